@@ -1,0 +1,79 @@
+//! Classical significance tests with accurate tails.
+//!
+//! Each test agrees with its namesake in SciPy, defaults included, and computes its tail directly,
+//! so a p-value of 1e-200 is as exact as one of 0.2. A tail too small for an `f64` is reported as
+//! [`SMALLEST_P`], never as 0.
+//!
+//! ```
+//! use depmeter_stattests::{KolmogorovSmirnov, MannWhitney};
+//!
+//! let (before, after) = ([1.0, 2.0, 3.0], [4.0, 5.0, 6.0, 7.0]);
+//! let shift = MannWhitney::default().test(&before, &after)?;
+//! assert_eq!(shift.statistic, 0.0);
+//! assert!((shift.p_value - 2.0 / 35.0).abs() < 1e-15);
+//! assert_eq!(KolmogorovSmirnov::default().test(&before, &after)?.statistic, 1.0);
+//! # Ok::<(), depmeter_stattests::Error>(())
+//! ```
+//!
+//! | Question | Test |
+//! |---|---|
+//! | Does one sample tend to be larger? | [`MannWhitney`] |
+//! | Do two samples differ in any way? | [`KolmogorovSmirnov`] |
+//! | Are two categorical variables related? | [`ChiSquared`] |
+//! | Do groups have equal variances? | [`bartlett_variances`] |
+//! | Are all canonical correlations zero? | [`bartlett_canonical`] |
+//! | How far can a Monte Carlo mean be from its limit? | [`hoeffding_bound`] |
+
+mod bartlett;
+mod chi_squared;
+mod error;
+mod hoeffding;
+mod kolmogorov;
+mod kolmogorov_smirnov;
+mod mann_whitney;
+mod pooled;
+pub mod tails;
+
+pub use bartlett::{bartlett_canonical, bartlett_variances};
+pub use chi_squared::ChiSquared;
+pub use error::Error;
+pub use hoeffding::{hoeffding_bound, hoeffding_count};
+pub use kolmogorov_smirnov::KolmogorovSmirnov;
+pub use mann_whitney::{Alternative, MannWhitney};
+
+/// The smallest p-value reported: the smallest normal `f64`, about 2.2e-308.
+pub const SMALLEST_P: f64 = f64::MIN_POSITIVE;
+
+/// The result of a test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The test statistic; each test says which.
+    pub statistic: f64,
+    /// The chance of a statistic at least as extreme under the null hypothesis.
+    pub p_value: f64,
+    /// Whether the p-value counts arrangements of the data rather than using a limit.
+    pub exact: bool,
+}
+
+impl Outcome {
+    fn new(statistic: f64, p_value: f64, exact: bool) -> Self {
+        Self { statistic, p_value: p_value.clamp(SMALLEST_P, 1.0), exact }
+    }
+}
+
+/// How a rank test finds its p-value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Exact for small samples and asymptotic for large ones, by SciPy's rule for that test.
+    #[default]
+    Auto,
+    /// Count the arrangements of the pooled sample.
+    Exact,
+    /// Use the large-sample distribution.
+    Asymptotic,
+}
+
+/// The most steps that an exact p-value may take: a few seconds.
+const MAX_EXACT_STEPS: f64 = 2e9;
