@@ -97,7 +97,11 @@ impl Factor {
     }
 
     /// The mean of a column.
-    pub(crate) fn mean(&self, column: usize) -> f64 {
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn mean(&self, column: usize) -> f64 {
         self.triangle[[0, column + 1]] / self.triangle[[0, 0]]
     }
 

@@ -1,0 +1,132 @@
+//! One random restriction of a subspace.
+
+use std::ops::Range;
+
+use depmeter_simd::vectorize;
+
+use crate::subspace::tie_term;
+use crate::{Subspace, scan};
+
+/// What one iteration hands to its two-sample test: a stretch of the reference column, in which
+/// each row is inside or outside the slice.
+#[derive(Debug)]
+pub struct Slice<'s> {
+    pub(crate) subspace: &'s Subspace<'s>,
+    pub(crate) reference: usize,
+    /// The sorted positions of the reference column that are tested.
+    pub(crate) restriction: Range<usize>,
+    pub(crate) conditions: Vec<Condition>,
+}
+
+/// What a row of the slice satisfies in one of the other columns.
+#[derive(Debug)]
+pub(crate) enum Condition {
+    Block {
+        column: usize,
+        positions: Range<usize>,
+    },
+    /// A row is taken if its key is at most that of its category here.
+    Categories {
+        column: usize,
+        last_keys: Vec<u32>,
+    },
+}
+
+/// The tested rows that share one value of the reference column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// How many are in the slice.
+    pub inside: usize,
+    /// How many are not.
+    pub outside: usize,
+}
+
+/// The result of [`Slice::largest_gap`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// The gap, from 0 to 1.
+    pub distance: f64,
+    /// The number of tested rows in the slice.
+    pub inside: usize,
+}
+
+impl Slice<'_> {
+    /// The number of tested rows.
+    pub fn rows(&self) -> usize {
+        self.restriction.len()
+    }
+
+    /// The distinct values of the tested rows, in increasing order: all that a rank test can know.
+    pub fn groups(&self) -> Vec<Group> {
+        let mut before = (0, 0);
+        let groups = self.cumulative_counts().into_iter().map(|(inside, all)| {
+            let (inside, all) = (inside as usize, all as usize);
+            let (inside_before, all_before) = std::mem::replace(&mut before, (inside, all));
+            Group {
+                inside: inside - inside_before,
+                outside: (all - all_before) - (inside - inside_before),
+            }
+        });
+        groups.collect()
+    }
+
+    /// The largest gap between the distribution function of the tested rows in the slice and that
+    /// of all tested rows, at the ends of ties. An empty slice has the gap 1.
+    pub fn largest_gap(&self) -> Gap {
+        let counts = self.cumulative_counts();
+        let (inside, all) = counts[counts.len() - 1];
+        let scaled = |&(inside_below, below): &(u32, u32)| {
+            (u64::from(inside_below) * u64::from(all))
+                .abs_diff(u64::from(below) * u64::from(inside))
+        };
+        let largest = vectorize!(_ => counts.iter().map(scaled).max()).unwrap_or(0);
+        let distance =
+            if inside == 0 { 1.0 } else { largest as f64 / (f64::from(inside) * f64::from(all)) };
+        Gap { distance, inside: inside as usize }
+    }
+
+    /// For each distinct value, the rows up to and including it: those in the slice, and all.
+    fn cumulative_counts(&self) -> Vec<(u32, u32)> {
+        let members = scan::members(self);
+        let rows = &self.subspace.order(self.reference)[self.restriction.clone()];
+        let mut inside = 0;
+        let running = rows.iter().zip(1..rows.len() as u32 + 1).map(|(&row, all)| {
+            inside += u32::from(members[row as usize]);
+            (inside, all)
+        });
+        let mut counts: Vec<(u32, u32)> = running.collect();
+        let ranking = self.subspace.ranking(self.reference);
+        if ranking.has_ties() {
+            let Range { start, end } = self.restriction;
+            let groups = ranking
+                .groups()
+                .skip_while(|group| group.end <= start)
+                .take_while(|group| group.start < end);
+            counts = groups.map(|group| counts[group.end.min(end) - start - 1]).collect();
+        }
+        counts
+    }
+
+    /// The positions of the lowest and of the highest tested value, as far as they are tested.
+    pub(crate) fn end_groups(&self) -> [Range<usize>; 2] {
+        let Range { start, end } = self.restriction;
+        let ranking = self.subspace.ranking(self.reference);
+        [
+            start..ranking.group_at(start).end.min(end),
+            ranking.group_at(end - 1).start.max(start)..end,
+        ]
+    }
+
+    /// Whether all tested rows have one value.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.end_groups()[0] == self.restriction
+    }
+
+    /// Σ (t³ − t) over the groups of a slice that is not constant.
+    pub(crate) fn tie_sum(&self) -> u128 {
+        let [lowest, highest] = self.end_groups();
+        tie_term(lowest.len())
+            + tie_term(highest.len())
+            + self.subspace.tie_sum(self.reference, lowest.end..highest.start)
+    }
+}

@@ -1,0 +1,193 @@
+//! A set of columns, laid out for slicing.
+
+use std::ops::Range;
+
+use depmeter_copula::Ranking;
+use depmeter_measure::{Error, Random, Sample};
+
+use crate::scan::Lane;
+use crate::slice::{Condition, Slice};
+
+/// Up to here a doubled rank fits 16 bits, so that a vector holds twice the rows.
+const MAX_NARROW_ROWS: usize = (u16::MAX / 2) as usize;
+
+/// Columns from which random [`Slice`]s are drawn: the layer under [`Mcde`](crate::Mcde), for
+/// estimators that size their blocks in another way.
+///
+/// Building it takes O(n·d) time and no sort beyond the sample's own.
+///
+/// ```
+/// use depmeter_mcde::{Sample, Subspace};
+///
+/// let sample = Sample::from_columns(&[[1.0, 2.0, 3.0, 4.0], [4.0, 3.0, 2.0, 1.0]])?;
+/// let subspace = Subspace::new(&sample, 3, 4, 0)?;
+/// assert_eq!(subspace.slice(0).groups().iter().map(|group| group.inside).sum::<usize>(), 3);
+/// # Ok::<(), depmeter_mcde::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Subspace<'d> {
+    sample: Sample<'d>,
+    axes: Vec<Axis>,
+    block: usize,
+    restriction: usize,
+    seed: u64,
+}
+
+/// What slicing needs of a column beyond its ranking.
+///
+/// A row's *key* is twice its sorted position, counted from 1, once ties are shuffled. Without ties
+/// that is its doubled rank.
+#[derive(Debug, Default)]
+pub(crate) struct Axis {
+    /// The shuffled order and its keys, if there are ties.
+    shuffled: Option<(Vec<u32>, Vec<u32>)>,
+    /// Keys and doubled ranks in 16 bits, if they fit.
+    pub(crate) narrow_keys: Vec<u16>,
+    pub(crate) narrow_ranks: Vec<u16>,
+    /// Σ (t³ − t) over the ties before each tie, and over all.
+    tie_sums: Vec<u128>,
+    /// For a categorical column, each row's category and each category's positions.
+    pub(crate) codes: Vec<u32>,
+    categories: Vec<Range<usize>>,
+}
+
+impl<'d> Subspace<'d> {
+    /// Prepares slices that take `block` sorted rows of each other column, and test `restriction`
+    /// sorted rows of a numeric reference column.
+    ///
+    /// # Errors
+    ///
+    /// If there is only one column, or a size is not from 1 to the number of rows.
+    pub fn new(
+        sample: &Sample<'d>,
+        block: usize,
+        restriction: usize,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        for (name, size) in [("the block", block), ("the restriction", restriction)] {
+            Error::check_setting(
+                (1..=sample.rows()).contains(&size),
+                name,
+                "from 1 row to all rows",
+                size,
+            )?;
+        }
+        let sample = sample.require_several_columns()?.with_canonical_columns();
+        let columns = sample.columns().zip(sample.shuffled_orders(seed));
+        let axes = columns
+            .map(|(column, order)| Axis::new(column.ranking(), order, column.is_categorical()))
+            .collect();
+        Ok(Self { sample, axes, block, restriction, seed })
+    }
+
+    /// The slice of one iteration. It depends on the seed and `iteration` alone.
+    pub fn slice(&self, iteration: usize) -> Slice<'_> {
+        let mut random = Random::new(self.seed, "slice", iteration as u64);
+        let rows = self.rows();
+        let reference = random.up_to(self.axes.len() - 1);
+        let others = (0..self.axes.len()).filter(|&column| column != reference);
+        let conditions = others.map(|column| self.condition(column, &mut random)).collect();
+        let restriction = if self.is_categorical(reference) { rows } else { self.restriction };
+        let start = random.up_to(rows - restriction);
+        Slice { subspace: self, reference, restriction: start..start + restriction, conditions }
+    }
+
+    fn condition(&self, column: usize, random: &mut Random) -> Condition {
+        if !self.is_categorical(column) {
+            let start = random.up_to(self.rows() - self.block);
+            return Condition::Block { column, positions: start..start + self.block };
+        }
+        let categories = &self.axes[column].categories;
+        let mut sequence: Vec<usize> = (0..categories.len()).collect();
+        random.shuffle(&mut sequence);
+        let (mut last_keys, mut room) = (vec![0; categories.len()], self.block);
+        for category in sequence {
+            let taken = room.min(categories[category].len());
+            last_keys[category] = 2 * (categories[category].start + taken) as u32;
+            room -= taken;
+        }
+        Condition::Categories { column, last_keys }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.sample.rows()
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        self.rows() * self.axes.len()
+    }
+
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.rows() <= MAX_NARROW_ROWS
+    }
+
+    pub(crate) fn is_categorical(&self, column: usize) -> bool {
+        self.sample.column(column).is_categorical()
+    }
+
+    pub(crate) fn axis(&self, column: usize) -> &Axis {
+        &self.axes[column]
+    }
+
+    pub(crate) fn ranking(&self, column: usize) -> &Ranking {
+        self.sample.column(column).ranking()
+    }
+
+    pub(crate) fn order(&self, column: usize) -> &[u32] {
+        self.axes[column].shuffled.as_ref().map_or(self.ranking(column).order(), |(order, _)| order)
+    }
+
+    pub(crate) fn wide_keys(&self, column: usize) -> &[u32] {
+        self.axes[column]
+            .shuffled
+            .as_ref()
+            .map_or(self.ranking(column).doubled_ranks(), |(_, keys)| keys)
+    }
+
+    /// Σ (t³ − t) over the ties that lie wholly within `positions`, whose ends cut no tie.
+    pub(crate) fn tie_sum(&self, column: usize, positions: Range<usize>) -> u128 {
+        let ties = self.ranking(column).ties();
+        let before = |position| {
+            self.axes[column].tie_sums[ties.partition_point(|tie| (tie.start as usize) < position)]
+        };
+        before(positions.end) - before(positions.start)
+    }
+}
+
+impl Axis {
+    fn new(ranking: &Ranking, shuffled_order: Option<Vec<u32>>, is_categorical: bool) -> Self {
+        let shuffled = shuffled_order.map(|order| {
+            let mut keys = depmeter_copula::invert(&order);
+            keys.iter_mut().for_each(|key| *key = 2 * *key + 2);
+            (order, keys)
+        });
+        let mut axis = Self { shuffled, tie_sums: vec![0], ..Self::default() };
+        if ranking.len() <= MAX_NARROW_ROWS {
+            let narrow =
+                |values: &[u32]| values.iter().map(|&value| u16::truncate(value)).collect();
+            axis.narrow_ranks = narrow(ranking.doubled_ranks());
+            axis.narrow_keys =
+                narrow(axis.shuffled.as_ref().map_or(ranking.doubled_ranks(), |(_, keys)| keys));
+        }
+        let mut total = 0;
+        axis.tie_sums.extend(ranking.ties().iter().map(|tie| {
+            total += tie_term(tie.len());
+            total
+        }));
+        if is_categorical {
+            axis.categories = ranking.groups().collect();
+            axis.codes = vec![0; ranking.len()];
+            for (positions, code) in axis.categories.iter().zip(0..) {
+                ranking.order()[positions.clone()]
+                    .iter()
+                    .for_each(|&row| axis.codes[row as usize] = code);
+            }
+        }
+        axis
+    }
+}
+
+/// t³ − t, which passes 64 bits at three million rows.
+pub(crate) fn tie_term(size: usize) -> u128 {
+    (size as u128).pow(3) - size as u128
+}

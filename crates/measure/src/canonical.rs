@@ -1,0 +1,79 @@
+//! Orders of the rows and columns that depend on the data alone.
+//!
+//! A method that draws at random over these orders gives the same result however the file was
+//! sorted, and whichever column came first.
+
+use depmeter_simd::vectorize;
+
+use crate::{Random, Sample};
+
+/// Rows whose hashes stay in the first-level cache.
+const BLOCK: usize = 1024;
+
+impl Sample<'_> {
+    /// The rows in order of the first column, then of the second, and so on. O(nd), with no sort.
+    /// Only rows that are equal in every column keep an arbitrary order.
+    ///
+    /// ```
+    /// let sample = depmeter_measure::Sample::from_columns(&[[1.0, 0.0, 1.0], [9.0, 5.0, 7.0]])?;
+    /// assert_eq!(sample.canonical_rows(), [1, 2, 0]);
+    /// # Ok::<(), depmeter_measure::Error>(())
+    /// ```
+    pub fn canonical_rows(&self) -> Vec<u32> {
+        let rankings = self.rankings();
+        let last =
+            rankings.iter().position(|ranking| !ranking.has_ties()).unwrap_or(rankings.len() - 1);
+        let before = rankings[..last].iter().rev();
+        before.fold(rankings[last].order().to_vec(), |order, ranking| {
+            ranking.order_splitting_ties(&order)
+        })
+    }
+
+    /// The same columns, in an order that is fixed by their joint ranks.
+    #[must_use]
+    pub fn with_canonical_columns(&self) -> Self {
+        let rankings = self.rankings();
+        // A column's signature sums, over the rows, a hash of its rank together with the whole row.
+        let mut signatures = vec![0_u64; rankings.len()];
+        vectorize!(_ => for start in (0..self.rows()).step_by(BLOCK) {
+            let mut row_hashes = [0_u32; BLOCK];
+            for ranking in &rankings {
+                for (row_hash, &rank) in row_hashes.iter_mut().zip(&ranking.doubled_ranks()[start..]) {
+                    *row_hash = row_hash.wrapping_add(hash(rank));
+                }
+            }
+            for (signature, ranking) in signatures.iter_mut().zip(&rankings) {
+                let rows = row_hashes.iter().zip(&ranking.doubled_ranks()[start..]);
+                *signature += rows.map(|(row_hash, rank)| u64::from(hash(row_hash ^ rank))).sum::<u64>();
+            }
+        });
+        let mut order: Vec<usize> = (0..rankings.len()).collect();
+        order.sort_by_key(|&index| (self.column(index).is_categorical(), signatures[index]));
+        self.select(&order).expect("the indices are the sample's own")
+    }
+
+    /// For each column with ties, its sorted order with every tie shuffled, independently of the
+    /// other columns and of where the rows stand. A column without ties gives `None`.
+    pub fn shuffled_orders(&self, seed: u64) -> Vec<Option<Vec<u32>>> {
+        let mut canonical = None;
+        let shuffled = self.rankings().into_iter().zip(0..).map(|(ranking, index)| {
+            ranking.has_ties().then(|| {
+                let mut order = ranking
+                    .order_splitting_ties(canonical.get_or_insert_with(|| self.canonical_rows()));
+                let mut random = Random::new(seed, "ties", index);
+                for tie in ranking.ties() {
+                    random.shuffle(&mut order[tie.start as usize..tie.end as usize]);
+                }
+                order
+            })
+        });
+        shuffled.collect()
+    }
+}
+
+#[inline(always)]
+fn hash(value: u32) -> u32 {
+    let value = value.wrapping_mul(0x9E37_79B1);
+    let value = (value ^ (value >> 15)).wrapping_mul(0x2C1B_3C6D);
+    value ^ (value >> 13)
+}

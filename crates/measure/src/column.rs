@@ -1,0 +1,221 @@
+//! One validated column.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use depmeter_copula::{MAX_ROWS, Ranking};
+use depmeter_simd::vectorize;
+
+use crate::Error;
+
+/// A named column without missing values. It is ranked at most once, when first needed.
+#[derive(Clone, Debug)]
+pub struct Column<'a> {
+    name: String,
+    values: Values<'a>,
+    first_infinite: Option<usize>,
+    ranking: OnceLock<Ranking>,
+    scaled: OnceLock<Scaled>,
+}
+
+#[derive(Clone, Debug)]
+enum Values<'a> {
+    Floats(Cow<'a, [f64]>),
+    Integers(Cow<'a, [i64]>),
+    Categories(Cow<'a, [u32]>),
+}
+
+/// A column made safe for arithmetic: each value is `(x − origin) / 2^exponent`, within ±2.
+///
+/// The origin is the value nearest to zero. That removes a large offset, yet costs no value digits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Scaled {
+    /// The shifted and scaled values.
+    pub values: Vec<f64>,
+    /// The power of two that restores the column's units.
+    pub exponent: i32,
+}
+
+impl<'a> Column<'a> {
+    /// A column of floats. A slice is borrowed, not copied.
+    ///
+    /// # Errors
+    ///
+    /// If a value is NaN, or there are no rows or more than a billion.
+    pub fn floats(
+        name: impl Into<String>,
+        values: impl Into<Cow<'a, [f64]>>,
+    ) -> Result<Self, Error> {
+        let (name, values) = (name.into(), values.into());
+        let mut first_infinite = None;
+        if !vectorize!(_ => values.iter().fold(true, |finite, value| finite & value.is_finite())) {
+            if let Some(row) = values.iter().position(|value| value.is_nan()) {
+                return Err(Error::Missing { column: name, row });
+            }
+            first_infinite = values.iter().position(|value| value.is_infinite());
+        }
+        Ok(Self { first_infinite, ..Self::new(name, Values::Floats(values))? })
+    }
+
+    /// A column of integers, such as time stamps. All 64 bits count.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn integers(
+        name: impl Into<String>,
+        values: impl Into<Cow<'a, [i64]>>,
+    ) -> Result<Self, Error> {
+        Self::new(name.into(), Values::Integers(values.into()))
+    }
+
+    /// A column of categories without an order, given by any codes.
+    ///
+    /// Measures that need numbers refuse it unless it has two categories, which they order by code.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn categories(
+        name: impl Into<String>,
+        codes: impl Into<Cow<'a, [u32]>>,
+    ) -> Result<Self, Error> {
+        Self::new(name.into(), Values::Categories(codes.into()))
+    }
+
+    fn new(name: String, values: Values<'a>) -> Result<Self, Error> {
+        let column = Self {
+            name,
+            values,
+            first_infinite: None,
+            ranking: OnceLock::new(),
+            scaled: OnceLock::new(),
+        };
+        Error::check_limit("rows", MAX_ROWS as u64, column.rows() as u64)?;
+        if column.rows() == 0 { Err(Error::Empty) } else { Ok(column) }
+    }
+
+    /// The name that errors give this column.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows, at least 1.
+    pub fn rows(&self) -> usize {
+        match &self.values {
+            Values::Floats(values) => values.len(),
+            Values::Integers(values) => values.len(),
+            Values::Categories(codes) => codes.len(),
+        }
+    }
+
+    /// Whether the values are categories.
+    pub fn is_categorical(&self) -> bool {
+        matches!(self.values, Values::Categories(_))
+    }
+
+    /// Whether all values are exactly equal.
+    pub fn is_constant(&self) -> bool {
+        fn all_equal<T: PartialEq>(values: &[T]) -> bool {
+            values.iter().all(|value| *value == values[0])
+        }
+        match &self.values {
+            Values::Floats(values) => all_equal(values),
+            Values::Integers(values) => all_equal(values),
+            Values::Categories(codes) => all_equal(codes),
+        }
+    }
+
+    /// The order, ranks and ties. Categories are ordered by code.
+    pub fn ranking(&self) -> &Ranking {
+        self.ranking.get_or_init(|| {
+            let ranking = match &self.values {
+                Values::Floats(values) => Ranking::new(values),
+                Values::Integers(values) => Ranking::new(values),
+                Values::Categories(codes) => Ranking::new(codes),
+            };
+            ranking.expect("the constructors refuse what cannot be ranked")
+        })
+    }
+
+    pub(crate) fn is_ranked(&self) -> bool {
+        self.ranking.get().is_some()
+    }
+
+    /// The values, freed of their offset and scale.
+    ///
+    /// # Errors
+    ///
+    /// If a value is infinite.
+    ///
+    /// ```
+    /// let nanoseconds = [1_700_000_000_000_000_001, 1_700_000_000_000_000_004];
+    /// let column = depmeter_measure::Column::integers("time", &nanoseconds)?;
+    /// assert_eq!(column.scaled()?.values, [0.0, 1.5]);
+    /// assert_eq!(column.scaled()?.exponent, 1);
+    /// # Ok::<(), depmeter_measure::Error>(())
+    /// ```
+    pub fn scaled(&self) -> Result<&Scaled, Error> {
+        if let Some(row) = self.first_infinite {
+            return Err(Error::Infinite { column: self.name.clone(), row });
+        }
+        Ok(self.scaled.get_or_init(|| match &self.values {
+            Values::Floats(values) => Scaled::from_floats(values),
+            Values::Integers(values) => Scaled::from_integers(values.iter().copied()),
+            Values::Categories(codes) => {
+                Scaled::from_integers(codes.iter().map(|&code| code.into()))
+            }
+        }))
+    }
+
+    /// The column whose row i is row `rows[i]` of this one. What was computed moves along.
+    pub(crate) fn permuted(&self, rows: &[u32]) -> Column<'static> {
+        fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| values[row as usize]).collect()
+        }
+        let scaled =
+            |old: &Scaled| Scaled { values: gather(&old.values, rows), exponent: old.exponent };
+        Column {
+            name: self.name.clone(),
+            values: match &self.values {
+                Values::Floats(values) => Values::Floats(gather(values, rows).into()),
+                Values::Integers(values) => Values::Integers(gather(values, rows).into()),
+                Values::Categories(codes) => Values::Categories(gather(codes, rows).into()),
+            },
+            first_infinite: self
+                .first_infinite
+                .and_then(|old| rows.iter().position(|&row| row as usize == old)),
+            ranking: self.ranking().permuted(rows).into(),
+            scaled: self.scaled.get().map(scaled).map_or_else(OnceLock::new, OnceLock::from),
+        }
+    }
+}
+
+impl Scaled {
+    fn from_floats(values: &[f64]) -> Self {
+        // Scaling comes first, because a difference of two huge values overflows.
+        let Self { mut values, exponent } = Self::normalised(values.to_vec());
+        let nearest =
+            vectorize!(_ => values.iter().map(|value| value.to_bits().rotate_left(1)).min());
+        let origin = f64::from_bits(nearest.unwrap_or(0).rotate_right(1));
+        values.iter_mut().for_each(|value| *value -= origin);
+        let shifted = Self::normalised(values);
+        Self { exponent: exponent + shifted.exponent, ..shifted }
+    }
+
+    fn from_integers(values: impl Iterator<Item = i64> + Clone) -> Self {
+        let origin = values.clone().min_by_key(|&value| (value.unsigned_abs(), value)).unwrap_or(0);
+        let shift =
+            |value: i64| value.abs_diff(origin) as f64 * if value < origin { -1.0 } else { 1.0 };
+        Self::normalised(values.map(shift).collect())
+    }
+
+    fn normalised(mut values: Vec<f64>) -> Self {
+        let largest = vectorize!(_ => values.iter().map(|value| value.abs().to_bits()).max());
+        let exponent = libm::ilogb(f64::from_bits(largest.unwrap_or(0)).max(f64::MIN_POSITIVE));
+        let factor = libm::scalbn(1.0, -exponent);
+        values.iter_mut().for_each(|value| *value *= factor);
+        Self { values, exponent }
+    }
+}

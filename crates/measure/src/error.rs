@@ -1,0 +1,139 @@
+//! The one error type of every measure.
+
+use std::fmt::Display;
+
+/// Why there is no score.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are no rows, or no columns.
+    #[error("the input is empty")]
+    Empty,
+    /// Columns differ in length.
+    #[error("column `{column}` has {found} rows, but the columns before it have {expected}")]
+    UnequalLengths {
+        /// The first column that differs.
+        column: String,
+        /// The length of the columns before it.
+        expected: usize,
+        /// Its own length.
+        found: usize,
+    },
+    /// A value is NaN.
+    #[error("column `{column}` is NaN at index {row}; drop incomplete rows first")]
+    Missing {
+        /// The column.
+        column: String,
+        /// The first such row, counted from 0.
+        row: usize,
+    },
+    /// A value is infinite, and the measure does arithmetic on values rather than ranks.
+    #[error("column `{column}` holds an infinite value, which only rank-based measures take")]
+    Infinite {
+        /// The column.
+        column: String,
+        /// The first such row, counted from 0.
+        row: usize,
+    },
+    /// A column has a single value.
+    #[error("column `{column}` is constant")]
+    Constant {
+        /// The column.
+        column: String,
+    },
+    /// A column holds more than two categories, and the measure needs an order.
+    #[error("column `{column}` holds {categories} categories, and this measure needs numbers")]
+    Unordered {
+        /// The column.
+        column: String,
+        /// The number of its categories.
+        categories: usize,
+    },
+    /// With so few rows the score would say nothing about the data.
+    #[error("too few rows: this measure needs at least {needed} here, and there are {found}")]
+    TooFewRows {
+        /// The fewest that would do.
+        needed: usize,
+        /// The number of rows.
+        found: usize,
+    },
+    /// The measure does not take this number of columns.
+    #[error("this measure takes {expected}, not {found}")]
+    ColumnCount {
+        /// What it takes, in words.
+        expected: &'static str,
+        /// The number given.
+        found: usize,
+    },
+    /// A column index is out of range.
+    #[error("there is no column {index} in a sample of {columns}")]
+    NoSuchColumn {
+        /// The index, counted from 0.
+        index: usize,
+        /// The number of columns.
+        columns: usize,
+    },
+    /// A setting is outside its range.
+    #[error("{name} must be {expected}, not {value}")]
+    Setting {
+        /// The setting.
+        name: &'static str,
+        /// Its range, in words.
+        expected: &'static str,
+        /// The value given.
+        value: String,
+    },
+    /// The input is past a stated limit.
+    #[error("{found} {what} are more than the limit of {limit}; use fewer, or a cheaper measure")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// The most allowed.
+        limit: u64,
+        /// The count.
+        found: u64,
+    },
+    /// The measure's definition gives no number for these data.
+    #[error("{reason}")]
+    Undefined {
+        /// The cause.
+        reason: String,
+    },
+    /// The progress callback asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// Checks a setting.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`] unless `is_valid`.
+    pub fn check_setting(
+        is_valid: bool,
+        name: &'static str,
+        expected: &'static str,
+        value: impl Display,
+    ) -> Result<(), Self> {
+        if is_valid {
+            Ok(())
+        } else {
+            Err(Self::Setting { name, expected, value: value.to_string() })
+        }
+    }
+
+    /// Checks a size against its limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if `found` is above `limit`.
+    pub fn check_limit(what: &'static str, limit: u64, found: u64) -> Result<(), Self> {
+        if found <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit, found }) }
+    }
+
+    /// An [`Error::Undefined`] with the given cause.
+    pub fn undefined(reason: impl Display) -> Self {
+        Self::Undefined { reason: reason.to_string() }
+    }
+}

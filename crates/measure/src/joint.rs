@@ -1,0 +1,108 @@
+//! Measures of a set of columns.
+
+use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Test};
+
+/// A measure of how far two or more columns are from being mutually independent.
+///
+/// Users call [`score`](Self::score) and [`test`](Self::test). Implementors write
+/// [`evaluate`](Self::evaluate). To score many subspaces, make one [`Sample`] and
+/// [`select`](Sample::select) from it: no column is sorted twice.
+pub trait JointMeasure: Sync {
+    /// Whether a negative score shows dependence too, so that tests use its absolute value.
+    fn is_signed(&self) -> bool {
+        false
+    }
+
+    /// Checks the settings, before any data are seen.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is outside its range.
+    fn validate(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Scores a sample of two or more columns. The settings have been validated.
+    ///
+    /// # Errors
+    ///
+    /// If the measure is not defined for the sample.
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
+
+    /// The score with a p-value that needs no simulation, if there is one that holds for the sample.
+    ///
+    /// # Errors
+    ///
+    /// As [`evaluate`](Self::evaluate).
+    fn closed_form_test(&self, _sample: &Sample<'_>) -> Result<Option<Test>, Error> {
+        Ok(None)
+    }
+
+    /// Scores all columns of `data` together.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range; if the input is empty, has one column or holds NaN; or if the
+    /// measure is not defined for it, as for a constant column or too few rows.
+    fn score(&self, data: &(impl AsSample + ?Sized)) -> Result<f64, Error> {
+        self.evaluate(&self.admit(data)?)
+    }
+
+    /// Scores the columns and tests their mutual independence: in closed form where that holds, and
+    /// otherwise by the default [`Permutations`].
+    ///
+    /// # Errors
+    ///
+    /// As [`score`](Self::score).
+    fn test(&self, data: &(impl AsSample + ?Sized)) -> Result<Test, Error> {
+        let sample = self.admit(data)?;
+        match self.closed_form_test(&sample)? {
+            Some(test) => Ok(test),
+            None => Permutations::default().test_joint(self, &sample),
+        }
+    }
+
+    /// Validates the settings and the data: the first step of a measure's own methods.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or the input is empty, has one column or holds NaN.
+    fn admit<'d>(&self, data: &'d (impl AsSample + ?Sized)) -> Result<Sample<'d>, Error> {
+        self.validate()?;
+        let sample = data.as_sample("column")?;
+        sample.require_several_columns()?;
+        Ok(sample)
+    }
+}
+
+/// A joint measure in the place of a pair measure: it scores the columns of both sides together.
+///
+/// With several columns on a side the score also rewards dependence within that side. The p-value
+/// does not, because the test keeps the columns of a side together.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Jointly<M>(pub M);
+
+impl<M: JointMeasure> PairMeasure for Jointly<M> {
+    type Summary = ();
+
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn summarise(&self, _side: &Sample<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+        self.0.evaluate(&x.sample.join(y.sample)?)
+    }
+
+    fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {
+        let both = x.sample.join(y.sample)?;
+        if both.width() == 2 { self.0.closed_form_test(&both) } else { Ok(None) }
+    }
+}

@@ -1,0 +1,62 @@
+//! What all measures of dependence share: the data, the two traits, results, errors, seeds and the
+//! permutation test.
+//!
+//! A [`PairMeasure`] scores X against Y. A [`JointMeasure`] scores a set of columns together. They
+//! are apart because a joint score of X and a target also rewards dependence within X.
+//!
+//! To add a measure, implement one of the two. Input checks, caching and p-values come with it.
+//!
+//! ```
+//! use depmeter_measure::{Error, PairMeasure, Sample, Side};
+//!
+//! /// Blomqvist's beta: do x and y fall on the same side of their medians?
+//! struct Blomqvist;
+//!
+//! impl PairMeasure for Blomqvist {
+//!     type Summary = ();
+//!
+//!     fn is_signed(&self) -> bool {
+//!         true
+//!     }
+//!
+//!     fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
+//!         side.require_one_column()?.require_ranks(4)
+//!     }
+//!
+//!     fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+//!         let (x, y) = (x.ranking().copula(), y.ranking().copula());
+//!         let agreeing = x.iter().zip(&y).filter(|&(&u, &v)| (u > 0.5) == (v > 0.5)).count();
+//!         Ok(2.0 * agreeing as f64 / x.len() as f64 - 1.0)
+//!     }
+//! }
+//!
+//! let x: Vec<f64> = (0..40).map(f64::from).collect();
+//! let y: Vec<f64> = x.iter().map(|x| -x * x).collect();
+//! let test = Blomqvist.test(&x, &y)?;
+//! assert_eq!((test.score, test.p_value), (-1.0, 0.001));
+//! # Ok::<(), Error>(())
+//! ```
+
+mod canonical;
+mod column;
+mod error;
+mod input;
+mod joint;
+mod pair;
+mod permutation;
+mod random;
+mod sample;
+mod test;
+
+pub use column::{Column, Scaled};
+pub use error::Error;
+pub use input::{AsSample, Number};
+pub use joint::{JointMeasure, Jointly};
+pub use pair::{PairMeasure, Scorer, Side, with_sides};
+pub use permutation::{Permutations, Progress};
+pub use random::{DEFAULT_SEED, Random};
+pub use sample::Sample;
+pub use test::{Null, Test};
+
+/// From this many rows, a pass over a column is worth handing to another thread.
+pub const PARALLEL_ROWS: usize = 16_384;

@@ -1,0 +1,43 @@
+//! A score with its significance.
+
+use depmeter_stattests::SMALLEST_P;
+
+/// The result of testing for independence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Test {
+    /// The measure's score.
+    pub score: f64,
+    /// The chance of evidence this strong if the columns are independent and the rows are
+    /// exchangeable. It is two-sided for a signed score, and never 0.
+    pub p_value: f64,
+    /// The number of rows.
+    pub n: usize,
+    /// Where the p-value comes from.
+    pub null: Null,
+}
+
+/// The distribution that a p-value was read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[non_exhaustive]
+pub enum Null {
+    /// Every arrangement of the rows was counted.
+    Exact,
+    /// A formula approximates the distribution.
+    Formula,
+    /// This many random arrangements of the rows were scored.
+    Permutations(usize),
+}
+
+impl Test {
+    /// A result whose p-value is held above 0, where a tail underflowed, and at most 1.
+    pub fn new(score: f64, p_value: f64, n: usize, null: Null) -> Self {
+        Self { score, p_value: p_value.clamp(SMALLEST_P, 1.0), n, null }
+    }
+}
