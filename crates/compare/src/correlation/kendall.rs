@@ -1,0 +1,137 @@
+//! Kendall's tau-b.
+
+use depmeter_copula::{Ranking, invert};
+use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_simd::vectorize;
+use depmeter_stattests::tails;
+
+use super::shape::Shape;
+use crate::prefix::PrefixCounts;
+
+/// SciPy's limit, so that the two agree. 33! also just fits 128 bits.
+const MAX_EXACT_ROWS: usize = 33;
+
+/// Kendall's tau-b: how much more often two rows are ordered alike in both columns than oppositely,
+/// from −1 to 1.
+///
+/// τ = (concordant − discordant) / √(pairs untied in x · pairs untied in y)
+///
+/// Infinities are ordinary values.
+///
+/// **Cost.** One ranking a column, then O(n log n).
+///
+/// **P-value.** Two-sided: exact up to 33 rows without ties, and otherwise normal with the variance
+/// corrected for ties. Where both columns are nearly all one value,
+/// [`test`](PairMeasure::test) permutes instead.
+///
+/// **Errors.** Besides those of [`PairMeasure::score`]: several columns a side.
+///
+/// ```
+/// use depmeter_compare::{Kendall, PairMeasure};
+///
+/// // Five of the six pairs are concordant.
+/// assert_eq!(Kendall.score(&[1.0, 2.0, 3.0, 4.0], &[1.0, 3.0, 2.0, 4.0])?, 4.0 / 6.0);
+/// # Ok::<(), depmeter_compare::Error>(())
+/// ```
+///
+/// Kendall, *The treatment of ties in ranking problems*, Biometrika 33, 1945.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Kendall;
+
+impl PairMeasure for Kendall {
+    type Summary = Shape;
+
+    fn is_signed(&self) -> bool {
+        true
+    }
+
+    fn summarise(&self, side: &Sample<'_>) -> Result<Shape, Error> {
+        side.require_one_column()?.require_ranks(2)?;
+        Ok(Shape::of_ranks(side.column(0).ranking()))
+    }
+
+    fn compare(&self, x: Side<'_, Shape>, y: Side<'_, Shape>) -> Result<f64, Error> {
+        Ok(tau(surplus(x.ranking(), y.ranking()), x.ranking(), y.ranking()))
+    }
+
+    fn closed_form_test(
+        &self,
+        x: Side<'_, Shape>,
+        y: Side<'_, Shape>,
+    ) -> Result<Option<Test>, Error> {
+        if !x.summary.is_near_normal_with(*y.summary, x.rows()) {
+            return Ok(None);
+        }
+        let (rows, x, y) = (x.rows(), x.ranking(), y.ranking());
+        let surplus = surplus(x, y);
+        let (p_value, null) = if rows <= MAX_EXACT_ROWS && !x.has_ties() && !y.has_ties() {
+            (exact_p_value(surplus, rows), Null::Exact)
+        } else {
+            (2.0 * tails::normal(surplus.abs() as f64 / variance(x, y).sqrt()), Null::Formula)
+        };
+        Ok(Some(Test::new(tau(surplus, x, y), p_value, rows, null)))
+    }
+}
+
+fn pairs(rows: usize) -> i64 {
+    rows as i64 * (rows as i64 - 1) / 2
+}
+
+fn untied_pairs(ranking: &Ranking) -> i64 {
+    pairs(ranking.len()) - ranking.ties().iter().map(|tie| pairs(tie.len())).sum::<i64>()
+}
+
+fn tau(surplus: i64, x: &Ranking, y: &Ranking) -> f64 {
+    (surplus as f64 / (untied_pairs(x) as f64 * untied_pairs(y) as f64).sqrt()).clamp(-1.0, 1.0)
+}
+
+/// Concordant less discordant pairs.
+fn surplus(x: &Ranking, y: &Ranking) -> i64 {
+    // Each column's ties are split by the other, so that only discordant pairs are inversions.
+    let order = x.order_splitting_ties(y.order());
+    let keys: Vec<u32> = if y.has_ties() {
+        let positions = invert(&y.order_splitting_ties(&order));
+        order.iter().map(|&row| positions[row as usize]).collect()
+    } else {
+        order.iter().map(|&row| y.doubled_ranks()[row as usize] / 2 - 1).collect()
+    };
+    let (mut seen, mut in_order) = (PrefixCounts::new(keys.len()), 0);
+    vectorize!(_ => for &key in &keys {
+        in_order += i64::from(seen.add(key as usize));
+    });
+    let same_y =
+        |a: &u32, b: &u32| y.doubled_ranks()[*a as usize] == y.doubled_ranks()[*b as usize];
+    let runs = x
+        .ties()
+        .iter()
+        .flat_map(|tie| order[tie.start as usize..tie.end as usize].chunk_by(same_y));
+    let tied_in_both: i64 = if y.has_ties() { runs.map(|run| pairs(run.len())).sum() } else { 0 };
+    let all = pairs(keys.len());
+    let untied_in_both = untied_pairs(x) + untied_pairs(y) - all + tied_in_both;
+    untied_in_both - 2 * (all - in_order)
+}
+
+/// The variance of the surplus over all arrangements. This form has no cancelling terms:
+/// Tₓ·Tᵧ / (9n(n − 1)(n − 2)) + Pₓ·Pᵧ / (2n(n − 1)), where P counts the ordered pairs, and T the
+/// ordered triples, that are not all tied.
+fn variance(x: &Ranking, y: &Ranking) -> f64 {
+    let triples = |size: usize| size as u128 * (size as u128 - 1) * (size as u128 - 2);
+    let untied = |ranking: &Ranking| {
+        triples(ranking.len()) - ranking.ties().iter().map(|tie| triples(tie.len())).sum::<u128>()
+    };
+    let from_triples = untied(x) as f64 * untied(y) as f64 / (9 * triples(x.len())) as f64;
+    from_triples + untied_pairs(x) as f64 * untied_pairs(y) as f64 / pairs(x.len()) as f64
+}
+
+fn exact_p_value(surplus: i64, rows: usize) -> f64 {
+    let fewer = ((pairs(rows) - surplus.abs()) / 2) as usize;
+    // The arrangements with each number of inversions. The k-th row adds from 0 to k − 1.
+    let mut counts = vec![0_u128; fewer + 1];
+    counts[0] = 1;
+    for row in 2..=rows {
+        (1..=fewer).for_each(|index| counts[index] += counts[index - 1]);
+        (row..=fewer).rev().for_each(|index| counts[index] -= counts[index - row]);
+    }
+    2.0 * counts.iter().sum::<u128>() as f64 / (1..=rows as u128).product::<u128>() as f64
+}

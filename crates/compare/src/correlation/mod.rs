@@ -1,0 +1,26 @@
+//! The three coefficients of monotone dependence.
+
+mod kendall;
+mod pearson;
+mod shape;
+mod spearman;
+
+use depmeter_measure::{Null, Test};
+use depmeter_stattests::tails;
+
+pub use kendall::Kendall;
+pub use pearson::Pearson;
+pub use spearman::Spearman;
+
+/// Student's two-sided test of a correlation.
+fn student_test(correlation: f64, rows: usize) -> Test {
+    let p_value = if rows == 2 {
+        1.0
+    } else if correlation.abs() < 1.0 {
+        tails::correlation(correlation, rows as f64 - 2.0)
+    } else {
+        // The formula gives 0, but two of the n! arrangements can lie on a line.
+        2.0 * (-libm::lgamma(rows as f64 + 1.0)).exp()
+    };
+    Test::new(correlation, p_value, rows, Null::Formula)
+}

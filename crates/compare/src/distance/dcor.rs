@@ -1,0 +1,90 @@
+//! Distance correlation.
+
+use depmeter_measure::{Error, PairMeasure, Sample, Side};
+
+use super::pairwise::{self, Kernel};
+use super::points::Points;
+use super::sorted;
+
+/// An unbiased variance below this share of the mean squared distance is rounding error.
+const ROUNDING: f64 = 1e-14;
+
+/// Distance correlation (dCor): from 0 to 1, and 0 in the limit only under independence. It is 1
+/// only for a straight line, and a side may have any number of columns.
+///
+/// With A and B the doubly centred matrices of Euclidean distances between the rows of x and of y,
+/// dCor = √(⟨A, B⟩ / √(⟨A, A⟩·⟨B, B⟩)). That is the V-statistic, not squared, as R's `energy::dcor`.
+/// The columns of one side are not standardised, so their units matter.
+///
+/// **Cost.** O(n log n) for two single columns. Otherwise O(n²·d) time in O(n·d) memory, refused
+/// beyond √(1.6e11/(d + 3)) rows, which is 141,000 for five columns.
+///
+/// **P-value.** By permutation.
+///
+/// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value.
+///
+/// ```
+/// use depmeter_compare::{DistanceCorrelation, PairMeasure};
+///
+/// let dcor = DistanceCorrelation::default().score(&[2.0, 5.0, 6.0], &[30.0, 10.0, 25.0])?;
+/// assert!((dcor - 0.7372097807744856).abs() < 1e-14);
+/// # Ok::<(), depmeter_compare::Error>(())
+/// ```
+///
+/// Székely, Rizzo and Bakirov, *Measuring and testing dependence by correlation of distances*,
+/// Annals of Statistics 35, 2007.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+pub struct DistanceCorrelation {
+    unbiased: bool,
+}
+
+impl DistanceCorrelation {
+    /// Whether to give the bias-corrected estimate of **dCor²** instead (Székely and Rizzo, 2014),
+    /// as R's `energy::bcdcor`. It is near 0 under independence, can be negative, and needs 4 rows.
+    #[must_use]
+    pub fn unbiased(self, unbiased: bool) -> Self {
+        Self { unbiased }
+    }
+}
+
+impl PairMeasure for DistanceCorrelation {
+    type Summary = ();
+
+    fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
+        side.require_ranks(if self.unbiased { 4 } else { 2 })?;
+        if side.width() > 1 {
+            return Points::check_size(side);
+        }
+        // Done here, where the two sides run in parallel.
+        side.column(0).scaled()?;
+        side.column(0).ranking();
+        Ok(())
+    }
+
+    fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+        let sums = match (x.sample.width(), y.sample.width()) {
+            (1, 1) => sorted::sums(x.sample.column(0), y.sample.column(0))?,
+            _ => pairwise::sums(
+                Kernel::Distance,
+                &Points::of_values(x.sample)?,
+                &Points::of_values(y.sample)?,
+            ),
+        };
+        let [covariance, x_variance, y_variance] = sums.covariances(self.unbiased);
+        let is_lost = |variance: f64, squares: f64| {
+            variance <= ROUNDING * squares / (x.rows() as f64).powi(2)
+        };
+        if is_lost(x_variance, sums.squares[0]) || is_lost(y_variance, sums.squares[1]) {
+            return Err(Error::undefined(
+                "the unbiased distance variance is 0: all rows of a side but its extremes are equal",
+            ));
+        }
+        let squared = (covariance / (x_variance * y_variance).sqrt()).clamp(-1.0, 1.0);
+        Ok(if self.unbiased { squared } else { squared.max(0.0).sqrt() })
+    }
+}

@@ -1,0 +1,91 @@
+//! One pass over all pairs of rows, in O(n) memory.
+
+use depmeter_simd::prelude::*;
+use depmeter_simd::{MAX_LANES, exp, vectorize};
+use rayon::prelude::*;
+
+use super::points::Points;
+use super::{Sums, Total, accurate_sum};
+
+/// The rows are dealt into strips whose number depends on n alone, so that the order of the
+/// additions does not depend on the threads.
+const ROWS_A_STRIP: usize = 1024;
+const MAX_STRIPS: usize = 32;
+
+/// What a pair of rows at distance d puts in the matrix.
+#[derive(Clone, Copy)]
+pub(super) enum Kernel {
+    /// d
+    Distance,
+    /// 1 − exp(−d²). Centring removes the 1, which makes the diagonal zero.
+    Gaussian,
+}
+
+#[derive(Default)]
+struct Strip {
+    /// Σ ab, Σ a² and Σ b², below the diagonal.
+    totals: [Total; 3],
+    rows: [Vec<f64>; 2],
+}
+
+pub(super) fn sums(kernel: Kernel, x: &Points, y: &Points) -> Sums {
+    let count = x.rows.div_ceil(ROWS_A_STRIP).min(MAX_STRIPS);
+    let strip = |first: usize| {
+        let rows = (first..x.rows).step_by(count);
+        match kernel {
+            Kernel::Distance => vectorize!(simd => scan::<_, false>(simd, x, y, rows)),
+            Kernel::Gaussian => vectorize!(simd => scan::<_, true>(simd, x, y, rows)),
+        }
+    };
+    let strips: Vec<Strip> =
+        if count == 1 { vec![strip(0)] } else { (0..count).into_par_iter().map(strip).collect() };
+    let total =
+        |index: usize| 2.0 * accurate_sum(strips.iter().map(|strip| strip.totals[index].value()));
+    let rows = |side: usize| {
+        (0..x.rows).map(|row| strips.iter().map(|strip| strip.rows[side][row]).sum()).collect()
+    };
+    Sums { product: total(0), squares: [total(1), total(2)], rows: [rows(0), rows(1)] }
+}
+
+/// Visits the pairs of each of `rows` with the rows before it.
+#[inline(always)]
+fn scan<S: Simd, const GAUSSIAN: bool>(
+    simd: S,
+    x: &Points,
+    y: &Points,
+    rows: impl Iterator<Item = usize>,
+) -> Strip {
+    let lanes = S::f64s::LEN;
+    let window: [f64; 2 * MAX_LANES] = std::array::from_fn(|index| f64::from(index < MAX_LANES));
+    let mut strip =
+        Strip { rows: [(); 2].map(|()| vec![0.0; x.rows + MAX_LANES]), ..Strip::default() };
+    for row in rows {
+        let [mut ab, mut aa, mut bb, mut a_sum, mut b_sum] = [S::f64s::splat(simd, 0.0); 5];
+        let [a_rows, b_rows] = &mut strip.rows;
+        let vectors = a_rows.chunks_exact_mut(lanes).zip(b_rows.chunks_exact_mut(lanes));
+        for (first, (a_rows, b_rows)) in (0..row).step_by(lanes).zip(vectors) {
+            let mut a = entries::<S, GAUSSIAN>(simd, x.squared_distances(simd, row, first));
+            let mut b = entries::<S, GAUSSIAN>(simd, y.squared_distances(simd, row, first));
+            if row - first < lanes {
+                let before =
+                    S::f64s::from_slice(simd, &window[MAX_LANES - (row - first)..][..lanes]);
+                (a, b) = (a * before, b * before);
+            }
+            (ab, aa, bb) = (a.mul_add(b, ab), a.mul_add(a, aa), b.mul_add(b, bb));
+            (a_sum, b_sum) = (a_sum + a, b_sum + b);
+            (S::f64s::from_slice(simd, a_rows) + a).store_slice(a_rows);
+            (S::f64s::from_slice(simd, b_rows) + b).store_slice(b_rows);
+        }
+        strip.rows[0][row] += a_sum.reduce_sum();
+        strip.rows[1][row] += b_sum.reduce_sum();
+        for (total, sum) in strip.totals.iter_mut().zip([ab, aa, bb]) {
+            total.add(sum.reduce_sum());
+        }
+    }
+    strip
+}
+
+#[inline(always)]
+fn entries<S: Simd, const GAUSSIAN: bool>(simd: S, squared: S::f64s) -> S::f64s {
+    if GAUSSIAN { -exp(simd, -squared) + 1.0 } else { squared.sqrt() }
+}

@@ -1,0 +1,68 @@
+//! Rows as points in space.
+
+use depmeter_measure::{Error, Sample};
+use depmeter_simd::MAX_LANES;
+use depmeter_simd::prelude::*;
+
+/// Pairs of rows times columns: about a minute's work. Two single columns reach it at 200,000 rows.
+const MAX_WORK: u64 = 20_000_000_000;
+
+/// Columns on one scale. Each is padded, so that a vector can be loaded from any row.
+pub(super) struct Points {
+    columns: Vec<Vec<f64>>,
+    pub(super) rows: usize,
+}
+
+impl Points {
+    /// Refuses a side whose pairs would take too long to visit.
+    pub(super) fn check_size(side: &Sample<'_>) -> Result<(), Error> {
+        // A column costs about a quarter of what the kernel does.
+        let limit = (8 * MAX_WORK / (side.width() as u64 + 3)).isqrt();
+        Error::check_limit("rows", limit, side.rows() as u64)
+    }
+
+    /// The values, all divided by one power of two.
+    pub(super) fn of_values(side: &Sample<'_>) -> Result<Self, Error> {
+        let scaled = side.columns().map(|column| column.scaled()).collect::<Result<Vec<_>, _>>()?;
+        let largest = scaled.iter().map(|column| column.exponent).max().unwrap_or(0);
+        let columns = scaled.iter().map(|column| {
+            let factor = libm::scalbn(1.0, column.exponent - largest);
+            column.values.iter().map(|value| value * factor).collect()
+        });
+        Ok(Self::new(columns.collect()))
+    }
+
+    /// The ranks. They are whole numbers, so equal distances stay exactly equal.
+    pub(super) fn of_ranks(side: &Sample<'_>) -> Self {
+        Self::new(side.rankings().iter().map(|ranking| ranking.ranks()).collect())
+    }
+
+    fn new(mut columns: Vec<Vec<f64>>) -> Self {
+        let rows = columns[0].len();
+        columns.iter_mut().for_each(|column| column.resize(rows + MAX_LANES, 0.0));
+        Self { columns, rows }
+    }
+
+    pub(super) fn in_units_of(mut self, unit: f64) -> Self {
+        let factor = 1.0 / unit.max(1e-300);
+        self.columns.iter_mut().flatten().for_each(|value| *value *= factor);
+        self
+    }
+
+    /// The values, if there is only one column.
+    pub(super) fn as_scalars(&self) -> Option<&[f64]> {
+        (self.columns.len() == 1).then(|| &self.columns[0][..self.rows])
+    }
+
+    /// The squared distances from `row` to one vector of rows, which begins at `first`.
+    #[inline(always)]
+    pub(super) fn squared_distances<S: Simd>(&self, simd: S, row: usize, first: usize) -> S::f64s {
+        let mut sum = S::f64s::splat(simd, 0.0);
+        for column in &self.columns {
+            let difference =
+                S::f64s::from_slice(simd, &column[first..first + S::f64s::LEN]) - column[row];
+            sum = difference.mul_add(difference, sum);
+        }
+        sum
+    }
+}
