@@ -32,7 +32,10 @@ impl Ranking {
             let row = values.iter().take_while(|value| !value.is_missing()).count();
             return Err(Error::Missing { row });
         }
-        let Sorted { order, ties } = sort(values);
+        Ok(Self::from_sorted(sort(values)))
+    }
+
+    pub(crate) fn from_sorted(Sorted { order, ties }: Sorted) -> Self {
         let mut doubled_ranks = vec![0; order.len()];
         let mut ranked = 0;
         let end = order.len() as u32;
@@ -46,7 +49,7 @@ impl Ranking {
             }
             ranked = tie.end;
         }
-        Ok(Self { order, doubled_ranks, ties })
+        Self { order, doubled_ranks, ties }
     }
 
     /// The number of rows.
@@ -181,6 +184,47 @@ impl Ranking {
             doubled_ranks: rows.iter().map(|&row| self.doubled_ranks[row as usize]).collect(),
             ties: self.ties.clone(),
         }
+    }
+
+    /// The ranking of the rows that `keep` marks, numbered anew. O(n), with no sort.
+    ///
+    /// # Panics
+    ///
+    /// If `keep` is shorter than the column.
+    ///
+    /// ```
+    /// let ranking = depmeter_copula::Ranking::new(&[30.0, 10.0, 20.0, 30.0])?;
+    /// assert_eq!(ranking.filtered(&[true, false, true, true]).ranks(), [2.5, 1.0, 2.5]);
+    /// # Ok::<(), depmeter_copula::Error>(())
+    /// ```
+    pub fn filtered(&self, keep: &[bool]) -> Self {
+        let mut kept = 0;
+        let renumbered: Vec<u32> = keep
+            .iter()
+            .map(|&is_kept| {
+                kept += u32::from(is_kept);
+                kept - u32::from(is_kept)
+            })
+            .collect();
+        // Every row is written, and a dropped one overwritten, so that there is no branch.
+        let (mut order, mut len) = (vec![0; kept as usize + 1], 0);
+        let mut copy = |positions: Range<u32>| {
+            let start = len as u32;
+            for &row in &self.order[positions.start as usize..positions.end as usize] {
+                order[len] = renumbered[row as usize];
+                len += usize::from(keep[row as usize]);
+            }
+            start..len as u32
+        };
+        let (mut ties, mut copied) = (Vec::new(), 0);
+        for tie in &self.ties {
+            copy(copied..tie.start);
+            ties.extend(Some(copy(tie.clone())).filter(|tie| tie.len() > 1));
+            copied = tie.end;
+        }
+        copy(copied..self.len() as u32);
+        order.truncate(len);
+        Self::from_sorted(Sorted { order, ties })
     }
 }
 

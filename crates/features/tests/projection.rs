@@ -10,7 +10,8 @@ fn features_follow_the_formula_at_every_level() {
     let points = Array2::from_shape_fn((37, 2), |(row, column)| {
         ((row * 7 + column * 11) % 37) as f64 / 37.0
     });
-    let functions: [(Nonlinearity, fn(f64) -> f64); 5] = [
+    type Function = fn(f64) -> f64;
+    let functions: [(Nonlinearity, Function); 5] = [
         (Nonlinearity::Sin, f64::sin),
         (Nonlinearity::Cos, f64::cos),
         (Nonlinearity::Tanh, f64::tanh),

@@ -4,7 +4,7 @@
 //! row's key, so there is no gather and no branch, and many slices share each block of rows while
 //! it is in cache. That needs O(n·d) memory, where tables in each column's order need O(n·d²).
 
-use std::ops::{BitAnd, Range};
+use std::ops::{BitAnd, BitOr, Range};
 
 use depmeter_simd::vectorize;
 
@@ -15,7 +15,9 @@ use crate::slice::{Condition, Slice};
 const BLOCK: usize = 1024;
 
 /// An unsigned integer that holds a doubled rank.
-pub(crate) trait Lane: Copy + Ord + Default + Into<u32> + BitAnd<Output = Self> {
+pub(crate) trait Lane:
+    Copy + Ord + Default + Into<u32> + BitAnd<Output = Self> + BitOr<Output = Self>
+{
     fn truncate(value: u32) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn keys<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self];
@@ -96,13 +98,11 @@ pub(crate) fn members(slice: &Slice<'_>) -> Vec<u8> {
 #[inline(always)]
 fn members_in<L: Lane>(slice: &Slice<'_>) -> Vec<u8> {
     let mut members = vec![0; slice.subspace.rows()];
-    let mut mask = [L::default(); BLOCK];
     for (block, members) in members.chunks_mut(BLOCK).enumerate() {
-        let mask = &mut mask[..members.len()];
-        mask.fill(L::mask(true));
-        apply_conditions(slice, block * BLOCK, mask);
-        for (member, &mask) in members.iter_mut().zip(mask.iter()) {
-            *member = (mask.into() & 1) as u8;
+        let misses = &mut [L::default(); BLOCK][..members.len()];
+        apply_conditions(slice, block * BLOCK, misses);
+        for (member, &miss) in members.iter_mut().zip(misses.iter()) {
+            *member = u8::from(miss == L::default());
         }
     }
     members
@@ -117,21 +117,23 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     let limits: Vec<[L; 2]> =
         slices.iter().map(|slice| slice.end_groups().map(doubled_rank)).collect();
     let mut sums = vec![RankSum::default(); slices.len()];
-    let mut mask = [L::default(); BLOCK];
+    let mut misses = [L::default(); BLOCK];
     for first in (0..subspace.rows()).step_by(BLOCK) {
-        let mask = &mut mask[..BLOCK.min(subspace.rows() - first)];
+        let misses = &mut misses[..BLOCK.min(subspace.rows() - first)];
         for ((slice, &[lowest, highest]), sum) in slices.iter().zip(&limits).zip(&mut sums) {
-            let is_tested = within(&slice.restriction);
-            for (mask, &key) in mask.iter_mut().zip(&L::keys(subspace, slice.reference)[first..]) {
-                *mask = is_tested(key);
+            let miss_of = outside(&slice.restriction);
+            for (miss, &key) in misses.iter_mut().zip(&L::keys(subspace, slice.reference)[first..])
+            {
+                *miss = miss_of(key);
             }
-            apply_conditions(slice, first, mask);
+            apply_conditions(slice, first, misses);
 
             // Sums stay in 32 bits: the wrapped total, and the high halves to recover its carries.
             let (mut count, mut wrapped, mut high) = (0_u32, 0_u32, 0_u32);
-            for (&mask, &rank) in
-                mask.iter().zip(&L::doubled_ranks(subspace, slice.reference)[first..])
+            for (&miss, &rank) in
+                misses.iter().zip(&L::doubled_ranks(subspace, slice.reference)[first..])
             {
+                let mask = L::mask(miss == L::default());
                 let rank: u32 = (rank.max(lowest).min(highest) & mask).into();
                 count = count.wrapping_add(mask.into() & 1);
                 wrapped = wrapped.wrapping_add(rank);
@@ -145,35 +147,38 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     sums
 }
 
-/// Clears the mask of each row, from `first` on, that fails a condition.
+/// Makes the miss of each row, from `first` on, non-zero if it fails a condition. Clearing a mask
+/// instead would compile to masked stores, which are ten times slower on some processors.
 #[inline(always)]
-fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, mask: &mut [L]) {
+fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, misses: &mut [L]) {
     for condition in &slice.conditions {
         match condition {
             Condition::Block { column, positions } => {
-                let is_inside = within(positions);
-                for (mask, &key) in mask.iter_mut().zip(&L::keys(slice.subspace, *column)[first..])
+                let miss_of = outside(positions);
+                for (miss, &key) in
+                    misses.iter_mut().zip(&L::keys(slice.subspace, *column)[first..])
                 {
-                    *mask = *mask & is_inside(key);
+                    *miss = *miss | miss_of(key);
                 }
             }
             Condition::Categories { column, last_keys } => {
                 let rows = L::keys(slice.subspace, *column)[first..]
                     .iter()
                     .zip(&slice.subspace.axis(*column).codes[first..]);
-                for (mask, (&key, &code)) in mask.iter_mut().zip(rows) {
-                    *mask = *mask & L::mask(key.into() <= last_keys[code as usize]);
+                for (miss, (&key, &code)) in misses.iter_mut().zip(rows) {
+                    *miss =
+                        *miss | L::truncate(key.into().saturating_sub(last_keys[code as usize]));
                 }
             }
         }
     }
 }
 
-/// Gives a key a full mask if it belongs to one of the positions.
+/// Maps a key to 0 if it belongs to one of the positions, and to more if not.
 #[inline(always)]
-fn within<L: Lane>(positions: &Range<usize>) -> impl Fn(L) -> L {
+fn outside<L: Lane>(positions: &Range<usize>) -> impl Fn(L) -> L {
     let (first_key, span) =
         (L::truncate(2 * positions.start as u32 + 2), L::truncate(2 * positions.len() as u32 - 2));
     #[inline(always)]
-    move |key| L::mask(key.wrapping_sub(first_key) <= span)
+    move |key| key.wrapping_sub(first_key).max(span).wrapping_sub(span)
 }

@@ -115,6 +115,11 @@ impl<'a> Column<'a> {
         matches!(self.values, Values::Categories(_))
     }
 
+    /// Whether the values are integers.
+    pub fn is_integer(&self) -> bool {
+        matches!(self.values, Values::Integers(_))
+    }
+
     /// Whether all values are exactly equal.
     pub fn is_constant(&self) -> bool {
         fn all_equal<T: PartialEq>(values: &[T]) -> bool {
@@ -167,6 +172,31 @@ impl<'a> Column<'a> {
                 Scaled::from_integers(codes.iter().map(|&code| code.into()))
             }
         }))
+    }
+
+    /// The rows that `keep` marks. Their ranking comes from this column's, with no further sort.
+    ///
+    /// # Errors
+    ///
+    /// If no row is kept.
+    ///
+    /// # Panics
+    ///
+    /// If `keep` is shorter than the column.
+    pub fn filtered(&self, keep: &[bool]) -> Result<Column<'static>, Error> {
+        fn filter<T: Copy>(values: &[T], keep: &[bool]) -> Vec<T> {
+            values
+                .iter()
+                .zip(keep)
+                .filter_map(|(&value, &is_kept)| is_kept.then_some(value))
+                .collect()
+        }
+        let column = match &self.values {
+            Values::Floats(values) => Column::floats(&self.name, filter(values, keep)),
+            Values::Integers(values) => Column::integers(&self.name, filter(values, keep)),
+            Values::Categories(codes) => Column::categories(&self.name, filter(codes, keep)),
+        };
+        Ok(Column { ranking: self.ranking().filtered(keep).into(), ..column? })
     }
 
     /// The column whose row i is row `rows[i]` of this one. What was computed moves along.

@@ -83,6 +83,14 @@ pub enum Error {
         /// The value given.
         value: String,
     },
+    /// Text that should name a measure or a setting does not.
+    #[error("cannot use `{text}`: {reason}")]
+    Unreadable {
+        /// The text.
+        text: String,
+        /// What is wrong with it, and what would do.
+        reason: String,
+    },
     /// The input is past a stated limit.
     #[error("{found} {what} are more than the limit of {limit}; use fewer, or a cheaper measure")]
     TooLarge {

@@ -51,6 +51,11 @@ impl<'p> Permutations<'p> {
         Self { count, seed: DEFAULT_SEED, stop_early: false, progress: None }
     }
 
+    /// The most arrangements that it draws.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// Sets the seed of the arrangements.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {

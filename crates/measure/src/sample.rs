@@ -224,3 +224,9 @@ impl Sample<'_> {
         self.require_order()
     }
 }
+
+impl<'a> From<Column<'a>> for Sample<'a> {
+    fn from(column: Column<'a>) -> Self {
+        Self { columns: vec![Arc::new(column)] }
+    }
+}

@@ -27,7 +27,9 @@ def two_samples(m: int, n: int, shift: float, digits: int) -> dict[str, object]:
         "b": b,
         "u": stats.mannwhitneyu(a, b).statistic,
         "mann_whitney": {
-            name: [stats.mannwhitneyu(a, b, alternative=side, method=method).pvalue for side in sides]
+            name: [
+                stats.mannwhitneyu(a, b, alternative=side, method=method).pvalue for side in sides
+            ]
             for name, method in methods.items()
         },
         "d": stats.ks_2samp(a, b).statistic,
@@ -48,12 +50,16 @@ def main() -> None:
     expected = {
         "source": f"SciPy {scipy.__version__}",
         "two_samples": [
-            two_samples(m, n, shift, digits) for m, n in sizes for shift, digits in ((0.3, 6), (-2, 6), (0.8, 0))
+            two_samples(m, n, shift, digits)
+            for m, n in sizes
+            for shift, digits in ((0.3, 6), (-2, 6), (0.8, 0))
         ],
         "contingency": [contingency(shape) for shape in ((2, 2), (2, 2), (2, 7), (5, 3))],
         "kolmogorov": [[z, stats.kstwobign.sf(z)] for z in points],
         "kolmogorov_finite": [
-            [z / n**0.5, n, stats.kstwo.sf(z / n**0.5, n)] for n in (3, 40, 140, 141, 5000, 200_000) for z in points
+            [z / n**0.5, n, stats.kstwo.sf(z / n**0.5, n)]
+            for n in (3, 40, 140, 141, 5000, 200_000)
+            for z in points
         ],
         "correlation": [
             [t / (t * t + df) ** 0.5, df, 2 * stats.t.sf(t, df)]

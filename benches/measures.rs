@@ -1,0 +1,55 @@
+//! The main jobs, from raw data to result.
+
+mod sorts;
+
+use std::time::Duration;
+
+use criterion::{BenchmarkId, Criterion, SamplingMode};
+use depmeter::compare::{DistanceCorrelation, Kendall, Spearman};
+use depmeter::{Error, JointMeasure, Mwp, PairMeasure, Rdc, Sample};
+
+use sorts::{Sorts, in_sorts, uniform, variants};
+
+type Job = fn(&[Vec<f64>]) -> Result<f64, Error>;
+
+const JOBS: [(&str, Job); 7] = [
+    ("rdc", |data| Rdc::default().score(&data[0], &data[1])),
+    ("rdc-5-against-1", |data| Rdc::default().score(&Sample::from_columns(&data[..5])?, &data[5])),
+    ("mwp", |data| Mwp::default().score(&Sample::from_columns(&data[..2])?)),
+    ("mwp-5", |data| Mwp::default().score(&Sample::from_columns(&data[..5])?)),
+    ("spearman", |data| Spearman.score(&data[0], &data[1])),
+    ("kendall", |data| Kendall.score(&data[0], &data[1])),
+    ("dcor", |data| DistanceCorrelation::default().score(&data[0], &data[1])),
+];
+
+fn main() {
+    let criterion = Criterion::default()
+        .with_measurement(Sorts)
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300));
+    let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
+    for (threads, sizes) in [(1, &[1000, 100_000, 1_000_000][..]), (2, &[1_000_000])] {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .expect("threads can be started");
+        let mut group = criterion.benchmark_group(format!("threads-{threads}"));
+        group.sampling_mode(SamplingMode::Flat);
+        for &rows in sizes {
+            let table = |variant: usize| {
+                (0..6).map(|column| uniform(rows, (100 + 6 * variant + column) as u64)).collect()
+            };
+            let tables: Vec<Vec<Vec<f64>>> = (0..variants(rows)).map(table).collect();
+            for (name, job) in JOBS {
+                group.bench_function(BenchmarkId::new(name, rows), |bencher| {
+                    pool.install(|| {
+                        in_sorts(bencher, rows, |variant| {
+                            job(&tables[variant]).expect("the data are valid")
+                        })
+                    });
+                });
+            }
+        }
+        group.finish();
+    }
+}

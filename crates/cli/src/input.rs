@@ -1,0 +1,212 @@
+//! From a file and the names on the command line to a frame.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{Args, ValueEnum};
+use depmeter::analysis::{Frame, Series};
+use depmeter_table::{self as table, DateOrder, Decimal, Reader, Table, Values};
+use rayon::prelude::*;
+
+use crate::{Common, remark};
+
+/// A longer list of names in a message is cut short.
+const NAMES_SHOWN: usize = 12;
+
+#[derive(Args)]
+pub(crate) struct Source {
+    /// A table: CSV, TSV, Parquet or Excel, gzipped or not; `-` is standard input
+    file: PathBuf,
+    /// Read these columns as categories
+    #[arg(long, value_name = "COLS", help_heading = "Reading")]
+    categorical: Vec<String>,
+    /// Whether the first row holds the names [default: find out]
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, help_heading = "Reading")]
+    header: Option<bool>,
+    /// The decimal mark [default: find out]
+    #[arg(long, help_heading = "Reading")]
+    decimal: Option<Mark>,
+    /// How to read 01/02/2024 [default: find out]
+    #[arg(long, help_heading = "Reading")]
+    dates: Option<Order>,
+    /// The sheet of a workbook [default: the largest]
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    sheet: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+impl Source {
+    pub(crate) fn read(&self, common: &Common) -> Result<Input> {
+        let reader = Reader::default()
+            .header(self.header)
+            .sheet(self.sheet.clone())
+            .decimal(self.decimal.map(|mark| match mark {
+                Mark::Point => Decimal::Point,
+                Mark::Comma => Decimal::Comma,
+            }))
+            .date_order(self.dates.map(|order| match order {
+                Order::DayFirst => DateOrder::DayFirst,
+                Order::MonthFirst => DateOrder::MonthFirst,
+            }));
+        let reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
+        let categorical =
+            self.categorical.iter().flat_map(|list| list.split(',').chain([list.as_str()]));
+        let reader = categorical.fold(reader, |reader, name| reader.categorical(name.trim()));
+        let input = Input(
+            reader.read(open(&self.file)?).map_err(with_mend).with_context(|| shown(&self.file))?,
+        );
+        let names = input.names();
+        for index in find(&names, &self.categorical)? {
+            if !matches!(input.0.columns[index].values, Ok(Values::Categories { .. })) {
+                bail!("--categorical needs the exact name `{}`", names[index]);
+            }
+        }
+        Ok(input)
+    }
+}
+
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
+}
+
+fn shown(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// A table that has been read.
+pub(crate) struct Input(Table);
+
+impl Input {
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.0.columns.iter().map(|column| column.name.as_str()).collect()
+    }
+
+    /// The columns `named`, in that order. With `and_the_rest`, every other usable column follows.
+    /// Says in one line what was read and what was set aside.
+    pub(crate) fn into_frame(self, named: &[usize], and_the_rest: bool) -> Result<Frame<'static>> {
+        let Table { columns, rows, form, .. } = self.0;
+        let mut summary = format!("Read {rows} rows and {} columns ({form})", columns.len());
+        let mut kept = named
+            .iter()
+            .map(|&index| series(columns[index].clone()))
+            .collect::<Result<Vec<_>>>()?;
+        if and_the_rest {
+            let rest =
+                columns.into_par_iter().enumerate().filter(|(index, _)| !named.contains(index));
+            let rest: Vec<_> = rest
+                .map(|(_, column)| series(column).map(|series| (series.unusable(), series)))
+                .collect();
+            let mut aside = Vec::new();
+            for column in rest {
+                match column? {
+                    (Some(reason), series) => aside.push(format!("{} ({reason})", series.name())),
+                    (None, series) => kept.push(series),
+                }
+            }
+            if !aside.is_empty() {
+                summary = format!("{summary}; set aside {}", listed(&aside));
+            }
+        }
+        remark(format_args!("{summary}."));
+        if kept.len() < 2 {
+            bail!("this needs two columns that vary, and has {}", kept.len());
+        }
+        Ok(Frame::new(kept)?)
+    }
+}
+
+fn series(table::Column { name, values, .. }: table::Column) -> Result<Series<'static>> {
+    Ok(match values.map_err(with_mend)? {
+        Values::Floats(values) => Series::floats(
+            name,
+            values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>(),
+        ),
+        Values::Integers(values) | Values::Times(values) => Series::integers(name, values),
+        Values::Categories { codes, .. } => Series::categories(name, codes),
+    }?)
+}
+
+/// Adds the option that gets past an error.
+fn with_mend(error: table::Error) -> anyhow::Error {
+    let mend = match &error {
+        table::Error::Stray { .. } => {
+            "correct it, give it to --na if it means missing, or give the column to --categorical"
+        }
+        table::Error::AmbiguousNumber { .. } => "pass --decimal point or --decimal comma",
+        table::Error::AmbiguousDate { .. } => "pass --dates day-first or --dates month-first",
+        table::Error::Ragged { .. } => {
+            "complete the row, or quote any cell that holds the separator"
+        }
+        table::Error::Nested { .. } => "name the other columns with -c",
+        _ => return error.into(),
+    };
+    anyhow!("{error}; {mend}")
+}
+
+/// The positions of the columns in comma-separated lists. A name may itself hold a comma.
+pub(crate) fn find(names: &[&str], lists: &[String]) -> Result<Vec<usize>> {
+    let mut found = Vec::new();
+    for list in lists {
+        let parts: Vec<&str> = list.split(',').collect();
+        let mut rest = parts.as_slice();
+        while !rest.is_empty() {
+            let longest = (1..=rest.len())
+                .rev()
+                .find_map(|len| Some((len, position(names, &rest[..len].join(","))?)));
+            let Some((len, index)) = longest else {
+                let wanted = rest[0].trim().to_lowercase();
+                let alike: Vec<&str> = names
+                    .iter()
+                    .copied()
+                    .filter(|name| name.to_lowercase().contains(&wanted))
+                    .collect();
+                bail!(
+                    "there is no column `{}`; choose from {}",
+                    rest[0],
+                    listed(if alike.is_empty() { names } else { &alike })
+                );
+            };
+            if found.contains(&index) {
+                bail!("column `{}` is named twice; name it once", names[index]);
+            }
+            found.push(index);
+            rest = &rest[len..];
+        }
+    }
+    Ok(found)
+}
+
+/// The column of that name, or the only one that differs from it in case and spacing alone.
+fn position(names: &[&str], wanted: &str) -> Option<usize> {
+    let loose =
+        |name: &str| name.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+    names.iter().position(|name| *name == wanted.trim()).or_else(|| {
+        let mut alike = (0..names.len()).filter(|&index| loose(names[index]) == loose(wanted));
+        alike.next().filter(|_| alike.next().is_none())
+    })
+}
+
+fn listed(items: &[impl AsRef<str>]) -> String {
+    let shown = items.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if items.len() > NAMES_SHOWN {
+        format!("{shown} and {} more", items.len() - NAMES_SHOWN)
+    } else {
+        shown
+    }
+}

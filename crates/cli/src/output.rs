@@ -1,0 +1,124 @@
+//! Rows of results, as a table, CSV or JSON.
+
+use std::io::{self, BufWriter, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Table,
+    Csv,
+    Json,
+}
+
+pub(crate) enum Cell {
+    Text(String),
+    Count(usize),
+    /// A score or a probability, unless it is undefined.
+    Number(Option<f64>),
+}
+
+impl Cell {
+    pub(crate) fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    fn for_people(&self) -> String {
+        match *self {
+            Self::Text(ref text) => printable(text),
+            Self::Count(count) => count.to_string(),
+            Self::Number(None) => "-".to_owned(),
+            Self::Number(Some(number)) if number != 0.0 && number.abs() < 0.001 => {
+                format!("{number:.1e}")
+            }
+            Self::Number(Some(number)) => format!("{number:.4}"),
+        }
+    }
+
+    fn for_csv(&self) -> String {
+        match self {
+            // A spreadsheet would run such text as a formula.
+            Self::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
+                format!("'{text}")
+            }
+            Self::Text(text) => text.clone(),
+            Self::Number(None) => String::new(),
+            number => number.for_json().to_string(),
+        }
+    }
+
+    fn for_json(&self) -> Value {
+        match *self {
+            Self::Text(ref text) => text.as_str().into(),
+            Self::Count(count) => count.into(),
+            Self::Number(number) => number.into(),
+        }
+    }
+}
+
+/// Text without the control characters that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Prints rows under a header.
+pub(crate) fn print(
+    format: Format,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Cell>>,
+) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match format {
+        Format::Table => writeln!(out, "{}", table(header, rows))?,
+        Format::Csv => {
+            write_csv(&mut out, &header.iter().map(Cell::text).collect::<Vec<_>>())?;
+            for row in rows {
+                write_csv(&mut out, &row)?;
+            }
+        }
+        Format::Json => {
+            write!(out, "[")?;
+            for (index, row) in rows.enumerate() {
+                write!(out, "{}\n{}", if index == 0 { "" } else { "," }, object(header, &row))?;
+            }
+            writeln!(out, "\n]")?;
+        }
+    }
+    out.flush()
+}
+
+fn write_csv(out: &mut impl Write, row: &[Cell]) -> io::Result<()> {
+    // The line is built apart, because the writer's own error would hide a closed pipe.
+    let mut line = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    line.write_record(row.iter().map(Cell::for_csv))?;
+    line.flush()?;
+    out.write_all(line.get_ref())
+}
+
+fn object(header: &[&str], row: &[Cell]) -> Value {
+    header
+        .iter()
+        .zip(row)
+        .map(|(&name, cell)| (name.to_owned(), cell.for_json()))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header.iter().map(|name| printable(name)));
+    let mut is_text = vec![true; header.len()];
+    for row in rows {
+        table.add_row(row.iter().map(Cell::for_people));
+        is_text = row.iter().map(|cell| matches!(cell, Cell::Text(_))).collect();
+    }
+    for (column, is_text) in table.column_iter_mut().zip(is_text) {
+        column.set_padding((0, 2)).set_cell_alignment(if is_text {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
+    }
+    table.trim_fmt()
+}

@@ -1,0 +1,175 @@
+//! Measures whose type is known only at run time.
+
+use std::any::Any;
+
+use depmeter_measure::{Error, JointMeasure, PairMeasure, Sample, Side, Test};
+
+type AnySummary = Box<dyn Any + Send + Sync>;
+
+/// Any [`PairMeasure`], as [`Measure::pair`](crate::Measure::pair) gives it.
+pub struct AnyPair(Box<dyn ErasedPair>);
+
+/// Any [`JointMeasure`], as [`Measure::joint`](crate::Measure::joint) gives it.
+pub struct AnyJoint(Box<dyn ErasedJoint>);
+
+impl AnyPair {
+    pub(crate) fn new(measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
+        Self(Box::new(Erased(measure)))
+    }
+}
+
+impl AnyJoint {
+    pub(crate) fn new(measure: impl JointMeasure + Send + 'static) -> Self {
+        Self(Box::new(Erased(measure)))
+    }
+}
+
+struct Erased<M>(M);
+
+/// The methods of [`PairMeasure`] that an implementor writes, free of generics.
+trait ErasedPair: Send + Sync {
+    fn is_signed(&self) -> bool;
+    fn validate(&self) -> Result<(), Error>;
+    fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error>;
+    fn compare(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error>;
+    fn closed_form_test(
+        &self,
+        x: Side<'_, AnySummary>,
+        y: Side<'_, AnySummary>,
+    ) -> Result<Option<Test>, Error>;
+}
+
+fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
+    Side {
+        sample: side.sample,
+        summary: side.summary.downcast_ref().expect("a measure is given only its own summaries"),
+    }
+}
+
+impl<M: PairMeasure<Summary: 'static> + Send> ErasedPair for Erased<M> {
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error> {
+        Ok(Box::new(self.0.summarise(side)?))
+    }
+
+    fn compare(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
+        self.0.compare(typed(x), typed(y))
+    }
+
+    fn closed_form_test(
+        &self,
+        x: Side<'_, AnySummary>,
+        y: Side<'_, AnySummary>,
+    ) -> Result<Option<Test>, Error> {
+        self.0.closed_form_test(typed(x), typed(y))
+    }
+}
+
+impl PairMeasure for AnyPair {
+    type Summary = AnySummary;
+
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error> {
+        self.0.summarise(side)
+    }
+
+    fn compare(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
+        self.0.compare(x, y)
+    }
+
+    fn closed_form_test(
+        &self,
+        x: Side<'_, AnySummary>,
+        y: Side<'_, AnySummary>,
+    ) -> Result<Option<Test>, Error> {
+        self.0.closed_form_test(x, y)
+    }
+}
+
+/// Likewise for [`JointMeasure`].
+trait ErasedJoint: Send + Sync {
+    fn is_signed(&self) -> bool;
+    fn validate(&self) -> Result<(), Error>;
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
+    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error>;
+}
+
+impl<M: JointMeasure + Send> ErasedJoint for Erased<M> {
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        self.0.evaluate(sample)
+    }
+
+    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
+        self.0.closed_form_test(sample)
+    }
+}
+
+impl JointMeasure for AnyJoint {
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        self.0.evaluate(sample)
+    }
+
+    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
+        self.0.closed_form_test(sample)
+    }
+}
+
+/// A pair measure in the place of a joint one, for a set of exactly two columns.
+pub(crate) struct OfTwo<M>(pub(crate) M);
+
+fn split<'d>(sample: &Sample<'d>) -> Result<[Sample<'d>; 2], Error> {
+    match sample.width() {
+        2 => Ok([sample.select(&[0])?, sample.select(&[1])?]),
+        found => Err(Error::ColumnCount { expected: "two sides, or a set of two columns", found }),
+    }
+}
+
+impl<M: PairMeasure> JointMeasure for OfTwo<M> {
+    fn is_signed(&self) -> bool {
+        self.0.is_signed()
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        let [x, y] = split(sample)?;
+        self.0.score(&x, &y)
+    }
+
+    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
+        let [x, y] = split(sample)?;
+        depmeter_measure::with_sides(&self.0, &x, &y, |x, y| self.0.closed_form_test(x, y))
+    }
+}

@@ -1,0 +1,109 @@
+//! The one list of measures that every front end uses.
+
+use depmeter_compare::{CopulaHsic, DistanceCorrelation, Hsic, Kendall, Pearson, Spearman};
+use depmeter_mcde::{Ksp, Mwp};
+use depmeter_measure::Jointly;
+use depmeter_rdc::Rdc;
+use serde::{Deserialize, Serialize};
+
+use crate::erased::{AnyJoint, AnyPair, OfTwo};
+
+/// The columns that a measure is defined for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Takes {
+    /// One column against another.
+    Columns,
+    /// A group of columns against another.
+    Groups,
+    /// A set of columns, jointly.
+    Set,
+}
+
+/// What a user should know before choosing a measure.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct About {
+    /// The name on the command line.
+    pub name: &'static str,
+    /// What it measures.
+    pub title: &'static str,
+    /// The columns that it is defined for.
+    pub takes: Takes,
+    /// Its lowest and highest score.
+    pub range: &'static str,
+    /// How its time grows with n rows and d columns.
+    pub cost: &'static str,
+    /// The rough time of one score of n ranked rows and d columns, in nanoseconds. It decides what
+    /// is done unasked, where a clock would make results vary.
+    pub(crate) work: fn(f64, f64) -> f64,
+}
+
+macro_rules! measures {
+    ($($variant:ident($type:ty): $name:literal, $takes:ident, $range:literal, $cost:literal, $work:expr, $title:literal;)*) => {
+        /// Any of the measures, with its settings.
+        ///
+        /// It parses from text such as `rdc:k=30,s=0.5`, and serialises as `{"rdc": {"k": 30, …}}`.
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Measure {
+            $(#[doc = $title] #[serde(rename = $name)] $variant($type),)*
+        }
+
+        impl Measure {
+            /// Every measure, with its default settings.
+            pub fn all() -> Vec<Self> {
+                vec![$(Self::$variant(Default::default())),*]
+            }
+
+            /// Its name, range and cost.
+            pub fn about(&self) -> About {
+                match self {
+                    $(Self::$variant(_) => About {
+                        name: $name, title: $title, takes: Takes::$takes, range: $range, cost: $cost, work: $work,
+                    },)*
+                }
+            }
+
+            /// The measure for one side against another. A joint measure scores both sides together.
+            pub fn pair(&self) -> AnyPair {
+                match *self {
+                    $(Self::$variant(measure) => measures!(@pair $takes, measure),)*
+                }
+            }
+
+            /// The measure for a set of columns. A measure of two sides takes a set of two.
+            pub fn joint(&self) -> AnyJoint {
+                match *self {
+                    $(Self::$variant(measure) => measures!(@joint $takes, measure),)*
+                }
+            }
+        }
+    };
+    (@pair Set, $measure:ident) => { AnyPair::new(Jointly($measure)) };
+    (@pair $takes:ident, $measure:ident) => { AnyPair::new($measure) };
+    (@joint Set, $measure:ident) => { AnyJoint::new($measure) };
+    (@joint $takes:ident, $measure:ident) => { AnyJoint::new(OfTwo($measure)) };
+}
+
+measures! {
+    Rdc(Rdc): "rdc", Groups, "0 to 1", "n log n", |n, d| if d > 2.0 { 300.0 * n } else { 20.0 * n },
+        "Randomized Dependence Coefficient";
+    Mwp(Mwp): "mwp", Set, "0 to 1, about 0.5 if independent", "n log n", |n, d| 15.0 * n * d,
+        "Monte Carlo Dependency Estimation with the Mann-Whitney test";
+    Ksp(Ksp): "ksp", Set, "0 to 1, about 0.5 if independent", "n log n", |n, d| (120.0 + 15.0 * d) * n,
+        "Monte Carlo Dependency Estimation with the Kolmogorov-Smirnov test";
+    Pearson(Pearson): "pearson", Columns, "-1 to 1", "n", |n, _| 10.0 * n,
+        "Pearson's linear correlation";
+    Spearman(Spearman): "spearman", Columns, "-1 to 1", "n log n", |n, _| 10.0 * n,
+        "Spearman's rank correlation";
+    Kendall(Kendall): "kendall", Columns, "-1 to 1", "n log n", |n, _| 25.0 * n,
+        "Kendall's tau-b";
+    Dcor(DistanceCorrelation): "dcor", Groups, "0 to 1", "n log n; n² for groups",
+        |n, d| if d > 2.0 { (0.6 + 0.1 * d) * n * n } else { 70.0 * n },
+        "Distance correlation, not squared";
+    Hsic(Hsic): "hsic", Groups, "0 to 0.25", "n²", |n, d| d * n * n,
+        "Hilbert-Schmidt independence criterion";
+    Chsic(CopulaHsic): "chsic", Groups, "0 to 0.25", "n²", |n, d| d * n * n,
+        "HSIC of the ranks";
+}

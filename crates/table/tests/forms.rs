@@ -1,0 +1,173 @@
+//! Files as people save them.
+
+use std::io::Write;
+
+use depmeter_table::{DateOrder, Decimal, Error, Reader, Table, Values};
+
+const CLEAN: &str = "site,mass,count\nÅre,1234.5,3\nSüd,-0.25,\nÅre,17,1200\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
+    Reader::default().read(bytes.as_ref())
+}
+
+/// The second column of a file with these cells.
+fn column(reader: Reader, separator: &str, cells: &[&str]) -> Result<Values, Error> {
+    let rows: String = cells.iter().map(|cell| format!("a{separator}\"{cell}\"\n")).collect();
+    reader.read(format!("k{separator}v\n{rows}").as_bytes())?.columns.remove(1).values
+}
+
+#[test]
+fn the_clean_file_has_the_right_values() {
+    let values: Vec<Values> =
+        read(CLEAN).unwrap().columns.into_iter().map(|column| column.values.unwrap()).collect();
+    let sites = Values::Categories {
+        codes: vec![Some(1), Some(0), Some(1)],
+        labels: vec!["Süd".into(), "Åre".into()],
+    };
+    let masses = Values::Floats(vec![Some(1234.5), Some(-0.25), Some(17.0)]);
+    assert_eq!(values, [sites, masses, Values::Integers(vec![Some(3), None, Some(1200)])]);
+}
+
+#[test]
+fn every_saved_form_reads_like_the_clean_one() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(CLEAN.as_bytes()).unwrap();
+    let texts = [
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', "\n\n,,\n"),
+        CLEAN.replace(",\n", ",#N/A\n"),
+        CLEAN.replace(",\n", ",-\n"),
+        CLEAN.replace(",\n", ",NA\n").replace(',', "   "),
+        CLEAN.replace("Süd", "site,mass,count\nSüd"),
+        format!("\u{feff}sep=,\n{CLEAN}"),
+        format!("Survey,,\nExported,2024-01-31,\n\n{CLEAN}\nSource: our own work,,\n"),
+        format!("# a note\n# another\n{CLEAN}"),
+        "site;mass;count\nÅre;1.234,5;3\nSüd;−0,25;\nÅre;17;1.200\n".to_owned(),
+        "\"site\", \"mass\", \"count\"\n\"Åre\", \"$1,234.50\", 3\nSüd, (0.25), null\nÅre, 1700%, \"1,200\"".to_owned(),
+    ];
+    let encoded = [
+        gzip.finish().unwrap(),
+        encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        include_bytes!("files/clean.xlsx").to_vec(),
+        include_bytes!("files/clean.parquet").to_vec(),
+    ];
+    for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
+        let columns = read(&bytes).map(|table| table.columns);
+        assert_eq!(
+            columns,
+            Ok(read(CLEAN).unwrap().columns),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn headers_are_told_from_data() {
+    for (text, names, rows) in [
+        ("1.5,2\n3,4\n", vec!["column1", "column2"], 2),
+        ("a,1,NA\nb,2,3\n", vec!["column1", "column2", "column3"], 2),
+        ("0,1\n0.5,0.7\n", vec!["0", "1"], 1),
+        ("land,2020,2021\nx,5,9\n", vec!["land", "2020", "2021"], 1),
+        (",x\n0,5\n1,7\n", vec!["column1", "x"], 2),
+        ("x,y\nr1,1,2\nr2,3,4\n", vec!["column1", "x", "y"], 2),
+        ("x,x,x\n1,2,3\n", vec!["x", "x (2)", "x (3)"], 1),
+        ("colour,size\nred,big\nblue,big\n", vec!["colour", "size"], 2),
+    ] {
+        let table = read(text).unwrap();
+        assert_eq!(
+            (table.columns.iter().map(|column| column.name.as_str()).collect(), table.rows),
+            (names, rows),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn large_integers_keep_their_order() {
+    let signed = column(Reader::default(), ",", &["9007199254740993", "9007199254740992"]);
+    assert_eq!(signed, Ok(Values::Integers(vec![Some((1 << 53) + 1), Some(1 << 53)])));
+    let unsigned =
+        column(Reader::default(), ",", &["18446744073709551615", "18446744073709551614"]);
+    assert_eq!(unsigned, Ok(Values::Integers(vec![Some(i64::MAX), Some(i64::MAX - 1)])));
+}
+
+#[test]
+fn dates_and_times_are_ordered() {
+    // 2021-01-13 is day 18,640 of the Unix calendar.
+    let at = |seconds: [i64; 2]| {
+        Ok(Values::Times(seconds.map(|second| Some(second * 1_000_000_000)).to_vec()))
+    };
+    let day = 18_640 * 86_400;
+    for (cells, seconds) in [
+        (["2021-01-13", "2021-01-13 01:00"], [day, day + 3600]),
+        (["2021-01-13T02:00:00+02:00", "2021-01-13T00:00:01.000Z"], [day, day + 1]),
+        (["13/01/2021", "12/01/2021"], [day, day - 86_400]),
+        (["1/13/21 1:00 PM", "1/12/21"], [day + 13 * 3600, day - 86_400]),
+        (["13.01.2021", "12.01.2021"], [day, day - 86_400]),
+        (["Jan 13, 2021", "Jan 12, 2021"], [day, day - 86_400]),
+        (["18.00.00", "9.30.00"], [18 * 3600, 34_200]),
+    ] {
+        assert_eq!(column(Reader::default(), ",", &cells), at(seconds), "{cells:?}");
+    }
+}
+
+#[test]
+fn what_reads_two_ways_names_its_cell_and_yields_to_a_setting() {
+    let dates = ["01/01/2021", "02/01/2021"];
+    assert!(matches!(
+        column(Reader::default(), ",", &dates),
+        Err(Error::AmbiguousDate { line: 3, .. })
+    ));
+    assert!(column(Reader::default().date_order(Some(DateOrder::DayFirst)), ",", &dates).is_ok());
+    let numbers = ["950", "1.234"];
+    assert!(matches!(
+        column(Reader::default(), ";", &numbers),
+        Err(Error::AmbiguousNumber { line: 3, .. })
+    ));
+    let thousands = column(Reader::default().decimal(Some(Decimal::Comma)), ";", &numbers);
+    assert_eq!(thousands, Ok(Values::Integers(vec![Some(950), Some(1234)])));
+}
+
+#[test]
+fn a_stray_word_is_named_and_never_makes_categories() {
+    let cells = ["1.5", "oops", "-200.0", "2.5"];
+    let error = column(Reader::default(), ",", &cells).unwrap_err();
+    assert_eq!(error.to_string(), "column `v` holds numbers, but line 3 has `oops`");
+    let mended = column(Reader::default().missing("oops").missing("-200"), ",", &cells);
+    assert_eq!(mended, Ok(Values::Floats(vec![Some(1.5), None, None, Some(2.5)])));
+    assert!(matches!(
+        column(Reader::default().categorical("v"), ",", &cells),
+        Ok(Values::Categories { .. })
+    ));
+    assert!(matches!(
+        column(Reader::default(), ",", &["2021-01-13", "soon", "2021-01-14"]),
+        Err(Error::Stray { line: 3, .. })
+    ));
+}
+
+#[test]
+fn damaged_files_are_refused_with_the_place() {
+    assert_eq!(read(""), Err(Error::Empty));
+    assert_eq!(read("x,y\n"), Err(Error::Empty));
+    assert_eq!(
+        read("x,y\r\n1,2\r\n\r\n3\r\n5,6\r\n"),
+        Err(Error::Ragged { line: 4, found: 1, expected: 2 })
+    );
+    assert_eq!(read("x,y\n1,a\n2,\"b\n3,c\n"), Err(Error::OpenQuote { line: 3 }));
+    assert_eq!(
+        read(",".repeat(200_000) + "x"),
+        Err(Error::TooLarge { what: "columns", limit: 200_000 })
+    );
+    for bytes in
+        [&b"\x1f\x8b\x08 broken"[..], b"PAR1\x15 broken", b"PK\x03\x04 broken", b"\x00\x01\x02"]
+    {
+        assert!(matches!(read(bytes), Err(Error::Unreadable { .. })), "{bytes:?}");
+    }
+}

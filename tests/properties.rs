@@ -1,0 +1,142 @@
+//! What holds for all data.
+
+use depmeter::{Error, JointMeasure, Measure, PairMeasure, Permutations, Sample};
+use depmeter_measure::Random;
+use depmeter_simd::{levels, with_level};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const OF_RANKS: [&str; 6] = ["rdc", "mwp", "ksp", "spearman", "kendall", "chsic"];
+const ASYMMETRIC: [&str; 0] = [];
+
+/// Rounding, as RDC's rank cut at 1e-7 magnifies it.
+const TOLERANCE: f64 = 1e-7;
+
+type Columns = [Vec<f64>; 2];
+
+/// Two columns, from independent to functional: continuous, heavy-tailed, coarse or mostly zero.
+fn columns(seed: u64, rows: usize, kinds: [usize; 2]) -> Columns {
+    let mut random = Random::new(seed, "columns", 0);
+    let noise = 3.0 * random.uniform().powi(2);
+    let x: Vec<f64> = (0..rows).map(|_| random.normal()).collect();
+    let y = x.iter().map(|x| x.sin() + x * x / 3.0 + noise * random.normal()).collect();
+    let mut kinds = kinds.into_iter();
+    [x, y].map(|values: Vec<f64>| {
+        let kind = kinds.next().unwrap();
+        values
+            .into_iter()
+            .map(|value| {
+                [value, value.powi(5), (2.0 * value).round(), (value - 0.5).max(0.0)][kind]
+            })
+            .collect()
+    })
+}
+
+fn any_columns() -> impl Strategy<Value = Columns> {
+    (any::<u64>(), 2..150_usize, [0..4_usize, 0..4])
+        .prop_map(|(seed, rows, kinds)| columns(seed, rows, kinds))
+}
+
+fn score(measure: &Measure, [x, y]: &Columns) -> Result<f64, Error> {
+    measure.pair().score(x, y)
+}
+
+#[track_caller]
+fn assert_alike(measure: &Measure, a: Result<f64, Error>, b: Result<f64, Error>) {
+    match (a, b) {
+        (Ok(a), Ok(b)) => {
+            assert!((a - b).abs() <= TOLERANCE * a.abs().max(1.0), "{measure}: {a} and {b}")
+        }
+        (a, b) => assert!(a.is_err() && b.is_err(), "{measure}: {a:?} and {b:?}"),
+    }
+}
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn scores_lie_in_their_stated_range(data in any_columns()) {
+        for measure in Measure::all() {
+            let Ok(score) = score(&measure, &data) else { continue };
+            let limits: Vec<f64> = measure.about().range.split([' ', ',']).take(3).filter_map(|word| word.parse().ok()).collect();
+            let is_within = limits.first().is_none_or(|&low| low <= score) && limits.get(1).is_none_or(|&high| score <= high);
+            prop_assert!(score.is_finite() && is_within, "{measure}: {score}");
+        }
+    }
+
+    #[test]
+    fn the_sides_can_be_exchanged([x, y] in any_columns()) {
+        for measure in Measure::all().iter().filter(|measure| !ASYMMETRIC.contains(&measure.about().name)) {
+            assert_alike(measure, measure.pair().score(&x, &y), measure.pair().score(&y, &x));
+        }
+    }
+
+    #[test]
+    fn increasing_maps_change_no_measure_of_ranks(data in any_columns()) {
+        let mapped = [data[0].iter().map(|x| x.powi(3)).collect(), data[1].iter().map(|y| y * if *y > 0.0 { 1e90 } else { 1e-90 }).collect()];
+        for measure in OF_RANKS.map(|name| name.parse().unwrap()) {
+            prop_assert_eq!(score(&measure, &data), score(&measure, &mapped));
+        }
+    }
+
+    #[test]
+    fn the_order_of_the_rows_is_immaterial(data in any_columns()) {
+        let mut order: Vec<usize> = (0..data[0].len()).collect();
+        order.sort_by(|&a, &b| (data[0][a], data[1][a]).partial_cmp(&(data[0][b], data[1][b])).unwrap());
+        let sorted = data.clone().map(|values| order.iter().map(|&row| values[row]).collect());
+        for measure in Measure::all() {
+            assert_alike(&measure, score(&measure, &data), score(&measure, &sorted));
+        }
+    }
+
+    #[test]
+    fn a_bound_measure_scores_as_it_does_alone(data in any_columns()) {
+        let sample = Sample::from_columns(&data).unwrap();
+        for measure in Measure::all() {
+            let alone = score(&measure, &data).ok();
+            prop_assert_eq!(measure.pair().bind(&sample).unwrap().score(0, 1).ok(), alone);
+            prop_assert_eq!(measure.joint().score(&sample).ok(), alone);
+        }
+    }
+}
+
+#[test]
+fn every_vector_level_agrees() {
+    let pool = pool(1);
+    for data in (0..4).map(|kind| columns(kind as u64, 777, [kind, (kind + 1) % 4])) {
+        for measure in Measure::all() {
+            for level in levels() {
+                assert_alike(
+                    &measure,
+                    score(&measure, &data),
+                    pool.install(|| with_level(level, || score(&measure, &data))),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn threads_change_no_bit() {
+    let pools = [pool(1), pool(2)];
+    for measure in Measure::all() {
+        // Enough rows to cross the thresholds for parallel work.
+        let large = columns(
+            1,
+            if measure.about().cost.starts_with("n log n") { 70_000 } else { 2500 },
+            [0, 2],
+        );
+        let [x, y] = columns(2, 60, [3, 0]);
+        let [one, two] = pools.each_ref().map(|pool| {
+            pool.install(|| {
+                (score(&measure, &large), Permutations::new(40).test(&measure.pair(), &x, &y))
+            })
+        });
+        assert_eq!(one, two, "{measure}");
+        assert!(one.0.is_ok(), "{measure}");
+    }
+}
