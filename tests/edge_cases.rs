@@ -55,7 +55,7 @@ fn measures_of_two_columns() {
             checked += 1;
         }
     }
-    assert_eq!(checked, 62);
+    assert_eq!(checked, 67);
 }
 
 #[test]

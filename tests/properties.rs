@@ -6,8 +6,10 @@ use depmeter_simd::{levels, with_level};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const OF_RANKS: [&str; 6] = ["rdc", "mwp", "ksp", "spearman", "kendall", "chsic"];
-const ASYMMETRIC: [&str; 0] = [];
+const OF_RANKS: [&str; 10] =
+    ["rdc", "mwp", "ksp", "spearman", "kendall", "chsic", "mic", "xi", "ms", "hics"];
+const ASYMMETRIC: [&str; 2] = ["ace", "xi"];
+const OF_ROW_ORDER: &str = "cmi";
 
 /// Rounding, as RDC's rank cut at 1e-7 magnifies it.
 const TOLERANCE: f64 = 1e-7;
@@ -88,8 +90,20 @@ proptest! {
         let mut order: Vec<usize> = (0..data[0].len()).collect();
         order.sort_by(|&a, &b| (data[0][a], data[1][a]).partial_cmp(&(data[0][b], data[1][b])).unwrap());
         let sorted = data.clone().map(|values| order.iter().map(|&row| values[row]).collect());
-        for measure in Measure::all() {
+        for measure in Measure::all().into_iter().filter(|measure| measure.about().name != OF_ROW_ORDER) {
             assert_alike(&measure, score(&measure, &data), score(&measure, &sorted));
+        }
+    }
+
+    #[test]
+    fn no_offset_or_scale_upsets_a_measure(data in any_columns(), exponent in -600..600) {
+        // Whole numbers with few ties, which the offset and the scale leave exact.
+        let whole = data.map(|values| values.iter().zip(0..).map(|(value, row)| (value * 1e6).round() + f64::from(row * row)).collect::<Vec<_>>());
+        let moved = whole.clone().map(|values| values.iter().map(|value| (value + 1e15) * 2_f64.powi(exponent)).collect());
+        for measure in Measure::all() {
+            let measure = measure.set("jitter", "0").unwrap_or(measure);
+            let unit = if measure.about().name == "cmi" { 2_f64.powi(exponent) } else { 1.0 };
+            assert_alike(&measure, score(&measure, &whole), score(&measure, &moved).map(|score| score / unit));
         }
     }
 

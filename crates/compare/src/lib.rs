@@ -1,7 +1,13 @@
-//! The classical measures of dependence, made fast and safe on awkward data.
+//! The rivals of RDC and MCDE, made fast and safe on awkward data.
 //!
-//! Each scores X against Y through [`PairMeasure`]. None stores an n × n matrix, none is upset by
-//! a large offset or a tiny scale, and each returns an [`Error`] where it is not defined.
+//! None stores an n × n matrix, none is upset by a large offset or a tiny scale, and each returns
+//! an [`Error`] where it is not defined.
+//!
+//! | Scores | Measures |
+//! |---|---|
+//! | A column against a column | [`Pearson`], [`Spearman`], [`Kendall`], [`Xi`], [`Ace`], [`Mic`] |
+//! | A group against a group | [`CanonicalCorrelation`], [`KernelCca`], [`DistanceCorrelation`], [`Hsic`], [`CopulaHsic`] |
+//! | A set, as a [`JointMeasure`] | [`MultivariateSpearman`], [`TotalCorrelation`], [`InteractionInformation`], [`Cmi`], [`Mac`], [`Uds`], [`Hics`] |
 //!
 //! ```
 //! use depmeter_compare::{DistanceCorrelation, Kendall, PairMeasure, Pearson};
@@ -18,10 +24,19 @@
 
 mod correlation;
 mod distance;
+mod entropy;
+mod hics;
+mod maximal;
+mod neighbours;
 mod prefix;
+mod units;
 
-pub use correlation::{Kendall, Pearson, Spearman};
+pub use correlation::{CanonicalCorrelation, Kendall, MultivariateSpearman, Pearson, Spearman, Xi};
 pub use depmeter_measure::{
     AsSample, Column, Error, JointMeasure, Null, PairMeasure, Permutations, Sample, Test,
 };
 pub use distance::{CopulaHsic, DistanceCorrelation, Hsic};
+pub use entropy::{Cmi, Mac, Mic, Uds};
+pub use hics::Hics;
+pub use maximal::{Ace, AceFit, KernelCca};
+pub use neighbours::{InteractionInformation, TotalCorrelation};

@@ -1,6 +1,10 @@
 //! The one list of measures that every front end uses.
 
-use depmeter_compare::{CopulaHsic, DistanceCorrelation, Hsic, Kendall, Pearson, Spearman};
+use depmeter_compare::{
+    Ace, CanonicalCorrelation, Cmi, CopulaHsic, DistanceCorrelation, Hics, Hsic,
+    InteractionInformation, Kendall, KernelCca, Mac, Mic, MultivariateSpearman, Pearson, Spearman,
+    TotalCorrelation, Uds, Xi,
+};
 use depmeter_mcde::{Ksp, Mwp};
 use depmeter_measure::Jointly;
 use depmeter_rdc::Rdc;
@@ -99,6 +103,8 @@ measures! {
         "Spearman's rank correlation";
     Kendall(Kendall): "kendall", Columns, "-1 to 1", "n log n", |n, _| 25.0 * n,
         "Kendall's tau-b";
+    Cca(CanonicalCorrelation): "cca", Groups, "0 to 1", "n d²", |n, d| (20.0 + d * d) * n,
+        "Linear canonical correlation";
     Dcor(DistanceCorrelation): "dcor", Groups, "0 to 1", "n log n; n² for groups",
         |n, d| if d > 2.0 { (0.6 + 0.1 * d) * n * n } else { 70.0 * n },
         "Distance correlation, not squared";
@@ -106,4 +112,26 @@ measures! {
         "Hilbert-Schmidt independence criterion";
     Chsic(CopulaHsic): "chsic", Groups, "0 to 0.25", "n²", |n, d| d * n * n,
         "HSIC of the ranks";
+    Kcca(KernelCca): "kcca", Groups, "0 to 1", "n m², at kernel rank m", |n, d| (20.0 * d.exp2().powi(2)).min(n * n) * n,
+        "Kernel canonical correlation";
+    Ace(Ace): "ace", Columns, "-1 to 1", "n log n", |n, _| 400.0 * n,
+        "Alternating conditional expectations";
+    Mic(Mic): "mic", Columns, "0 to 1", "n^1.8", |n, _| 25.0 * n.powf(1.8),
+        "Maximal information coefficient";
+    Xi(Xi): "xi", Columns, "-1 to 1, about 0 if independent", "n log n", |n, _| 15.0 * n,
+        "Chatterjee's xi: how nearly y is a function of x";
+    Ms(MultivariateSpearman): "ms", Set, "signed, up to about 1", "n log n", |n, d| 10.0 * n * d,
+        "Multivariate Spearman";
+    Tc(TotalCorrelation): "tc", Set, "bits, without bound", "n log n; n² for many columns", |n, d| (40.0 * d.exp2()).min(n) * n * d,
+        "Total correlation, from nearest neighbours";
+    Ii(InteractionInformation): "ii", Set, "bits, signed", "2^d n log n", |n, d| 400.0 * n * d.exp2(),
+        "Interaction information, from nearest neighbours";
+    Cmi(Cmi): "cmi", Set, "0 upwards, in the data's units", "n d²", |n, d| 20.0 * n * d * d,
+        "Cumulative mutual information";
+    Mac(Mac): "mac", Set, "0 to 1", "n d²", |n, d| (200.0 * n + 1e5) * d * d,
+        "Multivariate maximal correlation";
+    Uds(Uds): "uds", Set, "0 to 1", "n log n", |n, d| 300.0 * n * d,
+        "Universal dependency score";
+    Hics(Hics): "hics", Set, "0 to 1", "n log n", |n, d| (100.0 + 15.0 * d) * n,
+        "High-contrast subspaces";
 }

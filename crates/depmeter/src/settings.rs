@@ -57,6 +57,7 @@ impl Measure {
                 (whole_number(text).map(Value::from), "a whole number from 0")
             }
             Value::String(_) => (Some(text.to_lowercase().into()), "a name"),
+            Value::Null if text == "auto" => (Some(Value::Null), "a number"),
             _ => (number(text).map(Value::from), "a number"),
         };
         let unreadable = |reason| Error::Unreadable { text: format!("{key}={text}"), reason };

@@ -56,18 +56,35 @@ impl Sample<'_> {
     /// other columns and of where the rows stand. A column without ties gives `None`.
     pub fn shuffled_orders(&self, seed: u64) -> Vec<Option<Vec<u32>>> {
         let mut canonical = None;
-        let shuffled = self.rankings().into_iter().zip(0..).map(|(ranking, index)| {
-            ranking.has_ties().then(|| {
-                let mut order = ranking
-                    .order_splitting_ties(canonical.get_or_insert_with(|| self.canonical_rows()));
-                let mut random = Random::new(seed, "ties", index);
-                for tie in ranking.ties() {
-                    random.shuffle(&mut order[tie.start as usize..tie.end as usize]);
-                }
-                order
-            })
-        });
-        shuffled.collect()
+        self.rankings();
+        (0..self.width()).map(|index| self.shuffle_ties(index, seed, &mut canonical)).collect()
+    }
+
+    /// One of the [`shuffled_orders`](Self::shuffled_orders).
+    ///
+    /// # Panics
+    ///
+    /// If `index` is not below [`width`](Self::width).
+    pub fn shuffled_order(&self, index: usize, seed: u64) -> Option<Vec<u32>> {
+        self.shuffle_ties(index, seed, &mut None)
+    }
+
+    fn shuffle_ties(
+        &self,
+        index: usize,
+        seed: u64,
+        canonical: &mut Option<Vec<u32>>,
+    ) -> Option<Vec<u32>> {
+        let ranking = self.column(index).ranking();
+        ranking.has_ties().then(|| {
+            let mut order = ranking
+                .order_splitting_ties(canonical.get_or_insert_with(|| self.canonical_rows()));
+            let mut random = Random::new(seed, "ties", index as u64);
+            for tie in ranking.ties() {
+                random.shuffle(&mut order[tie.start as usize..tie.end as usize]);
+            }
+            order
+        })
     }
 }
 

@@ -145,3 +145,14 @@ impl Error {
         Self::Undefined { reason: reason.to_string() }
     }
 }
+
+impl From<depmeter_cca::Error> for Error {
+    fn from(error: depmeter_cca::Error) -> Self {
+        match error {
+            depmeter_cca::Error::TooFewRows { rows, rank_x, rank_y } => {
+                Self::TooFewRows { needed: rank_x + rank_y + 1, found: rows }
+            }
+            other => Self::undefined(other),
+        }
+    }
+}

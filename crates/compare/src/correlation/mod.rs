@@ -1,16 +1,22 @@
-//! The three coefficients of monotone dependence.
+//! Coefficients of values and of ranks that need one pass, and no fitting.
 
+mod canonical;
 mod kendall;
+mod multivariate;
 mod pearson;
 mod shape;
 mod spearman;
+mod xi;
 
 use depmeter_measure::{Null, Test};
 use depmeter_stattests::tails;
 
+pub use canonical::CanonicalCorrelation;
 pub use kendall::Kendall;
+pub use multivariate::MultivariateSpearman;
 pub use pearson::Pearson;
 pub use spearman::Spearman;
+pub use xi::Xi;
 
 /// Student's two-sided test of a correlation.
 fn student_test(correlation: f64, rows: usize) -> Test {

@@ -63,7 +63,9 @@ impl PairMeasure for Pearson {
         y: Side<'_, Moments>,
     ) -> Result<Option<Test>, Error> {
         let shape = |side| {
-            Ok(Shape::new(values(side)?.iter().map(|value| (value - side.summary.mean, 1.0))))
+            Ok::<_, Error>(Shape::new(
+                values(side)?.iter().map(|value| (value - side.summary.mean, 1.0)),
+            ))
         };
         let holds = shape(x)?.is_near_normal_with(shape(y)?, x.rows());
         holds.then(|| Ok(student_test(self.compare(x, y)?, x.rows()))).transpose()

@@ -4,6 +4,8 @@ use depmeter_measure::{Error, Sample};
 use depmeter_simd::MAX_LANES;
 use depmeter_simd::prelude::*;
 
+use crate::units::OneScale;
+
 /// Pairs of rows times columns: about a minute's work. Two single columns reach it at 200,000 rows.
 const MAX_WORK: u64 = 20_000_000_000;
 
@@ -23,13 +25,7 @@ impl Points {
 
     /// The values, all divided by one power of two.
     pub(super) fn of_values(side: &Sample<'_>) -> Result<Self, Error> {
-        let scaled = side.columns().map(|column| column.scaled()).collect::<Result<Vec<_>, _>>()?;
-        let largest = scaled.iter().map(|column| column.exponent).max().unwrap_or(0);
-        let columns = scaled.iter().map(|column| {
-            let factor = libm::scalbn(1.0, column.exponent - largest);
-            column.values.iter().map(|value| value * factor).collect()
-        });
-        Ok(Self::new(columns.collect()))
+        Ok(Self::new(OneScale::new(side)?.columns))
     }
 
     /// The ranks. They are whole numbers, so equal distances stay exactly equal.

@@ -190,12 +190,9 @@ fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>>
 
 fn cca_error(error: depmeter_cca::Error) -> Error {
     match error {
-        depmeter_cca::Error::TooFewRows { rows, rank_x, rank_y } => {
-            Error::TooFewRows { needed: rank_x + rank_y + 1, found: rows }
-        }
         depmeter_cca::Error::Constant { .. } => {
             Error::undefined("no random feature varies; raise k or s, or change the non-linearity")
         }
-        other => Error::undefined(other),
+        other => other.into(),
     }
 }

@@ -1,0 +1,187 @@
+//! Multivariate maximal correlation.
+
+use depmeter_measure::{Error, JointMeasure, Sample};
+
+use super::cumulative::Cumulative;
+use super::merge::{Costs, Merge, Shannon};
+use super::partition::{Partition, floored_equipartition, sizes};
+use super::{DEFAULT_BINS, best, check_bins};
+
+/// d²·bins²·(n + bins³/20), about a minute's work.
+const MAX_WORK: u64 = 100_000_000_000;
+
+/// Multivariate maximal correlation (MAC): the total correlation of the best binning that a greedy
+/// search finds, normalised to lie from 0 to 1.
+///
+/// It bins the best pair of columns by cumulative entropy, then adds one column at a time. With lⱼ
+/// bins in column j, the score is (Σ H(column) − H(all)) / (Σ lg lⱼ − max lg lⱼ). It is **strongly
+/// biased**: at 300 rows, independent columns score 0.25 for two and 0.77 for five.
+///
+/// **Cost.** O(d²·n·bins²), refused beyond about 2.5e8/d² rows at the default settings.
+///
+/// **P-value.** By permutation.
+///
+/// **Errors.** Besides those of [`JointMeasure::score`]: an infinite value, or fewer than 10 rows.
+///
+/// ```
+/// use depmeter_compare::{JointMeasure, Mac};
+///
+/// let line = ndarray::Array2::from_shape_fn((200, 3), |(row, _)| row as f64);
+/// assert!(Mac::default().score(&line)? > 0.999);
+/// # Ok::<(), depmeter_compare::Error>(())
+/// ```
+///
+/// Nguyen, Müller, Vreeken, Efros and Böhm, *Multivariate maximal correlation analysis*, ICML 2014.
+/// It follows their program in allowing any grid at any n. That program always starts from the last
+/// pair of columns; this starts from the best.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+pub struct Mac {
+    bins: usize,
+}
+
+impl Default for Mac {
+    fn default() -> Self {
+        Self { bins: DEFAULT_BINS }
+    }
+}
+
+impl Mac {
+    /// Sets the number of equal bins from which each column's are merged, from 2 to 100. The default is 20.
+    #[must_use]
+    pub fn bins(self, bins: usize) -> Self {
+        Self { bins }
+    }
+}
+
+/// What the normalised total correlation needs of some binned columns, besides their joint entropy.
+#[derive(Clone, Copy, Default)]
+struct Margins {
+    entropy: f64,
+    bits: f64,
+    most_bits: f64,
+}
+
+impl Margins {
+    fn with(self, data: &Cumulative<'_>, ends: &[usize]) -> Self {
+        let bits = (ends.len() as f64).log2();
+        Self {
+            entropy: self.entropy + data.logs.entropy(sizes(ends)),
+            bits: self.bits + bits,
+            most_bits: self.most_bits.max(bits),
+        }
+    }
+
+    fn score(self, joint_entropy: f64) -> f64 {
+        (self.entropy - joint_entropy) / (self.bits - self.most_bits)
+    }
+}
+
+/// A column, with the sorted positions where its bins end.
+type Binned = (usize, Vec<usize>);
+
+impl JointMeasure for Mac {
+    fn validate(&self) -> Result<(), Error> {
+        check_bins(self.bins)
+    }
+
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        let (width, bins) = (sample.width(), self.bins as u64);
+        Error::check_limit(
+            "rows",
+            (MAX_WORK / (width as u64 * bins).pow(2)).saturating_sub(bins.pow(3) / 20),
+            sample.rows() as u64,
+        )?;
+        let data = Cumulative::new(sample)?;
+        let atoms: Vec<Vec<usize>> =
+            data.rankings.iter().map(|ranking| floored_equipartition(ranking, self.bins)).collect();
+        let pairs =
+            (0..width).flat_map(|first| (first + 1..width).map(move |second| [first, second]));
+        let (mut score, pair) = best(pairs.map(|pair| best_pair(&data, &atoms, pair)));
+
+        let (mut partition, mut margins, mut rest) =
+            (Partition::trivial(sample.rows()), Margins::default(), (0..width).collect::<Vec<_>>());
+        let mut chosen = Vec::from(pair);
+        while let Some((column, ends)) = chosen.pop() {
+            partition = partition.refined(data.rankings[column], &ends);
+            margins = margins.with(&data, &ends);
+            rest.retain(|&other| other != column);
+            if chosen.is_empty() && !rest.is_empty() {
+                let next = next_column(&data, &partition, margins, &rest);
+                let (ranking, atoms) = (data.rankings[next], &atoms[next]);
+                let binnings =
+                    binnings(Shannon::new(&data.logs, &partition, ranking, atoms), atoms)
+                        .into_iter();
+                let joint =
+                    |ends: &[usize]| data.logs.entropy(partition.refined(ranking, ends).sizes());
+                let (best_score, ends) = best(
+                    binnings.map(|ends| (margins.with(&data, &ends).score(joint(&ends)), ends)),
+                );
+                score = best_score;
+                chosen.push((next, ends));
+            }
+        }
+        Ok(score.clamp(0.0, 1.0))
+    }
+}
+
+/// The cheapest binning for each number of bins from 2.
+fn binnings(costs: impl Costs, atoms: &[usize]) -> Vec<Vec<usize>> {
+    let mut merge = Merge::new(costs, atoms, atoms.len());
+    (2..=atoms.len()).map(|bins| merge.ends(bins)).collect()
+}
+
+fn best_pair(data: &Cumulative<'_>, atoms: &[Vec<usize>], pair: [usize; 2]) -> (f64, [Binned; 2]) {
+    let all = Partition::trivial(data.rankings[0].len());
+    let [u, v] = pair.map(|column| Partition::of_bins(data.rankings[column], &atoms[column]));
+    // below[a][b] counts the rows in the first a atoms of one column and the first b of the other.
+    let mut below = vec![vec![0; v.count + 1]; u.count + 1];
+    u.cells.iter().zip(&v.cells).for_each(|(&a, &b)| below[a as usize + 1][b as usize + 1] += 1);
+    for (a, b) in (1..=u.count).flat_map(|a| (1..=v.count).map(move |b| (a, b))) {
+        below[a][b] += below[a - 1][b] + below[a][b - 1] - below[a - 1][b - 1];
+    }
+    let [firsts, seconds] =
+        [(pair[0], pair[1], &u), (pair[1], pair[0], &v)].map(|(column, other, cells)| {
+            let edges = |ends: &[usize]| {
+                [0].into_iter()
+                    .chain(ends.iter().map(|end| atoms[column].partition_point(|atom| atom <= end)))
+                    .collect()
+            };
+            let binnings = binnings(data.costs(other, &all, cells), &atoms[column]).into_iter();
+            binnings.map(|ends| (edges(&ends), ends)).collect::<Vec<(Vec<usize>, _)>>()
+        });
+    let grids = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
+    let (score, (first, second)) = best(grids.map(|(first, second)| {
+        let count = |a: &[usize], b: &[usize]| {
+            below[a[1]][b[1]] + below[a[0]][b[0]] - below[a[0]][b[1]] - below[a[1]][b[0]]
+        };
+        let joint = data
+            .logs
+            .entropy(first.0.windows(2).flat_map(|a| second.0.windows(2).map(|b| count(a, b))));
+        (
+            Margins::default().with(data, &first.1).with(data, &second.1).score(joint),
+            (first, second),
+        )
+    }));
+    (score, [(pair[0], first.1.clone()), (pair[1], second.1.clone())])
+}
+
+/// This adds bits to cumulative entropies, as the authors' program does, so the units matter.
+fn next_column(
+    data: &Cumulative<'_>,
+    partition: &Partition,
+    margins: Margins,
+    rest: &[usize],
+) -> usize {
+    let shared = margins.entropy - data.logs.entropy(partition.sizes());
+    let promise = |column: usize| {
+        let [entropy, given] = [data.entropies[column], data.given(column, partition)]
+            .map(|h| data.scale.in_data_units(h));
+        (shared + (entropy - given)) / (margins.bits - margins.most_bits + entropy)
+    };
+    best(rest.iter().map(|&column| (promise(column), column))).1
+}

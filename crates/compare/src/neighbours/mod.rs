@@ -1,0 +1,98 @@
+//! Information from the distances to nearest neighbours.
+
+mod interaction;
+mod total;
+mod tree;
+
+use depmeter_measure::{DEFAULT_SEED, Error, Random, Sample};
+use statrs::function::gamma::digamma;
+
+use crate::units::{OneScale, gather};
+pub use interaction::InteractionInformation;
+pub use total::TotalCorrelation;
+
+/// Coordinates compared in all searches together, about two minutes' work.
+const MAX_WORK: f64 = 3e11;
+
+/// Jitter is at most this share of a column's typical spread, so that it cannot swamp tiny data,
+/// and at least the other share of each value, so that it is not lost in rounding.
+const LARGEST_JITTER: f64 = 1e-7;
+const SMALLEST_JITTER: f64 = 1e-13;
+
+/// The settings that both estimators share.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+struct Search {
+    k: usize,
+    jitter: f64,
+    seed: u64,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self { k: 4, jitter: 1e-10, seed: DEFAULT_SEED }
+    }
+}
+
+impl Search {
+    fn validate(&self) -> Result<(), Error> {
+        Error::check_setting((1..=100).contains(&self.k), "k", "from 1 to 100", self.k)?;
+        Error::check_setting(
+            (0.0..=1.0).contains(&self.jitter),
+            "jitter",
+            "from 0 to 1",
+            self.jitter,
+        )
+    }
+
+    /// The jittered columns, for so many searches. Their rows and columns are in an order that the
+    /// data fix, so the same value gets the same jitter however the file was arranged.
+    fn prepare(&self, sample: &Sample<'_>, searches: f64) -> Result<Vec<Vec<f64>>, Error> {
+        // A search visits about 32·2^d points, or all of them.
+        let (pairs, visited) =
+            (MAX_WORK / searches / sample.width() as f64, 32.0 * (sample.width() as f64).exp2());
+        Error::check_limit("rows", pairs.sqrt().max(pairs / visited) as u64, sample.rows() as u64)?;
+        sample.require_ranks(self.k + 1)?;
+        let sample = sample.with_canonical_columns();
+        let (scale, rows) = (OneScale::new(&sample)?, sample.canonical_rows());
+        let columns = scale.columns.iter().zip(sample.rankings()).zip(0..).map(
+            |((values, ranking), index)| {
+                let median = values[ranking.order()[rows.len() / 2] as usize];
+                let mut values = gather(values, &rows);
+                if self.jitter > 0.0 {
+                    let mut spreads: Vec<f64> = values
+                        .iter()
+                        .map(|value| (value - median).abs())
+                        .filter(|&spread| spread > 0.0)
+                        .collect();
+                    let middle = spreads.len() / 2;
+                    let spread = if spreads.is_empty() {
+                        0.0
+                    } else {
+                        *spreads.select_nth_unstable_by(middle, f64::total_cmp).1
+                    };
+                    let size = scale
+                        .on_this_scale(self.jitter)
+                        .min(LARGEST_JITTER.max(self.jitter) * spread);
+                    let mut random = Random::new(self.seed, "jitter", index);
+                    for value in &mut values {
+                        let centred = *value - median;
+                        *value =
+                            centred + size.max(SMALLEST_JITTER * centred.abs()) * random.normal();
+                    }
+                }
+                values
+            },
+        );
+        Ok(columns.collect())
+    }
+}
+
+/// ψ of a count.
+fn psi(count: usize) -> f64 {
+    digamma(count as f64)
+}

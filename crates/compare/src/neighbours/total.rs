@@ -1,0 +1,97 @@
+//! Total correlation.
+
+use depmeter_measure::{Error, JointMeasure, Sample};
+
+use super::tree::{Maximum, Tree};
+use super::{Search, psi};
+
+/// Total correlation (TC): the information that the columns share, Σ H(column) − H(all), in bits. For
+/// two columns it is their mutual information. It has no upper bound, and may be slightly negative.
+///
+/// For each row, the box that just holds its k nearest neighbours in the maximum norm is found, and
+/// nⱼ counts the other rows within that box's reach in column j alone. Then
+/// TC·ln 2 = ψ(k) − (d − 1)/k + (d − 1)·ψ(n) − mean Σ ψ(nⱼ). The columns are not standardised, so they
+/// should have like units. Seeded jitter splits ties.
+///
+/// **Cost.** About O(n·2^d·d), and at most O(n²·d). More than two minutes' work is refused.
+///
+/// **P-value.** By permutation.
+///
+/// **Errors.** Besides those of [`JointMeasure::score`]: an infinite value, or k rows or fewer.
+///
+/// ```
+/// use depmeter_compare::{JointMeasure, TotalCorrelation};
+///
+/// // Two copies of a fair coin share one bit.
+/// let coins = ndarray::Array2::from_shape_fn((2000, 2), |(row, _)| (row % 2) as f64);
+/// assert!((TotalCorrelation::default().score(&coins)? - 1.0).abs() < 0.1);
+/// # Ok::<(), depmeter_compare::Error>(())
+/// ```
+///
+/// The second estimator of Kraskov, Stögbauer and Grassberger, *Estimating mutual information*,
+/// Physical Review E 69, 2004.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct TotalCorrelation(Search);
+
+impl TotalCorrelation {
+    /// Sets the number of neighbours, from 1 to 100. The default is 4.
+    #[must_use]
+    pub fn k(self, k: usize) -> Self {
+        Self(Search { k, ..self.0 })
+    }
+
+    /// Sets the deviation of the noise that splits ties, from 0 to 1. The default is 1e-10. It is
+    /// scaled to suit data that are far smaller or larger than 1, and 0 leaves the data untouched.
+    #[must_use]
+    pub fn jitter(self, jitter: f64) -> Self {
+        Self(Search { jitter, ..self.0 })
+    }
+
+    /// Sets the seed of the jitter.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self(Search { seed, ..self.0 })
+    }
+}
+
+impl JointMeasure for TotalCorrelation {
+    fn validate(&self) -> Result<(), Error> {
+        self.0.validate()
+    }
+
+    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        let (k, rows, others) = (self.0.k, sample.rows(), (sample.width() - 1) as f64);
+        let mut columns = self.0.prepare(sample, 1.0)?;
+        let tree = Tree::new(&columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        columns.iter_mut().for_each(|column| column.sort_unstable_by(f64::total_cmp));
+        let harmonic = (1..rows)
+            .scan(psi(1), |psi, count| Some(std::mem::replace(psi, *psi + 1.0 / count as f64)));
+        let psis: Vec<f64> = [0.0].into_iter().chain(harmonic).collect();
+
+        let total = tree.sum_over_points::<Maximum>(k + 1, |point, nearest| {
+            // Rows that tie with the k-th neighbour count as neighbours too.
+            let tied = (nearest[k].0 == nearest[k - 1].0).then(|| {
+                let mut extents = vec![0.0; columns.len()];
+                tree.widen(1, point, nearest[k].0, &mut extents);
+                extents
+            });
+            let terms = columns.iter().enumerate().map(|(axis, sorted)| {
+                let value = tree.coordinate(point, axis);
+                let differences = nearest[..k]
+                    .iter()
+                    .map(|&(_, other)| (tree.coordinate(other, axis) - value).abs());
+                let extent = tied
+                    .as_ref()
+                    .map_or_else(|| differences.fold(0.0, f64::max), |extents| extents[axis]);
+                // Differences are compared, because value ± extent rounds and can lose the boundary row.
+                psis[sorted.partition_point(|other| other - value <= extent)
+                    - sorted.partition_point(|other| value - other > extent)
+                    - 1]
+            });
+            terms.sum()
+        });
+        Ok((psi(k) - others / k as f64 + others * psi(rows) - total / rows as f64)
+            / std::f64::consts::LN_2)
+    }
+}
