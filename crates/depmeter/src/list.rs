@@ -24,6 +24,13 @@ pub enum Takes {
     Set,
 }
 
+impl Takes {
+    /// Whether it scores more than two columns jointly.
+    pub fn a_set(self) -> bool {
+        self == Self::Set
+    }
+}
+
 /// What a user should know before choosing a measure.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

@@ -1,0 +1,60 @@
+//! The experiments, one module each.
+
+#![expect(clippy::print_stderr, reason = "remarks go to the person who runs it")]
+
+mod chart;
+mod gallery;
+mod output;
+mod power;
+mod properties;
+mod runtime;
+mod selection;
+mod trial;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use output::Output;
+
+/// Reruns the experiments of the RDC and MCDE posters. Each writes CSV, Markdown and figures.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// The folder for the results
+    #[arg(long, global = true, value_name = "DIR", default_value = "results")]
+    out: PathBuf,
+    /// The same seed gives the same numbers
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// The power of every measure on both papers' patterns
+    PowerStudy(power::PowerStudy),
+    /// The RDC poster's timing table, and MCDE's scaling in rows and columns
+    Runtime(runtime::Runtime),
+    /// The RDC poster's 14 shapes by 7 measures
+    Gallery(gallery::Gallery),
+    /// The RDC poster's greedy feature selection
+    FeatureSelection(selection::Selection),
+    /// Both posters' tables of properties
+    Properties(properties::Properties),
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { command, out, seed } = Arguments::parse();
+    let output = Output::new(out)?;
+    match command {
+        Command::PowerStudy(study) => study.run(&output, seed),
+        Command::Runtime(runtime) => runtime.run(&output, seed),
+        Command::Gallery(gallery) => gallery.run(&output, seed),
+        Command::FeatureSelection(selection) => selection.run(&output, seed),
+        Command::Properties(properties) => properties.run(&output, seed),
+    }?;
+    eprintln!("The results are in {}.", output.path("").display());
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! `cargo xtask runtime`
+
+use anyhow::Result;
+use depmeter::Error;
+use depmeter_patterns::INDEPENDENT;
+
+use crate::chart::{self, Curve, Panel};
+use crate::output::{Output, Table, progress};
+use crate::trial::{score, seconds};
+
+/// The RDC poster's seconds, from 1,000 rows up by factors of ten.
+const POSTER: [(&str, &[f64]); 8] = [
+    ("pearson", &[0.0001, 0.0002, 0.0071, 0.0914]),
+    ("rdc", &[0.0047, 0.0557, 0.3991, 4.6253]),
+    ("ace", &[0.0080, 0.0782, 0.5101, 5.3830]),
+    ("kcca", &[0.402, 3.247, 43.801]),
+    ("dcor", &[0.3417, 59.587]),
+    ("hsic", &[0.3103, 27.630]),
+    ("chsic", &[0.3501, 29.522]),
+    ("mic", &[1.0983]),
+];
+
+const JOINT: [&str; 8] = ["mwp", "tc", "ii", "hics", "ms", "uds", "mac", "cmi"];
+
+#[derive(clap::Args)]
+pub(crate) struct Runtime {
+    /// A measure drops out once its next run is expected to pass this
+    #[arg(long, value_name = "SECONDS", default_value_t = 30.0)]
+    limit: f64,
+}
+
+impl Runtime {
+    pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
+        let experiments = [
+            (
+                "Two columns",
+                "rows",
+                POSTER.map(|entry| entry.0),
+                [1000, 10_000, 100_000, 1_000_000].map(|rows| (rows, 2)).to_vec(),
+            ),
+            (
+                "Three columns",
+                "rows",
+                JOINT,
+                [10, 100, 1000, 10_000].map(|rows| (rows, 3)).to_vec(),
+            ),
+            (
+                "1,000 rows",
+                "columns",
+                JOINT,
+                [2, 3, 5, 7, 10, 15, 20].map(|columns| (1000, columns)).to_vec(),
+            ),
+        ];
+        let (bar, mut all, mut panels) = (
+            progress("runtime", 24),
+            Table::new(&["measure", "rows", "columns"], ["seconds"]),
+            Vec::new(),
+        );
+        let mut blocks = vec![
+            "# Running time".to_owned(),
+            "Milliseconds on one thread, from independent uniform data to the score. The RDC poster's, from R in 2013, are in brackets.".to_owned(),
+        ];
+        for (title, axis, names, sizes) in experiments {
+            let along =
+                |&(rows, columns): &(usize, usize)| if axis == "rows" { rows } else { columns };
+            let (mut table, mut curves) =
+                (Table::new(&[axis], sizes.iter().map(along)), Vec::new());
+            for name in names {
+                let times = self.time(name, &sizes, seed)?;
+                let poster =
+                    POSTER.iter().find(|entry| entry.0 == name).map_or(&[][..], |entry| entry.1);
+                let cell = |index: usize| {
+                    times.get(index).map_or("–".to_owned(), |&time| milliseconds(time))
+                        + &poster
+                            .get(index)
+                            .map_or(String::new(), |&time| format!(" ({})", milliseconds(time)))
+                };
+                table.push(&[name], (0..sizes.len()).map(cell));
+                sizes.iter().zip(&times).for_each(|((rows, columns), time)| {
+                    all.push(&[name.to_owned(), rows.to_string(), columns.to_string()], [time])
+                });
+                curves.push((
+                    name.to_owned(),
+                    sizes.iter().map(|size| along(size) as f64).zip(times).collect::<Curve>(),
+                ));
+                bar.inc(1);
+            }
+            blocks.extend([format!("## {title}"), table.markdown()]);
+            panels.push(Panel::new(title, (axis, true), ("seconds", true), curves));
+        }
+        drop(bar);
+        output.csv("runtime", &all)?;
+        output.figure("rdc-runtime", &chart::grid(&panels[..1], 1))?;
+        output.figure("mcde-runtime", &chart::grid(&panels[1..], 2))?;
+        output.markdown("runtime", &blocks)
+    }
+
+    fn time(&self, name: &str, sizes: &[(usize, usize)], seed: u64) -> Result<Vec<f64>> {
+        let mut times: Vec<f64> = Vec::new();
+        for &(rows, columns) in sizes {
+            let expected = match times[..] {
+                [.., before, last] => last * (last / before).max(1.0),
+                _ => times.first().copied().unwrap_or(0.0),
+            };
+            if expected > self.limit {
+                break;
+            }
+            let table = INDEPENDENT.sample(rows, columns, 0.0, seed)?;
+            match seconds(|| score(name, &table, seed)) {
+                Err(error) if matches!(error.downcast_ref(), Some(Error::TooLarge { .. })) => break,
+                time => times.push(time?),
+            }
+        }
+        Ok(times)
+    }
+}
+
+fn milliseconds(seconds: f64) -> String {
+    let digits = (1.0 - (1000.0 * seconds).log10().floor()).clamp(0.0, 4.0) as usize;
+    format!("{:.digits$}", 1000.0 * seconds)
+}

@@ -1,0 +1,86 @@
+//! What the experiments share: seeds, scores and their summaries.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use depmeter::compare::Ace;
+use depmeter::{AsSample, JointMeasure, Measure, Sample};
+use depmeter_measure::Random;
+use ndarray::Array2;
+use rayon::prelude::*;
+
+/// The seed of one sample. `cell` names what it is for.
+pub(crate) fn seed_of(seed: u64, cell: &str, sample: usize) -> u64 {
+    Random::new(seed, cell, sample as u64).seed()
+}
+
+pub(crate) fn score(name: &str, table: &(impl AsSample + ?Sized), seed: u64) -> Result<f64> {
+    Measure::parse(name, seed)?.joint().score(table).with_context(|| name.to_owned())
+}
+
+/// What the papers count as evidence of dependence: the size of the score, and for ACE its R².
+pub(crate) fn evidence(name: &str, sample: &Sample<'_>, seed: u64) -> Result<f64> {
+    Ok(match name {
+        "ace" => {
+            Ace::default().seed(seed).fit(&sample.select(&[0])?, &sample.select(&[1])?)?.r_squared
+        }
+        _ => score(name, sample, seed)?.abs(),
+    })
+}
+
+/// The evidence of each measure in as many samples as it asks for. The measures share the samples
+/// and their ranks, and each sample gives a random measure a new seed.
+pub(crate) fn evidences(
+    measures: &[(&str, usize)],
+    seed: u64,
+    cell: &str,
+    draw: impl Fn(u64) -> Result<Array2<f64>> + Sync,
+) -> Result<Vec<Vec<f64>>> {
+    let samples = (0..measures.iter().map(|measure| measure.1).max().unwrap_or(0))
+        .into_par_iter()
+        .map(|index| {
+            let seed = seed_of(seed, cell, index);
+            let table = draw(seed)?;
+            let sample = table.as_sample("column")?;
+            measures
+                .iter()
+                .map(|&(name, samples)| {
+                    (index < samples).then(|| evidence(name, &sample, seed)).transpose()
+                })
+                .collect()
+        });
+    let samples: Vec<Vec<Option<f64>>> = samples.collect::<Result<_>>()?;
+    Ok((0..measures.len())
+        .map(|measure| samples.iter().filter_map(|sample| sample[measure]).collect())
+        .collect())
+}
+
+/// The value that a new sample passes with a chance of at most 1 − `share`.
+pub(crate) fn quantile(values: &[f64], share: f64) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    sorted[((share * (sorted.len() + 1) as f64).ceil() as usize).clamp(1, sorted.len()) - 1]
+}
+
+pub(crate) fn share_above(values: &[f64], threshold: f64) -> f64 {
+    mean(values.iter().map(|&value| f64::from(value > threshold)))
+}
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The median time of `work` on one thread, over as many runs as fit a fifth of a second.
+pub(crate) fn seconds<R>(mut work: impl FnMut() -> Result<R> + Send) -> Result<f64> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
+        let (start, mut times) = (Instant::now(), Vec::new());
+        while times.is_empty() || (start.elapsed().as_secs_f64() < 0.2 && times.len() < 500) {
+            let run = Instant::now();
+            std::hint::black_box(work()?);
+            times.push(run.elapsed().as_secs_f64());
+        }
+        Ok(quantile(&times, 0.5))
+    })
+}
