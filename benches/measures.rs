@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use depmeter::compare::{DistanceCorrelation, Kendall, Spearman};
-use depmeter::{Error, JointMeasure, Mwp, PairMeasure, Rdc, Sample};
+use depmeter::{AdaptiveRdc, Error, JointMeasure, Mwp, PairMeasure, Rdc, Sample};
 
 use sorts::{Sorts, in_sorts, uniform, variants};
 
 type Job = fn(&[Vec<f64>]) -> Result<f64, Error>;
 
-const JOBS: [(&str, Job); 7] = [
+const JOBS: [(&str, Job); 8] = [
+    ("ardc", |data| Ok(AdaptiveRdc.test(&data[0], &data[1])?.p_value)),
     ("rdc", |data| Rdc::default().score(&data[0], &data[1])),
     ("rdc-5-against-1", |data| Rdc::default().score(&Sample::from_columns(&data[..5])?, &data[5])),
     ("mwp", |data| Mwp::default().score(&Sample::from_columns(&data[..2])?)),

@@ -6,8 +6,8 @@ use depmeter_simd::{levels, with_level};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const OF_RANKS: [&str; 10] =
-    ["rdc", "mwp", "ksp", "spearman", "kendall", "chsic", "mic", "xi", "ms", "hics"];
+const OF_RANKS: [&str; 11] =
+    ["ardc", "rdc", "mwp", "ksp", "spearman", "kendall", "chsic", "mic", "xi", "ms", "hics"];
 const ASYMMETRIC: [&str; 2] = ["ace", "xi"];
 const OF_ROW_ORDER: &str = "cmi";
 

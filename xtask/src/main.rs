@@ -2,6 +2,7 @@
 
 #![expect(clippy::print_stderr, reason = "remarks go to the person who runs it")]
 
+mod calibration;
 mod chart;
 mod gallery;
 mod output;
@@ -43,6 +44,8 @@ enum Command {
     FeatureSelection(selection::Selection),
     /// Both posters' tables of properties
     Properties(properties::Properties),
+    /// How often each p-value calls independent columns dependent
+    Calibration(calibration::Calibration),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -54,6 +57,7 @@ fn main() -> anyhow::Result<()> {
         Command::Gallery(gallery) => gallery.run(&output, seed),
         Command::FeatureSelection(selection) => selection.run(&output, seed),
         Command::Properties(properties) => properties.run(&output, seed),
+        Command::Calibration(calibration) => calibration.run(&output, seed),
     }?;
     eprintln!("The results are in {}.", output.path("").display());
     Ok(())

@@ -32,10 +32,13 @@ impl Output {
         let is_formula =
             |cell: &str| cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
         for row in &table.0 {
-            writer
-                .write_record(row.iter().map(|cell| {
-                    if is_formula(cell) { format!("'{cell}") } else { cell.clone() }
-                }))?;
+            writer.write_record(
+                row.iter().map(
+                    |cell| {
+                        if is_formula(cell) { format!("'{cell}") } else { cell.clone() }
+                    },
+                ),
+            )?;
         }
         self.write(name, "csv", writer.into_inner()?)
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use depmeter::compare::Ace;
-use depmeter::{AsSample, JointMeasure, Measure, Sample};
+use depmeter::{AdaptiveRdc, AsSample, JointMeasure, Measure, Sample};
 use depmeter_measure::Random;
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -18,9 +18,11 @@ pub(crate) fn score(name: &str, table: &(impl AsSample + ?Sized), seed: u64) -> 
     Measure::parse(name, seed)?.joint().score(table).with_context(|| name.to_owned())
 }
 
-/// What the papers count as evidence of dependence: the size of the score, and for ACE its R².
+/// What the papers count as evidence of dependence: the size of the score, and for ACE its R². The
+/// adaptive RDC tests by its p-value, which weighs the resolutions as its score does not.
 pub(crate) fn evidence(name: &str, sample: &Sample<'_>, seed: u64) -> Result<f64> {
     Ok(match name {
+        "ardc" => -AdaptiveRdc.jointly().test(sample)?.p_value.ln(),
         "ace" => {
             Ace::default().seed(seed).fit(&sample.select(&[0])?, &sample.select(&[1])?)?.r_squared
         }

@@ -17,7 +17,7 @@ pub use depmeter_measure::{
     Progress, Sample, Test,
 };
 pub use depmeter_rdc as rdc;
-pub use depmeter_rdc::Rdc;
+pub use depmeter_rdc::{AdaptiveRdc, Rdc};
 pub use depmeter_stattests as stattests;
 pub use erased::{AnyJoint, AnyPair};
 pub use list::{About, Measure, Takes};

@@ -7,7 +7,7 @@ use depmeter_compare::{
 };
 use depmeter_mcde::{Ksp, Mwp};
 use depmeter_measure::Jointly;
-use depmeter_rdc::Rdc;
+use depmeter_rdc::{AdaptiveRdc, Rdc};
 use serde::{Deserialize, Serialize};
 
 use crate::erased::{AnyJoint, AnyPair, OfTwo};
@@ -22,12 +22,14 @@ pub enum Takes {
     Groups,
     /// A set of columns, jointly.
     Set,
+    /// Two columns, two groups, or a set.
+    Any,
 }
 
 impl Takes {
     /// Whether it scores more than two columns jointly.
     pub fn a_set(self) -> bool {
-        self == Self::Set
+        matches!(self, Self::Set | Self::Any)
     }
 }
 
@@ -93,11 +95,21 @@ macro_rules! measures {
     };
     (@pair Set, $measure:ident) => { AnyPair::new(Jointly($measure)) };
     (@pair $takes:ident, $measure:ident) => { AnyPair::new($measure) };
+    (@joint Any, $measure:ident) => { AnyJoint::new($measure.jointly()) };
     (@joint Set, $measure:ident) => { AnyJoint::new($measure) };
     (@joint $takes:ident, $measure:ident) => { AnyJoint::new(OfTwo($measure)) };
 }
 
+impl Default for Measure {
+    /// The adaptive RDC.
+    fn default() -> Self {
+        Self::Ardc(AdaptiveRdc)
+    }
+}
+
 measures! {
+    Ardc(AdaptiveRdc): "ardc", Any, "0 to 1", "n log n", |n, d| if d > 2.0 { 100.0 * d * d * n.min(1e4) + 100.0 * d * n } else { 60.0 * n.min(1e3) + 5.0 * n },
+        "Adaptive RDC, the default";
     Rdc(Rdc): "rdc", Groups, "0 to 1", "n log n", |n, d| if d > 2.0 { 300.0 * n } else { 20.0 * n },
         "Randomized Dependence Coefficient";
     Mwp(Mwp): "mwp", Set, "0 to 1, about 0.5 if independent", "n log n", |n, d| 15.0 * n * d,

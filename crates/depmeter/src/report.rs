@@ -68,14 +68,18 @@ impl Question<'_> {
         match measure.about().takes {
             Takes::Columns => self.width() == 2,
             Takes::Groups => self.width() == 2 || matches!(self, Self::Between(..)),
-            Takes::Set => true,
+            Takes::Set | Takes::Any => true,
         }
     }
 
     /// Whether this many scores take only a few seconds.
     pub fn is_quick(&self, measure: &Measure, scores: usize) -> bool {
-        (measure.about().work)(self.rows() as f64, self.width() as f64) * scores as f64
-            <= UNASKED_WORK
+        self.work(measure) * scores as f64 <= UNASKED_WORK
+    }
+
+    /// The rough time of one score in nanoseconds, from the size alone.
+    pub fn work(&self, measure: &Measure) -> f64 {
+        (measure.about().work)(self.rows() as f64, self.width() as f64) + 2000.0
     }
 
     /// Scores the columns and tests their independence.

@@ -30,6 +30,27 @@ pub fn chi_squared(x: f64, freedom: f64) -> f64 {
     }
 }
 
+/// P(K ≥ `count`) for a Poisson K, continued smoothly between whole counts.
+///
+/// ```
+/// assert!((depmeter_stattests::tails::poisson(1.0, 2.0) - (1.0 - (-2.0_f64).exp())).abs() < 1e-14);
+/// ```
+pub fn poisson(count: f64, rate: f64) -> f64 {
+    // Beyond this the series needs hundreds of terms, and the signed root of the deviance is exact
+    // to a few parts in a thousand.
+    const LARGE_RATE: f64 = 100.0;
+    if count <= 0.0 {
+        1.0
+    } else if rate > LARGE_RATE {
+        let excess = (count - 1.0 / 3.0) / rate - 1.0;
+        let deviance =
+            2.0 * rate * ((1.0 + excess) * excess.max(-1.0 + f64::EPSILON).ln_1p() - excess);
+        normal(deviance.max(0.0).sqrt().copysign(excess))
+    } else {
+        statrs::function::gamma::checked_gamma_lr(count, rate).unwrap_or(f64::NAN)
+    }
+}
+
 /// P(|R| ≥ |r|) for the correlation R of independent normal variables: Student's two-sided t test
 /// with `freedom` degrees of freedom, which is n − 2 for n rows.
 ///

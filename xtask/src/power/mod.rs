@@ -66,12 +66,14 @@ impl PowerStudy {
         let names: Vec<String> = match paper {
             _ if !self.measures.is_empty() => self.measures.clone(),
             Paper::Rdc | Paper::Other => {
-                ["rdc", "pearson", "dcor", "hsic", "chsic", "ace", "mic", "mwp", "xi"]
+                ["ardc", "rdc", "pearson", "dcor", "hsic", "chsic", "ace", "mic", "mwp", "xi"]
                     .map(String::from)
                     .into()
             }
-            Paper::Mcde if dims == 2 && !self.full => ["mwp", "rdc"].map(String::from).into(),
-            Paper::Mcde => ["mwp", "tc", "ii", "hics", "ms", "uds", "mac", "cmi", "rdc"]
+            Paper::Mcde if dims == 2 && !self.full => {
+                ["ardc", "mwp", "rdc"].map(String::from).into()
+            }
+            Paper::Mcde => ["ardc", "mwp", "tc", "ii", "hics", "ms", "uds", "mac", "cmi", "rdc"]
                 .map(String::from)
                 .into(),
         };
@@ -103,7 +105,7 @@ fn quick_samples(name: &str) -> usize {
         "ii" => 5,
         "mac" | "tc" | "uds" => 15,
         "mic" | "kcca" => 19,
-        "ace" | "chsic" | "cmi" | "hics" | "hsic" | "ksp" => 59,
+        "ace" | "ardc" | "chsic" | "cmi" | "hics" | "hsic" | "ksp" => 59,
         _ => 99,
     }
 }

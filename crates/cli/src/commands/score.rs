@@ -8,7 +8,8 @@ use crate::output::{self, Cell};
 use crate::{Common, progress};
 
 /// Shown when no measure is named, as far as they suit the columns.
-const USUAL: [&str; 8] = ["rdc", "mwp", "ksp", "pearson", "spearman", "kendall", "dcor", "hsic"];
+const USUAL: [&str; 9] =
+    ["ardc", "rdc", "mwp", "ksp", "pearson", "spearman", "kendall", "dcor", "hsic"];
 
 #[derive(clap::Args)]
 pub(crate) struct Score {
@@ -45,7 +46,7 @@ impl Score {
         for (text, measure) in
             texts.iter().zip(&measures).filter(|(_, measure)| !is_usual || question.suits(measure))
         {
-            let answer = if is_usual && !question.is_quick(measure, 1) {
+            let answer = if is_usual && text != USUAL[0] && !question.is_quick(measure, 1) {
                 Err(Error::undefined(format!("slow at this size; ask for it with -m {text}")))
             } else {
                 self.answer(&question, measure, common)

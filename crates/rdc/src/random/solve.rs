@@ -77,13 +77,9 @@ impl<'s> Problem<'s> {
             let weights = side.weights.dot(&rotation.column(0)).insert_axis(Axis(1));
             side.visit(weights.view(), |values| transform.extend(values))?;
         }
-        let [mut transform_x, mut transform_y] = self.in_given_order(transforms);
-        let ranks = self.sides[usize::from(self.exchanged)].side.ranking().doubled_ranks();
-        if transform_x.iter().zip(ranks).map(|(value, &rank)| value * f64::from(rank)).sum::<f64>()
-            < 0.0
-        {
-            transform_x.iter_mut().chain(&mut transform_y).for_each(|value| *value = -*value);
-        }
+        let mut transforms = self.in_given_order(transforms);
+        crate::orient(&mut transforms, self.sides[usize::from(self.exchanged)].side.ranking());
+        let [transform_x, transform_y] = transforms;
         let (correlations, [rank_x, rank_y]) = (self.correlations()?, self.ranks());
         Ok(RdcFit {
             score: correlations[0],

@@ -1,0 +1,137 @@
+//! The largest singular value of a small block, found only if it matters.
+
+use depmeter_simd::prelude::*;
+use depmeter_simd::{MAX_LANES, vectorize};
+use ndarray::ArrayView2;
+
+/// After this many squarings, eigenvalues that have not parted are equal to rounding.
+const MAX_SQUARINGS: usize = 50;
+
+/// Square matrices whose rows are padded to whole vectors.
+#[derive(Default)]
+pub(super) struct Scratch {
+    input: Vec<f64>,
+    gram: Vec<f64>,
+    power: Vec<f64>,
+}
+
+impl Scratch {
+    /// The square of the largest singular value, if it is above `threshold`.
+    pub(super) fn largest_square_above(
+        &mut self,
+        block: ArrayView2<'_, f64>,
+        threshold: f64,
+    ) -> Option<f64> {
+        let tall = if block.nrows() < block.ncols() { block.reversed_axes() } else { block };
+        let (size, stride) = (tall.ncols(), tall.ncols().next_multiple_of(MAX_LANES));
+        // The sum of all squared singular values is a bound, and for a vector the answer.
+        let total = tall.fold(0.0, |sum, value| sum + value * value);
+        if total <= threshold || size == 1 {
+            return (total > threshold).then_some(total);
+        }
+        self.input.clear();
+        self.input.resize(tall.nrows() * stride, 0.0);
+        for (target, row) in self.input.chunks_exact_mut(stride).zip(tall.rows()) {
+            target.iter_mut().zip(row).for_each(|(target, &value)| *target = value);
+        }
+        vectorize!(simd => {
+            gram(simd, &self.input, size, 1.0, &mut self.gram);
+            self.input.clone_from(&self.gram);
+            (!is_all_below(&mut self.input, size, threshold)).then(#[inline(always)] || self.largest_eigenvalue(simd, size, total))
+        })
+    }
+
+    /// Repeated squaring leaves only the leading eigenvector's projection.
+    #[inline(always)]
+    fn largest_eigenvalue<S: Simd>(&mut self, simd: S, size: usize, total: f64) -> f64 {
+        let stride = size.next_multiple_of(MAX_LANES);
+        self.power.clone_from(&self.gram);
+        let mut trace = total;
+        for _ in 0..MAX_SQUARINGS {
+            std::mem::swap(&mut self.power, &mut self.input);
+            gram(simd, &self.input, size, 1.0 / (trace * trace), &mut self.power);
+            trace = self.power.iter().step_by(stride + 1).sum();
+            // The other eigenvalues' share was below 1e-7, and has just been squared.
+            if trace > 1.0 - 1e-7 {
+                break;
+            }
+        }
+        depmeter_simd::dot(simd, &self.power, &self.gram) / trace
+    }
+}
+
+/// `scale`·MᵀM, for a matrix of `size` columns.
+#[inline(always)]
+fn gram<S: Simd>(simd: S, matrix: &[f64], size: usize, scale: f64, product: &mut Vec<f64>) {
+    let (stride, lanes) = (size.next_multiple_of(MAX_LANES), S::f64s::LEN);
+    product.resize(size.next_multiple_of(4) * stride, 0.0);
+    for (quartet, targets) in product.chunks_exact_mut(4 * stride).enumerate() {
+        for start in (0..stride).step_by(lanes) {
+            let mut sums = [S::f64s::splat(simd, 0.0); 4];
+            for row in matrix.chunks_exact(stride).filter(|_| start < size) {
+                let values = S::f64s::from_slice(simd, &row[start..start + lanes]);
+                sums.iter_mut()
+                    .zip(&row[4 * quartet..4 * quartet + 4])
+                    .for_each(|(sum, &factor)| *sum = values.mul_add(factor, *sum));
+            }
+            for (index, sum) in sums.into_iter().enumerate() {
+                (sum * scale).store_slice(&mut targets[index * stride + start..][..lanes]);
+            }
+        }
+    }
+}
+
+/// Whether threshold·I − matrix is positive definite, by elimination. The matrix is used up.
+#[inline(always)]
+fn is_all_below(matrix: &mut [f64], size: usize, threshold: f64) -> bool {
+    let stride = size.next_multiple_of(MAX_LANES);
+    for pivot in 0..size {
+        let (row, below) = matrix[pivot * stride..size * stride].split_at_mut(stride);
+        if row[pivot] >= threshold {
+            return false;
+        }
+        let inverse = 1.0 / (threshold - row[pivot]);
+        for other in below.chunks_exact_mut(stride) {
+            let factor = other[pivot] * inverse;
+            for (other, row) in
+                other.as_chunks_mut::<MAX_LANES>().0.iter_mut().zip(row.as_chunks::<MAX_LANES>().0)
+            {
+                *other = std::array::from_fn(|lane| other[lane] + factor * row[lane]);
+            }
+        }
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+
+    #[test]
+    fn it_equals_a_full_decomposition() {
+        let mut random = depmeter_measure::Random::new(1, "blocks", 0);
+        let shapes = [(1, 5), (2, 2), (3, 32), (16, 16), (32, 8), (5, 7), (40, 37)];
+        let blocks: Vec<_> = shapes
+            .iter()
+            .map(|&shape| Array2::from_shape_simple_fn(shape, || random.normal()))
+            .chain([Array2::eye(6)])
+            .collect();
+        for level in depmeter_simd::levels() {
+            let mut scratch = Scratch::default();
+            for block in &blocks {
+                let expected = depmeter_cca::svd::values(block.view()).unwrap()[0].powi(2);
+                let mut above = |share: f64| {
+                    depmeter_simd::with_level(level, || {
+                        scratch.largest_square_above(block.view(), share * expected)
+                    })
+                };
+                assert!(
+                    (above(0.999).unwrap() / expected - 1.0).abs() < 1e-12
+                        && above(1.001).is_none()
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The adaptive estimator.
+
+mod basis;
+mod bins;
+mod columns;
+mod eigen;
+mod joint;
+mod ladder;
+mod null;
+mod span;
+mod terms;
+
+use std::borrow::Cow;
+
+use depmeter_measure::{AsSample, Error, Null, PairMeasure, Sample, Side, Test, with_sides};
+
+use basis::Basis;
+pub use joint::JointAdaptiveRdc;
+use ladder::Ladder;
+use span::Span;
+use terms::Binned;
+
+/// With fewer rows there are too few arrangements for a curve to describe.
+const MIN_ROWS: usize = 10;
+
+/// The most columns on a side, counting each category as one.
+const MAX_FEATURES: u64 = 2000;
+
+/// The adaptive RDC: the highest correlation between functions of x and of y, less what chance would
+/// give. It is 0 or near it for independent data, 1 where one side determines the other, and |ρ| for
+/// normal data. It has no settings and no seed, and increasing maps of a column do not change it.
+///
+/// Like [`Rdc`](crate::Rdc) it finds the canonical correlation of features of the ranks, but it does
+/// so at every resolution from 1 to 32 features a side. With r the correlation at one resolution and
+/// e the r² that chance reaches there, the score is the largest √((r² − e)/(1 − e)), or 0.
+///
+/// A side may be numbers, with any ties, or categories, or a group of such columns. A group's
+/// features include products of its columns' features. Categories that occur once are pooled, as are
+/// those beyond the 255 commonest. Infinities are ordinary values, and NaN is an error.
+///
+/// **Cost.** One ranking a column, then one pass for two single columns. A group with k features
+/// takes O(n·k²), where k is at most 256 unless it has more columns, up to 2,000.
+///
+/// **P-value.** Always in closed form, and accurate or conservative far into the tail, for sparse
+/// data too. It combines the resolutions, so it is not a function of the score.
+///
+/// **Errors.** Besides those of [`PairMeasure::score`]: fewer than 10 rows, or groups with as many
+/// columns as rows.
+///
+/// ```
+/// use depmeter_rdc::{AdaptiveRdc, PairMeasure};
+///
+/// let x: Vec<f64> = (0..1000).map(f64::from).collect();
+/// let fast_wave: Vec<f64> = x.iter().map(|x| (x / 20.0).sin()).collect();
+/// let test = AdaptiveRdc.test(&x, &fast_wave)?;
+/// assert!(test.score > 0.97 && test.p_value < 1e-50);
+/// # Ok::<(), depmeter_rdc::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct AdaptiveRdc;
+
+/// Everything that [`AdaptiveRdc::fit`] finds.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct AdaptiveFit {
+    /// The score and its p-value.
+    pub test: Test,
+    /// The number of features of x behind the score. 1 means monotone, and k allows k − 1 turns.
+    pub resolution_x: usize,
+    /// Likewise for y.
+    pub resolution_y: usize,
+    /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not fall
+    /// with the first column of x.
+    pub transform_x: Vec<f64>,
+    /// g(y) for each row, scaled likewise. Its correlation with f(x) is the score before chance is
+    /// taken off.
+    pub transform_y: Vec<f64>,
+}
+
+/// The features of one side.
+#[derive(Clone, Debug)]
+pub struct Features {
+    bases: Vec<Basis>,
+    /// Absent for a single column.
+    group: Option<Span>,
+}
+
+impl Features {
+    fn span(&self) -> Cow<'_, Span> {
+        self.group.as_ref().map_or_else(
+            || Cow::Owned(Span::of_column(0, &self.bases[0], usize::MAX)),
+            Cow::Borrowed,
+        )
+    }
+}
+
+fn bases(sample: &Sample<'_>) -> Vec<Basis> {
+    sample
+        .rankings()
+        .into_iter()
+        .zip(sample.columns())
+        .map(|(ranking, column)| Basis::new(ranking.into(), column.is_categorical()))
+        .collect()
+}
+
+impl AdaptiveRdc {
+    /// The form that scores a set of columns together.
+    pub fn jointly(self) -> JointAdaptiveRdc {
+        JointAdaptiveRdc
+    }
+
+    /// The test, with the resolution at which the dependence shows and the transforms that show it.
+    ///
+    /// # Errors
+    ///
+    /// As [`PairMeasure::score`].
+    ///
+    /// ```
+    /// let x: Vec<f64> = (-200..=200).map(f64::from).collect();
+    /// let y: Vec<f64> = x.iter().map(|x| x.abs() + 60.0 * (x * x * x).sin()).collect();
+    /// let fit = depmeter_rdc::AdaptiveRdc.fit(&x, &y)?;
+    /// // x must be folded about its middle.
+    /// assert!(fit.resolution_x > 1 && fit.transform_x[10] * fit.transform_x[390] > 0.0);
+    /// # Ok::<(), depmeter_rdc::Error>(())
+    /// ```
+    pub fn fit(
+        &self,
+        x: &(impl AsSample + ?Sized),
+        y: &(impl AsSample + ?Sized),
+    ) -> Result<AdaptiveFit, Error> {
+        with_sides(self, x, y, |x, y| {
+            let (test, counts, directions) = with_ladder(x, y, |ladder| {
+                let peak = ladder.peak();
+                (
+                    Test::new(peak.score, ladder.p_value(), ladder.rows, Null::Formula),
+                    peak.counts,
+                    ladder.directions(peak.counts),
+                )
+            })?;
+            let directions = directions?;
+            let mut transforms =
+                [(x, &directions[0]), (y, &directions[1])].map(|(side, direction)| {
+                    side.summary
+                        .span()
+                        .transform(&Binned::all(&side.summary.bases, side.sample), direction)
+                });
+            crate::orient(&mut transforms, x.ranking());
+            let [transform_x, transform_y] = transforms;
+            Ok(AdaptiveFit {
+                test,
+                resolution_x: counts[0],
+                resolution_y: counts[1],
+                transform_x,
+                transform_y,
+            })
+        })
+    }
+}
+
+fn with_ladder<R>(
+    x: Side<'_, Features>,
+    y: Side<'_, Features>,
+    work: impl FnOnce(&Ladder<'_>) -> R,
+) -> Result<R, Error> {
+    if let ([x_basis], [y_basis]) = (&x.summary.bases[..], &y.summary.bases[..]) {
+        return Ok(work(&columns::ladder(
+            (x_basis, x.ranking().order()),
+            (y_basis, y.ranking().order()),
+            x.rows(),
+        )));
+    }
+    let [x, y] =
+        [x, y].map(|side| (side.summary.span(), Binned::all(&side.summary.bases, side.sample)));
+    Ok(work(&Span::ladder((&x.0, &x.1), (&y.0, &y.1))?))
+}
+
+fn test(ladder: &Ladder<'_>) -> Test {
+    Test::new(ladder.peak().score, ladder.p_value(), ladder.rows, Null::Formula)
+}
+
+impl PairMeasure for AdaptiveRdc {
+    type Summary = Features;
+
+    fn summarise(&self, side: &Sample<'_>) -> Result<Features, Error> {
+        Error::check_limit("columns", MAX_FEATURES, side.width() as u64)?;
+        side.require_variation(MIN_ROWS)?;
+        let bases = bases(side);
+        Error::check_limit(
+            "columns and categories",
+            MAX_FEATURES,
+            bases.iter().map(|basis| basis.of_degree(1).len() as u64).sum(),
+        )?;
+        let levels =
+            || terms::by_degree(&bases.iter().collect::<Vec<_>>(), terms::budget(side.rows()));
+        let group =
+            (bases.len() > 1).then(|| Span::new(&Binned::all(&bases, side), &[], &levels()));
+        Ok(Features { bases, group })
+    }
+
+    fn compare(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<f64, Error> {
+        with_ladder(x, y, |ladder| ladder.peak().score)
+    }
+
+    fn closed_form_test(
+        &self,
+        x: Side<'_, Features>,
+        y: Side<'_, Features>,
+    ) -> Result<Option<Test>, Error> {
+        with_ladder(x, y, test).map(Some)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use depmeter_measure::{Column, Random};
+
+    use super::*;
+
+    #[test]
+    fn the_kernel_equals_the_products_of_the_features_row_by_row() {
+        let mut random = Random::new(1, "columns", 0);
+        let mut draw =
+            |map: fn(f64) -> f64| (0..900).map(|_| map(random.uniform())).collect::<Vec<_>>();
+        let codes = Column::categories(
+            "c",
+            draw(|u| 150.0 * u * u).iter().map(|&code| code as u32).collect::<Vec<_>>(),
+        );
+        let numbers = [draw(|u| u), draw(|u| (u - 0.9).max(0.0)), draw(|u| (5.0 * u).floor())]
+            .map(|values| Column::floats("x", values));
+        let sample = Sample::new(numbers.into_iter().chain([codes]).map(Result::unwrap)).unwrap();
+        let bases = bases(&sample);
+        let binned = Binned::all(&bases, &sample);
+        for (x, y) in (0..4).flat_map(|x| (0..4).map(move |y| (x, y))) {
+            let plain = |(a, b): (usize, usize)| {
+                (0..900)
+                    .map(|row| {
+                        bases[x].of_bin(binned[x].bins[row])[a]
+                            * bases[y].of_bin(binned[y].bins[row])[b]
+                    })
+                    .sum::<f64>()
+                    / 900.0
+            };
+            let side = |column: usize| (&bases[column], sample.column(column).ranking().order());
+            for level in depmeter_simd::levels() {
+                let ladder =
+                    depmeter_simd::with_level(level, || columns::ladder(side(x), side(y), 900));
+                assert_eq!(ladder.correlations.dim(), (bases[x].count(), bases[y].count()));
+                assert!(
+                    ladder
+                        .correlations
+                        .indexed_iter()
+                        .all(|(at, value)| (value - plain(at)).abs() < 1e-12)
+                );
+            }
+        }
+    }
+}
