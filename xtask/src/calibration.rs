@@ -4,8 +4,7 @@ use std::f64::consts::PI;
 
 use anyhow::{Result, ensure};
 use depmeter::{
-    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample,
-    Significance,
+    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample, Testing,
 };
 use depmeter_measure::Random;
 use rayon::prelude::*;
@@ -208,7 +207,7 @@ impl Cell<'_> {
                 let report = question
                     .answer(
                         self.measure,
-                        Significance::Automatic(Permutations::default().seed(seed)),
+                        Testing { count: None, permutations: Permutations::default().seed(seed) },
                     )
                     .ok();
                 let scores = report.as_ref().map_or(1, |report| {
@@ -216,7 +215,7 @@ impl Cell<'_> {
                 });
                 Ok((
                     report,
-                    scores as f64 * question.work(self.measure)
+                    scores as f64 * self.measure.work(self.rows, self.form.1)
                         + 30.0 * ((self.rows + 30) * self.form.1) as f64,
                 ))
             });

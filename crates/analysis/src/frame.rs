@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use depmeter_measure::{Column, Error, Sample};
+use depmeter_measure::{Column, Error, Sample, Structure};
 
 /// Text with more labels than this, most of them used once, names rows rather than kinds.
 const FEW_LABELS: usize = 10;
@@ -161,6 +161,10 @@ impl<'a> From<Column<'a>> for Series<'a> {
 #[derive(Clone, Debug)]
 pub struct Frame<'a> {
     series: Vec<Series<'a>>,
+    /// All columns, with zeros in the gaps.
+    filled: Sample<'a>,
+    /// The rows that have a group, if some have none.
+    grouped: Option<Vec<bool>>,
 }
 
 impl<'a> Frame<'a> {
@@ -171,14 +175,48 @@ impl<'a> Frame<'a> {
     /// If there is no column, or the lengths differ.
     pub fn new(series: impl IntoIterator<Item = Series<'a>>) -> Result<Self, Error> {
         let series: Vec<Series<'a>> = series.into_iter().collect();
-        let first = series.first().ok_or(Error::Empty)?;
-        series.iter().try_for_each(|other| first.filled.join(&other.filled).map(drop))?;
-        Ok(Self { series })
+        Ok(Self {
+            filled: Sample::concat(series.iter().map(|series| &series.filled))?,
+            series,
+            grouped: None,
+        })
+    }
+
+    /// Says that the rows are a time series. See [`Structure::Ordered`].
+    #[must_use]
+    pub fn ordered(self) -> Self {
+        let filled = self.filled.structured(Structure::Ordered).expect("any rows can be ordered");
+        Self { filled, grouped: None, ..self }
+    }
+
+    /// Says that rows with the same value of `groups` belong together. See [`Structure::Grouped`].
+    /// Rows without a value are left out.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ, or there is only one group.
+    pub fn grouped(self, groups: &Series<'_>) -> Result<Self, Error> {
+        groups.restricted(groups.present.as_deref())?.require_variation(2)?;
+        let codes = groups.filled.column(0).ranking().doubled_ranks();
+        Ok(Self {
+            filled: self.filled.structured(Structure::Grouped(codes.into()))?,
+            grouped: groups.present.clone(),
+            ..self
+        })
+    }
+
+    /// How the rows relate.
+    pub fn structure(&self) -> &Structure {
+        self.filled.structure()
+    }
+
+    pub(crate) fn filled(&self) -> &Sample<'a> {
+        &self.filled
     }
 
     /// The number of rows, complete or not.
     pub fn rows(&self) -> usize {
-        self.series[0].filled.rows()
+        self.filled.rows()
     }
 
     /// The columns, in order.
@@ -192,19 +230,43 @@ impl<'a> Frame<'a> {
     ///
     /// If there is no index, one is out of range, or no row is complete.
     pub fn complete(&self, columns: &[usize]) -> Result<Sample<'a>, Error> {
-        let keep = self.complete_rows(columns)?;
-        if keep.as_ref().is_some_and(|keep| !keep.contains(&true)) {
+        self.restricted(columns, self.complete_rows(columns)?.as_deref())
+    }
+
+    /// The given columns on the marked rows, which must be complete in them.
+    pub(crate) fn restricted(
+        &self,
+        columns: &[usize],
+        keep: Option<&[bool]>,
+    ) -> Result<Sample<'a>, Error> {
+        let all = self.filled.select(columns)?;
+        let Some(keep) = keep else { return Ok(all) };
+        if !keep.contains(&true) {
             return Err(Error::undefined("no row has a value in all of these columns"));
         }
-        let mut samples =
-            columns.iter().map(|&column| self.series[column].restricted(keep.as_deref()));
-        let first = samples.next().ok_or(Error::Empty)??;
-        samples.try_fold(first, |all, next| all.join(&next?))
+        let structure = match all.structure() {
+            Structure::Grouped(codes) => Structure::Grouped(
+                codes
+                    .iter()
+                    .zip(keep)
+                    .filter_map(|(&code, &is_kept)| is_kept.then_some(code))
+                    .collect(),
+            ),
+            other => other.clone(),
+        };
+        Sample::new(
+            all.columns().map(|column| column.filtered(keep)).collect::<Result<Vec<_>, _>>()?,
+        )?
+        .structured(structure)
     }
 
     /// Marks the rows that are complete in the given columns, unless all are.
-    fn complete_rows(&self, columns: &[usize]) -> Result<Option<Vec<bool>>, Error> {
-        let mut keep: Option<Vec<bool>> = None;
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range.
+    pub fn complete_rows(&self, columns: &[usize]) -> Result<Option<Vec<bool>>, Error> {
+        let mut keep = self.grouped.clone();
         for &index in columns {
             let series = self
                 .series

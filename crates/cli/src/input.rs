@@ -19,6 +19,18 @@ const NAMES_SHOWN: usize = 12;
 pub(crate) struct Source {
     /// A table: CSV, TSV, Parquet or Excel, gzipped or not; `-` is standard input
     file: PathBuf,
+    /// The rows are a time series, so test them as one
+    #[arg(long, conflicts_with = "group", help_heading = "Rows that are not independent")]
+    ordered: bool,
+    /// Rows that share a value of this column belong together, as one patient's do
+    #[arg(long, value_name = "COL", help_heading = "Rows that are not independent")]
+    group: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub(crate) struct Reading {
     /// Read these columns as categories
     #[arg(long, value_name = "COLS", help_heading = "Reading")]
     categorical: Vec<String>,
@@ -48,8 +60,8 @@ enum Order {
     MonthFirst,
 }
 
-impl Source {
-    pub(crate) fn read(&self, common: &Common) -> Result<Input> {
+impl Reading {
+    pub(crate) fn reader(&self, common: &Common) -> Reader {
         let reader = Reader::default()
             .header(self.header)
             .sheet(self.sheet.clone())
@@ -64,16 +76,26 @@ impl Source {
         let reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
         let categorical =
             self.categorical.iter().flat_map(|list| list.split(',').chain([list.as_str()]));
-        let reader = categorical.fold(reader, |reader, name| reader.categorical(name.trim()));
-        let input = Input(
-            reader.read(open(&self.file)?).map_err(with_mend).with_context(|| shown(&self.file))?,
-        );
+        categorical.fold(reader, |reader, name| reader.categorical(name.trim()))
+    }
+}
+
+impl Source {
+    pub(crate) fn read(&self, common: &Common) -> Result<Input> {
+        let table = self
+            .reading
+            .reader(common)
+            .read(open(&self.file)?)
+            .map_err(with_mend)
+            .with_context(|| shown(&self.file))?;
+        let mut input = Input { table, is_ordered: self.ordered, group: None };
         let names = input.names();
-        for index in find(&names, &self.categorical)? {
-            if !matches!(input.0.columns[index].values, Ok(Values::Categories { .. })) {
+        for index in find(&names, &self.reading.categorical)? {
+            if !matches!(input.table.columns[index].values, Ok(Values::Categories { .. })) {
                 bail!("--categorical needs the exact name `{}`", names[index]);
             }
         }
+        input.group = self.group.as_deref().map(|name| find_one(&names, name)).transpose()?;
         Ok(input)
     }
 }
@@ -85,30 +107,67 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
 }
 
-fn shown(path: &Path) -> String {
+pub(crate) fn shown(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// A table that has been read.
-pub(crate) struct Input(Table);
+pub(crate) struct Input {
+    table: Table,
+    is_ordered: bool,
+    group: Option<usize>,
+}
 
 impl Input {
     pub(crate) fn names(&self) -> Vec<&str> {
-        self.0.columns.iter().map(|column| column.name.as_str()).collect()
+        self.table.columns.iter().map(|column| column.name.as_str()).collect()
+    }
+
+    /// A column as a figure shows it, with NaN for a missing value.
+    pub(crate) fn plotted(&self, index: usize) -> Vec<f64> {
+        match &self.table.columns[index].values {
+            Ok(Values::Floats(values)) => {
+                values.iter().map(|value| value.unwrap_or(f64::NAN)).collect()
+            }
+            Ok(Values::Integers(values) | Values::Times(values)) => {
+                values.iter().map(|value| value.map_or(f64::NAN, |value| value as f64)).collect()
+            }
+            Ok(Values::Categories { codes, .. }) => {
+                codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect()
+            }
+            Err(_) => Vec::new(),
+        }
+    }
+
+    /// The listed columns, or all usable ones, and the place of the target among them.
+    pub(crate) fn with_target(
+        self,
+        lists: &[String],
+        target: Option<&str>,
+    ) -> Result<(Frame<'static>, Option<usize>)> {
+        let names = self.names();
+        let (mut named, target) =
+            (find(&names, lists)?, target.map(|name| find_one(&names, name)).transpose()?);
+        named.extend(target.filter(|target| !named.contains(target)));
+        let place = named.iter().position(|&index| Some(index) == target);
+        Ok((self.into_frame(&named, lists.is_empty())?, place))
     }
 
     /// The columns `named`, in that order. With `and_the_rest`, every other usable column follows.
     /// Says in one line what was read and what was set aside.
     pub(crate) fn into_frame(self, named: &[usize], and_the_rest: bool) -> Result<Frame<'static>> {
-        let Table { columns, rows, form, .. } = self.0;
+        let Table { columns, rows, form, .. } = self.table;
         let mut summary = format!("Read {rows} rows and {} columns ({form})", columns.len());
         let mut kept = named
             .iter()
             .map(|&index| series(columns[index].clone()))
             .collect::<Result<Vec<_>>>()?;
+        let groups = self.group.map(|index| series(columns[index].clone())).transpose()?;
         if and_the_rest {
-            let rest =
-                columns.into_par_iter().enumerate().filter(|(index, _)| !named.contains(index));
+            let rest = columns
+                .into_par_iter()
+                .enumerate()
+                .filter(|(index, _)| !named.contains(index) && Some(*index) != self.group);
             let rest: Vec<_> = rest
                 .map(|(_, column)| series(column).map(|series| (series.unusable(), series)))
                 .collect();
@@ -123,11 +182,20 @@ impl Input {
                 summary = format!("{summary}; set aside {}", listed(&aside));
             }
         }
-        remark(format_args!("{summary}."));
+        let assumption = match &groups {
+            Some(groups) => format!("taken as grouped by {}", groups.name()),
+            None => format!("taken as {}", if self.is_ordered { "ordered" } else { "independent" }),
+        };
+        remark(format_args!("{summary}; rows {assumption}."));
         if kept.len() < 2 {
             bail!("this needs two columns that vary, and has {}", kept.len());
         }
-        Ok(Frame::new(kept)?)
+        let frame = Frame::new(kept)?;
+        Ok(match groups {
+            Some(groups) => frame.grouped(&groups)?,
+            None if self.is_ordered => frame.ordered(),
+            None => frame,
+        })
     }
 }
 
@@ -192,6 +260,13 @@ pub(crate) fn find(names: &[&str], lists: &[String]) -> Result<Vec<usize>> {
     Ok(found)
 }
 
+fn find_one(names: &[&str], name: &str) -> Result<usize> {
+    match find(names, &[name.to_owned()])?[..] {
+        [index] => Ok(index),
+        _ => bail!("`{name}` names several columns; name one"),
+    }
+}
+
 /// The column of that name, or the only one that differs from it in case and spacing alone.
 fn position(names: &[&str], wanted: &str) -> Option<usize> {
     let loose =
@@ -202,7 +277,7 @@ fn position(names: &[&str], wanted: &str) -> Option<usize> {
     })
 }
 
-fn listed(items: &[impl AsRef<str>]) -> String {
+pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
     let shown = items.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     if items.len() > NAMES_SHOWN {
         format!("{shown} and {} more", items.len() - NAMES_SHOWN)

@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod output;
+mod plot;
 mod progress;
 
 use std::io::{self, Write};

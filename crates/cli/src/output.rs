@@ -88,12 +88,60 @@ pub(crate) fn print(
     out.flush()
 }
 
+/// Prints each row as soon as it exists. JSON is one object a line.
+pub(crate) struct Live {
+    format: Format,
+    header: &'static [&'static str],
+    label_width: usize,
+}
+
+impl Live {
+    /// For rows of a count, one of the labels, a number and a text.
+    pub(crate) fn start(
+        format: Format,
+        header: &'static [&'static str],
+        labels: &[String],
+    ) -> io::Result<Self> {
+        let label_width = labels
+            .iter()
+            .map(|label| label.chars().count())
+            .fold(header[1].len(), usize::max)
+            .min(u16::MAX.into());
+        let live = Self { format, header, label_width };
+        if format != Format::Json {
+            live.print(&header.iter().map(Cell::text).collect::<Vec<_>>())?;
+        }
+        Ok(live)
+    }
+
+    pub(crate) fn print(&self, row: &[Cell]) -> io::Result<()> {
+        // Standard output is flushed at the end of each line.
+        let mut out = io::stdout().lock();
+        match self.format {
+            Format::Csv => write_csv(&mut out, row),
+            Format::Json => out.write_all(format!("{}\n", object(self.header, row)).as_bytes()),
+            Format::Table => {
+                let ([count, label, number, text], width) =
+                    (std::array::from_fn(|index| row[index].for_people()), self.label_width);
+                writeln!(
+                    out,
+                    "{}",
+                    format!("{count:>8}  {label:width$}  {number:>7}  {text}").trim_end()
+                )
+            }
+        }
+    }
+}
+
 fn write_csv(out: &mut impl Write, row: &[Cell]) -> io::Result<()> {
-    // The line is built apart, because the writer's own error would hide a closed pipe.
-    let mut line = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    line.write_record(row.iter().map(Cell::for_csv))?;
-    line.flush()?;
-    out.write_all(line.get_ref())
+    let cells = row.iter().map(Cell::for_csv).map(|text| {
+        if text.contains([',', '"', '\n', '\r']) {
+            format!("\"{}\"", text.replace('"', "\"\""))
+        } else {
+            text
+        }
+    });
+    out.write_all((cells.collect::<Vec<_>>().join(",") + "\n").as_bytes())
 }
 
 fn object(header: &[&str], row: &[Cell]) -> Value {

@@ -21,10 +21,13 @@
 mod ordinal;
 mod quantiser;
 mod ranking;
+mod sliding;
 mod sort;
 
 pub use ordinal::Ordinal;
 pub use ranking::{Ranking, invert};
+pub use sliding::Sliding;
+pub use sort::Sorted;
 
 /// The most rows in a column: twice a rank must fit 31 bits.
 pub const MAX_ROWS: usize = 1_000_000_000;

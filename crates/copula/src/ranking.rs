@@ -198,34 +198,46 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn filtered(&self, keep: &[bool]) -> Self {
-        let mut kept = 0;
-        let renumbered: Vec<u32> = keep
-            .iter()
-            .map(|&is_kept| {
-                kept += u32::from(is_kept);
-                kept - u32::from(is_kept)
-            })
-            .collect();
-        // Every row is written, and a dropped one overwritten, so that there is no branch.
-        let (mut order, mut len) = (vec![0; kept as usize + 1], 0);
-        let mut copy = |positions: Range<u32>| {
-            let start = len as u32;
-            for &row in &self.order[positions.start as usize..positions.end as usize] {
-                order[len] = renumbered[row as usize];
-                len += usize::from(keep[row as usize]);
-            }
-            start..len as u32
-        };
-        let (mut ties, mut copied) = (Vec::new(), 0);
-        for tie in &self.ties {
-            copy(copied..tie.start);
-            ties.extend(Some(copy(tie.clone())).filter(|tie| tie.len() > 1));
-            copied = tie.end;
-        }
-        copy(copied..self.len() as u32);
-        order.truncate(len);
-        Self::from_sorted(Sorted { order, ties })
+        Self::of_kept(&self.order, &self.ties, keep)
     }
+
+    pub(crate) fn of_kept(order: &[u32], ties: &[Range<u32>], keep: &[bool]) -> Self {
+        let numbers = keep
+            .iter()
+            .scan(0, |kept, &is_kept| Some(std::mem::replace(kept, *kept + u32::from(is_kept))));
+        let (numbers, mut sorted) = (numbers.collect::<Vec<u32>>(), kept(order, ties, keep));
+        sorted.order.iter_mut().for_each(|row| *row = numbers[*row as usize]);
+        Self::from_sorted(sorted)
+    }
+
+    /// The order and the ties of the rows that `keep` marks. The rows keep their numbers.
+    ///
+    /// # Panics
+    ///
+    /// If `keep` is shorter than the column.
+    pub fn kept(&self, keep: &[bool]) -> Sorted {
+        kept(&self.order, &self.ties, keep)
+    }
+}
+
+fn kept(all: &[u32], all_ties: &[Range<u32>], keep: &[bool]) -> Sorted {
+    // Every row is written, and a dropped one overwritten, so that there is no branch.
+    fn copy(rows: &[u32], keep: &[bool], order: &mut [u32], start: u32) -> u32 {
+        rows.iter().fold(start as usize, |len, &row| {
+            order[len] = row;
+            len + usize::from(keep[row as usize])
+        }) as u32
+    }
+    let (mut order, mut ties, mut len, mut copied) = (vec![0; all.len()], Vec::new(), 0, 0);
+    for tie in all_ties {
+        let start = copy(&all[copied..tie.start as usize], keep, &mut order, len);
+        copied = tie.end as usize;
+        len = copy(&all[tie.start as usize..copied], keep, &mut order, start);
+        ties.extend((len - start > 1).then_some(start..len));
+    }
+    len = copy(&all[copied..], keep, &mut order, len);
+    order.truncate(len as usize);
+    Sorted { order, ties }
 }
 
 /// The inverse of a permutation of 0..n.

@@ -29,11 +29,13 @@ const BATCH: usize = 8;
 /// Words packed at a time while dealing: a few kilobytes.
 const PACKED: usize = 512;
 
-pub(crate) struct Sorted {
-    /// Rows by increasing value; tied rows by increasing index.
-    pub(crate) order: Vec<u32>,
+/// The order and the ties of some rows, without their ranks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sorted {
+    /// Rows by increasing value.
+    pub order: Vec<u32>,
     /// The ranges of `order` that hold one value more than once.
-    pub(crate) ties: Vec<Range<u32>>,
+    pub ties: Vec<Range<u32>>,
 }
 
 pub(crate) fn sort<T: Ordinal>(values: &[T]) -> Sorted {

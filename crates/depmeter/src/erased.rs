@@ -1,8 +1,9 @@
 //! Measures whose type is known only at run time.
 
 use std::any::Any;
+use std::time::Instant;
 
-use depmeter_measure::{Error, JointMeasure, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample, Side, Test};
 
 type AnySummary = Box<dyn Any + Send + Sync>;
 
@@ -28,6 +29,8 @@ struct Erased<M>(M);
 
 /// The methods of [`PairMeasure`] that an implementor writes, free of generics.
 trait ErasedPair: Send + Sync {
+    fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error>;
+    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test>;
     fn is_signed(&self) -> bool;
     fn validate(&self) -> Result<(), Error>;
     fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error>;
@@ -70,6 +73,14 @@ impl<M: PairMeasure<Summary: 'static> + Send> ErasedPair for Erased<M> {
     ) -> Result<Option<Test>, Error> {
         self.0.closed_form_test(typed(x), typed(y))
     }
+
+    fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
+        self.0.statistic(typed(x), typed(y))
+    }
+
+    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
+        self.0.test_kept_rows(x, y, keep)
+    }
 }
 
 impl PairMeasure for AnyPair {
@@ -98,10 +109,20 @@ impl PairMeasure for AnyPair {
     ) -> Result<Option<Test>, Error> {
         self.0.closed_form_test(x, y)
     }
+
+    fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
+        self.0.statistic(x, y)
+    }
+
+    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
+        self.0.test_kept_rows(x, y, keep)
+    }
 }
 
 /// Likewise for [`JointMeasure`].
 trait ErasedJoint: Send + Sync {
+    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error>;
+    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error>;
     fn is_signed(&self) -> bool;
     fn validate(&self) -> Result<(), Error>;
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
@@ -124,6 +145,14 @@ impl<M: JointMeasure + Send> ErasedJoint for Erased<M> {
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
         self.0.closed_form_test(sample)
     }
+
+    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        self.0.statistic(sample)
+    }
+
+    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
+        self.0.estimate(sample, deadline)
+    }
 }
 
 impl JointMeasure for AnyJoint {
@@ -141,6 +170,14 @@ impl JointMeasure for AnyJoint {
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
         self.0.closed_form_test(sample)
+    }
+
+    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        self.0.statistic(sample)
+    }
+
+    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
+        self.0.estimate(sample, deadline)
     }
 }
 

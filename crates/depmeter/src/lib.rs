@@ -2,7 +2,7 @@
 
 mod erased;
 mod list;
-mod report;
+mod question;
 mod settings;
 
 pub use depmeter_analysis as analysis;
@@ -14,11 +14,11 @@ pub use depmeter_mcde as mcde;
 pub use depmeter_mcde::{Ksp, Mwp};
 pub use depmeter_measure::{
     AsSample, Column, DEFAULT_SEED, Error, JointMeasure, Jointly, Null, PairMeasure, Permutations,
-    Progress, Sample, Test,
+    Progress, Report, Sample, Significance, Structure, Test,
 };
 pub use depmeter_rdc as rdc;
 pub use depmeter_rdc::{AdaptiveRdc, Rdc};
 pub use depmeter_stattests as stattests;
 pub use erased::{AnyJoint, AnyPair};
 pub use list::{About, Measure, Takes};
-pub use report::{Question, Report, Significance};
+pub use question::{Question, Testing};

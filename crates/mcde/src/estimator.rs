@@ -1,5 +1,7 @@
 //! The estimator and its settings.
 
+use std::time::Instant;
+
 use depmeter_measure::{AsSample, DEFAULT_SEED, Error, JointMeasure, Sample};
 
 use crate::anytime::{Anytime, MAX_ITERATIONS, Stop};
@@ -117,7 +119,10 @@ impl<T: TwoSampleTest> Mcde<T> {
     ///
     /// As [`JointMeasure::score`].
     pub fn anytime<'d>(&self, data: &'d (impl AsSample + ?Sized)) -> Result<Anytime<'d, T>, Error> {
-        let sample = self.admit(data)?;
+        self.begin(&self.admit(data)?.with_canonical_columns())
+    }
+
+    fn begin<'d>(&self, sample: &Sample<'d>) -> Result<Anytime<'d, T>, Error> {
         sample.require_variation(MIN_ROWS)?;
         let (rows, share) =
             (sample.rows() as f64, self.alpha.powf(1.0 / (sample.width() - 1) as f64));
@@ -126,7 +131,7 @@ impl<T: TwoSampleTest> Mcde<T> {
         sample.require_rows(needed as usize)?;
         let (block, restriction) =
             ((rows * share).ceil() as usize, (rows * self.beta).ceil() as usize);
-        Ok(Anytime::new(self.test.clone(), Subspace::new(&sample, block, restriction, self.seed)?))
+        Ok(Anytime::new(self.test.clone(), Subspace::new(sample, block, restriction, self.seed)?))
     }
 }
 
@@ -155,5 +160,14 @@ impl<T: TwoSampleTest> JointMeasure for Mcde<T> {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         Ok(self.contrast(sample)?.score)
+    }
+
+    /// The columns keep their order, so that every window meets the same slices.
+    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
+        let all = Stop::iterations(self.iterations);
+        Ok(self
+            .begin(sample)?
+            .until(deadline.map_or(all, |deadline| all.or(Stop::deadline(deadline))))?
+            .score)
     }
 }

@@ -72,7 +72,7 @@ impl<'d> Subspace<'d> {
                 size,
             )?;
         }
-        let sample = sample.require_several_columns()?.with_canonical_columns();
+        let sample = sample.require_several_columns()?.clone();
         let columns = sample.columns().zip(sample.shuffled_orders(seed));
         let axes = columns
             .map(|(column, order)| Axis::new(column.ranking(), order, column.is_categorical()))

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use depmeter_copula::{MAX_ROWS, Ranking};
+use depmeter_copula::{MAX_ROWS, Ranking, Sliding};
 use depmeter_simd::vectorize;
 
 use crate::Error;
@@ -82,6 +82,31 @@ impl<'a> Column<'a> {
         codes: impl Into<Cow<'a, [u32]>>,
     ) -> Result<Self, Error> {
         Self::new(name.into(), Values::Categories(codes.into()))
+    }
+
+    /// The values of a window that are no gaps and that `keep` marks, with their ranking and no sort.
+    ///
+    /// # Errors
+    ///
+    /// If no row is left.
+    pub fn of_window(
+        name: &str,
+        window: &'a Sliding,
+        keep: Option<&[bool]>,
+        is_categorical: bool,
+    ) -> Result<Self, Error> {
+        let kept = window
+            .values()
+            .iter()
+            .enumerate()
+            .filter(|&(row, value)| !value.is_nan() && keep.is_none_or(|keep| keep[row]));
+        let ranking = window.ranking(keep);
+        let column = match (is_categorical, ranking.len() == window.values().len()) {
+            (true, _) => Self::categories(name, ranking.doubled_ranks().to_vec()),
+            (false, true) => Self::floats(name, window.values()),
+            (false, false) => Self::floats(name, kept.map(|entry| *entry.1).collect::<Vec<_>>()),
+        };
+        Ok(Self { ranking: ranking.into(), ..column? })
     }
 
     fn new(name: String, values: Values<'a>) -> Result<Self, Error> {
@@ -199,8 +224,9 @@ impl<'a> Column<'a> {
         Ok(Column { ranking: self.ranking().filtered(keep).into(), ..column? })
     }
 
-    /// The column whose row i is row `rows[i]` of this one. What was computed moves along.
-    pub(crate) fn permuted(&self, rows: &[u32]) -> Column<'static> {
+    /// The column whose row i is row `rows[i]` of this one. If that takes each row once, what was
+    /// computed moves along.
+    pub(crate) fn gathered(&self, rows: &[u32], is_permutation: bool) -> Column<'static> {
         fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
             rows.iter().map(|&row| values[row as usize]).collect()
         }
@@ -216,8 +242,17 @@ impl<'a> Column<'a> {
             first_infinite: self
                 .first_infinite
                 .and_then(|old| rows.iter().position(|&row| row as usize == old)),
-            ranking: self.ranking().permuted(rows).into(),
-            scaled: self.scaled.get().map(scaled).map_or_else(OnceLock::new, OnceLock::from),
+            ranking: if is_permutation {
+                self.ranking().permuted(rows).into()
+            } else {
+                OnceLock::new()
+            },
+            scaled: self
+                .scaled
+                .get()
+                .filter(|_| is_permutation)
+                .map(scaled)
+                .map_or_else(OnceLock::new, OnceLock::from),
         }
     }
 }

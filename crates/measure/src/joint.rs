@@ -1,6 +1,8 @@
 //! Measures of a set of columns.
 
-use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Test};
+use std::time::Instant;
+
+use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Structure, Test};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -38,6 +40,25 @@ pub trait JointMeasure: Sync {
         Ok(None)
     }
 
+    /// The score of one window of a stream. A measure that draws at random should draw alike for every
+    /// window, so that only the data move its score, and should settle for less by the `deadline`.
+    ///
+    /// # Errors
+    ///
+    /// As [`evaluate`](Self::evaluate).
+    fn estimate(&self, sample: &Sample<'_>, _deadline: Option<Instant>) -> Result<f64, Error> {
+        self.evaluate(sample)
+    }
+
+    /// What a permutation test compares: by default the score, or its size if it is signed.
+    ///
+    /// # Errors
+    ///
+    /// As [`evaluate`](Self::evaluate).
+    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        self.evaluate(sample).map(|score| if self.is_signed() { score.abs() } else { score })
+    }
+
     /// Scores all columns of `data` together.
     ///
     /// # Errors
@@ -56,7 +77,8 @@ pub trait JointMeasure: Sync {
     /// As [`score`](Self::score).
     fn test(&self, data: &(impl AsSample + ?Sized)) -> Result<Test, Error> {
         let sample = self.admit(data)?;
-        match self.closed_form_test(&sample)? {
+        let is_independent = *sample.structure() == Structure::Independent;
+        match is_independent.then(|| self.closed_form_test(&sample)).transpose()?.flatten() {
             Some(test) => Ok(test),
             None => Permutations::default().test_joint(self, &sample),
         }
@@ -99,6 +121,10 @@ impl<M: JointMeasure> PairMeasure for Jointly<M> {
 
     fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
         self.0.evaluate(&x.sample.join(y.sample)?)
+    }
+
+    fn statistic(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+        self.0.statistic(&x.sample.join(y.sample)?)
     }
 
     fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {

@@ -39,6 +39,7 @@
 
 mod canonical;
 mod column;
+mod conditional;
 mod error;
 mod input;
 mod joint;
@@ -46,16 +47,21 @@ mod pair;
 mod permutation;
 mod random;
 mod sample;
+mod significance;
+mod structure;
 mod test;
 
 pub use column::{Column, Scaled};
+pub use conditional::{ConditionalTest, Gain};
 pub use error::Error;
 pub use input::{AsSample, Number};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
-pub use permutation::{Permutations, Progress};
+pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Random};
 pub use sample::Sample;
+pub use significance::{Report, Significance};
+pub use structure::Structure;
 pub use test::{Null, Test};
 
 /// From this many rows, a pass over a column is worth handing to another thread.

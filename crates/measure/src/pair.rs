@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
 
-use crate::{AsSample, Error, PARALLEL_ROWS, Permutations, Sample, Test};
+use crate::{AsSample, Column, Error, PARALLEL_ROWS, Permutations, Sample, Significance, Test};
 
 /// A measure of the dependence between two sides, each of one or more columns.
 ///
@@ -57,6 +57,25 @@ pub trait PairMeasure: Sync {
         _y: Side<'_, Self::Summary>,
     ) -> Result<Option<Test>, Error> {
         Ok(None)
+    }
+
+    /// What a permutation test compares: by default the score, or its size if it is signed.
+    ///
+    /// # Errors
+    ///
+    /// As [`compare`](Self::compare).
+    fn statistic(
+        &self,
+        x: Side<'_, Self::Summary>,
+        y: Side<'_, Self::Summary>,
+    ) -> Result<f64, Error> {
+        self.compare(x, y).map(|score| if self.is_signed() { score.abs() } else { score })
+    }
+
+    /// A shortcut to the closed-form test of the rows that `keep` marks, for tables with missing
+    /// values. It must equal the test of the [filtered](Column::filtered) columns, or be `None`.
+    fn test_kept_rows(&self, _x: &Column<'_>, _y: &Column<'_>, _keep: &[bool]) -> Option<Test> {
+        None
     }
 
     /// Scores `x` against `y`.
@@ -159,7 +178,8 @@ fn test_sides<M: PairMeasure + ?Sized>(
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    match measure.closed_form_test(x, y)? {
+    let is_independent = Significance::Formula.takes_formula(x.sample.structure_with(y.sample));
+    match is_independent.then(|| measure.closed_form_test(x, y)).transpose()?.flatten() {
         Some(test) => Ok(test),
         None => Permutations::default().test_sides(measure, x, y),
     }
@@ -192,7 +212,12 @@ impl<M: PairMeasure + ?Sized> Scorer<'_, M> {
         self.with_columns(x, y, |x, y| test_sides(self.measure, x, y))
     }
 
-    fn with_columns<R>(
+    /// Hands two summarised columns to `work`, as [`with_sides`] does.
+    ///
+    /// # Errors
+    ///
+    /// As [`score`](Self::score), and those of `work`.
+    pub fn with_columns<R>(
         &self,
         x: usize,
         y: usize,

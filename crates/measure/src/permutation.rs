@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
+use crate::structure::Arranger;
 use crate::{
-    AsSample, DEFAULT_SEED, Error, JointMeasure, Null, PairMeasure, Random, Side, Test, with_sides,
+    AsSample, DEFAULT_SEED, Error, JointMeasure, Null, PairMeasure, Random, Sample, Side,
+    Structure, Test, with_sides,
 };
 
 /// Is told how many steps are done and how many there are, and can ask to stop.
@@ -24,7 +26,7 @@ const BATCH: usize = 32;
 const ROUNDING: f64 = 1e-9;
 
 /// A test of independence that scores random arrangements of the rows. It is valid for any measure
-/// and any distribution, provided that the rows are exchangeable.
+/// and any distribution, provided that the rows have the [`Structure`] that their sample declares.
 ///
 /// With b of B arrangements scoring at least as high as the data, the p-value is (1 + b)/(1 + B).
 /// Ranks are moved with their rows and summaries are reused, so no sort is repeated. The result
@@ -54,6 +56,12 @@ impl<'p> Permutations<'p> {
     /// The most arrangements that it draws.
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// Sets the most arrangements that it draws.
+    #[must_use]
+    pub fn with_count(self, count: usize) -> Self {
+        Self { count, ..self }
     }
 
     /// Sets the seed of the arrangements.
@@ -100,12 +108,11 @@ impl<'p> Permutations<'p> {
         data: &(impl AsSample + ?Sized),
     ) -> Result<Test, Error> {
         let sample = measure.admit(data)?;
-        let score = measure.evaluate(&sample)?;
-        let canonical = sample.canonical_rows();
-        self.run(score, measure.is_signed(), sample.rows(), |random| {
-            measure.evaluate(
-                &sample.permuted(|column| (column > 0).then(|| arrange(&canonical, random))),
-            )
+        let (score, arranger) = (measure.evaluate(&sample)?, Arranger::new(&sample));
+        self.run(score, measure.statistic(&sample)?, &sample, |random| {
+            measure.statistic(&sample.changed(|index, column| {
+                (index > 0).then(|| column.gathered(&arranger.draw(random), arranger.permutes()))
+            }))
         })
     }
 
@@ -115,66 +122,158 @@ impl<'p> Permutations<'p> {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let score = measure.compare(x, y)?;
-        let canonical = x.sample.join(y.sample)?.canonical_rows();
-        self.run(score, measure.is_signed(), x.rows(), |random| {
-            let rows = arrange(&canonical, random);
-            measure.compare(
-                x,
-                Side { sample: &y.sample.permuted(|_| Some(&rows)), summary: y.summary },
-            )
+        let is_resampled = matches!(x.sample.structure_with(y.sample), Structure::Grouped(_));
+        self.test_statistic(measure.compare(x, y)?, x.sample, y.sample, |sample| {
+            let fresh = is_resampled.then(|| measure.summarise(sample)).transpose()?;
+            measure.statistic(x, Side { sample, summary: fresh.as_ref().unwrap_or(y.summary) })
+        })
+    }
+
+    /// Tests by any `statistic` of the columns `moved`, which are arranged together while `fixed`
+    /// stays. Large values count as evidence, and `score` is passed on to the result.
+    ///
+    /// # Errors
+    ///
+    /// Those of `statistic`; also if the lengths differ, the count is out of range, or on cancellation.
+    pub fn test_statistic(
+        &self,
+        score: f64,
+        fixed: &Sample<'_>,
+        moved: &Sample<'_>,
+        statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
+    ) -> Result<Test, Error> {
+        let both = fixed.join(moved)?;
+        let arranger = Arranger::new(&both);
+        self.run(score, statistic(moved)?, &both, |random| {
+            let rows = arranger.draw(random);
+            statistic(&moved.changed(|_, column| Some(column.gathered(&rows, arranger.permutes()))))
+        })
+    }
+
+    /// The distribution of a measure's statistic for two independent columns without ties. If the
+    /// measure uses ranks alone, it serves every such pair of this length.
+    ///
+    /// # Errors
+    ///
+    /// As [`test`](Self::test).
+    pub fn simulate<M: PairMeasure + ?Sized>(
+        &self,
+        measure: &M,
+        rows: usize,
+    ) -> Result<SimulatedNull, Error> {
+        let ranks: Vec<i64> = (0..rows as i64).collect();
+        with_sides(measure, &ranks, &ranks, |x, y| {
+            let (arranger, mut statistics) = (Arranger::new(x.sample), Vec::new());
+            let statistic = |random: &mut Random| {
+                let sample = y
+                    .sample
+                    .changed(|_, column| Some(column.gathered(&arranger.draw(random), true)));
+                measure.statistic(x, Side { sample: &sample, summary: y.summary })
+            };
+            self.draw(statistic, |statistic| {
+                statistics.push(statistic);
+                true
+            })?;
+            statistics.sort_unstable_by(f64::total_cmp);
+            Ok(SimulatedNull { statistics, rows })
         })
     }
 
     fn run(
         &self,
         score: f64,
-        signed: bool,
-        rows: usize,
-        null_score: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
+        observed: f64,
+        sample: &Sample<'_>,
+        statistic: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
     ) -> Result<Test, Error> {
+        let (mut drawn, mut exceedances) = (0, 0);
+        let is_enough = |exceedances| self.stop_early && exceedances == ENOUGH_EXCEEDANCES;
+        self.draw(statistic, |statistic| {
+            drawn += 1;
+            exceedances += usize::from(statistic >= threshold(observed));
+            !is_enough(exceedances)
+        })?;
+        let unseen = usize::from(!is_enough(exceedances));
+        let null = match sample.structure() {
+            Structure::Independent => Null::Permutations(drawn),
+            Structure::Ordered => Null::Shifts(drawn),
+            Structure::Grouped(_) => Null::Exchanges(drawn),
+        };
+        Ok(Test::new(
+            score,
+            (exceedances + unseen) as f64 / (drawn + unseen) as f64,
+            sample.rows(),
+            null,
+        ))
+    }
+
+    /// Hands the statistic of one arrangement after another to `take`, while it asks for more.
+    fn draw(
+        &self,
+        statistic: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
+        mut take: impl FnMut(f64) -> bool,
+    ) -> Result<(), Error> {
         Error::check_setting(
             (1..=MAX_COUNT).contains(&self.count),
             "permutations",
             "from 1 to 10000000",
             self.count,
         )?;
-        let strength = |score: f64| if signed { score.abs() } else { score };
-        let threshold = strength(score) - ROUNDING * score.abs();
-        let mut exceedances = 0;
         for first in (0..self.count).step_by(BATCH) {
             if self.progress.is_some_and(|progress| progress(first, self.count).is_break()) {
                 return Err(Error::Cancelled);
             }
             let batch = (first..self.count.min(first + BATCH)).into_par_iter();
-            let scores: Vec<_> = batch
-                .map(|item| null_score(&mut Random::new(self.seed, "permutation", item as u64)))
-                .collect();
-            for (null, drawn) in scores.into_iter().zip(first + 1..) {
-                exceedances += usize::from(strength(null?) >= threshold);
-                if self.stop_early && exceedances == ENOUGH_EXCEEDANCES {
-                    return Ok(Test::new(
-                        score,
-                        exceedances as f64 / drawn as f64,
-                        rows,
-                        Null::Permutations(drawn),
-                    ));
+            for result in batch
+                .map(|item| statistic(&mut Random::new(self.seed, "permutation", item as u64)))
+                .collect::<Vec<_>>()
+            {
+                // An exchange of groups can drop the only rows in which a column varies.
+                if !take(if let Err(Error::Constant { .. }) = result {
+                    f64::INFINITY
+                } else {
+                    result?
+                }) {
+                    return Ok(());
                 }
             }
         }
-        let p_value = (1 + exceedances) as f64 / (1 + self.count) as f64;
-        Ok(Test::new(score, p_value, rows, Null::Permutations(self.count)))
+        Ok(())
     }
 }
 
-/// A uniform permutation. It is drawn over the canonical order, so that it pairs the same values
-/// wherever their rows stand.
-fn arrange(canonical: &[u32], random: &mut Random) -> Vec<u32> {
-    let mut sources = canonical.to_vec();
-    random.shuffle(&mut sources);
-    let mut rows = vec![0; canonical.len()];
-    for (&target, source) in canonical.iter().zip(sources) {
-        rows[target as usize] = source;
+fn threshold(observed: f64) -> f64 {
+    observed - ROUNDING * observed.abs()
+}
+
+/// The result of [`Permutations::simulate`].
+#[derive(Clone, Debug)]
+pub struct SimulatedNull {
+    statistics: Vec<f64>,
+    rows: usize,
+}
+
+impl SimulatedNull {
+    /// Tests two columns without ties by the measure that was simulated.
+    ///
+    /// # Errors
+    ///
+    /// As [`PairMeasure::compare`].
+    pub fn test<M: PairMeasure + ?Sized>(
+        &self,
+        measure: &M,
+        x: Side<'_, M::Summary>,
+        y: Side<'_, M::Summary>,
+    ) -> Result<Test, Error> {
+        let (score, statistic) = (measure.compare(x, y)?, measure.statistic(x, y)?);
+        let count = self.statistics.len();
+        let exceedances =
+            count - self.statistics.partition_point(|&null| null < threshold(statistic));
+        Ok(Test::new(
+            score,
+            (1 + exceedances) as f64 / (1 + count) as f64,
+            self.rows,
+            Null::Permutations(count),
+        ))
     }
-    rows
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use depmeter_copula::Ranking;
 use rayon::prelude::*;
 
-use crate::{Column, Error, PARALLEL_ROWS};
+use crate::{Column, Error, PARALLEL_ROWS, Structure};
 
 /// One or more validated columns of the same length: the index that all measures work on.
 ///
@@ -27,6 +27,7 @@ use crate::{Column, Error, PARALLEL_ROWS};
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
     columns: Vec<Arc<Column<'a>>>,
+    structure: Structure,
 }
 
 impl<'a> Sample<'a> {
@@ -67,7 +68,7 @@ impl<'a> Sample<'a> {
                 expected,
                 found: odd.rows(),
             }),
-            None => Ok(Self { columns }),
+            None => Ok(Self { columns, structure: Structure::Independent }),
         }
     }
 
@@ -118,7 +119,8 @@ impl<'a> Sample<'a> {
                 .cloned()
                 .ok_or(Error::NoSuchColumn { index, columns: self.width() })
         };
-        Self::checked(indices.iter().map(pick).collect::<Result<_, _>>()?)
+        Self::checked(indices.iter().map(pick).collect::<Result<_, _>>()?)?
+            .structured(self.structure.clone())
     }
 
     /// These columns followed by those of `other`, without copying them.
@@ -127,19 +129,65 @@ impl<'a> Sample<'a> {
     ///
     /// If the lengths differ.
     pub fn join(&self, other: &Self) -> Result<Self, Error> {
-        Self::checked([self.columns.as_slice(), &other.columns].concat())
+        Self::checked([self.columns.as_slice(), &other.columns].concat())?
+            .structured(self.structure_with(other).clone())
     }
 
-    /// The sample in which each column is moved by the permutation that `rows` gives it, if any.
-    pub(crate) fn permuted<R: AsRef<[u32]>>(
+    /// Says how the rows relate. Selections and joins keep it, and every test follows it.
+    ///
+    /// # Errors
+    ///
+    /// If the groups are of another length than the columns.
+    ///
+    /// ```
+    /// use depmeter_measure::{Sample, Structure};
+    ///
+    /// let series = Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?.structured(Structure::Ordered)?;
+    /// assert_eq!(*series.select(&[1])?.structure(), Structure::Ordered);
+    /// # Ok::<(), depmeter_measure::Error>(())
+    /// ```
+    pub fn structured(self, structure: Structure) -> Result<Self, Error> {
+        match &structure {
+            Structure::Grouped(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
+                column: "groups".to_owned(),
+                expected: self.rows(),
+                found: codes.len(),
+            }),
+            _ => Ok(Self { structure, ..self }),
+        }
+    }
+
+    /// How the rows relate.
+    pub fn structure(&self) -> &Structure {
+        &self.structure
+    }
+
+    /// The structure that either of two samples of the same rows declares.
+    pub(crate) fn structure_with<'s>(&'s self, other: &'s Sample<'_>) -> &'s Structure {
+        if self.structure == Structure::Independent { &other.structure } else { &self.structure }
+    }
+
+    /// The columns of several samples, without copying them.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, or the lengths differ.
+    pub fn concat<'s>(parts: impl IntoIterator<Item = &'s Self>) -> Result<Self, Error>
+    where
+        'a: 's,
+    {
+        Self::checked(parts.into_iter().flat_map(|part| part.columns.iter().cloned()).collect())
+    }
+
+    /// The sample in which `change` has replaced some of the columns.
+    pub(crate) fn changed(
         &self,
-        mut rows: impl FnMut(usize) -> Option<R>,
+        mut change: impl FnMut(usize, &Column<'a>) -> Option<Column<'static>>,
     ) -> Self {
-        let moved = self.columns.iter().enumerate().map(|(index, column)| match rows(index) {
-            Some(rows) => Arc::new(column.permuted(rows.as_ref())),
-            None => Arc::clone(column),
+        let columns = self.columns.iter().enumerate().map(|(index, column)| {
+            change(index, column).map_or_else(|| Arc::clone(column), |new| Arc::new(new))
         });
-        Self { columns: moved.collect() }
+        Self { columns: columns.collect(), structure: self.structure.clone() }
     }
 }
 
@@ -227,6 +275,6 @@ impl Sample<'_> {
 
 impl<'a> From<Column<'a>> for Sample<'a> {
     fn from(column: Column<'a>) -> Self {
-        Self { columns: vec![Arc::new(column)] }
+        Self { columns: vec![Arc::new(column)], structure: Structure::Independent }
     }
 }

@@ -9,8 +9,8 @@ use depmeter_stattests::SMALLEST_P;
 pub struct Test {
     /// The measure's score.
     pub score: f64,
-    /// The chance of evidence this strong if the columns are independent and the rows are
-    /// exchangeable. It is two-sided for a signed score, and never 0.
+    /// The chance of evidence this strong if the columns are independent and the rows have
+    /// their sample's [`Structure`](crate::Structure). It is two-sided for a signed score, and never 0.
     pub p_value: f64,
     /// The number of rows.
     pub n: usize,
@@ -33,6 +33,22 @@ pub enum Null {
     Formula,
     /// This many random arrangements of the rows were scored.
     Permutations(usize),
+    /// The rows are ordered, and this many shifts of them were scored.
+    Shifts(usize),
+    /// The rows are grouped, and this many exchanges of whole groups were scored.
+    Exchanges(usize),
+}
+
+impl Null {
+    /// The source in words, or nothing for a formula or an exact count.
+    pub fn note(self) -> String {
+        match self {
+            Self::Exact | Self::Formula => String::new(),
+            Self::Permutations(count) => format!("p from {count} permutations"),
+            Self::Shifts(count) => format!("p from {count} shifts of ordered rows"),
+            Self::Exchanges(count) => format!("p from {count} exchanges of grouped rows"),
+        }
+    }
 }
 
 impl Test {

@@ -22,10 +22,12 @@
 //! | Are two categorical variables related? | [`ChiSquared`] |
 //! | Do groups have equal variances? | [`bartlett_variances`] |
 //! | Are all canonical correlations zero? | [`bartlett_canonical`] |
+//! | Which of many tests are discoveries? | [`FalseDiscovery`] |
 //! | How far can a Monte Carlo mean be from its limit? | [`hoeffding_bound`] |
 
 mod bartlett;
 mod chi_squared;
+mod discovery;
 mod error;
 mod hoeffding;
 mod kolmogorov;
@@ -36,6 +38,7 @@ pub mod tails;
 
 pub use bartlett::{bartlett_canonical, bartlett_variances};
 pub use chi_squared::ChiSquared;
+pub use discovery::{FalseDiscovery, QValues};
 pub use error::Error;
 pub use hoeffding::{hoeffding_bound, hoeffding_count};
 pub use kolmogorov_smirnov::KolmogorovSmirnov;

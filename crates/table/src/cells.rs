@@ -206,7 +206,7 @@ impl Typing<'_> {
     }
 }
 
-fn shortened(cell: &str) -> String {
+pub(crate) fn shortened(cell: &str) -> String {
     const SHOWN: usize = 40;
     let shown: String =
         cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();

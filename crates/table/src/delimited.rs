@@ -58,7 +58,7 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 }
 
 /// The rows that are not blank.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+pub(crate) fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     let parser = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -84,7 +84,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
 }
 
 /// The separator that cuts the most rows into one number of cells.
-fn separator(text: &str) -> (u8, &'static str) {
+pub(crate) fn separator(text: &str) -> (u8, &'static str) {
     let sample = &text[..text.split_inclusive('\n').take(SAMPLE_LINES).map(str::len).sum()];
     let agreement = |separator: u8| {
         let widths: Vec<usize> = records(sample, separator).map(|record| record.len()).collect();

@@ -20,6 +20,31 @@ pub(crate) struct Grid {
     remarks: Vec<String>,
 }
 
+/// What stands above the first row of data.
+pub(crate) struct Head {
+    pub(crate) names: Vec<String>,
+    remarks: Vec<String>,
+}
+
+impl Head {
+    /// Removes the titles and the header from the first rows.
+    pub(crate) fn take(reader: &Reader, head: &mut Vec<StringRecord>) -> Result<Self, Error> {
+        let width = commonest(&head.iter().map(StringRecord::len).collect::<Vec<_>>());
+        check_size(1, width)?;
+        let titles = head.drain(..count_titles(head, width)).count();
+        let first = head.first().ok_or(Error::Empty)?;
+        let mut remarks: Vec<String> = skipped(titles, "title").into_iter().collect();
+        let names: Vec<String> =
+            if reader.header.unwrap_or_else(|| is_header(reader, first, &head[1..])) {
+                header_names(&head.remove(0), head, width)
+            } else {
+                remarks.push("no header".to_owned());
+                vec![String::new(); width]
+            };
+        Ok(Self { names, remarks })
+    }
+}
+
 impl Grid {
     /// Takes rows that are not blank, each with its position.
     pub(crate) fn new(
@@ -27,18 +52,7 @@ impl Grid {
         mut records: impl Iterator<Item = StringRecord>,
     ) -> Result<Self, Error> {
         let mut head: Vec<StringRecord> = records.by_ref().take(SAMPLE_ROWS).collect();
-        let width = commonest(&head.iter().map(StringRecord::len).collect::<Vec<_>>());
-        check_size(1, width)?;
-        let titles = head.drain(..count_titles(&head, width)).count();
-        let first = head.first().ok_or(Error::Empty)?;
-        let mut remarks: Vec<String> = skipped(titles, "title").into_iter().collect();
-        let names: Vec<String> =
-            if reader.header.unwrap_or_else(|| is_header(reader, first, &head[1..])) {
-                header_names(&head.remove(0), &head, width)
-            } else {
-                remarks.push("no header".to_owned());
-                vec![String::new(); width]
-            };
+        let Head { names, remarks } = Head::take(reader, &mut head)?;
         let mut grid = Self {
             columns: vec![Cells::default(); names.len()],
             names,
@@ -74,11 +88,7 @@ impl Grid {
     fn push(&mut self, record: &StringRecord) -> Result<(), Error> {
         let (line, expected) =
             (record.position().map_or(0, csv::Position::line), self.columns.len());
-        if record.len() < expected
-            || record.iter().skip(expected).any(|cell| !cell.trim().is_empty())
-        {
-            return Err(Error::Ragged { line, found: record.len(), expected });
-        }
+        check_width(record, line, expected)?;
         // Files that were joined end to end repeat their header.
         if record.iter().map(str::trim).eq(self.names.iter().map(String::as_str))
             && !record.iter().any(is_number)
@@ -115,6 +125,13 @@ impl Grid {
         remarks.insert(0, kind);
         Table { columns: columns.collect(), rows: lines.len(), form: remarks.join(", ") }
     }
+}
+
+pub(crate) fn check_width(record: &StringRecord, line: u64, expected: usize) -> Result<(), Error> {
+    if record.len() < expected || record.iter().skip(expected).any(|cell| !cell.trim().is_empty()) {
+        return Err(Error::Ragged { line, found: record.len(), expected });
+    }
+    Ok(())
 }
 
 fn skipped(rows: usize, kind: &str) -> Option<String> {

@@ -27,12 +27,14 @@ mod missing;
 mod number;
 mod parquet;
 mod reader;
+mod stream;
 mod time;
 mod workbook;
 
 pub use error::Error;
 pub use number::Decimal;
 pub use reader::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, Reader};
+pub use stream::{Kind, Stream};
 pub use time::DateOrder;
 
 /// Columns of one length.

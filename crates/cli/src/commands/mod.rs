@@ -1,14 +1,34 @@
 //! One module a command.
 
 mod measures;
+mod pairs;
 mod score;
+mod search;
+mod select;
+mod watch;
 
-use crate::Common;
+use std::time::Duration;
+
+use depmeter::{Permutations, Progress, Testing};
+
+use crate::output::Format;
+use crate::{Common, remark};
+
+/// More rows than this are of no use on a screen.
+const SCREENFUL: usize = 50;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Score every pair of columns, strongest first
+    Pairs(pairs::Pairs),
     /// Score columns against each other, or a set of columns jointly
     Score(score::Score),
+    /// Choose the columns that together explain a target
+    Select(select::Select),
+    /// Find sets of columns that are dependent as no smaller set is
+    Search(search::Search),
+    /// Follow the dependence in a stream, and raise an alarm when it changes
+    Watch(watch::Watch),
     /// List the measures, with their ranges, settings and costs
     Measures,
 }
@@ -16,8 +36,50 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         match self {
+            Self::Pairs(pairs) => pairs.run(common),
             Self::Score(score) => score.run(common),
+            Self::Select(select) => select.run(common),
+            Self::Search(search) => search.run(common),
+            Self::Watch(watch) => watch.run(common),
             Self::Measures => measures::run(common),
         }
     }
+}
+
+fn testing<'p>(count: Option<usize>, common: &Common, progress: Progress<'p>) -> Testing<'p> {
+    Testing { count, permutations: Permutations::default().seed(common.seed).progress(progress) }
+}
+
+/// The rows to show: those asked for, or on a screen a screenful.
+fn top(asked: Option<usize>, common: &Common) -> Option<usize> {
+    asked.or((common.format == Format::Table).then_some(SCREENFUL))
+}
+
+fn remark_if_cut(asked: Option<usize>, shown: usize, all: u64) {
+    if asked.is_none() && (shown as u64) < all && shown == SCREENFUL {
+        remark(format_args!("Showing the first {shown}; for more, pass --top N or --format csv."));
+    }
+}
+
+/// Such as `30s`, `1.5m` or `200ms`. A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let units = [
+        ("us", 1e-6),
+        ("µs", 1e-6),
+        ("ms", 1e-3),
+        ("", 1.0),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("min", 60.0),
+        ("h", 3600.0),
+    ];
+    let seconds = units
+        .iter()
+        .find(|known| known.0 == unit)
+        .zip(number.trim().parse::<f64>().ok())
+        .map(|(unit, number)| unit.1 * number);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("write a time such as 200ms, 30s or 5m")
 }

@@ -1,10 +1,13 @@
 //! `depmeter score`
 
-use anyhow::{Result, anyhow};
-use depmeter::{Error, Measure, Null, Permutations, Question, Report, Significance, Takes};
+use anyhow::{Result, anyhow, bail};
+use depmeter::rdc::AdaptiveFit;
+use depmeter::{AdaptiveRdc, Error, Measure, Null, Question, Report, Sample, Takes};
 
+use super::testing;
 use crate::input::{Source, find};
 use crate::output::{self, Cell};
+use crate::plot::{self, Destination};
 use crate::{Common, progress};
 
 /// Shown when no measure is named, as far as they suit the columns.
@@ -28,6 +31,9 @@ pub(crate) struct Score {
     /// Take every p-value from this many permutations; 0 gives scores alone
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
+    /// Draw the data and the transforms that ardc fits to them, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<Destination>,
     #[command(flatten)]
     source: Source,
 }
@@ -46,17 +52,18 @@ impl Score {
         for (text, measure) in
             texts.iter().zip(&measures).filter(|(_, measure)| !is_usual || question.suits(measure))
         {
-            let answer = if is_usual && text != USUAL[0] && !question.is_quick(measure, 1) {
-                Err(Error::undefined(format!("slow at this size; ask for it with -m {text}")))
-            } else {
-                self.answer(&question, measure, common)
+            let answer = match is_usual && text != USUAL[0] && !question.is_quick(measure, 1) {
+                true => {
+                    Err(Error::undefined(format!("slow at this size; ask for it with -m {text}")))
+                }
+                false => question
+                    .answer(measure, testing(self.permutations, common, &progress::bar(text))),
             };
             let (score, p_value, note) = match answer {
-                Ok((score, report)) => (
-                    Some(score),
-                    report.as_ref().and_then(|report| report.p_value),
-                    note(&question, measure, report),
-                ),
+                Ok(report) => {
+                    (Some(report.score), report.p_value, self.note(&question, measure, &report))
+                }
+                Err(Error::Unordered { .. }) if is_usual => continue,
                 Err(error @ Error::Setting { .. }) => return Err(error.into()),
                 Err(error) => {
                     if matches!(error, Error::TooLarge { .. } | Error::ColumnCount { .. }) {
@@ -83,55 +90,67 @@ impl Score {
         )?)
     }
 
+    /// Reads the columns, and draws them if that is asked for.
     fn question(&self, common: &Common) -> Result<Question<'static>> {
         let input = self.source.read(common)?;
         let names = input.names();
         let x = find(&names, &self.x)?;
         let named = [x.clone(), find(&names, &self.y)?, find(&names, &self.columns)?].concat();
+        let plotted = match (&self.plot, x.len(), named.len()) {
+            (None, ..) => None,
+            (Some(destination), 1.., _) | (Some(destination), 0, 2) => {
+                Some((destination, [0, x.len().max(1)].map(|place| input.plotted(named[place]))))
+            }
+            _ => bail!("--plot needs two sides; name them with -x and -y"),
+        };
         let frame = input.into_frame(&named, named.is_empty())?;
         let all: Vec<usize> = (0..frame.series().len()).collect();
         let sample = frame.complete(&all)?;
-        Ok(match x.len() {
-            0 => Question::Among(sample),
-            split => {
-                Question::Between(sample.select(&all[..split])?, sample.select(&all[split..])?)
-            }
-        })
+        if x.is_empty() && all.len() > 2 {
+            return Ok(Question::Among(sample));
+        }
+        let (x, y) = all.split_at(x.len().max(1));
+        let (x, y) = (sample.select(x)?, sample.select(y)?);
+        if let Some((destination, values)) = plotted {
+            let keep = frame.complete_rows(&all)?;
+            let [across, up] = values.map(|values| {
+                (0..values.len())
+                    .filter(|&row| keep.as_ref().is_none_or(|keep| keep[row]))
+                    .map(|row| values[row])
+                    .collect::<Vec<_>>()
+            });
+            let name = |side: &Sample<'_>| side.column(0).name().to_owned();
+            destination.save(&plot::transforms(
+                &AdaptiveRdc.fit(&x, &y)?,
+                [&across, &up],
+                [name(&x), name(&y)],
+            ))?;
+        }
+        Ok(Question::Between(x, y))
     }
 
-    fn answer(
-        &self,
-        question: &Question<'_>,
-        measure: &Measure,
-        common: &Common,
-    ) -> Result<(f64, Option<Report>), Error> {
-        let bar = progress::bar(measure.about().name);
-        let significance = match self.permutations {
-            Some(0) => return Ok((question.score(measure)?, None)),
-            Some(count) => Significance::Permutations(
-                Permutations::new(count).seed(common.seed).progress(&bar),
-            ),
-            None => {
-                Significance::Automatic(Permutations::default().seed(common.seed).progress(&bar))
+    fn note(&self, question: &Question<'_>, measure: &Measure, report: &Report) -> String {
+        let resolution =
+            |fit: AdaptiveFit| format!("resolution {} by {}", fit.resolution_x, fit.resolution_y);
+        let about = match (question, measure) {
+            (Question::Between(x, y), Measure::Ardc(ardc)) if report.score > 0.0 => {
+                ardc.fit(x, y).ok().map(resolution)
             }
+            (Question::Between(..), _)
+                if measure.about().takes == Takes::Set && question.width() > 2 =>
+            {
+                Some("scores all columns jointly".to_owned())
+            }
+            _ => None,
         };
-        question.answer(measure, significance).map(|report| (report.score, Some(report)))
+        let source = report.null.map(Null::note).or_else(|| {
+            self.permutations.is_none().then(|| "for a p-value pass --permutations 999".to_owned())
+        });
+        about
+            .into_iter()
+            .chain(source)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("; ")
     }
-}
-
-fn note(question: &Question<'_>, measure: &Measure, report: Option<Report>) -> String {
-    let is_pooled = measure.about().takes == Takes::Set
-        && matches!(question, Question::Between(..))
-        && question.width() > 2;
-    let source = report.and_then(|report| match report.null {
-        None => Some("for a p-value pass --permutations 999".to_owned()),
-        Some(Null::Permutations(count)) => Some(format!("p from {count} permutations")),
-        Some(_) => None,
-    });
-    let notes: Vec<String> = is_pooled
-        .then(|| "scores all columns jointly".to_owned())
-        .into_iter()
-        .chain(source)
-        .collect();
-    notes.join("; ")
 }

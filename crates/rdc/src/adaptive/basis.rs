@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, add_scaled, dot, vectorize};
 
-use super::bins::{Bins, Sorted};
+use super::bins::{Bins, Ordered};
 use super::null::Level;
 
 /// The numbers of features at which a numeric column is looked at.
@@ -34,7 +34,7 @@ pub(super) struct Basis {
 }
 
 impl Basis {
-    pub(super) fn new(column: Sorted<'_>, is_categorical: bool) -> Self {
+    pub(super) fn new(column: Ordered<'_>, is_categorical: bool) -> Self {
         let (rows, is_nominal) = (column.order.len(), is_categorical && column.distinct() > 2);
         let bins = if is_nominal { Bins::of_categories(column) } else { Bins::of_numbers(column) };
         let shares: Vec<f64> = bins.sizes.iter().map(|size| size / rows as f64).collect();

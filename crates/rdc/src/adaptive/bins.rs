@@ -11,18 +11,24 @@ const MAX_CATEGORIES: usize = 256;
 
 /// The sorted rows of a column, and the positions among them that are tied.
 #[derive(Clone, Copy)]
-pub(super) struct Sorted<'r> {
+pub(super) struct Ordered<'r> {
     pub(super) order: &'r [u32],
     pub(super) ties: &'r [Range<u32>],
 }
 
-impl<'r> From<&'r depmeter_copula::Ranking> for Sorted<'r> {
+impl<'r> From<&'r depmeter_copula::Ranking> for Ordered<'r> {
     fn from(ranking: &'r depmeter_copula::Ranking) -> Self {
         Self { order: ranking.order(), ties: ranking.ties() }
     }
 }
 
-impl Sorted<'_> {
+impl<'r> From<&'r depmeter_copula::Sorted> for Ordered<'r> {
+    fn from(sorted: &'r depmeter_copula::Sorted) -> Self {
+        Self { order: &sorted.order, ties: &sorted.ties }
+    }
+}
+
+impl Ordered<'_> {
     pub(super) fn distinct(self) -> usize {
         self.order.len() - self.ties.iter().map(|tie| tie.len() - 1).sum::<usize>()
     }
@@ -52,7 +58,7 @@ pub(super) struct Bins {
 
 impl Bins {
     /// A frequent value has a bin of its own, and the other rows are shared out evenly.
-    pub(super) fn of_numbers(column: Sorted<'_>) -> Self {
+    pub(super) fn of_numbers(column: Ordered<'_>) -> Self {
         let rows = column.order.len() as u32;
         let mut ends: Vec<u32> = if column.distinct() <= QUANTILES {
             std::iter::successors(Some(0), |&end| (end < rows).then(|| next_boundary(column, end)))
@@ -87,7 +93,7 @@ impl Bins {
     }
 
     /// The commonest category first. Those that occur once, or are past the limit, share the last bin.
-    pub(super) fn of_categories(column: Sorted<'_>) -> Self {
+    pub(super) fn of_categories(column: Ordered<'_>) -> Self {
         let mut own: Vec<Range<usize>> =
             column.ties.iter().map(|tie| tie.start as usize..tie.end as usize).collect();
         own.sort_by_key(|positions| Reverse(positions.len()));
@@ -121,7 +127,7 @@ impl Bins {
     }
 }
 
-fn next_boundary(column: Sorted<'_>, boundary: u32) -> u32 {
+fn next_boundary(column: Ordered<'_>, boundary: u32) -> u32 {
     column
         .ties
         .binary_search_by_key(&boundary, |tie| tie.start)

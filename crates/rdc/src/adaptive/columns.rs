@@ -24,7 +24,7 @@ pub(super) fn ladder<'b>(
     } else {
         correlations(x, y, span)
     };
-    Ladder { correlations, levels: [&x.0.levels, &y.0.levels], rows: x.1.len() }
+    Ladder { correlations, variances: None, levels: [&x.0.levels, &y.0.levels], rows: x.1.len() }
 }
 
 fn correlations(

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::ladder::Ladder;
 use super::null::{Chance, Combination, Level};
 use super::span::Span;
-use super::terms::{Binned, Term, budget};
+use super::terms::{self, Binned};
 use super::{MIN_ROWS, bases, columns};
 
 /// Pairs times rows, about a minute's work. A pair also costs as much as some rows.
@@ -16,6 +16,9 @@ const ROWS_A_PAIR: u64 = 10_000;
 
 /// Subsets of three or more columns are searched while they number at most this many, size by size.
 const MAX_SUBSETS: usize = 300;
+
+/// Categories multiply into many products, and past this number they are not tried.
+pub(super) const MAX_PRODUCTS: usize = 64;
 
 /// The numbers of features a column at which the pairs' statistics are summed.
 const SUMMED: [usize; 3] = [1, 2, 4];
@@ -61,6 +64,7 @@ pub struct JointAdaptiveRdc;
 struct Evidence {
     score: f64,
     p_value: f64,
+    standout: f64,
     summed: [(f64, Chance); SUMMED.len()],
     /// The correlation of the second features, which grow with the distance from the median.
     spread: Option<f64>,
@@ -68,11 +72,15 @@ struct Evidence {
 
 impl JointMeasure for JointAdaptiveRdc {
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(test(sample)?.score)
+        Ok(test(sample)?.0.score)
+    }
+
+    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        Ok(test(sample)?.1)
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        let formula = test(sample)?;
+        let formula = test(sample)?.0;
         let is_small = sample.rows() < SMALL_ROWS && (3..=SMALL_COLUMNS).contains(&sample.width());
         if !is_small || !REFINED.contains(&formula.p_value) {
             return Ok(Some(formula));
@@ -88,11 +96,12 @@ struct Surprise;
 
 impl JointMeasure for Surprise {
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(-test(sample)?.p_value.ln())
+        Ok(-test(sample)?.0.p_value.ln())
     }
 }
 
-fn test(sample: &Sample<'_>) -> Result<Test, Error> {
+/// The test by formula, and the statistic for permutations.
+fn test(sample: &Sample<'_>) -> Result<(Test, f64), Error> {
     let (rows, width) = (sample.rows(), sample.width());
     Error::check_limit(
         "columns",
@@ -108,9 +117,10 @@ fn test(sample: &Sample<'_>) -> Result<Test, Error> {
         .map(|pair| evidence(&columns::ladder(side(pair[0]), side(pair[1]), rows)))
         .collect();
     let mut score = pairs.iter().map(|pair| pair.score).fold(0.0, f64::max);
+    let mut standout = pairs.iter().map(|pair| pair.standout).fold(0.0, f64::max);
     let mut all = Combination::from_iter([(PAIRS_WEIGHT, any_of(&pairs))]);
     if width == 2 {
-        return Ok(Test::new(score, pairs[0].p_value, rows, Null::Formula));
+        return Ok((Test::new(score, pairs[0].p_value, rows, Null::Formula), standout));
     }
     for (index, weight) in SUM_WEIGHTS.into_iter().enumerate() {
         let (statistic, mut chance) = pairs
@@ -128,6 +138,7 @@ fn test(sample: &Sample<'_>) -> Result<Test, Error> {
         chance.third_cumulant +=
             8.0 * features.powi(3) * (width * (width - 1) * (width - 2)) as f64 / rows as f64;
         all.add(weight, chance.p_value(statistic));
+        standout = standout.max(statistic / (chance.mean + 3.0 * chance.mean.sqrt()));
     }
     if let Some(p_value) = shared_spread(&pairs, rows) {
         all.add(SPREAD_WEIGHT, p_value);
@@ -143,12 +154,13 @@ fn test(sample: &Sample<'_>) -> Result<Test, Error> {
             .filter_map(|subset| product(&binned, &subset))
             .collect();
         score = products.iter().map(|product| product.score).fold(score, f64::max);
+        standout = products.iter().map(|product| product.standout).fold(standout, f64::max);
         if !products.is_empty() {
             all.add(weight, any_of(&products));
         }
         (room, weight) = (left, weight / 2.0);
     }
-    Ok(Test::new(score, all.p_value(), rows, Null::Formula))
+    Ok((Test::new(score, all.p_value(), rows, Null::Formula), standout))
 }
 
 /// Do the columns lie far from their medians together, or in turn? Unlike a trend, that has the
@@ -190,6 +202,7 @@ fn evidence(ladder: &Ladder<'_>) -> Evidence {
         spread: is_smooth.then(|| ladder.correlations[[1, 1]]),
         score: ladder.peak().score,
         p_value: ladder.p_value(),
+        standout: ladder.standout(),
         summed,
     }
 }
@@ -198,43 +211,16 @@ fn evidence(ladder: &Ladder<'_>) -> Evidence {
 /// is rearranged under the null, so the p-value is that of a pair.
 fn product(binned: &[Binned<'_>], subset: &[usize]) -> Option<Evidence> {
     let (&last, others) = subset.split_last()?;
-    let degrees = if others.len() == 2 { 2 } else { 1 };
-    let mut levels: Vec<Vec<Term>> = Vec::new();
-    for top in 1..=degrees {
-        let features = |column: usize| {
-            0..(1..=top).map(|degree| binned[column].basis.of_degree(degree).end).max().unwrap_or(0)
-        };
-        if others
-            .iter()
-            .fold(1_usize, |count, &column| count.saturating_mul(features(column).len()))
-            > budget(binned[0].bins.len()).min(64)
-        {
-            break;
-        }
-        let grow = |terms: Vec<Term>, &column: &usize| {
-            terms
-                .iter()
-                .flat_map(|term| {
-                    features(column).map(move |index| [&term[..], &[(column, index)]].concat())
-                })
-                .collect()
-        };
-        let terms: Vec<Term> = others.iter().fold(vec![Vec::new()], grow);
-        levels.push(
-            terms
-                .into_iter()
-                .filter(|term| !levels.iter().flatten().any(|earlier| earlier == term))
-                .collect(),
-        );
-    }
-    levels.first().filter(|terms| !terms.is_empty())?;
+    let levels =
+        terms::products(binned, others, terms::budget(binned[0].bins.len()).min(MAX_PRODUCTS));
+    levels.first()?;
     let (products, single) =
-        (Span::new(binned, &[], &levels), Span::of_column(last, binned[last].basis, degrees));
+        (Span::new(binned, &levels), Span::of_column(last, &binned[last].basis, levels.len()));
     Span::ladder((&products, binned), (&single, binned)).ok().as_ref().map(evidence)
 }
 
 /// Every choice of `size` of the numbers below `count`, in increasing order.
-fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {
+pub(super) fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {
     let grow = |subsets: Vec<Vec<usize>>, _| {
         subsets
             .iter()

@@ -1,5 +1,6 @@
 //! From the correlations of two sides' features to a score and a p-value.
 
+use depmeter_measure::{Null, Test};
 use ndarray::{Array1, Array2, ArrayView2, s};
 
 use super::eigen;
@@ -14,6 +15,8 @@ pub(super) struct Ladder<'l> {
     pub(super) correlations: Array2<f64>,
     pub(super) levels: [&'l [Level]; 2],
     pub(super) rows: usize,
+    /// The mean square of each product of features, where the sides share a scale even under the null.
+    pub(super) variances: Option<Array2<f64>>,
 }
 
 /// The block with the highest score.
@@ -45,21 +48,57 @@ impl Ladder<'_> {
         ((self.rows - 1) as f64 * squares, Chance::of_block(x, y, self.rows))
     }
 
+    /// Each block with its statistic T.
+    fn statistics(&self) -> impl Iterator<Item = ([&Level; 2], f64)> {
+        let cumulative = |mut sums: Array2<f64>| {
+            (0..2).for_each(|axis| {
+                sums.accumulate_axis_inplace(ndarray::Axis(axis), |before, sum| *sum += before)
+            });
+            sums
+        };
+        let sums =
+            cumulative(self.correlations.mapv(|value| (self.rows - 1) as f64 * value * value));
+        let variances = self.variances.clone().map(cumulative);
+        self.blocks(self.levels).map(move |[x, y]| {
+            let corner = [x.count - 1, y.count - 1];
+            let inflation = variances
+                .as_ref()
+                .map_or(1.0, |variances| variances[corner] / (x.count * y.count) as f64);
+            ([x, y], sums[corner] / inflation.max(1.0))
+        })
+    }
+
+    /// The largest T as a multiple of about its 99th percentile. Unlike a p-value it never
+    /// underflows, and it stays balanced between the blocks when dependent rows inflate them all.
+    pub(super) fn standout(&self) -> f64 {
+        self.largest(|statistic, cells, _| statistic / (cells + 3.0 * cells.sqrt()))
+    }
+
+    /// The largest share of y's features that x explains, less chance.
+    pub(super) fn share(&self) -> f64 {
+        self.largest(|statistic, cells, y_count| {
+            (statistic - cells - cells.sqrt()) / (self.rows as f64 * y_count)
+        })
+    }
+
+    fn largest(&self, value: impl Fn(f64, f64, f64) -> f64) -> f64 {
+        self.statistics()
+            .map(|([x, y], statistic)| value(statistic, (x.count * y.count) as f64, y.count as f64))
+            .fold(0.0, f64::max)
+    }
+
+    pub(super) fn test(&self) -> Test {
+        Test::new(self.peak().score, self.p_value(), self.rows, Null::Formula)
+    }
+
     /// Combines the blocks, each weighted by the inverse of its size.
     pub(super) fn p_value(&self) -> f64 {
-        let mut sums = self.correlations.mapv(|value| (self.rows - 1) as f64 * value * value);
-        (0..2).for_each(|axis| {
-            sums.accumulate_axis_inplace(ndarray::Axis(axis), |before, sum| *sum += before)
-        });
-        let block = |[x, y]: [&Level; 2]| {
-            (
-                1.0 / (x.count * y.count) as f64,
-                Chance::of_block(x, y, self.rows).p_value(sums[[x.count - 1, y.count - 1]]),
-            )
+        let block = |([x, y], statistic): ([&Level; 2], f64)| {
+            (1.0 / (x.count * y.count) as f64, Chance::of_block(x, y, self.rows).p_value(statistic))
         };
         // No arrangement is rarer than one of all n!, and its mirror image scores alike.
         let rarest = 2.0 * (-libm::lgamma(self.rows as f64 + 1.0)).exp();
-        self.blocks(self.levels).map(block).collect::<Combination>().p_value().max(rarest)
+        self.statistics().map(block).collect::<Combination>().p_value().max(rarest)
     }
 
     /// The largest √((r² − e)/(1 − e)), where r is a block's first canonical correlation and e the

@@ -3,6 +3,7 @@
 mod basis;
 mod bins;
 mod columns;
+mod conditional;
 mod eigen;
 mod joint;
 mod ladder;
@@ -12,9 +13,12 @@ mod terms;
 
 use std::borrow::Cow;
 
-use depmeter_measure::{AsSample, Error, Null, PairMeasure, Sample, Side, Test, with_sides};
+use depmeter_measure::{
+    AsSample, Column, Error, Null, PairMeasure, Sample, Side, Test, with_sides,
+};
 
 use basis::Basis;
+use bins::Ordered;
 pub use joint::JointAdaptiveRdc;
 use ladder::Ladder;
 use span::Span;
@@ -176,10 +180,6 @@ fn with_ladder<R>(
     Ok(work(&Span::ladder((&x.0, &x.1), (&y.0, &y.1))?))
 }
 
-fn test(ladder: &Ladder<'_>) -> Test {
-    Test::new(ladder.peak().score, ladder.p_value(), ladder.rows, Null::Formula)
-}
-
 impl PairMeasure for AdaptiveRdc {
     type Summary = Features;
 
@@ -194,8 +194,7 @@ impl PairMeasure for AdaptiveRdc {
         )?;
         let levels =
             || terms::by_degree(&bases.iter().collect::<Vec<_>>(), terms::budget(side.rows()));
-        let group =
-            (bases.len() > 1).then(|| Span::new(&Binned::all(&bases, side), &[], &levels()));
+        let group = (bases.len() > 1).then(|| Span::new(&Binned::all(&bases, side), &levels()));
         Ok(Features { bases, group })
     }
 
@@ -208,13 +207,37 @@ impl PairMeasure for AdaptiveRdc {
         x: Side<'_, Features>,
         y: Side<'_, Features>,
     ) -> Result<Option<Test>, Error> {
-        with_ladder(x, y, test).map(Some)
+        with_ladder(x, y, |ladder| Some(ladder.test()))
+    }
+
+    fn statistic(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<f64, Error> {
+        with_ladder(x, y, |ladder| ladder.standout())
+    }
+
+    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
+        let [x_sorted, y_sorted] = [x, y].map(|column| column.ranking().kept(keep));
+        let basis = |sorted: Ordered<'_>, column: &Column<'_>| {
+            (sorted.order.len() >= MIN_ROWS && sorted.distinct() > 1)
+                .then(|| Basis::new(sorted, column.is_categorical()))
+        };
+        let x_basis = basis((&x_sorted).into(), x)?;
+        // A basis depends on the ties alone, so columns without any share one.
+        let is_shared = x_sorted.ties == y_sorted.ties && x.is_categorical() == y.is_categorical();
+        let y_basis = if is_shared {
+            Cow::Borrowed(&x_basis)
+        } else {
+            Cow::Owned(basis((&y_sorted).into(), y)?)
+        };
+        Some(
+            columns::ladder((&x_basis, &x_sorted.order), (&y_basis, &y_sorted.order), keep.len())
+                .test(),
+        )
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use depmeter_measure::{Column, Random};
+    use depmeter_measure::Random;
 
     use super::*;
 

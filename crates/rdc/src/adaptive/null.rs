@@ -5,6 +5,7 @@
 //! the features. A row's *leverage*, the sum of its squared features, tells how far that is so.
 
 use depmeter_stattests::{SMALLEST_P, tails};
+use ndarray::{Array1, ArrayView2, s};
 
 /// A level is dropped if one row holds more than this share of a feature.
 const MAX_ROW_SHARE: f64 = 0.5;
@@ -34,8 +35,33 @@ impl Level {
         level
     }
 
+    /// A level for each batch of terms of which some were kept, with no rows yet.
+    pub(super) fn empty(kept: &[usize], batches: impl Iterator<Item = usize>) -> Vec<Self> {
+        let ends = batches.scan(0, |end, batch| Some(std::mem::replace(end, *end + batch) + batch));
+        let mut counts: Vec<usize> = ends
+            .map(|end| kept.partition_point(|&term| term < end))
+            .filter(|&count| count > 0)
+            .collect();
+        counts.dedup();
+        counts.into_iter().map(|count| Self::new(count, std::iter::empty())).collect()
+    }
+
+    /// Takes in some of the `rows`, given with one feature after another.
+    pub(super) fn add_rows(levels: &mut [Self], features: ArrayView2<'_, f64>, rows: usize) {
+        let (mut leverages, mut done) = (Array1::<f64>::zeros(features.ncols()), 0);
+        for level in levels {
+            for feature in features
+                .slice(s![std::mem::replace(&mut done, level.count)..level.count, ..])
+                .rows()
+            {
+                leverages.zip_mut_with(&feature, |leverage, value| *leverage += value * value);
+            }
+            leverages.iter().for_each(|&leverage| level.add(leverage, 1.0 / rows as f64));
+        }
+    }
+
     #[inline(always)]
-    pub(super) fn add(&mut self, leverage: f64, share: f64) {
+    fn add(&mut self, leverage: f64, share: f64) {
         self.mean_square += share * leverage * leverage;
         self.mean_cube += share * leverage * leverage * leverage;
         self.largest = if leverage > self.largest { leverage } else { self.largest };

@@ -12,7 +12,7 @@ use super::terms::{Binned, Term, fill};
 
 /// A term is dropped unless this share of its norm is new. What is left of a nearly redundant term
 /// rests on a few rows.
-const NEW_SHARE: f64 = 1e-3;
+pub(super) const NEW_SHARE: f64 = 1e-3;
 
 const BLOCK_ROWS: usize = 512;
 
@@ -26,23 +26,15 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// The features that each level of terms adds to those before it, and to the `given` ones.
-    pub(super) fn new(columns: &[Binned<'_>], given: &[Term], levels: &[Vec<Term>]) -> Self {
-        let (rows, terms) = (columns[0].bins.len(), [given, &levels.concat()].concat());
+    /// The features that each level of terms adds to those before it.
+    pub(super) fn new(columns: &[Binned<'_>], levels: &[Vec<Term>]) -> Self {
+        let (rows, terms) = (columns[0].bins.len(), levels.concat());
         let Ok(factor) = Factor::accumulate(rows, terms.len(), |rows, block| {
             fill(columns, &terms, rows, block);
             Ok::<_, std::convert::Infallible>(())
         });
         let basis = depmeter_cca::Basis::new(factor.coordinates(), NEW_SHARE);
-        let kept_before = |term: usize| basis.kept.partition_point(|&kept| kept < term);
-        let ends = levels.iter().scan(given.len(), |end, level| {
-            *end += level.len();
-            Some(kept_before(*end) - kept_before(given.len()))
-        });
-        let mut counts: Vec<usize> = ends.filter(|&count| count > 0).collect();
-        counts.dedup();
-        let weights =
-            &basis.weights.slice(s![.., kept_before(given.len())..]) * (rows as f64).sqrt();
+        let weights = basis.weights * (rows as f64).sqrt();
         let mut span = Self {
             means: (0..terms.len()).map(|term| factor.mean(term)).collect(),
             terms,
@@ -50,21 +42,10 @@ impl Span {
             levels: Vec::new(),
         };
 
-        let mut levels: Vec<Level> =
-            counts.into_iter().map(|count| Level::new(count, std::iter::empty())).collect();
-        for block in blocks(rows) {
-            let (mut leverages, mut done) = (Array1::<f64>::zeros(block.len()), 0);
-            let features = span.features(columns, block);
-            for level in &mut levels {
-                for feature in features
-                    .slice(s![std::mem::replace(&mut done, level.count)..level.count, ..])
-                    .rows()
-                {
-                    leverages.zip_mut_with(&feature, |leverage, value| *leverage += value * value);
-                }
-                leverages.iter().for_each(|&leverage| level.add(leverage, 1.0 / rows as f64));
-            }
-        }
+        let mut levels = Level::empty(&basis.kept, levels.iter().map(Vec::len));
+        blocks(rows).for_each(|block| {
+            Level::add_rows(&mut levels, span.features(columns, block).view(), rows)
+        });
         Level::drop_fragile(&mut levels, rows);
         span.weights.slice_collapse(s![.., ..levels.last().map_or(0, |level| level.count)]);
         Self { levels, ..span }
@@ -96,7 +77,7 @@ impl Span {
     }
 
     /// A row for each feature.
-    pub(super) fn features(&self, columns: &[Binned<'_>], rows: Range<usize>) -> Array2<f64> {
+    fn features(&self, columns: &[Binned<'_>], rows: Range<usize>) -> Array2<f64> {
         combine(self.weights.t(), &self.centred_terms(columns, rows))
     }
 
@@ -122,17 +103,17 @@ impl Span {
             sums += &x.0.centred_terms(x.1, block.clone()).dot(&y.0.centred_terms(y.1, block).t());
         }
         let correlations = x.0.weights.t().dot(&sums).dot(&y.0.weights) / rows as f64;
-        Ok(Ladder { correlations, levels: [&x.0.levels, &y.0.levels], rows })
+        Ok(Ladder { correlations, variances: None, levels: [&x.0.levels, &y.0.levels], rows })
     }
 }
 
 /// weights · terms, with contiguous rows.
-fn combine(weights: ArrayView2<'_, f64>, terms: &Array2<f64>) -> Array2<f64> {
+pub(super) fn combine(weights: ArrayView2<'_, f64>, terms: &Array2<f64>) -> Array2<f64> {
     let mut product = Array2::zeros((weights.nrows(), terms.ncols()));
     ndarray::linalg::general_mat_mul(1.0, &weights, terms, 0.0, &mut product);
     product
 }
 
-pub(super) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
+fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
 }

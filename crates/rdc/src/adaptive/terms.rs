@@ -1,5 +1,6 @@
 //! Products of the features of several columns.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use depmeter_measure::Sample;
@@ -18,8 +19,9 @@ const MIN_BUDGET: usize = 64;
 pub(super) type Term = Vec<(usize, usize)>;
 
 /// A column's basis, with the bin of each row.
+#[derive(Clone, Debug)]
 pub(super) struct Binned<'b> {
-    pub(super) basis: &'b Basis,
+    pub(super) basis: Cow<'b, Basis>,
     pub(super) bins: Vec<u8>,
 }
 
@@ -28,8 +30,20 @@ impl<'b> Binned<'b> {
         let columns = bases.iter().zip(sample.columns());
         columns
             .map(|(basis, column)| Self {
-                basis,
+                basis: Cow::Borrowed(basis),
                 bins: basis.bins.of_rows(column.ranking().order(), column.rows()),
+            })
+            .collect()
+    }
+}
+
+impl Binned<'static> {
+    pub(super) fn owned(sample: &Sample<'_>) -> Vec<Self> {
+        let columns = super::bases(sample).into_iter().zip(sample.columns());
+        columns
+            .map(|(basis, column)| Self {
+                bins: basis.bins.of_rows(column.ranking().order(), column.rows()),
+                basis: Cow::Owned(basis),
             })
             .collect()
     }
@@ -58,6 +72,41 @@ impl Basis {
             false => degree - 1..degree.min(self.count()),
         }
     }
+}
+
+/// Every product of one feature of each column, in levels: with the features of degree 1, then with
+/// those up to degree 2 for one or two columns. Levels that pass `limit` terms are left out.
+pub(super) fn products(binned: &[Binned<'_>], columns: &[usize], limit: usize) -> Vec<Vec<Term>> {
+    let mut levels: Vec<Vec<Term>> = Vec::new();
+    for top in 1..=if columns.len() <= 2 { 2 } else { 1 } {
+        let features = |column: usize| {
+            0..(1..=top).map(|degree| binned[column].basis.of_degree(degree).end).max().unwrap_or(0)
+        };
+        if columns
+            .iter()
+            .fold(1_usize, |count, &column| count.saturating_mul(features(column).len()))
+            > limit
+        {
+            break;
+        }
+        let grow = |terms: Vec<Term>, &column: &usize| {
+            terms
+                .iter()
+                .flat_map(|term| {
+                    features(column).map(move |index| [&term[..], &[(column, index)]].concat())
+                })
+                .collect()
+        };
+        let terms: Vec<Term> = columns.iter().fold(vec![Vec::new()], grow);
+        levels.push(
+            terms
+                .into_iter()
+                .filter(|term| !levels.iter().flatten().any(|earlier| earlier == term))
+                .collect(),
+        );
+    }
+    levels.retain(|level| !level.is_empty());
+    levels
 }
 
 /// The most terms that a span of so many rows should have.

@@ -6,6 +6,7 @@ use depmeter_features::Projection;
 use depmeter_measure::{Error, Sample};
 
 use super::polynomial::Polynomials;
+use super::table::Table;
 
 /// How the features of one side are computed.
 #[derive(Clone, Debug)]
@@ -14,7 +15,7 @@ pub struct Features(Path);
 #[derive(Clone, Debug)]
 enum Path {
     /// The kept features of one column, already orthonormal, with no sine left to take.
-    Polynomial(Polynomials),
+    Polynomial(Polynomials, Option<Table>),
     /// All k features, still to be cut.
     General(Projection),
 }
@@ -29,21 +30,29 @@ impl Features {
         }
         let rankings = side.rankings();
         Ok(Self(match projection.polynomials() {
-            Some(coefficients) => Path::Polynomial(Polynomials::new(coefficients.t(), rankings[0])),
+            Some(coefficients) => {
+                let polynomials = Polynomials::new(coefficients.t(), rankings[0]);
+                let table = Table::new(&polynomials, rankings[0]);
+                Path::Polynomial(polynomials, table)
+            }
             None => Path::General(projection),
         }))
     }
 
     pub(super) fn count(&self) -> usize {
         match &self.0 {
-            Path::Polynomial(polynomials) => polynomials.count(),
+            Path::Polynomial(polynomials, _) => polynomials.count(),
             Path::General(projection) => projection.features(),
         }
     }
 
     /// Whether the features have mean 0, mean square 1 and no correlation.
     pub(super) fn are_orthonormal(&self) -> bool {
-        matches!(self.0, Path::Polynomial(_))
+        matches!(self.0, Path::Polynomial(..))
+    }
+
+    pub(super) fn table(&self) -> Option<&Table> {
+        if let Path::Polynomial(_, table) = &self.0 { table.as_ref() } else { None }
     }
 
     /// Writes the features of `rows`, one feature after another.
@@ -56,7 +65,7 @@ impl Features {
         let doubled_ranks =
             |column: usize| &side.column(column).ranking().doubled_ranks()[rows.clone()];
         match &self.0 {
-            Path::Polynomial(polynomials) => {
+            Path::Polynomial(polynomials, _) => {
                 polynomials.evaluate(doubled_ranks(0), block);
                 Ok(())
             }

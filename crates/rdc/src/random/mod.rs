@@ -4,6 +4,7 @@ mod features;
 mod polynomial;
 mod quadrature;
 mod solve;
+mod table;
 
 use depmeter_features::{Nonlinearity, Projection, RandomFeatures};
 use depmeter_measure::{AsSample, Error, Null, PairMeasure, Sample, Side, Test};

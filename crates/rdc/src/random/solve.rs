@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::RdcFit;
 use super::features::Features;
+use super::table::Table;
 
 /// Rows whose orthonormal features fit the first-level cache.
 const PRODUCT_ROWS: usize = 256;
@@ -58,12 +59,7 @@ impl<'s> Problem<'s> {
     pub(super) fn row_influence(&self) -> Result<f64, Error> {
         let mut influence = 1.0 / self.sides[0].side.rows() as f64;
         for side in &self.sides {
-            let mut largest = 0.0;
-            side.visit(side.weights.view(), |basis| {
-                let leverages = basis.mapv(|value| value * value).sum_axis(Axis(0));
-                largest = leverages.fold(largest, |largest, &leverage| leverage.max(largest));
-            })?;
-            influence *= largest / side.weights.ncols() as f64;
+            influence *= side.largest_leverage()? / side.weights.ncols() as f64;
         }
         Ok(influence)
     }
@@ -97,6 +93,18 @@ impl<'s> Problem<'s> {
 }
 
 impl Whitened<'_> {
+    fn largest_leverage(&self) -> Result<f64, Error> {
+        if let Some(table) = self.side.summary.table() {
+            return Ok(table.leverage);
+        }
+        let mut largest = 0.0;
+        self.visit(self.weights.view(), |basis| {
+            let leverages = basis.mapv(|value| value * value).sum_axis(Axis(0));
+            largest = leverages.fold(largest, |largest, &leverage| leverage.max(largest));
+        })?;
+        Ok(largest)
+    }
+
     /// Hands over combinations of the centred features, for one block of rows after another. A
     /// block has a row for each column of `weights`.
     fn visit(
@@ -146,7 +154,9 @@ fn multiply<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Result<Reduced<
         }
         Ok(sums)
     };
-    let sums = if rows <= PARALLEL_ROWS {
+    let sums = if let (Some(x_table), Some(y_table)) = (x.summary.table(), y.summary.table()) {
+        Table::products((x_table, x.ranking()), (y_table, y.ranking()))
+    } else if rows <= PARALLEL_ROWS {
         task(0..rows)?
     } else {
         let tasks: Vec<Range<usize>> = blocks(0..rows, PARALLEL_ROWS).collect();

@@ -1,0 +1,205 @@
+//! `depmeter watch`
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use depmeter::analysis::{self, Monitor};
+use depmeter::{AnyJoint, Measure};
+use depmeter_table::{Error, Kind, Stream};
+
+use super::duration;
+use crate::input::{Reading, find, listed, open, shown};
+use crate::output::{Cell, Live};
+use crate::plot::{Destination, Trace};
+use crate::{Common, remark};
+
+/// The layout is learnt from this many lines, or from a window if that is fewer, so nothing waits.
+const HEAD: usize = 100;
+
+#[derive(clap::Args)]
+pub(crate) struct Watch {
+    /// Delimited text, gzipped or not; `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The rows behind each estimate
+    #[arg(long, value_name = "N")]
+    window: usize,
+    /// The rows from one estimate to the next [default: a twentieth of the window]
+    #[arg(long, value_name = "N")]
+    step: Option<usize>,
+    /// A set of columns to watch; may repeat [default: all that hold numbers]
+    #[arg(short, long, value_name = "COLS")]
+    columns: Vec<String>,
+    /// The measure, with any settings
+    #[arg(short, long, value_name = "M", default_value = "mwp")]
+    measure: String,
+    /// The false alarms to accept in each window's worth of rows
+    #[arg(long, value_name = "RATE", default_value_t = 0.01)]
+    false_alarms: f64,
+    /// The first rows, which are taken as normal [default: five windows]
+    #[arg(long, value_name = "N")]
+    learn: Option<usize>,
+    /// The weight of the score before, from 0 to below 1
+    #[arg(long, value_name = "G", default_value_t = 0.0)]
+    smooth: f64,
+    /// The time for each estimate, such as 2ms; mwp and ksp then trade accuracy for it
+    #[arg(long, value_name = "T", value_parser = duration)]
+    budget: Option<Duration>,
+    /// Draw the score over time, as .svg or .png, at the end of the input or on Ctrl-C
+    #[arg(long, value_name = "FILE")]
+    plot: Option<Destination>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Watch {
+    pub(super) fn run(self, common: &Common) -> Result<()> {
+        let measure = Measure::parse(&self.measure, common.seed)?;
+        let mut stream = self
+            .reading
+            .reader(common)
+            .stream(open(&self.file)?, HEAD.min(self.window))
+            .with_context(|| shown(&self.file))?;
+        let (used, mut monitor) = self.monitor(&stream, &measure)?;
+        let name_of = |columns: &Vec<usize>| {
+            columns
+                .iter()
+                .map(|&index| monitor.names()[index].as_str())
+                .collect::<Vec<_>>()
+                .join("+")
+        };
+        let labels: Vec<String> = monitor.subspaces().iter().map(name_of).collect();
+        let trace = Arc::new(Mutex::new(Trace::new(&self.measure, labels.clone())));
+        let locked = |trace: &Mutex<Trace>, work: &dyn Fn(&mut Trace) -> Result<()>| {
+            work(&mut trace.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        if let Some(destination) = self.plot.clone() {
+            let trace = Arc::clone(&trace);
+            ctrlc::set_handler(move || {
+                locked(&trace, &|trace| destination.save(&trace.figure()))
+                    .unwrap_or_else(|error| remark(format_args!("error: {error:#}")));
+                std::process::exit(130);
+            })?;
+        }
+
+        let (out, mut rows, mut notes) = (
+            Live::start(common.format, &["row", "columns", "score", "event"], &labels)?,
+            0,
+            vec![String::new(); labels.len()],
+        );
+        while let Some(row) = stream.next_row(&used) {
+            let row = match row {
+                Err(error @ Error::Unreadable { .. }) => {
+                    return Err(error).with_context(|| shown(&self.file));
+                }
+                Err(error) => {
+                    remark(format_args!("Skipped a line: {error}."));
+                    continue;
+                }
+                Ok(row) => row,
+            };
+            rows += 1;
+            for estimate in monitor.push(row)? {
+                // A state that lasts is mentioned once.
+                let note = estimate.note(monitor.names());
+                if !note.is_empty() && note != notes[estimate.subspace] {
+                    remark(format_args!("Row {}: {note}.", estimate.row));
+                }
+                notes[estimate.subspace] = note;
+                let event =
+                    estimate.event.map(|event| event.describe(monitor.names())).unwrap_or_default();
+                if self.plot.is_some() {
+                    locked(&trace, &|trace| {
+                        trace.add(&estimate, &event);
+                        Ok(())
+                    })?;
+                }
+                out.print(&[
+                    Cell::Count(estimate.row as usize),
+                    Cell::text(&labels[estimate.subspace]),
+                    Cell::Number(estimate.score.ok()),
+                    Cell::Text(event),
+                ])?;
+            }
+        }
+        ensure!(
+            rows >= self.window,
+            "the input ended after {rows} rows, before the first window of {}; choose a smaller --window",
+            self.window
+        );
+        if rows <= monitor.learning() {
+            remark(format_args!(
+                "All {rows} rows went into learning what is normal, so no alarm could be raised; choose a smaller --window or --learn."
+            ));
+        }
+        self.plot.as_ref().map_or(Ok(()), |destination| {
+            locked(&trace, &|trace| destination.save(&trace.figure()))
+        })
+    }
+
+    /// The columns of the stream that are used, and a monitor of rows that hold just those.
+    fn monitor(
+        &self,
+        stream: &Stream<'_>,
+        measure: &Measure,
+    ) -> Result<(Vec<usize>, Monitor<AnyJoint>)> {
+        let (names, kinds) =
+            (stream.names().iter().map(String::as_str).collect::<Vec<_>>(), stream.kinds());
+        let mut sets = self
+            .columns
+            .iter()
+            .map(|list| find(&names, std::slice::from_ref(list)))
+            .collect::<Result<Vec<_>>>()?;
+        let is_reading =
+            |&index: &usize| kinds[index] == Kind::Numbers && !counts_rows(names[index]);
+        let (numeric, aside): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(is_reading);
+        let mut summary = String::new();
+        if sets.is_empty() {
+            sets.push(numeric);
+            summary.extend((!aside.is_empty()).then(|| {
+                format!(
+                    "; set aside {}",
+                    listed(&aside.iter().map(|&index| names[index]).collect::<Vec<_>>())
+                )
+            }));
+        }
+        let mut used = sets.concat();
+        used.sort_unstable();
+        used.dedup();
+        if let Some(&index) = used.iter().find(|&&index| kinds[index] == Kind::Times) {
+            bail!(
+                "column `{}` holds times, which a stream already has as its order; leave it out",
+                names[index]
+            );
+        }
+        let places = |set: Vec<usize>| {
+            set.iter().map(|index| used.partition_point(|other| other < index)).collect()
+        };
+        let watch = analysis::Watch::new(self.window)
+            .step(self.step)
+            .smoothing(self.smooth)
+            .false_alarms(self.false_alarms)
+            .learning(self.learn)
+            .budget(self.budget);
+        let watch = watch.subspaces(sets.into_iter().map(places).collect()).categorical(
+            (0..used.len()).filter(|&place| kinds[used[place]] == Kind::Categories).collect(),
+        );
+        let monitor = watch
+            .start(measure.joint(), used.iter().map(|&index| names[index].to_owned()).collect())?;
+        remark(format_args!(
+            "Watching {} columns, and taking the first {} rows as normal{summary}.",
+            used.len(),
+            monitor.learning()
+        ));
+        Ok((used, monitor))
+    }
+}
+
+/// Whether a column of this name is a clock or a counter, and no reading.
+fn counts_rows(name: &str) -> bool {
+    ["time", "timestamp", "date", "epoch", "row", "index", "id"]
+        .iter()
+        .any(|word| name.eq_ignore_ascii_case(word))
+}

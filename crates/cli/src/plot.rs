@@ -1,0 +1,206 @@
+//! The figures of `--plot`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use depmeter::analysis::{Estimate, Event, Matrix};
+use depmeter::rdc::AdaptiveFit;
+use depmeter_figure::{Anchor, Area, Axes, Figure, PALETTE, Scale, Stroke, shortened};
+
+/// More columns would not be legible, and take long to cluster.
+pub(crate) const MAX_COLUMNS: u64 = 300;
+
+/// More dots, or points of a line, would not show more.
+const MAX_POINTS: usize = 4000;
+const MAX_MARKS: usize = 200;
+
+/// The characters of a name that fit beside a figure, and the pixels of each.
+const NAME_LENGTH: usize = 32;
+const CHARACTER: f64 = 6.8;
+
+/// A file whose name ends in `.svg` or `.png`.
+#[derive(Clone)]
+pub(crate) struct Destination {
+    path: PathBuf,
+    is_png: bool,
+}
+
+impl FromStr for Destination {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let path = PathBuf::from(text);
+        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err("its folder does not exist");
+        }
+        match path.extension().map(std::ffi::OsStr::to_ascii_lowercase) {
+            Some(extension) if extension == "svg" || extension == "png" => {
+                Ok(Self { is_png: extension == "png", path })
+            }
+            _ => Err("the name must end in .svg or .png"),
+        }
+    }
+}
+
+impl Destination {
+    pub(crate) fn save(&self, figure: &Figure) -> Result<()> {
+        let bytes = if self.is_png { figure.png()? } else { figure.svg().into_bytes() };
+        std::fs::write(&self.path, bytes)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+pub(crate) fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure {
+    let (order, rows) = (matrix.clustered_order(), matrix.rows());
+    let names: Vec<String> = names.iter().map(|name| shortened(name, NAME_LENGTH)).collect();
+    let margin =
+        16.0 + CHARACTER * names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as f64;
+    let cell = (400.0 / order.len() as f64).round().clamp(12.0, 48.0);
+    let area = Area::new(margin, 12.0, cell * order.len() as f64, cell * order.len() as f64);
+    let pairs = || {
+        rows.iter()
+            .enumerate()
+            .flat_map(|(x, row)| row.iter().enumerate().filter(move |cell| cell.0 != x))
+            .filter_map(|cell| *cell.1)
+    };
+    let largest = pairs().map(f64::abs).fold(0.0, f64::max);
+    // Scores without a natural top, or far below 1 by nature, are scaled to their largest.
+    let top = if largest > 1.0 || rows[0][0].is_some_and(|own| own < 0.5) {
+        format!("{largest:.1e}").parse().unwrap_or(1.0)
+    } else {
+        1.0_f64
+    };
+    let mut figure = Figure::new(area.right() + 95.0, area.bottom() + margin);
+    for (down, &x) in order.iter().enumerate() {
+        let offset = cell * down as f64;
+        for (across, &y) in order.iter().enumerate() {
+            figure.heat(
+                Area::new(area.left + cell * across as f64, area.top + offset, cell, cell),
+                rows[x][y].map(|score| score.abs() / top.max(f64::MIN_POSITIVE)),
+            );
+        }
+        figure.text(area.left - 5.0, area.top + offset + cell / 2.0 + 4.0, Anchor::End, &names[x]);
+        figure.text(
+            area.left + offset + cell / 2.0 + 4.0,
+            area.bottom() + 5.0,
+            Anchor::EndUpright,
+            &names[x],
+        );
+    }
+    let label = if pairs().any(|score| score < 0.0) {
+        format!("size of {measure}")
+    } else {
+        measure.to_owned()
+    };
+    figure.heat_key(
+        Area::new(area.right() + 32.0, area.top, 12.0, area.height.min(200.0)),
+        top,
+        &label,
+    );
+    figure
+}
+
+/// The data, each side's transform, and the two transforms against each other. A group is shown by
+/// its first column.
+pub(crate) fn transforms(fit: &AdaptiveFit, [x, y]: [&[f64]; 2], names: [String; 2]) -> Figure {
+    let [x_name, y_name] = names.map(|name| shortened(&name, NAME_LENGTH));
+    let (f, g) = (&fit.transform_x[..], &fit.transform_y[..]);
+    let panels = [
+        ("The data".to_owned(), (x, &x_name[..]), (y, &y_name[..])),
+        (format!("Transformed: ardc = {:.2}", fit.test.score), (f, "f"), (g, "g")),
+        (format!("f, at resolution {}", fit.resolution_x), (x, &x_name), (f, "f")),
+        (format!("g, at resolution {}", fit.resolution_y), (y, &y_name), (g, "g")),
+    ];
+    let mut figure = Figure::new(760.0, 620.0);
+    for (index, (title, across, up)) in panels.into_iter().enumerate() {
+        let area = Area::new(
+            80.0 + 375.0 * (index % 2) as f64,
+            28.0 + 305.0 * (index / 2) as f64,
+            285.0,
+            240.0,
+        );
+        let points: Vec<(f64, f64)> = across
+            .0
+            .iter()
+            .copied()
+            .zip(up.0.iter().copied())
+            .step_by(x.len().div_ceil(MAX_POINTS))
+            .collect();
+        let axes = Axes::around(area, &points);
+        axes.frame(&mut figure, across.1, up.1);
+        axes.dots(&mut figure, points, if x.len() > 1000 { 1.1 } else { 1.8 }, PALETTE[1]);
+        figure.title(area, &title);
+    }
+    figure
+}
+
+/// The scores of a stream, thinned as it grows.
+pub(crate) struct Trace {
+    measure: String,
+    labels: Vec<String>,
+    lines: Vec<Vec<(f64, f64)>>,
+    marks: Vec<(usize, f64, Event, String)>,
+    seen: usize,
+    stride: usize,
+}
+
+impl Trace {
+    pub(crate) fn new(measure: &str, labels: Vec<String>) -> Self {
+        Self {
+            measure: measure.to_owned(),
+            lines: vec![Vec::new(); labels.len()],
+            labels,
+            marks: Vec::new(),
+            seen: 0,
+            stride: 1,
+        }
+    }
+
+    pub(crate) fn add(&mut self, estimate: &Estimate, description: &str) {
+        let event = estimate.event.filter(|_| self.marks.len() < MAX_MARKS);
+        self.marks.extend(event.map(|event| {
+            (estimate.subspace, estimate.row as f64, event, shortened(description, NAME_LENGTH))
+        }));
+        if (self.seen / self.lines.len()).is_multiple_of(self.stride) {
+            self.lines[estimate.subspace]
+                .push((estimate.row as f64, estimate.score.clone().unwrap_or(f64::NAN)));
+        }
+        self.seen += 1;
+        if self.lines.iter().all(|line| line.len() >= MAX_POINTS) {
+            self.lines
+                .iter_mut()
+                .for_each(|line| *line = line.iter().copied().step_by(2).collect());
+            self.stride *= 2;
+        }
+    }
+
+    pub(crate) fn figure(&self) -> Figure {
+        let mut figure = Figure::new(900.0, 10.0 + 290.0 * self.lines.len() as f64);
+        for (index, (label, line)) in self.labels.iter().zip(&self.lines).enumerate() {
+            let area = Area::new(70.0, 28.0 + 290.0 * index as f64, 805.0, 225.0);
+            let axes = Axes::new(
+                area,
+                Scale::around(line.iter().map(|point| point.0).chain([0.0])),
+                Scale::around(line.iter().map(|point| point.1)),
+            );
+            for (_, row, event, text) in self.marks.iter().filter(|mark| mark.0 == index) {
+                let (x, colour) = (
+                    axes.place((*row, 0.0)).0,
+                    if matches!(event, Event::Alarm(_)) { PALETTE[0] } else { PALETTE[2] },
+                );
+                figure.line(
+                    [(x, area.top), (x, area.bottom())],
+                    Stroke { width: 1.0, ..colour.into() },
+                );
+                figure.text(x - 3.0, area.top + area.height / 2.0, Anchor::MiddleUpright, text);
+            }
+            line.split(|point| point.1.is_nan()).for_each(|stretch| {
+                axes.line(&mut figure, stretch.iter().copied(), PALETTE[1].into())
+            });
+            axes.frame(&mut figure, "row", &self.measure);
+            figure.title(area, &shortened(label, 110));
+        }
+        figure
+    }
+}

@@ -1,0 +1,80 @@
+//! A short column's features, tabulated once for all its partners.
+
+use depmeter_copula::Ranking;
+use depmeter_simd::prelude::*;
+use depmeter_simd::{f64x4, vectorize};
+use ndarray::{Array2, s};
+
+use super::polynomial::Polynomials;
+
+/// Beyond this the tables leave the cache, and evaluating the polynomials again is as fast.
+const MAX_ROWS: usize = 32_768;
+
+/// The features at each sorted position, four to a plane.
+#[derive(Clone, Debug)]
+pub(super) struct Table {
+    planes: Vec<Vec<[f64; 4]>>,
+    count: usize,
+    /// The largest sum of squared features of any row.
+    pub(super) leverage: f64,
+}
+
+impl Table {
+    pub(super) fn new(polynomials: &Polynomials, ranking: &Ranking) -> Option<Self> {
+        let (rows, count) = (ranking.len(), polynomials.count());
+        if rows > MAX_ROWS {
+            return None;
+        }
+        let ranks: Vec<u32> =
+            ranking.order().iter().map(|&row| ranking.doubled_ranks()[row as usize]).collect();
+        let (mut values, mut leverages) =
+            (vec![0.0; count.next_multiple_of(4) * rows], vec![0.0; rows]);
+        polynomials.evaluate(&ranks, &mut values[..count * rows]);
+        for feature in values.chunks_exact(rows) {
+            leverages
+                .iter_mut()
+                .zip(feature)
+                .for_each(|(leverage, value)| *leverage += value * value);
+        }
+        let plane = |four: &[f64]| {
+            (0..rows)
+                .map(|position| std::array::from_fn(|feature| four[feature * rows + position]))
+                .collect()
+        };
+        Some(Self {
+            planes: values.chunks_exact(4 * rows).map(plane).collect(),
+            count,
+            leverage: leverages.into_iter().fold(0.0, f64::max),
+        })
+    }
+
+    /// The sums of the products of each feature of x with each of y.
+    pub(super) fn products(x: (&Self, &Ranking), y: (&Self, &Ranking)) -> Array2<f64> {
+        let mut sums = Array2::zeros((4 * x.0.planes.len(), 4 * y.0.planes.len()));
+        for (a, x_plane) in x.0.planes.iter().enumerate() {
+            for (b, y_plane) in y.0.planes.iter().enumerate() {
+                let block = vectorize!(simd => multiply(simd, x_plane, x.1.order(), y_plane, y.1.doubled_ranks()));
+                sums.slice_mut(s![4 * a..4 * a + 4, 4 * b..4 * b + 4])
+                    .assign(&ndarray::aview2(&block));
+            }
+        }
+        sums.slice_move(s![..x.0.count, ..y.0.count])
+    }
+}
+
+#[inline(always)]
+fn multiply<S: Simd>(
+    simd: S,
+    x: &[[f64; 4]],
+    x_order: &[u32],
+    y: &[[f64; 4]],
+    y_ranks: &[u32],
+) -> [[f64; 4]; 4] {
+    let mut sums = [f64x4::splat(simd, 0.0); 4];
+    for (x, &row) in x.iter().zip(x_order) {
+        // Half a doubled rank, less one, is a position inside the row's tie.
+        let y = f64x4::from_slice(simd, &y[(y_ranks[row as usize] / 2 - 1) as usize]);
+        sums.iter_mut().zip(x).for_each(|(sum, &x)| *sum = y.mul_add(x, *sum));
+    }
+    sums.map(Into::into)
+}

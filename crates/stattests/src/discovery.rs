@@ -1,0 +1,122 @@
+//! Benjamini and Hochberg's control of the false discovery rate.
+
+/// Up to this many tests every p-value is kept, in 16 bytes each.
+const MAX_EXACT_TESTS: u64 = 1 << 24;
+
+/// Beyond that, p-values that agree in their first 10 bits after the point are kept as one.
+const MERGED_BITS: u32 = 42;
+
+/// Collects p-values, in any order and in parts, and gives their q-values: the share of false
+/// discoveries to expect among the tests with that p-value or less.
+///
+/// Up to 16 million tests the q-values are those of `scipy.stats.false_discovery_control`. Beyond,
+/// memory stays under 40 MB and they are at most 0.1% higher.
+///
+/// ```
+/// let mut tests = depmeter_stattests::FalseDiscovery::new(4);
+/// tests.extend([0.01, 0.04, 0.03, 0.5]);
+/// let q = tests.q_values(0);
+/// assert_eq!([0.01, 0.03, 0.5].map(|p| q.of(p)), [0.04, 0.04 * 4.0 / 3.0, 0.5]);
+/// ```
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FalseDiscovery {
+    /// The highest of some p-values, and their number.
+    entries: Vec<(f64, u64)>,
+    merged_bits: u32,
+    compacted: usize,
+}
+
+/// The result of [`FalseDiscovery::q_values`].
+#[derive(Clone, Debug)]
+pub struct QValues(Vec<(f64, f64)>);
+
+impl FalseDiscovery {
+    /// For at most this many tests in all. Parts that are to be merged must be given the same number.
+    pub fn new(tests: u64) -> Self {
+        Self {
+            entries: Vec::new(),
+            merged_bits: if tests > MAX_EXACT_TESTS { MERGED_BITS } else { 0 },
+            compacted: 0,
+        }
+    }
+
+    /// Takes in the p-values of another part.
+    pub fn merge(&mut self, other: Self) {
+        self.entries.extend(other.entries);
+        if self.entries.len() > 2 * self.compacted.max(1 << 16) {
+            self.compact();
+        }
+    }
+
+    fn compact(&mut self) {
+        self.entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.entries.dedup_by(|next, kept| {
+            let is_alike =
+                next.0.to_bits() >> self.merged_bits == kept.0.to_bits() >> self.merged_bits;
+            *kept = if is_alike { (next.0, kept.1 + next.1) } else { *kept };
+            is_alike
+        });
+        self.compacted = self.entries.len();
+    }
+
+    /// The q-values, as if `unseen` further tests had given the p-value 1.
+    pub fn q_values(mut self, unseen: u128) -> QValues {
+        self.compact();
+        let mut at_most: u64 = self.entries.iter().map(|entry| entry.1).sum();
+        let (tests, mut least) = (at_most as f64 + unseen as f64, 1.0_f64);
+        let descending = self.entries.into_iter().rev().map(|(p_value, count)| {
+            least = least.min(p_value * tests / at_most as f64);
+            at_most -= count;
+            (p_value, least)
+        });
+        QValues(descending.collect())
+    }
+}
+
+impl Extend<f64> for FalseDiscovery {
+    fn extend<I: IntoIterator<Item = f64>>(&mut self, p_values: I) {
+        self.merge(Self {
+            entries: p_values.into_iter().map(|p_value| (p_value, 1)).collect(),
+            ..*self
+        });
+    }
+}
+
+impl QValues {
+    /// The q-value of one of the collected p-values.
+    pub fn of(&self, p_value: f64) -> f64 {
+        self.0[..self.0.partition_point(|entry| entry.0 >= p_value)]
+            .last()
+            .map_or(1.0, |entry| entry.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn q_values_equal_their_definition_or_pass_it_by_a_thousandth() {
+        let p_values: Vec<f64> =
+            (1..3000).map(|index| (f64::from(index * 7 % 2500 + 1) / 2500.0).powi(3)).collect();
+        let rank = |p_value: f64| p_values.iter().filter(|&&other| other <= p_value).count() as f64;
+        let ratios: Vec<f64> =
+            p_values.iter().map(|&p_value| p_value * 2999.0 / rank(p_value)).collect();
+        for (tests, room) in [(2999, 1e-15), (u64::MAX, 1e-3)] {
+            let [mut first, mut second] = [(); 2].map(|()| FalseDiscovery::new(tests));
+            first.extend(p_values[..1000].iter().copied());
+            second.extend(p_values[1000..].iter().copied());
+            first.merge(second);
+            let q_values = first.q_values(0);
+            for &p_value in &p_values {
+                let exact = p_values
+                    .iter()
+                    .zip(&ratios)
+                    .filter(|other| *other.0 >= p_value)
+                    .fold(1.0, |least, other| other.1.min(least));
+                assert!((0.0..=room).contains(&(q_values.of(p_value) / exact - 1.0)));
+            }
+        }
+    }
+}
