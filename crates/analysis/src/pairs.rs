@@ -137,11 +137,9 @@ impl<'p> Pairs<'p> {
                 scorer: measure.bind(frame.filled())?,
                 null: null.as_ref(),
             };
-            // A few columns of y stay in the cache while those of x pass.
-            let strips =
-                ys.clone().step_by(4).flat_map(|first| xs.clone().map(move |x| (x, first)));
-            let wanted: Vec<(usize, usize)> = strips
-                .flat_map(|(x, first)| (first..ys.end.min(first + 4)).map(move |y| (x, y)))
+            // Each y stays in the cache while the columns of x pass.
+            let wanted: Vec<(usize, usize)> = ys
+                .flat_map(|y| xs.clone().map(move |x| (x, y)))
                 .filter(|&(x, y)| is_wanted(x, y))
                 .collect();
             let finished = std::sync::atomic::AtomicUsize::new(done);

@@ -128,6 +128,7 @@ impl Ranking {
     }
 
     /// The positions that hold the same value as `position`, in O(log n) time.
+    #[inline]
     pub fn group_at(&self, position: usize) -> Range<usize> {
         match self.ties.get(self.ties.partition_point(|tie| tie.end as usize <= position)) {
             Some(tie) if tie.start as usize <= position => tie.start as usize..tie.end as usize,

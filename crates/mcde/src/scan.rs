@@ -4,21 +4,28 @@
 //! row's key, so there is no gather and no branch, and many slices share each block of rows while
 //! it is in cache. That needs O(n·d) memory, where tables in each column's order need O(n·d²).
 
-use std::ops::{BitAnd, BitOr, Range};
+use std::ops::{BitAnd, BitOr, Range, Shr};
 
 use depmeter_simd::vectorize;
 
 use crate::Subspace;
-use crate::slice::{Condition, Slice};
+use crate::slice::Slice;
 
 /// Rows scanned at a time: a few columns of them fit the first-level cache.
 const BLOCK: usize = 1024;
 
 /// An unsigned integer that holds a doubled rank.
 pub(crate) trait Lane:
-    Copy + Ord + Default + Into<u32> + BitAnd<Output = Self> + BitOr<Output = Self>
+    Copy
+    + Ord
+    + Default
+    + Into<u32>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + Shr<u32, Output = Self>
 {
     fn truncate(value: u32) -> Self;
+    fn wrapping_add(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn keys<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self];
     fn doubled_ranks<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self];
@@ -36,12 +43,17 @@ impl Lane for u16 {
     }
 
     #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         self.wrapping_sub(other)
     }
 
     fn keys<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self] {
-        &subspace.axis(column).narrow_keys
+        subspace.axis(column).narrow_keys.as_ref().unwrap_or(&subspace.axis(column).narrow_ranks)
     }
 
     fn doubled_ranks<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self] {
@@ -53,6 +65,11 @@ impl Lane for u32 {
     #[inline(always)]
     fn truncate(value: u32) -> Self {
         value
+    }
+
+    #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        self.wrapping_add(other)
     }
 
     #[inline(always)]
@@ -114,63 +131,103 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     // A tie that the restriction cuts has the average rank of its tested part. That lies between
     // the whole tie's rank and its neighbour's, so clamping every rank yields it.
     let doubled_rank = |group: Range<usize>| L::truncate((group.start + group.end + 1) as u32);
-    let limits: Vec<[L; 2]> =
-        slices.iter().map(|slice| slice.end_groups().map(doubled_rank)).collect();
+    // Sums stay in the lane's own width: the wrapped total, and the high parts to recover its carries.
+    // Neither the high nor the low parts of a block's ranks may overflow it.
+    let (block, shift) = match subspace.rows() {
+        ..2048 => (BLOCK, 6),
+        _ if subspace.is_narrow() => (256, 8),
+        _ => (BLOCK, 16),
+    };
     let mut sums = vec![RankSum::default(); slices.len()];
     let mut misses = [L::default(); BLOCK];
-    for first in (0..subspace.rows()).step_by(BLOCK) {
-        let misses = &mut misses[..BLOCK.min(subspace.rows() - first)];
-        for ((slice, &[lowest, highest]), sum) in slices.iter().zip(&limits).zip(&mut sums) {
-            let miss_of = outside(&slice.restriction);
-            for (miss, &key) in misses.iter_mut().zip(&L::keys(subspace, slice.reference)[first..])
-            {
-                *miss = miss_of(key);
-            }
-            apply_conditions(slice, first, misses);
-
-            // Sums stay in 32 bits: the wrapped total, and the high halves to recover its carries.
-            let (mut count, mut wrapped, mut high) = (0_u32, 0_u32, 0_u32);
-            for (&miss, &rank) in
-                misses.iter().zip(&L::doubled_ranks(subspace, slice.reference)[first..])
-            {
-                let mask = L::mask(miss == L::default());
-                let rank: u32 = (rank.max(lowest).min(highest) & mask).into();
-                count = count.wrapping_add(mask.into() & 1);
-                wrapped = wrapped.wrapping_add(rank);
-                high = high.wrapping_add(rank >> 16);
-            }
-            let total = (u64::from(high) << 16) + u64::from(wrapped.wrapping_sub(high << 16));
-            sum.count += u64::from(count);
-            sum.doubled_sum += total - u64::from(count) * (2 * slice.restriction.start as u64 + 2);
+    for first in (0..subspace.rows()).step_by(block) {
+        // Narrow keys are padded with 0, which no restriction takes, so that there is no scalar tail.
+        let misses = &mut misses[..block.min(L::keys(subspace, 0).len() - first)];
+        for (slice, sum) in slices.iter().zip(&mut sums) {
+            let (mut blocks, tested) = (slice.blocks(), outside(&slice.restriction));
+            let len = misses.len();
+            let keys = |column: usize| L::keys(subspace, column)[first..][..len].iter();
+            let [count, wrapped, high] = match (subspace.numeric.len(), blocks.next()) {
+                // Up to three plain columns take one pass, with nothing stored and no rank to clamp.
+                (..=3, Some(a))
+                    if slice.last_keys.is_empty() && subspace.axis(slice.reference).is_untied() =>
+                {
+                    let b = blocks.next().unwrap_or_else(|| a.clone());
+                    let (a_miss, b_miss, rows) = (
+                        outside(&a.1),
+                        outside(&b.1),
+                        keys(slice.reference).zip(keys(a.0).zip(keys(b.0))),
+                    );
+                    masked_sums(
+                        rows.map(|(&key, (&a, &b))| (tested(key) | a_miss(a) | b_miss(b), key)),
+                        shift,
+                    )
+                }
+                _ => {
+                    let ([lowest, highest], keys) =
+                        (slice.end_groups.clone().map(doubled_rank), keys(slice.reference));
+                    apply_conditions(slice, first, misses);
+                    let rows = misses
+                        .iter()
+                        .zip(keys.zip(&L::doubled_ranks(subspace, slice.reference)[first..]));
+                    masked_sums(
+                        rows.map(|(&miss, (&key, &rank))| {
+                            (miss | tested(key), rank.max(lowest).min(highest))
+                        }),
+                        shift,
+                    )
+                }
+            };
+            let (count, high) = (u64::from(count.into()), u64::from(high.into()) << shift);
+            sum.count += count;
+            sum.doubled_sum += high
+                + u64::from(wrapped.wrapping_sub(L::truncate(high as u32)).into())
+                - count * (2 * slice.restriction.start as u64 + 2);
         }
     }
     sums
+}
+
+/// Of the ranks whose miss is 0: their number, their wrapped sum, and the sum of their high parts.
+#[inline(always)]
+fn masked_sums<L: Lane>(rows: impl Iterator<Item = (L, L)>, shift: u32) -> [L; 3] {
+    let [mut count, mut wrapped, mut high] = [L::default(); 3];
+    for (miss, rank) in rows {
+        let mask = L::mask(miss == L::default());
+        (count, wrapped, high) = (
+            count.wrapping_sub(mask),
+            wrapped.wrapping_add(rank & mask),
+            high.wrapping_add((rank & mask) >> shift),
+        );
+    }
+    [count, wrapped, high]
 }
 
 /// Makes the miss of each row, from `first` on, non-zero if it fails a condition. Clearing a mask
 /// instead would compile to masked stores, which are ten times slower on some processors.
 #[inline(always)]
 fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, misses: &mut [L]) {
-    for condition in &slice.conditions {
-        match condition {
-            Condition::Block { column, positions } => {
-                let miss_of = outside(positions);
-                for (miss, &key) in
-                    misses.iter_mut().zip(&L::keys(slice.subspace, *column)[first..])
-                {
-                    *miss = *miss | miss_of(key);
-                }
-            }
-            Condition::Categories { column, last_keys } => {
-                let rows = L::keys(slice.subspace, *column)[first..]
-                    .iter()
-                    .zip(&slice.subspace.axis(*column).codes[first..]);
-                for (miss, (&key, &code)) in misses.iter_mut().zip(rows) {
-                    *miss =
-                        *miss | L::truncate(key.into().saturating_sub(last_keys[code as usize]));
-                }
-            }
+    let (keys, mut blocks) =
+        (|column: usize| &L::keys(slice.subspace, column)[first..], slice.blocks());
+    // Two columns a pass halve the stores. A lone one is paired with itself.
+    let mut earlier = L::default();
+    while let Some(a) = blocks.next() {
+        let b = blocks.next().unwrap_or_else(|| a.clone());
+        let (a_miss, b_miss) = (outside(&a.1), outside(&b.1));
+        for (miss, (&a_key, &b_key)) in misses.iter_mut().zip(keys(a.0).iter().zip(keys(b.0))) {
+            *miss = (*miss & earlier) | a_miss(a_key) | b_miss(b_key);
         }
+        earlier = L::mask(true);
+    }
+    for (column, last_keys) in &slice.last_keys {
+        for (miss, (&key, &code)) in misses
+            .iter_mut()
+            .zip(keys(*column).iter().zip(&slice.subspace.axis(*column).codes[first..]))
+        {
+            *miss = (*miss & earlier)
+                | L::truncate(key.into().saturating_sub(last_keys[code as usize]));
+        }
+        earlier = L::mask(true);
     }
 }
 

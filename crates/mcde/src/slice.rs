@@ -15,21 +15,11 @@ pub struct Slice<'s> {
     pub(crate) reference: usize,
     /// The sorted positions of the reference column that are tested.
     pub(crate) restriction: Range<usize>,
-    pub(crate) conditions: Vec<Condition>,
-}
-
-/// What a row of the slice satisfies in one of the other columns.
-#[derive(Debug)]
-pub(crate) enum Condition {
-    Block {
-        column: usize,
-        positions: Range<usize>,
-    },
-    /// A row is taken if its key is at most that of its category here.
-    Categories {
-        column: usize,
-        last_keys: Vec<u32>,
-    },
+    pub(crate) iteration: usize,
+    /// The positions of the lowest and of the highest tested value, as far as they are tested.
+    pub(crate) end_groups: [Range<usize>; 2],
+    /// For each other categorical column: a row is taken if its key is at most that of its category.
+    pub(crate) last_keys: Vec<(usize, Vec<u32>)>,
 }
 
 /// The tested rows that share one value of the reference column.
@@ -107,24 +97,24 @@ impl Slice<'_> {
         counts
     }
 
-    /// The positions of the lowest and of the highest tested value, as far as they are tested.
-    pub(crate) fn end_groups(&self) -> [Range<usize>; 2] {
-        let Range { start, end } = self.restriction;
-        let ranking = self.subspace.ranking(self.reference);
-        [
-            start..ranking.group_at(start).end.min(end),
-            ranking.group_at(end - 1).start.max(start)..end,
-        ]
+    /// Each other numeric column, with the sorted positions that the slice takes of it.
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let others = self.subspace.numeric.iter().filter(|&&column| column != self.reference);
+        others.map(|&column| (column, self.subspace.block(self.iteration, column)))
     }
 
     /// Whether all tested rows have one value.
     pub(crate) fn is_constant(&self) -> bool {
-        self.end_groups()[0] == self.restriction
+        self.end_groups[0] == self.restriction
     }
 
     /// Σ (t³ − t) over the groups of a slice that is not constant.
     pub(crate) fn tie_sum(&self) -> u128 {
-        let [lowest, highest] = self.end_groups();
+        let [lowest, highest] = &self.end_groups;
+        if self.subspace.axis(self.reference).is_untied() {
+            return 0;
+        }
         tie_term(lowest.len())
             + tie_term(highest.len())
             + self.subspace.tie_sum(self.reference, lowest.end..highest.start)

@@ -5,11 +5,16 @@ use std::ops::Range;
 use depmeter_copula::Ranking;
 use depmeter_measure::{Error, Random, Sample};
 
+use depmeter_simd::vectorize;
+
 use crate::scan::Lane;
-use crate::slice::{Condition, Slice};
+use crate::slice::Slice;
 
 /// Up to here a doubled rank fits 16 bits, so that a vector holds twice the rows.
 const MAX_NARROW_ROWS: usize = (u16::MAX / 2) as usize;
+
+/// The 16-bit lanes that an unrolled loop takes at a time.
+const PADDING: usize = 128;
 
 /// Columns from which random [`Slice`]s are drawn: the layer under [`Mcde`](crate::Mcde), for
 /// estimators that size their blocks in another way.
@@ -30,7 +35,11 @@ pub struct Subspace<'d> {
     axes: Vec<Axis>,
     block: usize,
     restriction: usize,
-    seed: u64,
+    stream: u64,
+    rows: usize,
+    /// The columns of each kind.
+    pub(crate) numeric: Vec<usize>,
+    categorical: Vec<usize>,
 }
 
 /// What slicing needs of a column beyond its ranking.
@@ -42,7 +51,7 @@ pub(crate) struct Axis {
     /// The shuffled order and its keys, if there are ties.
     shuffled: Option<(Vec<u32>, Vec<u32>)>,
     /// Keys and doubled ranks in 16 bits, if they fit.
-    pub(crate) narrow_keys: Vec<u16>,
+    pub(crate) narrow_keys: Option<Vec<u16>>,
     pub(crate) narrow_ranks: Vec<u16>,
     /// Σ (t³ − t) over the ties before each tie, and over all.
     tie_sums: Vec<u128>,
@@ -77,40 +86,79 @@ impl<'d> Subspace<'d> {
         let axes = columns
             .map(|(column, order)| Axis::new(column.ranking(), order, column.is_categorical()))
             .collect();
-        Ok(Self { sample, axes, block, restriction, seed })
+        let (categorical, numeric) =
+            (0..sample.width()).partition(|&column| sample.column(column).is_categorical());
+        Ok(Self {
+            rows: sample.rows(),
+            sample,
+            axes,
+            block,
+            restriction,
+            stream: Random::new(seed, "slices", 0).seed(),
+            numeric,
+            categorical,
+        })
     }
 
     /// The slice of one iteration. It depends on the seed and `iteration` alone.
     pub fn slice(&self, iteration: usize) -> Slice<'_> {
-        let mut random = Random::new(self.seed, "slice", iteration as u64);
-        let rows = self.rows();
-        let reference = random.up_to(self.axes.len() - 1);
-        let others = (0..self.axes.len()).filter(|&column| column != reference);
-        let conditions = others.map(|column| self.condition(column, &mut random)).collect();
-        let restriction = if self.is_categorical(reference) { rows } else { self.restriction };
-        let start = random.up_to(rows - restriction);
-        Slice { subspace: self, reference, restriction: start..start + restriction, conditions }
+        let (rows, width) = (self.rows(), self.axes.len());
+        let reference = self.draw(iteration, width, width - 1);
+        let size = if self.is_categorical(reference) { rows } else { self.restriction };
+        let start = self.draw(iteration, reference, rows - size);
+        let (ranking, end) = (self.ranking(reference), start + size);
+        let end_groups = [
+            start..ranking.group_at(start).end.min(end),
+            ranking.group_at(end - 1).start.max(start)..end,
+        ];
+        let categorical = self.categorical.iter().filter(|&&column| column != reference);
+        let last_keys =
+            categorical.map(|&column| (column, self.last_keys(iteration, column))).collect();
+        Slice {
+            subspace: self,
+            iteration,
+            reference,
+            restriction: start..end,
+            end_groups,
+            last_keys,
+        }
     }
 
-    fn condition(&self, column: usize, random: &mut Random) -> Condition {
-        if !self.is_categorical(column) {
-            let start = random.up_to(self.rows() - self.block);
-            return Condition::Block { column, positions: start..start + self.block };
-        }
+    /// A number from 0 to `last`: SplitMix64 at the place that belongs to one choice of one iteration.
+    /// Seeding a generator for each slice would take as long as scanning a thousand rows.
+    #[inline(always)]
+    fn draw(&self, iteration: usize, choice: usize, last: usize) -> usize {
+        let place = (iteration * (self.axes.len() + 1) + choice) as u64;
+        let state = self.stream.wrapping_add(place.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let state = (state ^ (state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let state = (state ^ (state >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        ((u128::from(state ^ (state >> 31)) * (last as u128 + 1)) >> 64) as usize
+    }
+
+    /// The sorted positions that one iteration takes of a numeric column.
+    #[inline(always)]
+    pub(crate) fn block(&self, iteration: usize, column: usize) -> Range<usize> {
+        let start = self.draw(iteration, column, self.rows - self.block);
+        start..start + self.block
+    }
+
+    /// The last key that one iteration takes of each category.
+    fn last_keys(&self, iteration: usize, column: usize) -> Vec<u32> {
         let categories = &self.axes[column].categories;
         let mut sequence: Vec<usize> = (0..categories.len()).collect();
-        random.shuffle(&mut sequence);
+        Random::new(self.stream, "categories", (iteration * self.axes.len() + column) as u64)
+            .shuffle(&mut sequence);
         let (mut last_keys, mut room) = (vec![0; categories.len()], self.block);
         for category in sequence {
             let taken = room.min(categories[category].len());
             last_keys[category] = 2 * (categories[category].start + taken) as u32;
             room -= taken;
         }
-        Condition::Categories { column, last_keys }
+        last_keys
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.sample.rows()
+        self.rows
     }
 
     pub(crate) fn cells(&self) -> usize {
@@ -122,7 +170,7 @@ impl<'d> Subspace<'d> {
     }
 
     pub(crate) fn is_categorical(&self, column: usize) -> bool {
-        self.sample.column(column).is_categorical()
+        !self.axes[column].categories.is_empty()
     }
 
     pub(crate) fn axis(&self, column: usize) -> &Axis {
@@ -155,6 +203,10 @@ impl<'d> Subspace<'d> {
 }
 
 impl Axis {
+    pub(crate) fn is_untied(&self) -> bool {
+        self.shuffled.is_none()
+    }
+
     fn new(ranking: &Ranking, shuffled_order: Option<Vec<u32>>, is_categorical: bool) -> Self {
         let shuffled = shuffled_order.map(|order| {
             let mut keys = depmeter_copula::invert(&order);
@@ -163,11 +215,13 @@ impl Axis {
         });
         let mut axis = Self { shuffled, tie_sums: vec![0], ..Self::default() };
         if ranking.len() <= MAX_NARROW_ROWS {
-            let narrow =
-                |values: &[u32]| values.iter().map(|&value| u16::truncate(value)).collect();
+            let narrow = |values: &[u32]| {
+                let mut narrow = vec![0; values.len().next_multiple_of(PADDING)];
+                vectorize!(_ => narrow.iter_mut().zip(values).for_each(|(narrow, &value)| *narrow = u16::truncate(value)));
+                narrow
+            };
             axis.narrow_ranks = narrow(ranking.doubled_ranks());
-            axis.narrow_keys =
-                narrow(axis.shuffled.as_ref().map_or(ranking.doubled_ranks(), |(_, keys)| keys));
+            axis.narrow_keys = axis.shuffled.as_ref().map(|(_, keys)| narrow(keys));
         }
         let mut total = 0;
         axis.tie_sums.extend(ranking.ties().iter().map(|tie| {

@@ -70,7 +70,10 @@ impl TwoSampleTest for MannWhitney {
                 return 1.0;
             }
             let excess = doubled_sum.abs_diff(count * (rows - 1)) as f64 / 2.0;
-            let spread = (u128::from(rows).pow(3) - u128::from(rows) - slice.tie_sum()) as f64;
+            let spread = match slice.tie_sum() {
+                0 => (rows * (rows - 1)) as f64 * (rows + 1) as f64,
+                ties => (u128::from(rows).pow(3) - u128::from(rows) - ties) as f64,
+            };
             let variance =
                 (count * (rows - count)) as f64 * spread / (12 * rows * (rows - 1)) as f64;
             libm::erf(excess / variance.sqrt() * FRAC_1_SQRT_2)
@@ -117,6 +120,14 @@ fn categorical_confidence(slice: &Slice<'_>) -> f64 {
 
 /// The result of each iteration: from `test` where the reference column suits it.
 pub(crate) fn confidences(test: &impl TwoSampleTest, slices: Vec<Slice<'_>>) -> Vec<f64> {
+    let is_numeric =
+        |slice: &Slice<'_>| !slice.is_constant() && !slice.subspace.is_categorical(slice.reference);
+    let tested = |slices: &[Slice<'_>]| {
+        test.confidences(slices).into_iter().map(|confidence| confidence.clamp(0.0, 1.0))
+    };
+    if slices.iter().all(is_numeric) {
+        return tested(&slices).collect();
+    }
     let mut results = vec![0.0; slices.len()];
     let (mut places, mut numeric) = (Vec::new(), Vec::new());
     for (place, slice) in slices.into_iter().enumerate().filter(|(_, slice)| !slice.is_constant()) {
@@ -127,8 +138,8 @@ pub(crate) fn confidences(test: &impl TwoSampleTest, slices: Vec<Slice<'_>>) -> 
             numeric.push(slice);
         }
     }
-    for (place, confidence) in places.into_iter().zip(test.confidences(&numeric)) {
-        results[place] = confidence.clamp(0.0, 1.0);
+    for (place, confidence) in places.into_iter().zip(tested(&numeric)) {
+        results[place] = confidence;
     }
     results
 }
@@ -140,23 +151,23 @@ mod tests {
 
     use super::*;
     use crate::Subspace;
-    use crate::slice::Condition;
 
     /// The reference ranks inside and outside the slice, found by marking rows one by one.
     fn plain_split(slice: &Slice<'_>) -> [Vec<f64>; 2] {
         let subspace = slice.subspace;
         let mut met = vec![0; subspace.rows()];
-        for condition in &slice.conditions {
-            let (column, positions): (usize, Vec<usize>) = match condition {
-                Condition::Block { column, positions } => (*column, positions.clone().collect()),
-                Condition::Categories { column, last_keys } => {
-                    let groups = subspace.ranking(*column).groups().zip(last_keys);
-                    (
-                        *column,
-                        groups.flat_map(|(group, &last)| group.start..last as usize / 2).collect(),
-                    )
-                }
-            };
+        let categories = slice.last_keys.iter().map(|(column, last_keys)| {
+            let groups = subspace.ranking(*column).groups().zip(last_keys);
+            (
+                *column,
+                groups
+                    .flat_map(|(group, &last)| group.start..last as usize / 2)
+                    .collect::<Vec<_>>(),
+            )
+        });
+        for (column, positions) in
+            slice.blocks().map(|(column, block)| (column, block.collect())).chain(categories)
+        {
             assert_eq!(positions.len(), subspace.rows() * 3 / 4);
             positions
                 .into_iter()
@@ -165,7 +176,7 @@ mod tests {
         let ranks = subspace.ranking(slice.reference).ranks();
         let mut split = [Vec::new(), Vec::new()];
         for &row in &subspace.order(slice.reference)[slice.restriction.clone()] {
-            split[usize::from(met[row as usize] < slice.conditions.len())]
+            split[usize::from(met[row as usize] < slice.blocks().count() + slice.last_keys.len())]
                 .push(ranks[row as usize]);
         }
         split
@@ -189,8 +200,11 @@ mod tests {
             ChiSquared, KolmogorovSmirnov as Smirnov, MannWhitney as Whitney, Method,
         };
         // The sizes straddle the change from 16-bit to 32-bit lanes, and the carry of a sum.
-        for rows in [60, 1025, 32_767, 32_768, 70_000] {
-            let sample = mixed_sample(rows);
+        let sizes = [60, 1025, 2047, 2048, 32_767, 32_768, 70_000];
+        for (rows, columns) in sizes.into_iter().flat_map(|rows| {
+            [&[0, 1, 2, 3][..], &[0, 1, 2], &[0, 2]].map(|columns| (rows, columns))
+        }) {
+            let sample = mixed_sample(rows).select(columns).unwrap();
             let subspace = Subspace::new(&sample, rows * 3 / 4, rows / 2, 5).unwrap();
             let slices = || (0..16).map(|iteration| subspace.slice(iteration)).collect::<Vec<_>>();
             let expected: Vec<[f64; 2]> = slices()

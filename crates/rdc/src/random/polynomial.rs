@@ -16,7 +16,7 @@ use super::quadrature::Quadrature;
 const GROUP: usize = 32;
 
 /// Orthonormal polynomials in t = 2·rank/n − 1 that span a column's kept features.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Polynomials {
     /// The coefficients of each polynomial, highest power first.
     coefficients: Vec<Vec<f64>>,

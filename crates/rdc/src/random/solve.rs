@@ -36,9 +36,10 @@ impl<'s> Problem<'s> {
             side.sample.columns().map(|column| column.ranking().doubled_ranks())
         };
         let exchanged = ranks(x).gt(ranks(y));
+        let steady = y.summary.table();
         let (x, y) = if exchanged { (y, x) } else { (x, y) };
         let (sides, products) = if x.summary.are_orthonormal() && y.summary.are_orthonormal() {
-            multiply(x, y)?
+            multiply(x, y, steady)?
         } else {
             factor(x, y)?
         };
@@ -133,8 +134,13 @@ impl Whitened<'_> {
 
 type Reduced<'s> = ([Whitened<'s>; 2], Array2<f64>);
 
-/// Orthonormal features need only their cross-products.
-fn multiply<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Result<Reduced<'s>, Error> {
+/// Orthonormal features need only their cross-products. `steady` is the table of the side that stays
+/// the same from one pair of a matrix to the next.
+fn multiply<'s>(
+    x: Side<'s, Features>,
+    y: Side<'s, Features>,
+    steady: Option<&Table>,
+) -> Result<Reduced<'s>, Error> {
     let (rows, shape) = (x.rows(), (x.summary.count(), y.summary.count()));
     check_ranks(rows, shape.0, shape.1).map_err(cca_error)?;
     let task = |rows: Range<usize>| {
@@ -155,6 +161,9 @@ fn multiply<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Result<Reduced<
         Ok(sums)
     };
     let sums = if let (Some(x_table), Some(y_table)) = (x.summary.table(), y.summary.table()) {
+        let [x_table, y_table] = steady
+            .filter(|_| x_table.equals(y_table))
+            .map_or([x_table, y_table], |steady| [steady; 2]);
         Table::products((x_table, x.ranking()), (y_table, y.ranking()))
     } else if rows <= PARALLEL_ROWS {
         task(0..rows)?

@@ -14,7 +14,8 @@ const MAX_ROWS: usize = 32_768;
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     planes: Vec<Vec<[f64; 4]>>,
-    count: usize,
+    polynomials: Polynomials,
+    has_ties: bool,
     /// The largest sum of squared features of any row.
     pub(super) leverage: f64,
 }
@@ -43,9 +44,15 @@ impl Table {
         };
         Some(Self {
             planes: values.chunks_exact(4 * rows).map(plane).collect(),
-            count,
+            polynomials: polynomials.clone(),
+            has_ties: ranking.has_ties(),
             leverage: leverages.into_iter().fold(0.0, f64::max),
         })
+    }
+
+    /// Columns without ties have the same table, and to read only one of them keeps it in the cache.
+    pub(super) fn equals(&self, other: &Self) -> bool {
+        !self.has_ties && !other.has_ties && self.polynomials == other.polynomials
     }
 
     /// The sums of the products of each feature of x with each of y.
@@ -58,7 +65,7 @@ impl Table {
                     .assign(&ndarray::aview2(&block));
             }
         }
-        sums.slice_move(s![..x.0.count, ..y.0.count])
+        sums.slice_move(s![..x.0.polynomials.count(), ..y.0.polynomials.count()])
     }
 }
 
