@@ -10,6 +10,7 @@ mod power;
 mod properties;
 mod runtime;
 mod selection;
+mod tracking;
 mod trial;
 
 use std::path::PathBuf;
@@ -46,6 +47,8 @@ enum Command {
     Properties(properties::Properties),
     /// How often each p-value calls independent columns dependent
     Calibration(calibration::Calibration),
+    /// How closely a monitor follows a fading dependence, and how its alarms fare
+    Tracking(tracking::Tracking),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<()> {
         Command::FeatureSelection(selection) => selection.run(&output, seed),
         Command::Properties(properties) => properties.run(&output, seed),
         Command::Calibration(calibration) => calibration.run(&output, seed),
+        Command::Tracking(tracking) => tracking.run(&output, seed),
     }?;
     eprintln!("The results are in {}.", output.path("").display());
     Ok(())

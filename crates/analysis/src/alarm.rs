@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use depmeter_stattests::tails;
 
 /// Windows that overlap more than this tell nothing new.
-pub(crate) const CHECKS_A_WINDOW: usize = 20;
+pub(crate) const CHECKS_A_WINDOW: usize = 10;
 
 /// After the first rows, quiet windows go on refining the normal range until there are this many.
 /// Then it is fixed, or a slow drift would become normal.
@@ -19,8 +19,15 @@ const CHANCES_A_WINDOW: f64 = 6.0;
 /// Scores of autocorrelated rows have heavy tails, so no amount of learning makes them normal.
 const MAX_FREEDOM: f64 = 10.0;
 
-/// A score near its ceiling hardly varies until it falls. A smaller change than this share is no news.
+/// Scores are compared on Fisher's scale, atanh(SHRINK·score), where their spread hardly depends on
+/// their level. Without the shrinking, the wobble of a near-perfect link would hide its loss.
+const SHRINK: f64 = 0.7;
+
+/// A smaller change on that scale is no news, however steady the score has been.
 const LEAST_CHANGE: f64 = 0.1;
+
+/// Autocorrelated rows now and then look strongly linked by chance, so a rise must go this much further.
+const ROOM_ABOVE: f64 = 1.7;
 
 /// A score is back once it is within this share of its limit. Less than all of it prevents flicker.
 const BACK: f64 = 0.6;
@@ -79,7 +86,9 @@ impl Normal {
     /// The distance from the mean, as a share of the limit.
     fn stray(&self, score: Option<f64>) -> f64 {
         match (self.limit, score) {
-            (Some(limit), Some(score)) => (score - self.mean).abs() / limit,
+            (Some(limit), Some(score)) => {
+                (self.mean - score).max((score - self.mean) / ROOM_ABOVE) / limit
+            }
             (Some(_), None) if !self.was_undefined => 2.0,
             _ => 0.0,
         }
@@ -87,8 +96,8 @@ impl Normal {
 }
 
 pub(crate) struct Alarm {
-    /// Each pair of columns, unless there are only two, and last the whole set.
-    channels: Vec<(Option<[usize; 2]>, Normal)>,
+    /// Each pair of columns.
+    channels: Vec<([usize; 2], Normal)>,
     width: usize,
     /// The chance of one look at one channel to be false.
     tail: f64,
@@ -104,10 +113,7 @@ pub(crate) struct Alarm {
 
 impl Alarm {
     pub(crate) fn new(width: usize, rate: f64, interval: f64, learning: f64) -> Self {
-        let pairs = (0..width)
-            .flat_map(|second| (0..second).map(move |first| Some([first, second])))
-            .filter(|_| width > 2);
-        let channels: Vec<_> = pairs.chain([None]).map(|pair| (pair, Normal::default())).collect();
+        let channels: Vec<_> = pairs(width).map(|pair| (pair, Normal::default())).collect();
         let tail = rate / channels.len() as f64 / CHANCES_A_WINDOW.min(1.0 / interval).max(1.0);
         Self {
             channels,
@@ -125,6 +131,10 @@ impl Alarm {
     /// Takes the score of each channel. `is_dead` marks the columns that are stuck or missing.
     pub(crate) fn check(&mut self, scores: Vec<Option<f64>>, is_dead: &[bool]) -> Option<Event> {
         self.checks += 1.0;
+        let scores: Vec<_> = scores
+            .into_iter()
+            .map(|score| score.map(|score| (SHRINK * score.clamp(-1.0, 1.0)).atanh()))
+            .collect();
         if self.windows(self.checks) <= self.learning + 1e-9 {
             self.learn(&scores);
             return None;
@@ -171,11 +181,7 @@ impl Alarm {
                 let normal = &mut self.channels[index].1;
                 let deviation =
                     (normal.squares / normal.count * (windows + 1.0) / (windows - 1.0)).sqrt();
-                normal.limit = Some(
-                    (quantile.1 * deviation)
-                        .max(LEAST_CHANGE * normal.mean.abs())
-                        .max(f64::MIN_POSITIVE),
-                );
+                normal.limit = Some((quantile.1 * deviation).max(LEAST_CHANGE));
             }
         }
     }
@@ -185,10 +191,7 @@ impl Alarm {
         &'s self,
         strays: &'s [f64],
         excused: Option<Option<usize>>,
-    ) -> impl Iterator<Item = (Option<[usize; 2]>, f64)> + Clone {
-        let explains = |fault: Option<usize>, pair: Option<[usize; 2]>| {
-            fault.zip(pair).is_none_or(|(column, pair)| pair.contains(&column))
-        };
+    ) -> impl Iterator<Item = ([usize; 2], f64)> + Clone {
         let is_open = move |pair| {
             !self.faults.iter().any(|&fault| Some(fault) != excused && explains(fault, pair))
         };
@@ -204,8 +207,7 @@ impl Alarm {
         let open = self.unexplained(strays, None);
         open.clone().find(|channel| channel.1 > 1.0)?;
         let blame = |column: usize| {
-            let own =
-                open.clone().filter(|channel| channel.0.is_some_and(|pair| pair.contains(&column)));
+            let own = open.clone().filter(|channel| channel.0.contains(&column));
             own.map(|channel| channel.1 * channel.1).sum::<f64>()
                 * if is_dead[column] { 2.0 } else { 1.0 }
         };
@@ -220,14 +222,21 @@ impl Alarm {
 
     fn recovery(&mut self, strays: &[f64]) -> Option<Event> {
         let is_back = |fault: Option<usize>| {
-            let is_own = |pair: Option<[usize; 2]>| {
-                fault.zip(pair).is_none_or(|(column, pair)| pair.contains(&column))
-            };
-            self.unexplained(strays, Some(fault)).all(|(pair, stray)| !is_own(pair) || stray < BACK)
+            self.unexplained(strays, Some(fault))
+                .all(|(pair, stray)| !explains(fault, pair) || stray < BACK)
         };
         let index = self.faults.iter().position(|&fault| is_back(fault))?;
         Some(Event::Recovered(self.faults.remove(index)))
     }
+}
+
+/// The pairs of so many columns, in the order of the channels.
+pub(crate) fn pairs(width: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..width).flat_map(|second| (0..second).map(move |first| [first, second]))
+}
+
+fn explains(fault: Option<usize>, pair: [usize; 2]) -> bool {
+    fault.is_none_or(|column| pair.contains(&column))
 }
 
 /// The t whose two tails hold the chance `tail`, by bisection on the equivalent correlation.

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use depmeter_copula::Sliding;
-use depmeter_measure::{Column, Error, JointMeasure, Sample};
+use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample};
 
-use crate::alarm::{Alarm, CHECKS_A_WINDOW, Event};
+use crate::alarm::{self, Alarm, CHECKS_A_WINDOW, Event};
 use crate::undefined;
 
 const WINDOWS: std::ops::RangeInclusive<usize> = 20..=1_000_000;
@@ -85,8 +85,8 @@ impl Watch {
         Self { smoothing, ..self }
     }
 
-    /// Sets the false alarms to accept in each window's worth of rows, over all subspaces, from 1e-9
-    /// to 1. The default is 0.01.
+    /// Sets the false alarms to accept in each window's worth of rows, over all subspaces, from 0
+    /// to 1. The default is 0.01, and 0 turns alarms off.
     #[must_use]
     pub fn false_alarms(self, false_alarms: f64) -> Self {
         Self { false_alarms, ..self }
@@ -116,17 +116,20 @@ impl Watch {
         Self { categorical: columns, ..self }
     }
 
-    /// A monitor of rows with these columns.
+    /// A monitor of rows with these columns. `measure` gives the scores. Alarms rest on `judge`, which
+    /// should give the strength of a link from 0 to 1, as the adaptive RDC does. MWP does not suit:
+    /// it stays near 1 until it plunges, so that no normal range holds.
     ///
     /// # Errors
     ///
     /// If a setting is out of range, or a subspace has too few, too many or unknown columns.
-    pub fn start<M: JointMeasure>(
+    pub fn start<M: JointMeasure, J: PairMeasure>(
         mut self,
         measure: M,
+        judge: J,
         names: Vec<String>,
-    ) -> Result<Monitor<M>, Error> {
-        let (window, step) = (self.window, self.step.unwrap_or(self.window / CHECKS_A_WINDOW));
+    ) -> Result<Monitor<M, J>, Error> {
+        let (window, step) = (self.window, self.step.unwrap_or(self.window / 20));
         Error::check_setting(
             WINDOWS.contains(&window),
             "the window",
@@ -148,9 +151,9 @@ impl Watch {
             self.smoothing,
         )?;
         Error::check_setting(
-            (1e-9..=1.0).contains(&self.false_alarms),
+            (0.0..=1.0).contains(&self.false_alarms),
             "the false-alarm rate",
-            "from 1e-9 to 1",
+            "from 0 to 1",
             self.false_alarms,
         )?;
         measure.validate()?;
@@ -194,6 +197,7 @@ impl Watch {
             (self.subspaces.iter().map(alarm).collect(), vec![Sliding::new(window); names.len()]);
         Ok(Monitor {
             measure,
+            judge,
             names,
             windows,
             states,
@@ -207,14 +211,14 @@ impl Watch {
 
 /// Follows the dependence of some columns as rows arrive, in memory that does not grow.
 ///
-/// It learns the normal range of the score of each subspace, and of each pair within it, from the
+/// It learns the normal range of the link between each two columns of a subspace from the
 /// first rows. It raises an [`Event`] when one leaves that range, and another when it returns.
 ///
 /// ```
 /// use depmeter_analysis::{Event, Watch};
 ///
 /// let names = ["pressure", "temperature", "density"].map(String::from).to_vec();
-/// let mut monitor = Watch::new(200).start(depmeter_mcde::Mwp::default(), names)?;
+/// let mut monitor = Watch::new(200).start(depmeter_mcde::Mwp::default(), depmeter_rdc::AdaptiveRdc, names)?;
 /// let mut events = Vec::new();
 /// for row in 0..3000 {
 ///     let [heat, noise] = [1.0, 1.7].map(|pace: f64| (pace * f64::from(row * row)).sin());
@@ -224,8 +228,9 @@ impl Watch {
 /// assert_eq!(events, [Event::Alarm(Some(1))]);
 /// # Ok::<(), depmeter_measure::Error>(())
 /// ```
-pub struct Monitor<M> {
+pub struct Monitor<M, J> {
     measure: M,
+    judge: J,
     settings: Watch,
     names: Vec<String>,
     windows: Vec<Sliding>,
@@ -236,7 +241,7 @@ pub struct Monitor<M> {
     check_step: u64,
 }
 
-impl<M: JointMeasure> Monitor<M> {
+impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
     /// The names of the columns.
     pub fn names(&self) -> &[String] {
         &self.names
@@ -280,19 +285,14 @@ impl<M: JointMeasure> Monitor<M> {
         let (usable, left_out): (Vec<usize>, Vec<usize>) =
             columns.iter().partition(|&&column| self.is_usable(column));
         let deadline = self.settings.budget.and_then(|budget| Instant::now().checked_add(budget));
-        let score = self.score(&usable, deadline)?;
+        let score = self.score(&usable, |sample| self.measure.estimate(sample, deadline))?;
         let mut event = None;
-        if is_check {
-            // An alarm compares like with like: all columns, and all iterations.
-            let whole = if deadline.is_some() { self.score(&usable, None)? } else { score.clone() };
-            let pairs = (0..columns.len())
-                .flat_map(|second| (0..second).map(move |first| [first, second]))
-                .filter(|_| columns.len() > 2);
-            let pairs =
-                pairs.map(|pair| Ok(self.score(&pair.map(|place| columns[place]), None)?.ok()));
-            let scores: Vec<Option<f64>> = pairs
-                .chain([Ok(whole.ok().filter(|_| left_out.is_empty()))])
-                .collect::<Result<_, Error>>()?;
+        if is_check && self.settings.false_alarms > 0.0 {
+            let link =
+                |both: &Sample<'_>| self.judge.score(&both.select(&[0])?, &both.select(&[1])?);
+            let links = alarm::pairs(columns.len())
+                .map(|pair| Ok(self.score(&pair.map(|place| columns[place]), link)?.ok()));
+            let scores: Vec<Option<f64>> = links.collect::<Result<_, Error>>()?;
             let is_dead: Vec<bool> =
                 columns.iter().map(|column| left_out.contains(column)).collect();
             event = self.states[subspace]
@@ -314,7 +314,7 @@ impl<M: JointMeasure> Monitor<M> {
     fn score(
         &self,
         columns: &[usize],
-        deadline: Option<Instant>,
+        score: impl Fn(&Sample<'_>) -> Result<f64, Error>,
     ) -> Result<Result<f64, Error>, Error> {
         if columns.len() < 2 || !columns.iter().all(|&column| self.is_usable(column)) {
             return Ok(Err(Error::undefined("fewer than two columns vary")));
@@ -334,6 +334,6 @@ impl<M: JointMeasure> Monitor<M> {
         };
         let sample =
             columns.iter().map(column).collect::<Result<Vec<_>, _>>().and_then(Sample::new);
-        undefined(sample.and_then(|sample| self.measure.estimate(&sample, deadline)))
+        undefined(sample.and_then(|sample| score(&sample)))
     }
 }

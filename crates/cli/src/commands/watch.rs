@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use depmeter::analysis::{self, Monitor};
-use depmeter::{AnyJoint, Measure};
+use depmeter::{AdaptiveRdc, AnyJoint, Measure};
 use depmeter_table::{Error, Kind, Stream};
 
 use super::duration;
@@ -32,10 +32,10 @@ pub(crate) struct Watch {
     /// A set of columns to watch; may repeat [default: all that hold numbers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
-    /// The measure, with any settings
+    /// The measure of the score; alarms always rest on ardc of each pair
     #[arg(short, long, value_name = "M", default_value = "mwp")]
     measure: String,
-    /// The false alarms to accept in each window's worth of rows
+    /// The false alarms to accept in each window's worth of rows; 0 turns alarms off
     #[arg(long, value_name = "RATE", default_value_t = 0.01)]
     false_alarms: f64,
     /// The first rows, which are taken as normal [default: five windows]
@@ -129,7 +129,7 @@ impl Watch {
             "the input ended after {rows} rows, before the first window of {}; choose a smaller --window",
             self.window
         );
-        if rows <= monitor.learning() {
+        if rows <= monitor.learning() && self.false_alarms > 0.0 {
             remark(format_args!(
                 "All {rows} rows went into learning what is normal, so no alarm could be raised; choose a smaller --window or --learn."
             ));
@@ -144,7 +144,7 @@ impl Watch {
         &self,
         stream: &Stream<'_>,
         measure: &Measure,
-    ) -> Result<(Vec<usize>, Monitor<AnyJoint>)> {
+    ) -> Result<(Vec<usize>, Monitor<AnyJoint, AdaptiveRdc>)> {
         let (names, kinds) =
             (stream.names().iter().map(String::as_str).collect::<Vec<_>>(), stream.kinds());
         let mut sets = self
@@ -186,8 +186,11 @@ impl Watch {
         let watch = watch.subspaces(sets.into_iter().map(places).collect()).categorical(
             (0..used.len()).filter(|&place| kinds[used[place]] == Kind::Categories).collect(),
         );
-        let monitor = watch
-            .start(measure.joint(), used.iter().map(|&index| names[index].to_owned()).collect())?;
+        let monitor = watch.start(
+            measure.joint(),
+            AdaptiveRdc,
+            used.iter().map(|&index| names[index].to_owned()).collect(),
+        )?;
         remark(format_args!(
             "Watching {} columns, and taking the first {} rows as normal{summary}.",
             used.len(),
