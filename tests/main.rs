@@ -1,8 +1,12 @@
 //! Tests that span the crates: reference values, awkward data, and what holds for every measure.
 
+mod adaptive;
+mod analysis;
 mod data;
 mod edge_cases;
 mod errors;
+mod layers;
 mod posters;
 mod properties;
 mod rivals;
+mod streams;

@@ -140,7 +140,8 @@ fn xi_equals_scipy() {
 fn a_sorted_file_of_independent_ties_looks_independent() {
     let table = sample("edge-cases/independent_binary.csv");
     let (x, y) = (table.select(&[0]).unwrap(), table.select(&[1]).unwrap());
-    // Each is about four deviations of its null distribution. By row position they are 0.97 and 0.5.
+    // Each is about four deviations of its null distribution. By row position they are 0.97 and
+    // 0.5.
     assert!(Xi::default().score(&x, &y).unwrap().abs() < 0.3);
     assert!(Hics::default().score(&table).unwrap() < 0.15);
 }

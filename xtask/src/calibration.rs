@@ -16,7 +16,8 @@ use crate::trial::{mean, seed_of};
 /// Each level, with the multiple of it that the false positives may reach.
 const LEVELS: [(f64, f64); 3] = [(0.05, 1.2), (0.01, 1.3), (0.001, 2.0)];
 
-/// A cell fails beyond this many standard errors. With 2,000 cells, a smaller one would fail by chance.
+/// A cell fails beyond this many standard errors. With 2,000 cells, a smaller one would fail by
+/// chance.
 const STANDARD_ERRORS: f64 = 4.0;
 
 const KINDS: [&str; 5] = ["continuous", "five-level", "2%-ones", "90%-zeros", "30-category"];
@@ -147,7 +148,8 @@ impl Rates {
         self.rejected[level] as f64 / self.samples as f64
     }
 
-    /// The rate less so many standard errors, on the root scale, where small counts are near normal.
+    /// The rate less so many standard errors, on the root scale, where small counts are near
+    /// normal.
     fn lower(&self, level: usize, errors: f64) -> f64 {
         ((self.rejected[level] as f64).sqrt() - errors / 2.0).max(0.0).powi(2) / self.samples as f64
     }
@@ -198,7 +200,8 @@ impl Cell<'_> {
             return Ok(None);
         }
         let (mut rates, mut spent, mut drawn) = (Rates::default(), 0.0, 0);
-        // Batches run until the estimated work, not the clock, passes the effort, so results repeat.
+        // Batches run until the estimated work, not the clock, passes the effort, so results
+        // repeat.
         while spent < 1e9 * effort {
             let batch = (drawn / 4).max(8);
             let tests = (drawn..drawn + batch).into_par_iter().map(|index| {

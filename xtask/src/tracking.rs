@@ -29,8 +29,8 @@ pub(crate) struct Tracking {
     no_timing: bool,
 }
 
-/// Three sensors with unit variance. `link` is the share of a common signal in each, and `memory` the
-/// correlation of everything from one row to the next.
+/// Three sensors with unit variance. `link` is the share of a common signal in each, and `memory`
+/// the correlation of everything from one row to the next.
 fn sensors(
     rows: usize,
     memory: f64,

@@ -67,7 +67,8 @@ fn an_interrupted_study_keeps_its_cells_and_ends_alike() {
     let (cells, whole) = (read("power-cells.tsv"), read("rdc-power.csv"));
     assert!(whole.starts_with("pattern,level,pearson\nlinear,1,1\n"));
 
-    // The first cell is marked, to show that it is not computed again, and a later line is cut short.
+    // The first cell is marked, to show that it is not computed again, and a later line is cut
+    // short.
     fs::write(
         folder.path().join("power-cells.tsv"),
         cells[..cells.len() / 2].replacen("\t1\n", "\t0.25\n", 1),
@@ -75,4 +76,14 @@ fn an_interrupted_study_keeps_its_cells_and_ends_alike() {
     .unwrap();
     run(folder.path(), line);
     assert_eq!(read("rdc-power.csv"), whole.replacen("linear,1,1", "linear,1,0.25", 1));
+}
+
+#[test]
+fn calibration() {
+    snapshot("calibration", "calibration --measures ardc,spearman --rows 200 --effort 0.0001");
+}
+
+#[test]
+fn tracking() {
+    snapshot("tracking", "tracking --reps 1 --no-timing");
 }

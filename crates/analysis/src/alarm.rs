@@ -26,7 +26,8 @@ const SHRINK: f64 = 0.7;
 /// A smaller change on that scale is no news, however steady the score has been.
 const LEAST_CHANGE: f64 = 0.1;
 
-/// Autocorrelated rows now and then look strongly linked by chance, so a rise must go this much further.
+/// Autocorrelated rows now and then look strongly linked by chance, so a rise must go this much
+/// further.
 const ROOM_ABOVE: f64 = 1.7;
 
 /// A score is back once it is within this share of its limit. Less than all of it prevents flicker.
@@ -164,7 +165,8 @@ impl Alarm {
         1.0 + (checks - 1.0) * self.interval.min(1.0)
     }
 
-    /// The limit is Student's prediction interval, for the independent looks that the scores amount to.
+    /// The limit is Student's prediction interval, for the independent looks that the scores amount
+    /// to.
     fn learn(&mut self, scores: &[Option<f64>]) {
         self.learnt += 1.0;
         let mut quantile = (0.0, 0.0);

@@ -78,8 +78,8 @@ impl Watch {
         Self { step, ..self }
     }
 
-    /// Sets γ in [0, 1): each score is γ times the one before, plus 1 − γ times the new estimate. The
-    /// default is 0. Alarms do not wait for it.
+    /// Sets γ in [0, 1): each score is γ times the one before, plus 1 − γ times the new estimate.
+    /// The default is 0. Alarms do not wait for it.
     #[must_use]
     pub fn smoothing(self, smoothing: f64) -> Self {
         Self { smoothing, ..self }
@@ -98,7 +98,8 @@ impl Watch {
         Self { learning: rows, ..self }
     }
 
-    /// Sets the time for each score. An anytime measure, such as MWP, then stops early rather than late.
+    /// Sets the time for each score. An anytime measure, such as MWP, then stops early rather than
+    /// late.
     #[must_use]
     pub fn budget(self, budget: Option<Duration>) -> Self {
         Self { budget, ..self }
@@ -116,9 +117,9 @@ impl Watch {
         Self { categorical: columns, ..self }
     }
 
-    /// A monitor of rows with these columns. `measure` gives the scores. Alarms rest on `judge`, which
-    /// should give the strength of a link from 0 to 1, as the adaptive RDC does. MWP does not suit:
-    /// it stays near 1 until it plunges, so that no normal range holds.
+    /// A monitor of rows with these columns. `measure` gives the scores. Alarms rest on `judge`,
+    /// which should give the strength of a link from 0 to 1, as the adaptive RDC does. MWP does not
+    /// suit: it stays near 1 until it plunges, so that no normal range holds.
     ///
     /// # Errors
     ///
@@ -257,7 +258,8 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         &self.settings.subspaces
     }
 
-    /// Takes one row, in which NaN is missing. At each step it returns an estimate for each subspace.
+    /// Takes one row, in which NaN is missing. At each step it returns an estimate for each
+    /// subspace.
     ///
     /// # Errors
     ///

@@ -25,8 +25,8 @@ pub type Baseline<'b> = &'b (dyn Fn(&Sample<'_>, &Sample<'_>) -> Result<f64, Err
 /// Scores and tests every pair of columns, each on the rows that have both values.
 ///
 /// A pair for which the measure is not defined gets its reason, and changes no other result. Each
-/// score equals that of the pair alone. Without [`top`](Self::top) or [`fdr`](Self::fdr) there may be
-/// 20 million pairs, which is 6,325 columns.
+/// score equals that of the pair alone. Without [`top`](Self::top) or [`fdr`](Self::fdr) there may
+/// be 20 million pairs, which is 6,325 columns.
 #[derive(Clone, Copy, Default)]
 pub struct Pairs<'p> {
     target: Option<usize>,
@@ -63,14 +63,15 @@ impl<'p> Pairs<'p> {
         Self { significance, ..self }
     }
 
-    /// Simulates one null with these permutations, for all pairs without ties or gaps. That is right
-    /// only for a measure that uses ranks alone.
+    /// Simulates one null with these permutations, for all pairs without ties or gaps. That is
+    /// right only for a measure that uses ranks alone.
     #[must_use]
     pub fn shared_null(self, shared_null: Option<Permutations<'p>>) -> Self {
         Self { shared_null, ..self }
     }
 
-    /// Keeps only the pairs that score higher than the size of a baseline, and ranks them by the gap.
+    /// Keeps only the pairs that score higher than the size of a baseline, and ranks them by the
+    /// gap.
     #[must_use]
     pub fn beyond(self, baseline: Option<Baseline<'p>>) -> Self {
         Self { baseline, ..self }
@@ -86,7 +87,8 @@ impl<'p> Pairs<'p> {
     ///
     /// # Errors
     ///
-    /// If a setting is out of range, the frame has one column or is past a limit, or on cancellation.
+    /// If a setting is out of range, the frame has one column or is past a limit, or on
+    /// cancellation.
     pub fn run<M: PairMeasure + ?Sized>(
         &self,
         measure: &M,

@@ -26,11 +26,11 @@ const BATCH: usize = 4;
 
 /// Finds the sets of columns that are dependent beyond what their subsets explain.
 ///
-/// A [`ConditionalTest`] asks of each column in a set whether all the others together tell more about
-/// it than fewer of them do, and the set's p-value is the highest of these. So a dependent pair with a
-/// bystander, or a chain, is no significant triple. Pairs are all tried. Larger sets are too where
-/// that is cheap; otherwise the best sets of one size are extended by every column. The q-values count
-/// every set that could have been tried, so they hold for such a beam too.
+/// A [`ConditionalTest`] asks of each column in a set whether all the others together tell more
+/// about it than fewer of them do, and the set's p-value is the highest of these. So a dependent
+/// pair with a bystander, or a chain, is no significant triple. Pairs are all tried. Larger sets
+/// are too where that is cheap; otherwise the best sets of one size are extended by every column.
+/// The q-values count every set that could have been tried, so they hold for such a beam too.
 ///
 /// ```
 /// use depmeter_analysis::{Frame, Search, Series};
@@ -174,7 +174,8 @@ impl<'p> Search<'p> {
                 }
                 done += batch.len();
             }
-            // Each size has its own share of the error, so that strong pairs do not let weak triples in.
+            // Each size has its own share of the error, so that strong pairs do not let weak
+            // triples in.
             let mut p_values = FalseDiscovery::new(level.len() as u64);
             p_values.extend(level.iter().map(|set| set.p_value));
             let q_values = p_values.q_values(possible(size) - level.len() as u128);

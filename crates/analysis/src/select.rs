@@ -15,16 +15,17 @@ const MAX_STEPS: usize = 100;
 
 /// A substitute would have added at least the first share of what the chosen column did, and keeps
 /// at most the second share of its own gain once that column is in.
-const COMPARABLE: f64 = 0.5;
+const COMPARABLE: f64 = 0.7;
 const LEFT_OVER: f64 = 0.2;
 
 /// Adds, one at a time, the column that tells most about a target beyond those already chosen, and
 /// stops when none adds anything.
 ///
-/// A [`ConditionalTest`] decides which columns still add something. Its p-values are multiplied by the
-/// number of candidates, so a useless column is chosen last in about `level` of all runs. Like any
-/// greedy search it misses columns that matter only together and not at all alone; [`Search`](crate::Search)
-/// finds those. Each candidate is judged on the rows that are complete in it, the chosen and the target.
+/// A [`ConditionalTest`] decides which columns still add something. Its p-values are multiplied by
+/// the number of candidates, so a useless column is chosen last in about `level` of all runs. Like
+/// any greedy search it misses columns that matter only together and not at all alone;
+/// [`Search`](crate::Search) finds those. Each candidate is judged on the rows that are complete in
+/// it, the chosen and the target.
 ///
 /// ```
 /// use depmeter_analysis::{Frame, Select, Series};
@@ -95,14 +96,16 @@ impl<'p> Select<'p> {
         Self { level, ..self }
     }
 
-    /// Whether to pick, among the columns that add something, by the measure's score of the enlarged
-    /// set, as the RDC poster does. The default picks the column that explains most of what is left.
+    /// Whether to pick, among the columns that add something, by the measure's score of the
+    /// enlarged set, as the RDC poster does. The default picks the column that explains most of
+    /// what is left.
     #[must_use]
     pub fn by_score(self, by_score: bool) -> Self {
         Self { by_score, ..self }
     }
 
-    /// Sets the permutations for ordered or grouped rows. Their count is raised to suit the candidates.
+    /// Sets the permutations for ordered or grouped rows. Their count is raised to suit the
+    /// candidates.
     #[must_use]
     pub fn permutations(self, permutations: Permutations<'p>) -> Self {
         Self { permutations, ..self }
@@ -118,8 +121,8 @@ impl<'p> Select<'p> {
     ///
     /// # Errors
     ///
-    /// If a setting is out of range; if the target is constant, too short, or unsuited to the measure;
-    /// if the frame has more than 200 million cells; or on cancellation.
+    /// If a setting is out of range; if the target is constant, too short, or unsuited to the
+    /// measure; if the frame has more than 200 million cells; or on cancellation.
     pub fn run<M: PairMeasure + ?Sized>(
         &self,
         measure: &M,
@@ -238,7 +241,8 @@ impl<'p> Select<'p> {
                 score => score,
             })
         };
-        // Ordered or grouped rows only raise a p-value, so the formula's rules a column out for them too.
+        // Ordered or grouped rows only raise a p-value, so the formula's rules a column out for
+        // them too.
         let passing = gains
             .par_iter()
             .filter(|(_, gain)| adjusted(gain.test.p_value) <= self.level)

@@ -1,5 +1,6 @@
 //! What the commands print, and how they fail.
 
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use assert_cmd::Command;
@@ -35,6 +36,95 @@ fn score() {
         ],
     );
     insta::assert_snapshot!(output);
+}
+
+#[test]
+fn whole_tables() {
+    let lines = [
+        "pairs - --top 4",
+        "pairs - --target year --fdr 0.05",
+        "pairs - --missed --top 2",
+        "pairs - -c species,year,body_mass_g -m spearman",
+        "pairs - -c bill_length_mm,body_mass_g -m xi --matrix",
+        "pairs - --target year --group island --top 1",
+        "select - --target body_mass_g",
+        "select - --target body_mass_g -m pearson --max 2",
+        "select - --target species -m rdc",
+        "select - --target sex --max 1 --ordered",
+        "search - -c species,bill_length_mm,body_mass_g",
+        "search - -m mwp --top 2",
+        "search - -m pearson",
+        "search - --max-size 9",
+        "pairs - --fdr 5",
+    ];
+    let output = transcript(PENGUINS, &lines);
+    insta::assert_snapshot!(output);
+}
+
+/// Two linked sensors and a third, which is stuck for a while.
+fn readings(rows: std::ops::Range<u32>) -> String {
+    let line = |row: u32| {
+        let signal = f64::from(row * row).sin();
+        format!(
+            "{signal},{},{}\n",
+            signal + 0.1 * f64::from(row).sin(),
+            if (300..380).contains(&row) { 0.0 } else { -signal }
+        )
+    };
+    rows.map(line).collect()
+}
+
+#[test]
+fn watch() {
+    let input =
+        format!("a,b,c\n{}1,2\n1,\"oops,3\n1,x,3\n,1,-1\n{}", readings(0..100), readings(101..500));
+    let output = transcript(
+        &input,
+        &[
+            "watch --window 50 --step 50",
+            "watch - --window 200 --step 300 -c a,b -c b,c --smooth 0.5",
+            "watch --window 900",
+            "watch --window 5",
+        ],
+    );
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn watch_prints_an_estimate_before_its_input_ends() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_depmeter"));
+    let mut child = command
+        .args(["watch", "--window", "30", "--format", "json"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    write!(child.stdin.as_ref().unwrap(), "a,b,c\n{}", readings(0..30)).unwrap();
+    let first = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert!(first.starts_with(r#"{"row":30,"columns":"a+b+c","score":0."#), "{first}");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn names_stay_text_in_spreadsheets_and_figures() {
+    let (folder, input) =
+        (tempfile::tempdir().unwrap(), format!("=1+1,<b>&,$x^2$\n{}", readings(0..60)));
+    assert!(transcript(&input, &["pairs - --format csv"]).contains("\n'=1+1,$x^2$,1.0,60,"));
+    for line in ["pairs -", "score - -x <b>& -y $x^2$", "watch --window 30"] {
+        for (name, start) in [("figure.svg", &b"<svg"[..]), ("figure.png", b"\x89PNG")] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_depmeter"));
+            command
+                .args(line.split(' '))
+                .args(["--plot", name])
+                .current_dir(&folder)
+                .write_stdin(input.clone())
+                .assert()
+                .success();
+            assert!(std::fs::read(folder.path().join(name)).unwrap().starts_with(start));
+        }
+        let svg = std::fs::read_to_string(folder.path().join("figure.svg")).unwrap();
+        assert!(svg.contains("&lt;b&gt;&amp;") && svg.contains("$x^2$"), "{line}");
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ use crate::Ordinal;
 
 const MAX_CELL_BITS: u32 = 10;
 
-/// Rows for each probe, and probes for each cell. The estimate need only be right to a small factor.
+/// Rows for each probe, and probes for each cell. The estimate need only be right to a small
+/// factor.
 const ROWS_PER_PROBE: usize = 8;
 const PROBES_PER_CELL: usize = 4;
 

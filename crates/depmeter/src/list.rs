@@ -78,7 +78,8 @@ macro_rules! measures {
                 }
             }
 
-            /// The measure for one side against another. A joint measure scores both sides together.
+            /// The measure for one side against another. A joint measure scores both sides
+            /// together.
             pub fn pair(&self) -> AnyPair {
                 match *self {
                     $(Self::$variant(measure) => measures!(@pair $takes, measure),)*

@@ -26,8 +26,8 @@ pub enum Question<'d> {
 /// What a user asked of p-values.
 #[derive(Clone, Copy, Default)]
 pub struct Testing<'p> {
-    /// So many permutations for every p-value, or with 0 no p-values. `None` takes a formula where one
-    /// holds, and otherwise permutes if that is quick or the rows are ordered or grouped.
+    /// So many permutations for every p-value, or with 0 no p-values. `None` takes a formula where
+    /// one holds, and otherwise permutes if that is quick or the rows are ordered or grouped.
     pub count: Option<usize>,
     /// The seed and the callback of any permutations.
     pub permutations: Permutations<'p>,
@@ -127,7 +127,8 @@ impl Measure {
         !matches!(self, Self::Ace(_) | Self::Xi(_))
     }
 
-    /// The settings that test `count` pairs of `rows` rows with this measure. Run them with [`pair`](Self::pair).
+    /// The settings that test `count` pairs of `rows` rows with this measure. Run them with
+    /// [`pair`](Self::pair).
     pub fn pairs<'p>(
         &self,
         rows: usize,
@@ -145,8 +146,8 @@ impl Measure {
         Pairs::default().significance(testing.significance(structure, is_quick)).shared_null(shared)
     }
 
-    /// Runs a selection. The adaptive RDC decides which columns add something; any other measure then
-    /// picks among those by its score of the enlarged set.
+    /// Runs a selection. The adaptive RDC decides which columns add something; any other measure
+    /// then picks among those by its score of the enlarged set.
     ///
     /// # Errors
     ///

@@ -104,7 +104,8 @@ impl Figure {
             Anchor::Middle | Anchor::MiddleUpright => TextAnchor::Middle,
             Anchor::End | Anchor::EndUpright => TextAnchor::End,
         };
-        // XML has no control characters, and the backend reads text between dollar signs as a formula.
+        // XML has no control characters, and the backend reads text between dollar signs as a
+        // formula.
         let content = text
             .replace(|c: char| c.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&c), " ")
             .replace('$', "\\$");

@@ -131,8 +131,8 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     // A tie that the restriction cuts has the average rank of its tested part. That lies between
     // the whole tie's rank and its neighbour's, so clamping every rank yields it.
     let doubled_rank = |group: Range<usize>| L::truncate((group.start + group.end + 1) as u32);
-    // Sums stay in the lane's own width: the wrapped total, and the high parts to recover its carries.
-    // Neither the high nor the low parts of a block's ranks may overflow it.
+    // Sums stay in the lane's own width: the wrapped total, and the high parts to recover its
+    // carries. Neither the high nor the low parts of a block's ranks may overflow it.
     let (block, shift) = match subspace.rows() {
         ..2048 => (BLOCK, 6),
         _ if subspace.is_narrow() => (256, 8),
@@ -141,14 +141,16 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     let mut sums = vec![RankSum::default(); slices.len()];
     let mut misses = [L::default(); BLOCK];
     for first in (0..subspace.rows()).step_by(block) {
-        // Narrow keys are padded with 0, which no restriction takes, so that there is no scalar tail.
+        // Narrow keys are padded with 0, which no restriction takes, so that there is no scalar
+        // tail.
         let misses = &mut misses[..block.min(L::keys(subspace, 0).len() - first)];
         for (slice, sum) in slices.iter().zip(&mut sums) {
             let (mut blocks, tested) = (slice.blocks(), outside(&slice.restriction));
             let len = misses.len();
             let keys = |column: usize| L::keys(subspace, column)[first..][..len].iter();
             let [count, wrapped, high] = match (subspace.numeric.len(), blocks.next()) {
-                // Up to three plain columns take one pass, with nothing stored and no rank to clamp.
+                // Up to three plain columns take one pass, with nothing stored and no rank to
+                // clamp.
                 (..=3, Some(a))
                     if slice.last_keys.is_empty() && subspace.axis(slice.reference).is_untied() =>
                 {

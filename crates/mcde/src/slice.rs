@@ -18,7 +18,8 @@ pub struct Slice<'s> {
     pub(crate) iteration: usize,
     /// The positions of the lowest and of the highest tested value, as far as they are tested.
     pub(crate) end_groups: [Range<usize>; 2],
-    /// For each other categorical column: a row is taken if its key is at most that of its category.
+    /// For each other categorical column: a row is taken if its key is at most that of its
+    /// category.
     pub(crate) last_keys: Vec<(usize, Vec<u32>)>,
 }
 

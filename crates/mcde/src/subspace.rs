@@ -124,8 +124,9 @@ impl<'d> Subspace<'d> {
         }
     }
 
-    /// A number from 0 to `last`: SplitMix64 at the place that belongs to one choice of one iteration.
-    /// Seeding a generator for each slice would take as long as scanning a thousand rows.
+    /// A number from 0 to `last`: SplitMix64 at the place that belongs to one choice of one
+    /// iteration. Seeding a generator for each slice would take as long as scanning a thousand
+    /// rows.
     #[inline(always)]
     fn draw(&self, iteration: usize, choice: usize, last: usize) -> usize {
         let place = (iteration * (self.axes.len() + 1) + choice) as u64;

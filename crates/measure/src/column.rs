@@ -84,7 +84,8 @@ impl<'a> Column<'a> {
         Self::new(name.into(), Values::Categories(codes.into()))
     }
 
-    /// The values of a window that are no gaps and that `keep` marks, with their ranking and no sort.
+    /// The values of a window that are no gaps and that `keep` marks, with their ranking and no
+    /// sort.
     ///
     /// # Errors
     ///

@@ -31,7 +31,8 @@ pub trait JointMeasure: Sync {
     /// If the measure is not defined for the sample.
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
 
-    /// The score with a p-value that needs no simulation, if there is one that holds for the sample.
+    /// The score with a p-value that needs no simulation, if there is one that holds for the
+    /// sample.
     ///
     /// # Errors
     ///
@@ -40,8 +41,9 @@ pub trait JointMeasure: Sync {
         Ok(None)
     }
 
-    /// The score of one window of a stream. A measure that draws at random should draw alike for every
-    /// window, so that only the data move its score, and should settle for less by the `deadline`.
+    /// The score of one window of a stream. A measure that draws at random should draw alike for
+    /// every window, so that only the data move its score, and should settle for less by the
+    /// `deadline`.
     ///
     /// # Errors
     ///

@@ -46,7 +46,8 @@ pub trait PairMeasure: Sync {
     fn compare(&self, x: Side<'_, Self::Summary>, y: Side<'_, Self::Summary>)
     -> Result<f64, Error>;
 
-    /// The score with a p-value that needs no simulation, if there is one that holds for these sides.
+    /// The score with a p-value that needs no simulation, if there is one that holds for these
+    /// sides.
     ///
     /// # Errors
     ///

@@ -134,7 +134,8 @@ impl<'p> Permutations<'p> {
     ///
     /// # Errors
     ///
-    /// Those of `statistic`; also if the lengths differ, the count is out of range, or on cancellation.
+    /// Those of `statistic`; also if the lengths differ, the count is out of range, or on
+    /// cancellation.
     pub fn test_statistic(
         &self,
         score: f64,

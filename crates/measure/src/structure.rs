@@ -7,7 +7,8 @@ use crate::Random;
 /// Groups are exchanged with at least this many others of like size.
 const STRATUM: usize = 8;
 
-/// How the rows of a [`Sample`](crate::Sample) relate to each other. It changes p-values, not scores.
+/// How the rows of a [`Sample`](crate::Sample) relate to each other. It changes p-values, not
+/// scores.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Structure {
@@ -17,8 +18,8 @@ pub enum Structure {
     /// The rows are a time series. Tests shift one side against the other, around the end, which
     /// keeps the memory of each. That assumes no trend.
     Ordered,
-    /// Rows with one code belong together, as the visits of one patient do. Tests give each group the
-    /// values of another of like size, in their order.
+    /// Rows with one code belong together, as the visits of one patient do. Tests give each group
+    /// the values of another of like size, in their order.
     Grouped(Arc<[u32]>),
 }
 

@@ -10,7 +10,8 @@ pub struct Test {
     /// The measure's score.
     pub score: f64,
     /// The chance of evidence this strong if the columns are independent and the rows have
-    /// their sample's [`Structure`](crate::Structure). It is two-sided for a signed score, and never 0.
+    /// their sample's [`Structure`](crate::Structure). It is two-sided for a signed score, and
+    /// never 0.
     pub p_value: f64,
     /// The number of rows.
     pub n: usize,

@@ -69,12 +69,13 @@ impl Pattern {
         self.name
     }
 
-    /// Draws a table whose columns are contiguous. The papers raise `noise` from 0 to 1 in 30 steps.
+    /// Draws a table whose columns are contiguous. The papers raise `noise` from 0 to 1 in 30
+    /// steps.
     ///
     /// # Errors
     ///
-    /// If the noise is negative or not finite, or the pattern does not have that many columns. Those
-    /// of [`MCDE_POWER`] have any number from 2, and the others have 2.
+    /// If the noise is negative or not finite, or the pattern does not have that many columns.
+    /// Those of [`MCDE_POWER`] have any number from 2, and the others have 2.
     pub fn sample(
         &self,
         rows: usize,

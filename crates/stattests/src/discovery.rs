@@ -32,7 +32,8 @@ pub struct FalseDiscovery {
 pub struct QValues(Vec<(f64, f64)>);
 
 impl FalseDiscovery {
-    /// For at most this many tests in all. Parts that are to be merged must be given the same number.
+    /// For at most this many tests in all. Parts that are to be merged must be given the same
+    /// number.
     pub fn new(tests: u64) -> Self {
         Self {
             entries: Vec::new(),

@@ -141,8 +141,8 @@ impl Typing<'_> {
         ))
     }
 
-    /// A cell such as 1.234 beside one such as 950, in a file whose separator allows either reading.
-    /// Where every cell has the mark, the two readings differ only by a factor.
+    /// A cell such as 1.234 beside one such as 950, in a file whose separator allows either
+    /// reading. Where every cell has the mark, the two readings differ only by a factor.
     fn ambiguous_number<'c>(&'c self, cells: &'c Cells) -> Option<(u64, &'c str)> {
         let marks: &[char] = match self.separator {
             b',' => &[],

@@ -64,7 +64,8 @@ impl Grid {
     }
 
     fn fill(&mut self, records: impl Iterator<Item = StringRecord>) -> Result<(), Error> {
-        // Rows that look like notes are held back: at the end they are a footer, and elsewhere data.
+        // Rows that look like notes are held back: at the end they are a footer, and elsewhere
+        // data.
         let mut held = Vec::new();
         for record in records {
             if self.is_note(&record) {

@@ -3,7 +3,7 @@
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use crate::cells::{Cells, Typing};
+use crate::cells::Cells;
 use crate::reader::check_size;
 use crate::{Column, Error, Reader, Table, Values, distinct_names};
 
@@ -36,12 +36,10 @@ pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
     if rows == 0 || names.is_empty() {
         return Err(Error::Empty);
     }
-    let lines: Vec<u64> = (1..=rows as u64).collect();
-    let typing = Typing { reader, lines: &lines, usual: None, separator: b',' };
     let columns = names
         .into_iter()
         .zip(builders)
-        .map(|(name, builder)| Column { values: builder.finish(&name, &typing), name });
+        .map(|(name, builder)| Column { values: builder.finish(&name, reader), name });
     Ok(Table { columns: columns.collect(), rows, form: "Parquet".to_owned() })
 }
 
@@ -74,8 +72,8 @@ impl Builder {
         }
     }
 
-    fn finish(self, name: &str, typing: &Typing<'_>) -> Result<Values, Error> {
-        let is_kept = |number: f64| !typing.reader.missing.is_number(number);
+    fn finish(self, name: &str, reader: &Reader) -> Result<Values, Error> {
+        let is_kept = |number: f64| !reader.missing.is_number(number);
         match self {
             Self::Unknown(nulls) => Ok(Values::Floats(vec![None; nulls])),
             Self::Floats(values) => Ok(Values::Floats(
@@ -86,7 +84,7 @@ impl Builder {
             )),
             Self::Times(values) => Ok(Values::Times(values)),
             // Text often holds dates, or numbers that one stray word kept from their type.
-            Self::Text(cells) => typing.values(name, &cells, cells.evident_decimal()),
+            Self::Text(cells) => reader.column(name, cells.iter()),
             Self::Nested => Err(Error::Nested { column: name.to_owned() }),
         }
     }

@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
+use crate::cells::{Cells, Typing};
 use crate::missing::Missing;
-use crate::{DateOrder, Decimal, Error, Table, delimited, parquet, workbook};
+use crate::{DateOrder, Decimal, Error, Table, Values, delimited, parquet, workbook};
 
 /// The most bytes in a file, once unpacked.
 pub const MAX_BYTES: u64 = 4_000_000_000;
@@ -62,6 +63,26 @@ impl Reader {
     #[must_use]
     pub fn sheet(self, sheet: Option<String>) -> Self {
         Self { sheet, ..self }
+    }
+
+    /// Reads one column of text that comes from elsewhere. An error's line is its row, from 1.
+    ///
+    /// # Errors
+    ///
+    /// If a stray word stands among numbers or dates, or the cells read two ways.
+    pub fn column<'t>(
+        &self,
+        name: &str,
+        texts: impl Iterator<Item = &'t str>,
+    ) -> Result<Values, Error> {
+        let mut cells = Cells::default();
+        let lines: Vec<u64> =
+            texts.inspect(|text| cells.push(text.trim())).zip(1..).map(|(_, line)| line).collect();
+        Typing { reader: self, lines: &lines, usual: None, separator: b',' }.values(
+            name,
+            &cells,
+            cells.evident_decimal(),
+        )
     }
 
     /// Reads a whole table.

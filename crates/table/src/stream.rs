@@ -78,8 +78,9 @@ impl Lines<'_> {
 }
 
 impl Reader {
-    /// Begins to read delimited text in UTF-8 or UTF-16, gzipped or not. It waits for the first `head`
-    /// lines, from which it learns the layout, and for each later line only when that is asked for.
+    /// Begins to read delimited text in UTF-8 or UTF-16, gzipped or not. It waits for the first
+    /// `head` lines, from which it learns the layout, and for each later line only when that is
+    /// asked for.
     ///
     /// # Errors
     ///
@@ -209,7 +210,8 @@ impl Stream<'_> {
                     Some(labels.get(cell).map_or(MAX_LABELS as f64, |&code| code.into()))
                 }
                 _ if missing.in_numbers(cell) => Some(f64::NAN),
-                // Until a cell shows the mark, a comma in a file that commas do not separate is one.
+                // Until a cell shows the mark, a comma in a file that commas do not separate is
+                // one.
                 _ => decimal
                     .unwrap_or(if self.separator != b',' && cell.contains(',') {
                         Decimal::Comma

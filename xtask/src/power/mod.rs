@@ -21,7 +21,8 @@ pub(crate) struct PowerStudy {
     /// Whose patterns to use; `other` has shapes that neither paper has [default: rdc and mcde]
     #[arg(long, value_delimiter = ',')]
     paper: Vec<Paper>,
-    /// The measures, comma separated; `mac@50` gives one its own samples a cell [default: all of each paper's]
+    /// The measures, comma separated; `mac@50` gives one its own samples a cell [default: all of
+    /// each paper's]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     measures: Vec<String>,
     /// Samples a cell [default: fewer for slow measures, to end within five minutes]

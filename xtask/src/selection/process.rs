@@ -4,8 +4,8 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::trial::quantile;
 
-/// The squared error on the test rows, as a share of their variance. The kernel is exp(−d²/median d²)
-/// and the noise variance 1.
+/// The squared error on the test rows, as a share of their variance. The kernel is exp(−d²/median
+/// d²) and the noise variance 1.
 pub(super) fn normalised_error(
     x: ArrayView2<'_, f64>,
     y: ArrayView1<'_, f64>,
@@ -51,7 +51,8 @@ fn solve(matrix: &Array2<f64>, target: ArrayView1<'_, f64>) -> Array1<f64> {
 
 #[test]
 fn two_rows_by_hand() {
-    // The kernel between the rows is c = 1/e, so the fit is ±(1 − c)/(2 − c) and misses by 1/(2 − c).
+    // The kernel between the rows is c = 1/e, so the fit is ±(1 − c)/(2 − c) and misses by 1/(2 −
+    // c).
     let (x, y) = (ndarray::array![[0.0], [3.0]], ndarray::array![1.0, -1.0]);
     let expected = (2.0 - (-1.0_f64).exp()).powi(-2);
     assert!((normalised_error(x.view(), y.view(), x.view(), y.view()) - expected).abs() < 1e-14);

@@ -18,8 +18,8 @@ use crate::units::mean;
 /// **P-value.** Bartlett's test, or Student's for two single columns. Where skewed or heavy-tailed
 /// columns would make it reject too often, [`test`](PairMeasure::test) permutes instead.
 ///
-/// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value, or ranks that add up to n
-/// or more, which would force a score of 1.
+/// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value, or ranks that add up to
+/// n or more, which would force a score of 1.
 ///
 /// ```
 /// use depmeter_compare::{CanonicalCorrelation, PairMeasure};

@@ -10,8 +10,8 @@ const MAX_COLUMNS: u64 = 500;
 /// Multivariate Spearman (MS): how far all columns rise together. It is signed, near 0 under
 /// independence, and near 1 for columns in one order. It sees monotone dependence only.
 ///
-/// With u the average ranks divided by n, MS = (d + 1)/(2^d − d − 1) · (2^(d−1)·mean(Π u + Π(1 − u)) − 1).
-/// There is no correction for ties, and the score can pass 1 slightly.
+/// With u the average ranks divided by n, MS = (d + 1)/(2^d − d − 1) · (2^(d−1)·mean(Π u + Π(1 −
+/// u)) − 1). There is no correction for ties, and the score can pass 1 slightly.
 ///
 /// **Cost.** One ranking a column, then O(n·d), for at most 500 columns.
 ///
@@ -26,7 +26,8 @@ const MAX_COLUMNS: u64 = 500;
 /// ```
 ///
 /// Schmid and Schmidt, *Multivariate extensions of Spearman's rho and related statistics*,
-/// Statistics & Probability Letters 77, 2007. This is the mean of their ρ₁ and ρ₂, as in the MCDE paper.
+/// Statistics & Probability Letters 77, 2007. This is the mean of their ρ₁ and ρ₂, as in the MCDE
+/// paper.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MultivariateSpearman;

@@ -18,7 +18,8 @@ const BLOCK: usize = 512;
 /// **P-value.** Student's t, two-sided. Where both columns are so skewed or heavy-tailed that it
 /// would reject too often, [`test`](PairMeasure::test) permutes instead.
 ///
-/// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value, or several columns a side.
+/// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value, or several columns a
+/// side.
 ///
 /// ```
 /// use depmeter_compare::{PairMeasure, Pearson};

@@ -43,7 +43,8 @@ impl Shape {
         )
     }
 
-    /// Over all arrangements, the coefficient has skewness γₓγᵧ/√n and excess kurtosis about κₓκᵧ/n.
+    /// Over all arrangements, the coefficient has skewness γₓγᵧ/√n and excess kurtosis about
+    /// κₓκᵧ/n.
     pub(super) fn is_near_normal_with(self, other: Self, rows: usize) -> bool {
         let kurtosis = self.excess_kurtosis.max(0.0) * other.excess_kurtosis.max(0.0);
         (self.skewness * other.skewness).powi(2) + kurtosis <= MAX_DEPARTURE * rows as f64

@@ -4,20 +4,21 @@ use depmeter_copula::Ranking;
 use depmeter_measure::{DEFAULT_SEED, Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_stattests::tails;
 
-/// The normal limit holds once this many neighbours are expected to lie both off y's commonest value.
+/// The normal limit holds once this many neighbours are expected to lie both off y's commonest
+/// value.
 const MIN_NEIGHBOURS: f64 = 50.0;
 
 /// Chatterjee's xi: how nearly y is a function of x. It tends to 0 under independence and to 1 for
 /// any function, and it is not symmetric.
 ///
-/// With the rows in order of x, rᵢ the number of y that are at most yᵢ, and lᵢ the number that are at
-/// least yᵢ: ξ = 1 − n·Σ|rᵢ₊₁ − rᵢ| / (2·Σ lᵢ(n − lᵢ)). A seeded shuffle orders ties in x, so a sorted
-/// file looks no more dependent than any other. Infinities are ordinary values.
+/// With the rows in order of x, rᵢ the number of y that are at most yᵢ, and lᵢ the number that are
+/// at least yᵢ: ξ = 1 − n·Σ|rᵢ₊₁ − rᵢ| / (2·Σ lᵢ(n − lᵢ)). A seeded shuffle orders ties in x, so a
+/// sorted file looks no more dependent than any other. Infinities are ordinary values.
 ///
 /// **Cost.** One ranking a column, then O(n).
 ///
-/// **P-value.** One-sided and normal, as in SciPy. For about 50 rows or fewer, or a y that is nearly
-/// all one value, [`test`](PairMeasure::test) permutes instead.
+/// **P-value.** One-sided and normal, as in SciPy. For about 50 rows or fewer, or a y that is
+/// nearly all one value, [`test`](PairMeasure::test) permutes instead.
 ///
 /// ```
 /// use depmeter_compare::{PairMeasure, Xi};

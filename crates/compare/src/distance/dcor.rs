@@ -13,8 +13,8 @@ const ROUNDING: f64 = 1e-14;
 /// only for a straight line, and a side may have any number of columns.
 ///
 /// With A and B the doubly centred matrices of Euclidean distances between the rows of x and of y,
-/// dCor = √(⟨A, B⟩ / √(⟨A, A⟩·⟨B, B⟩)). That is the V-statistic, not squared, as R's `energy::dcor`.
-/// The columns of one side are not standardised, so their units matter.
+/// dCor = √(⟨A, B⟩ / √(⟨A, A⟩·⟨B, B⟩)). That is the V-statistic, not squared, as R's
+/// `energy::dcor`. The columns of one side are not standardised, so their units matter.
 ///
 /// **Cost.** O(n log n) for two single columns. Otherwise O(n²·d) time in O(n·d) memory, refused
 /// beyond √(1.6e11/(d + 3)) rows, which is 141,000 for five columns.

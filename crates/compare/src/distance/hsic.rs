@@ -34,8 +34,8 @@ use super::points::Points;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hsic;
 
-/// Copula HSIC (CHSIC): [`Hsic`] of the average ranks, at the same cost. Increasing maps of a column
-/// do not change it, and infinities are ordinary values.
+/// Copula HSIC (CHSIC): [`Hsic`] of the average ranks, at the same cost. Increasing maps of a
+/// column do not change it, and infinities are ordinary values.
 ///
 /// ```
 /// use depmeter_compare::{CopulaHsic, Hsic, PairMeasure};

@@ -25,7 +25,8 @@ trait Pairs {
     fn list(&self, bits: &Range<u64>) -> Vec<f64>;
 }
 
-/// The root of the median of the squared distances that are not zero. `order` sorts the first column.
+/// The root of the median of the squared distances that are not zero. `order` sorts the first
+/// column.
 pub(super) fn median_distance(points: &Points, order: &[u32]) -> f64 {
     match points.as_scalars() {
         Some(values) => {

@@ -13,11 +13,12 @@ const MAX_WORK: u64 = 5_000_000_000;
 
 /// Cumulative mutual information (CMI): how much clustering the rows on some columns lowers the
 /// cumulative entropy h of the next. It has the units of the data, is positive under independence,
-/// and grows with the spread and the number of columns, so scores of different tables do not compare.
+/// and grows with the spread and the number of columns, so scores of different tables do not
+/// compare.
 ///
 /// With the columns by decreasing h, CMI = Σ max(0, h(Yₘ₊₁) − h(Yₘ₊₁ | Pₘ)), where Pₘ is a k-means
-/// clustering into 10 on the first m columns. Alone among the measures here it **depends on the order
-/// of the rows**, slightly, because the first pass of that clustering does.
+/// clustering into 10 on the first m columns. Alone among the measures here it **depends on the
+/// order of the rows**, slightly, because the first pass of that clustering does.
 ///
 /// **Cost.** O(n·d²), refused beyond 5e9/d² rows.
 ///

@@ -51,7 +51,8 @@ impl Default for Mac {
 }
 
 impl Mac {
-    /// Sets the number of equal bins from which each column's are merged, from 2 to 100. The default is 20.
+    /// Sets the number of equal bins from which each column's are merged, from 2 to 100. The
+    /// default is 20.
     #[must_use]
     pub fn bins(self, bins: usize) -> Self {
         Self { bins }

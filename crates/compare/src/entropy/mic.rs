@@ -21,7 +21,8 @@ const MAX_WORK: f64 = 7.835e11;
 ///
 /// **P-value.** By permutation.
 ///
-/// **Errors.** Besides those of [`PairMeasure::score`]: several columns a side, or fewer than 10 rows.
+/// **Errors.** Besides those of [`PairMeasure::score`]: several columns a side, or fewer than 10
+/// rows.
 ///
 /// ```
 /// use depmeter_compare::{Mic, PairMeasure};
@@ -32,8 +33,8 @@ const MAX_WORK: f64 = 7.835e11;
 /// # Ok::<(), depmeter_compare::Error>(())
 /// ```
 ///
-/// Reshef and others, *Detecting novel associations in large data sets*, Science 334, 2011. It equals
-/// R's minerva, except that minerva gives 0 for a column of small variance.
+/// Reshef and others, *Detecting novel associations in large data sets*, Science 334, 2011. It
+/// equals R's minerva, except that minerva gives 0 for a column of small variance.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(
     feature = "serde",
@@ -64,7 +65,8 @@ impl Mic {
         Self { c, ..self }
     }
 
-    /// The best normalised information with `v` cut into `bins` equal bins, and `u` into at most `columns`.
+    /// The best normalised information with `v` cut into `bins` equal bins, and `u` into at most
+    /// `columns`.
     fn best_grid(&self, logs: &Logs, u: &Ranking, v: &Ranking, bins: usize, columns: usize) -> f64 {
         let rows = u.len();
         let ends = equipartition(v.groups().map(|group| group.end), rows, bins, |target| target);
@@ -86,7 +88,8 @@ impl Mic {
     }
 }
 
-/// The ends of the runs along `u` that lie in one cell. A tie that meets several is a run by itself.
+/// The ends of the runs along `u` that lie in one cell. A tie that meets several is a run by
+/// itself.
 fn clumps(u: &Ranking, partition: &Partition) -> Vec<usize> {
     let (mut ends, mut previous) = (Vec::new(), None);
     for group in u.groups() {

@@ -7,8 +7,8 @@ use super::merge::Merge;
 use super::partition::{Partition, floored_equipartition};
 use super::{DEFAULT_BINS, best, check_bins};
 
-/// The universal dependency score (UDS): the share of the columns' cumulative entropy h that binning
-/// the columns before them explains, from 0 to 1.
+/// The universal dependency score (UDS): the share of the columns' cumulative entropy h that
+/// binning the columns before them explains, from 0 to 1.
 ///
 /// The columns are taken by decreasing h. Each is binned to lower h of the next the most, with a
 /// penalty for the entropy of the bins. The penalty often chooses a single bin, so the score is
@@ -49,7 +49,8 @@ impl Default for Uds {
 }
 
 impl Uds {
-    /// Sets the number of equal bins from which each column's are merged, from 2 to 100. The default is 20.
+    /// Sets the number of equal bins from which each column's are merged, from 2 to 100. The
+    /// default is 20.
     #[must_use]
     pub fn bins(self, bins: usize) -> Self {
         Self { bins }

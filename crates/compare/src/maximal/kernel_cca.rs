@@ -17,15 +17,16 @@ const MAX_WORK: usize = 20_000_000_000;
 const MAX_CELLS: usize = 200_000_000;
 const MAX_RANK: usize = 1500;
 
-/// Kernel canonical correlation (KCCA): the highest regularised correlation between smooth functions
-/// of x and of y, from 0 to below 1. A side may have any number of columns, which are standardised.
+/// Kernel canonical correlation (KCCA): the highest regularised correlation between smooth
+/// functions of x and of y, from 0 to below 1. A side may have any number of columns, which are
+/// standardised.
 ///
-/// With K the centred Gaussian kernel exp(−d²/2σ²) of a side, λ = nκ/2 and R = K(K + λI)⁻¹, the score
-/// is the largest singular value of RₓRᵧ. An incomplete Cholesky factor of rank m stands in for K,
-/// which changes the score by at most 0.002.
+/// With K the centred Gaussian kernel exp(−d²/2σ²) of a side, λ = nκ/2 and R = K(K + λI)⁻¹, the
+/// score is the largest singular value of RₓRᵧ. An incomplete Cholesky factor of rank m stands in
+/// for K, which changes the score by at most 0.002.
 ///
-/// **Cost.** O(n·m²). m is about 10 to 30 for one column and grows fast with more. A side is refused
-/// once m passes 1,500, √(2e10/n) or 2e8/n.
+/// **Cost.** O(n·m²). m is about 10 to 30 for one column and grows fast with more. A side is
+/// refused once m passes 1,500, √(2e10/n) or 2e8/n.
 ///
 /// **P-value.** By permutation.
 ///
@@ -57,13 +58,15 @@ pub struct KernelCca {
 pub struct Root(Array2<f64>);
 
 impl KernelCca {
-    /// Sets the kernel width σ, from 1e-6 to 1e6. The default is 1 up to 1,000 rows, and 0.5 beyond.
+    /// Sets the kernel width σ, from 1e-6 to 1e6. The default is 1 up to 1,000 rows, and 0.5
+    /// beyond.
     #[must_use]
     pub fn sigma(self, sigma: f64) -> Self {
         Self { sigma: Some(sigma), ..self }
     }
 
-    /// Sets the regularisation κ, from 1e-6 to 1. The default is 0.02 up to 1,000 rows, and 0.002 beyond.
+    /// Sets the regularisation κ, from 1e-6 to 1. The default is 0.02 up to 1,000 rows, and 0.002
+    /// beyond.
     #[must_use]
     pub fn kappa(self, kappa: f64) -> Self {
         Self { kappa: Some(kappa), ..self }
@@ -90,7 +93,8 @@ impl PairMeasure for KernelCca {
         let factor =
             factor(&columns.collect::<Result<Vec<_>, Error>>()?, sigma, RESIDUAL * lambda)?;
 
-        // With A = GᵀG = L·Lᵀ, R = G(A + λI)⁻¹Gᵀ, so W = G(A + λI)⁻¹L. Centring can make A singular.
+        // With A = GᵀG = L·Lᵀ, R = G(A + λI)⁻¹Gᵀ, so W = G(A + λI)⁻¹L. Centring can make A
+        // singular.
         let gram = factor.dot(&factor.t());
         let ridged = |ridge: f64| &gram + Array2::<f64>::eye(gram.nrows()) * ridge;
         let lower = ridged(1e-12 * side.rows() as f64).cholesky().map_err(Error::undefined)?;

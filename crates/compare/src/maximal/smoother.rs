@@ -38,7 +38,8 @@ impl<'x> Supersmoother<'x> {
         });
         let spans: Vec<f64> = vectorize!(_ => errors[0].iter().zip(&errors[1]).zip(&errors[2]).map(|((&first, &second), &widest)| {
             let (least, span) = if second < first { (second, SPANS[1]) } else { (first, SPANS[0]) };
-            // Smoothed errors can be negative and their ratio huge. The upper limit keeps it finite.
+            // Smoothed errors can be negative and their ratio huge. The upper limit keeps it
+            // finite.
             let raised = span + (SPANS[2] - span) * (least / widest).clamp(1e-4, 1e9).powi(TREBLE);
             if least < widest { raised } else { SPANS[2] }
         }).collect());
@@ -116,8 +117,9 @@ impl<'x> RunningLine<'x> {
 
 /// The sums of `terms(x − anchor, z)` over every window of `width` points.
 ///
-/// A window's anchor is the x at the multiple of `width` inside it, and its sum is gathered outwards
-/// from there. A sliding sum would subtract, and so keep the rounding of an outlier long gone.
+/// A window's anchor is the x at the multiple of `width` inside it, and its sum is gathered
+/// outwards from there. A sliding sum would subtract, and so keep the rounding of an outlier long
+/// gone.
 #[inline(always)]
 fn window_sums(
     x: &[f64],

@@ -10,14 +10,14 @@ use super::{Search, psi};
 /// Each further column doubles the number of searches.
 const MAX_COLUMNS: u64 = 12;
 
-/// Interaction information (II), in bits. For two columns it is their mutual information. For three,
-/// positive means synergy and negative means redundancy. It is signed and has no bound.
+/// Interaction information (II), in bits. For two columns it is their mutual information. For
+/// three, positive means synergy and negative means redundancy. It is signed and has no bound.
 ///
-/// II = −Σ (−1)^(d − |T|)·H(T) over the non-empty sets T of columns, with each entropy estimated from
-/// the Euclidean distance to the k-th nearest neighbour. The columns should have like units.
+/// II = −Σ (−1)^(d − |T|)·H(T) over the non-empty sets T of columns, with each entropy estimated
+/// from the Euclidean distance to the k-th nearest neighbour. The columns should have like units.
 ///
-/// **It does not suit tied data.** Where k + 1 rows share a value, that distance is the jitter's, and
-/// the score, often tens of bits, reflects its size. Without jitter that case is an error.
+/// **It does not suit tied data.** Where k + 1 rows share a value, that distance is the jitter's,
+/// and the score, often tens of bits, reflects its size. Without jitter that case is an error.
 ///
 /// **Cost.** 2^d − 1 searches, for at most 12 columns. More than two minutes' work is refused.
 ///
@@ -36,7 +36,8 @@ const MAX_COLUMNS: u64 = 12;
 /// # Ok::<(), depmeter_compare::Error>(())
 /// ```
 ///
-/// McGill, *Multivariate information transmission*, 1954, with the entropies of Kozachenko and Leonenko.
+/// McGill, *Multivariate information transmission*, 1954, with the entropies of Kozachenko and
+/// Leonenko.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct InteractionInformation(Search);

@@ -5,13 +5,14 @@ use depmeter_measure::{Error, JointMeasure, Sample};
 use super::tree::{Maximum, Tree};
 use super::{Search, psi};
 
-/// Total correlation (TC): the information that the columns share, Σ H(column) − H(all), in bits. For
-/// two columns it is their mutual information. It has no upper bound, and may be slightly negative.
+/// Total correlation (TC): the information that the columns share, Σ H(column) − H(all), in bits.
+/// For two columns it is their mutual information. It has no upper bound, and may be slightly
+/// negative.
 ///
 /// For each row, the box that just holds its k nearest neighbours in the maximum norm is found, and
 /// nⱼ counts the other rows within that box's reach in column j alone. Then
-/// TC·ln 2 = ψ(k) − (d − 1)/k + (d − 1)·ψ(n) − mean Σ ψ(nⱼ). The columns are not standardised, so they
-/// should have like units. Seeded jitter splits ties.
+/// TC·ln 2 = ψ(k) − (d − 1)/k + (d − 1)·ψ(n) − mean Σ ψ(nⱼ). The columns are not standardised, so
+/// they should have like units. Seeded jitter splits ties.
 ///
 /// **Cost.** About O(n·2^d·d), and at most O(n²·d). More than two minutes' work is refused.
 ///
@@ -84,7 +85,8 @@ impl JointMeasure for TotalCorrelation {
                 let extent = tied
                     .as_ref()
                     .map_or_else(|| differences.fold(0.0, f64::max), |extents| extents[axis]);
-                // Differences are compared, because value ± extent rounds and can lose the boundary row.
+                // Differences are compared, because value ± extent rounds and can lose the boundary
+                // row.
                 psis[sorted.partition_point(|other| other - value <= extent)
                     - sorted.partition_point(|other| value - other > extent)
                     - 1]

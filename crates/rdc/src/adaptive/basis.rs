@@ -11,8 +11,8 @@ use super::null::Level;
 /// The numbers of features at which a numeric column is looked at.
 pub(super) const LADDER: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 
-/// The features are polynomials in sin(π·WARP·(u − ½)). At 1 they are cosines of the copula value u,
-/// which are blind at the tails; near 0 they are Legendre's, which resolve the middle less well.
+/// The features are polynomials in sin(π·WARP·(u − ½)). At 1 they are cosines of the copula value
+/// u, which are blind at the tails; near 0 they are Legendre's, which resolve the middle less well.
 const WARP: f64 = 0.7;
 
 /// A column is smooth if no tie holds more than one row in this many.
@@ -123,7 +123,8 @@ fn polynomials<S: Simd>(simd: S, shares: &[f64], count: usize, is_uneven: bool) 
         {
             *next = previous * node;
         }
-        // Two terms are enough in exact arithmetic. Around an isolated node, rounding needs them all.
+        // Two terms are enough in exact arithmetic. Around an isolated node, rounding needs them
+        // all.
         let all =
             earlier.rchunks_exact(len).take(if is_uneven || len < 4 * count { degree } else { 0 });
         for earlier in earlier.rchunks_exact(len).take(2).chain(all) {

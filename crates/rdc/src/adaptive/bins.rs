@@ -92,7 +92,8 @@ impl Bins {
         )
     }
 
-    /// The commonest category first. Those that occur once, or are past the limit, share the last bin.
+    /// The commonest category first. Those that occur once, or are past the limit, share the last
+    /// bin.
     pub(super) fn of_categories(column: Ordered<'_>) -> Self {
         let mut own: Vec<Range<usize>> =
             column.ties.iter().map(|tie| tie.start as usize..tie.end as usize).collect();

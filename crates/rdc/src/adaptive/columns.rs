@@ -1,7 +1,7 @@
 //! The kernel for two single columns.
 //!
-//! It walks the rows in order of x and sums the features of y within each bin of x, in registers. The
-//! features of x are then applied once a bin, not once a row.
+//! It walks the rows in order of x and sums the features of y within each bin of x, in registers.
+//! The features of x are then applied once a bin, not once a row.
 
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};

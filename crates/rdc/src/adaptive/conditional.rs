@@ -1,4 +1,5 @@
-//! What columns add to others: the ladder of two sets of features, once a third is projected out of both.
+//! What columns add to others: the ladder of two sets of features, once a third is projected out of
+//! both.
 
 use depmeter_cca::Factor;
 use depmeter_measure::{ConditionalTest, Error, Gain, Sample};

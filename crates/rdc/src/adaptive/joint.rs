@@ -42,7 +42,8 @@ const REFINED: std::ops::Range<f64> = 0.001..0.2;
 /// The score is the highest of any pair, or of any column with the product of two or more others.
 /// The p-value combines three kinds of evidence: each pair; sums over all pairs, which find weak
 /// dependence that is spread out; and the products, which find dependence that no pair shows.
-/// Products are searched size by size while there are at most 300 subsets, so triples up to 13 columns.
+/// Products are searched size by size while there are at most 300 subsets, so triples up to 13
+/// columns.
 ///
 /// Below 200 rows, a p-value from 0.001 to 0.2 is made exact by permutations with a fixed seed.
 ///
@@ -127,7 +128,8 @@ fn test(sample: &Sample<'_>) -> Result<(Test, f64), Error> {
             .iter()
             .map(|pair| pair.summed[index])
             .fold((0.0, Chance::default()), |sum, next| (sum.0 + next.0, sum.1.plus(next.1)));
-        // The three pairs of a triangle are uncorrelated, but large together more often than by chance.
+        // The three pairs of a triangle are uncorrelated, but large together more often than by
+        // chance.
         let features = bases
             .iter()
             .map(|basis| {

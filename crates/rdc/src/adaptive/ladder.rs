@@ -15,7 +15,8 @@ pub(super) struct Ladder<'l> {
     pub(super) correlations: Array2<f64>,
     pub(super) levels: [&'l [Level]; 2],
     pub(super) rows: usize,
-    /// The mean square of each product of features, where the sides share a scale even under the null.
+    /// The mean square of each product of features, where the sides share a scale even under the
+    /// null.
     pub(super) variances: Option<Array2<f64>>,
 }
 
@@ -31,7 +32,8 @@ impl Ladder<'_> {
         &self,
         [x, y]: [&'b [Level]; 2],
     ) -> impl Iterator<Item = [&'b Level; 2]> + use<'b> {
-        // Categories and wide groups begin large, and must still meet a few features of the other side.
+        // Categories and wide groups begin large, and must still meet a few features of the other
+        // side.
         let first = x.first().zip(y.first()).map_or(0, |(x, y)| x.count * y.count);
         let limit = MAX_CELLS.max(8 * first).min(self.rows).max(first);
         x.iter()

@@ -30,17 +30,19 @@ const MIN_ROWS: usize = 10;
 /// The most columns on a side, counting each category as one.
 const MAX_FEATURES: u64 = 2000;
 
-/// The adaptive RDC: the highest correlation between functions of x and of y, less what chance would
-/// give. It is 0 or near it for independent data, 1 where one side determines the other, and |ρ| for
-/// normal data. It has no settings and no seed, and increasing maps of a column do not change it.
+/// The adaptive RDC: the highest correlation between functions of x and of y, less what chance
+/// would give. It is 0 or near it for independent data, 1 where one side determines the other, and
+/// |ρ| for normal data. It has no settings and no seed, and increasing maps of a column do not
+/// change it.
 ///
-/// Like [`Rdc`](crate::Rdc) it finds the canonical correlation of features of the ranks, but it does
-/// so at every resolution from 1 to 32 features a side. With r the correlation at one resolution and
-/// e the r² that chance reaches there, the score is the largest √((r² − e)/(1 − e)), or 0.
+/// Like [`Rdc`](crate::Rdc) it finds the canonical correlation of features of the ranks, but it
+/// does so at every resolution from 1 to 32 features a side. With r the correlation at one
+/// resolution and e the r² that chance reaches there, the score is the largest √((r² − e)/(1 − e)),
+/// or 0.
 ///
 /// A side may be numbers, with any ties, or categories, or a group of such columns. A group's
-/// features include products of its columns' features. Categories that occur once are pooled, as are
-/// those beyond the 255 commonest. Infinities are ordinary values, and NaN is an error.
+/// features include products of its columns' features. Categories that occur once are pooled, as
+/// are those beyond the 255 commonest. Infinities are ordinary values, and NaN is an error.
 ///
 /// **Cost.** One ranking a column, then one pass for two single columns. A group with k features
 /// takes O(n·k²), where k is at most 256 unless it has more columns, up to 2,000.
@@ -75,8 +77,8 @@ pub struct AdaptiveFit {
     pub resolution_x: usize,
     /// Likewise for y.
     pub resolution_y: usize,
-    /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not fall
-    /// with the first column of x.
+    /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not
+    /// fall with the first column of x.
     pub transform_x: Vec<f64>,
     /// g(y) for each row, scaled likewise. Its correlation with f(x) is the score before chance is
     /// taken off.

@@ -1,8 +1,9 @@
 //! P-values that hold for sparse data too.
 //!
-//! The statistic of a block is T = (n − 1)·‖C‖², where C correlates a features with b features. Over
-//! all arrangements of the rows it is near χ² with a·b degrees of freedom, unless a few rows carry
-//! the features. A row's *leverage*, the sum of its squared features, tells how far that is so.
+//! The statistic of a block is T = (n − 1)·‖C‖², where C correlates a features with b features.
+//! Over all arrangements of the rows it is near χ² with a·b degrees of freedom, unless a few rows
+//! carry the features. A row's *leverage*, the sum of its squared features, tells how far that is
+//! so.
 
 use depmeter_stattests::{SMALLEST_P, tails};
 use ndarray::{Array1, ArrayView2, s};
@@ -101,8 +102,8 @@ pub(super) struct Chance {
 }
 
 impl Chance {
-    /// The mean and the variance are exact (Kazi-Aoual and others, 1995). The third cumulant is that
-    /// of normal features plus its terms in 1/n and 1/n², which are exact for indicators.
+    /// The mean and the variance are exact (Kazi-Aoual and others, 1995). The third cumulant is
+    /// that of normal features plus its terms in 1/n and 1/n², which are exact for indicators.
     pub(super) fn of_block(x: &Level, y: &Level, rows: usize) -> Self {
         let (n, m, a, b) = (rows as f64, rows as f64 - 1.0, x.count as f64, y.count as f64);
         let both = |term: &dyn Fn(&Level, f64) -> f64| term(x, a) * term(y, b);
@@ -186,7 +187,8 @@ impl Chance {
         (cells_needed * in_one.ln() - libm::lgamma(cells_needed + 1.0)).exp()
     }
 
-    /// The tail of a shifted gamma, or of a beta that ends at the ceiling, and its degrees of freedom.
+    /// The tail of a shifted gamma, or of a beta that ends at the ceiling, and its degrees of
+    /// freedom.
     fn curve(&self, excess: f64) -> (f64, f64) {
         // A bounded statistic can have any small skewness, which these curves cannot follow.
         let scale =

@@ -58,9 +58,9 @@ const MAX_ROW_INFLUENCE: f64 = 0.5;
 /// # Ok::<(), depmeter_rdc::Error>(())
 /// ```
 ///
-/// Lopez-Paz, Hennig and Schölkopf, *The Randomized Dependence Coefficient*, NIPS 2013. This follows
-/// their R listing, in which s scales the standard deviation. It departs from it in one way: the
-/// draws depend on the seed and d alone, so two sides of equal width share them.
+/// Lopez-Paz, Hennig and Schölkopf, *The Randomized Dependence Coefficient*, NIPS 2013. This
+/// follows their R listing, in which s scales the standard deviation. It departs from it in one
+/// way: the draws depend on the seed and d alone, so two sides of equal width share them.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Rdc {
@@ -80,8 +80,8 @@ pub struct RdcFit {
     pub rank_x: usize,
     /// The number of features of y that were kept.
     pub rank_y: usize,
-    /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not fall
-    /// with the first column of x.
+    /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not
+    /// fall with the first column of x.
     pub transform_x: Vec<f64>,
     /// g(y) for each row, scaled likewise. Its correlation with f(x) is the score.
     pub transform_y: Vec<f64>,

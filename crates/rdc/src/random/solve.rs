@@ -134,8 +134,8 @@ impl Whitened<'_> {
 
 type Reduced<'s> = ([Whitened<'s>; 2], Array2<f64>);
 
-/// Orthonormal features need only their cross-products. `steady` is the table of the side that stays
-/// the same from one pair of a matrix to the next.
+/// Orthonormal features need only their cross-products. `steady` is the table of the side that
+/// stays the same from one pair of a matrix to the next.
 fn multiply<'s>(
     x: Side<'s, Features>,
     y: Side<'s, Features>,

@@ -50,7 +50,8 @@ impl Table {
         })
     }
 
-    /// Columns without ties have the same table, and to read only one of them keeps it in the cache.
+    /// Columns without ties have the same table, and to read only one of them keeps it in the
+    /// cache.
     pub(super) fn equals(&self, other: &Self) -> bool {
         !self.has_ties && !other.has_ties && self.polynomials == other.polynomials
     }

@@ -1,0 +1,39 @@
+"""Learn whether, and how strongly, columns of data depend on each other, whatever the shape.
+
+>>> import depmeter, numpy as np
+>>> x = np.linspace(-1, 1, 500)
+>>> round(depmeter.score(x, x**2).score, 2)
+1.0
+
+Every function takes a `measure` by name (see `measures`) and that measure's settings as keywords.
+Most also take:
+
+seed
+    The seed of everything random. Results repeat, on any number of threads.
+permutations
+    Take every p-value from this many permutations, or with 0 give none. By default a formula is
+    used where one holds, and otherwise permutations if they are quick.
+threads
+    How many threads to use. The default is all.
+ordered, group
+    Say that the rows are a time series, or that rows with the same value of `group` belong
+    together. Ordinary p-values are far too small for such rows.
+"""
+
+from ._monitor import Estimate, Monitor
+from ._native import __version__
+from ._scores import Result, joint, measures, score
+from ._tables import pairs, search, select
+
+__all__ = [
+    "Estimate",
+    "Monitor",
+    "Result",
+    "__version__",
+    "joint",
+    "measures",
+    "pairs",
+    "score",
+    "search",
+    "select",
+]

@@ -1,0 +1,106 @@
+"""One question about some columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from . import _input, _native
+
+
+@dataclass(frozen=True)
+class Result:
+    """A score and its p-value. It unpacks as the two, and `float()` gives the score."""
+
+    score: float
+    #: None where permutations would have been slow and were not asked for.
+    p_value: float | None
+    #: The complete rows, which are the ones used.
+    n: int
+    #: Where a simulated p-value comes from.
+    note: str = ""
+
+    @property
+    def statistic(self) -> float:
+        """The score, under SciPy's name."""
+        return self.score
+
+    @property
+    def pvalue(self) -> float | None:
+        """The p-value, under SciPy's name."""
+        return self.p_value
+
+    def __float__(self) -> float:
+        return self.score
+
+    def __iter__(self) -> Iterator[float | None]:
+        return iter((self.score, self.p_value))
+
+
+def score(
+    x: Any,
+    y: Any,
+    measure: str = "ardc",
+    *,
+    seed: int = 0,
+    permutations: int | None = None,
+    threads: int | None = None,
+    ordered: bool = False,
+    group: Any = None,
+    **settings: object,
+) -> Result:
+    """Score x against y, and test their independence.
+
+    Each side is a column or a table with a row for each observation. Rows are matched by position,
+    and those with a missing value are dropped. Raises ValueError where the score is not defined.
+
+    >>> import depmeter
+    >>> depmeter.score([1, 2, 3, 4, None], [1, 4, 9, 16, 25], "spearman")
+    Result(score=1.0, p_value=0.08333333333333333, n=4, note='')
+    """
+    first = _input.columns(x, "x")
+    table = _table(first + _input.columns(y, "y"), ordered, group)
+    return Result(
+        *_native.score(
+            table, len(first), _input.options(measure, settings, seed, permutations, threads)
+        )
+    )
+
+
+def joint(
+    table: Any,
+    measure: str = "ardc",
+    *,
+    seed: int = 0,
+    permutations: int | None = None,
+    threads: int | None = None,
+    ordered: bool = False,
+    group: Any = None,
+    **settings: object,
+) -> Result:
+    """Score all columns of a table together, and test their mutual independence.
+
+    >>> import depmeter, numpy as np
+    >>> a, b = np.arange(400) % 2, np.arange(400) // 2 % 2
+    >>> depmeter.joint({"a": a, "b": b, "xor": a ^ b}).score
+    1.0
+    """
+    columns = _table(_input.columns(table, "table"), ordered, group)
+    return Result(
+        *_native.score(
+            columns, None, _input.options(measure, settings, seed, permutations, threads)
+        )
+    )
+
+
+def measures() -> dict[str, str]:
+    """The name of each measure, with what it measures.
+
+    >>> import depmeter
+    >>> depmeter.measures()["mic"]
+    'Maximal information coefficient'
+    """
+    return dict(_native.measures())
+
+
+def _table(columns: list[_input.Column], ordered: bool, group: Any) -> _input.Table:
+    return _input.Table(columns, ordered, None if group is None else _input.column("group", group))

@@ -1,0 +1,29 @@
+//! The native part of the Python package: arrays in, results out. `_native.pyi` describes it.
+
+mod column;
+mod monitor;
+mod pairs;
+mod questions;
+mod work;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::column::unusable;
+    #[pymodule_export]
+    use super::monitor::Monitor;
+    #[pymodule_export]
+    use super::pairs::{Screen, matrix, pairs, screen};
+    #[pymodule_export]
+    use super::questions::{measures, score, search, select};
+    #[pymodule_export]
+    #[expect(non_upper_case_globals, reason = "Python's name for it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

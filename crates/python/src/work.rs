@@ -1,0 +1,122 @@
+//! Running the library without the GIL, and so that Ctrl-C ends it.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use depmeter::{Error, Measure, Permutations, Progress, Testing};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::value_error;
+
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+#[derive(Clone, FromPyObject)]
+pub(crate) struct Options {
+    measure: String,
+    seed: u64,
+    permutations: Option<usize>,
+    threads: Option<usize>,
+}
+
+/// What a job is given.
+pub(crate) struct Job<'j> {
+    pub(crate) measure: Measure,
+    pub(crate) testing: Testing<'j>,
+    pub(crate) progress: Progress<'j>,
+}
+
+impl Options {
+    pub(crate) fn measure(&self) -> PyResult<Measure> {
+        Measure::parse(&self.measure, self.seed).map_err(value_error)
+    }
+
+    /// A pool for one call. A lasting one would have no threads in a forked process.
+    pub(crate) fn pool(&self) -> PyResult<ThreadPool> {
+        let threads = self.threads.unwrap_or(0);
+        Error::check_setting(
+            self.threads.is_none() || (1..=1024).contains(&threads),
+            "threads",
+            "from 1 to 1024",
+            threads,
+        )
+        .map_err(value_error)?;
+        ThreadPoolBuilder::new().num_threads(threads).build().map_err(value_error)
+    }
+
+    fn perform<R>(
+        &self,
+        measure: Measure,
+        is_cancelled: &AtomicBool,
+        job: impl FnOnce(Job<'_>) -> R,
+    ) -> R {
+        let progress = |_, _| {
+            if is_cancelled.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let permutations = Permutations::default().seed(self.seed).progress(&progress);
+        job(Job {
+            measure,
+            testing: Testing { count: self.permutations, permutations },
+            progress: &progress,
+        })
+    }
+
+    /// Runs a job that borrows its data. After Ctrl-C it waits for the job's next look at its
+    /// callback.
+    pub(crate) fn run<R: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send,
+    ) -> PyResult<R> {
+        let (measure, is_cancelled, (sender, receiver)) =
+            (self.measure()?, &AtomicBool::new(false), channel());
+        self.pool()?.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(sender.send(self.perform(measure, is_cancelled, job))));
+            wait(py, receiver, is_cancelled)
+        })
+    }
+
+    /// Runs a job that owns its data, and that Ctrl-C can therefore leave behind.
+    pub(crate) fn run_owned<R: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send + 'static,
+    ) -> PyResult<R> {
+        let (measure, is_cancelled, (sender, receiver)) =
+            (self.measure()?, Arc::new(AtomicBool::new(false)), channel());
+        let (options, flag, pool) = (self.clone(), Arc::clone(&is_cancelled), self.pool()?);
+        std::thread::spawn(move || {
+            drop(sender.send(pool.install(|| options.perform(measure, &flag, job))))
+        });
+        wait(py, receiver, &is_cancelled)
+    }
+}
+
+fn wait<R: Send>(
+    py: Python<'_>,
+    receiver: Receiver<Result<R, Error>>,
+    is_cancelled: &AtomicBool,
+) -> PyResult<R> {
+    let receiver = Mutex::new(receiver);
+    loop {
+        match py.detach(|| {
+            receiver.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(SIGNAL_INTERVAL)
+        }) {
+            Ok(result) => return result.map_err(value_error),
+            Err(RecvTimeoutError::Timeout) => {
+                py.check_signals().inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(PyRuntimeError::new_err("the work ended without a result"));
+            }
+        }
+    }
+}

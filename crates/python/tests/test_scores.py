@@ -1,0 +1,127 @@
+"""Single scores, beside SciPy and dcor."""
+
+import _thread
+import doctest
+import subprocess
+import sys
+import threading
+import tracemalloc
+from pathlib import Path
+
+import dcor
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import stats
+
+import depmeter
+import depmeter.sklearn
+
+X, NOISE = np.random.default_rng(1).normal(size=(2, 200))
+Y = 0.2 * X + NOISE
+
+
+@pytest.mark.parametrize("digits", [0, 12])
+@pytest.mark.parametrize(
+    "name, peer",
+    [
+        ("pearson", stats.pearsonr),
+        ("spearman", stats.spearmanr),
+        ("kendall", stats.kendalltau),
+        ("xi", stats.chatterjeexi),
+    ],
+)
+def test_correlations_equal_scipy(name, peer, digits):
+    ours, theirs = depmeter.score(X, Y.round(digits), name), peer(X, Y.round(digits))
+    assert (ours.statistic, ours.pvalue) == pytest.approx(
+        (theirs.statistic, theirs.pvalue), rel=1e-9
+    )
+    assert (float(ours), ours.n, tuple(ours)) == (ours.score, 200, (ours.score, ours.p_value))
+
+
+def test_distance_correlation_equals_dcor():
+    for x in (X[:, None], np.column_stack([X, NOISE])):
+        assert depmeter.score(x, Y, "dcor").score == pytest.approx(
+            dcor.distance_correlation(x, Y[:, None]), rel=1e-10
+        )
+        assert depmeter.score(x, Y, "dcor", unbiased=True).score == pytest.approx(
+            dcor.u_distance_correlation_sqr(x, Y[:, None]), rel=1e-9
+        )
+
+
+def test_every_type_of_ordered_column_scores_alike():
+    ranks = np.argsort(np.argsort(X))
+    gap, times = ranks == 7, pd.Series(pd.to_datetime(1_700_000_000_000_000_000 + ranks))
+    forms = [
+        np.where(gap, np.nan, ranks).astype(np.float32),
+        np.ma.array(ranks, mask=gap),
+        np.ma.array(ranks.astype(np.uint64) + np.uint64(2**63 - 50), mask=gap),
+        [None if rank == 7 else int(rank) for rank in ranks],
+        pd.Series(ranks + 2**60, dtype="Int64").mask(gap),
+        pd.Series(ranks, dtype="Float64").mask(gap),
+        pd.Series(ranks.astype(str)).mask(gap),
+        times.mask(gap),
+        times.dt.tz_localize("UTC").mask(gap),
+        (times - times.min()).mask(gap),
+        pl.Series(ranks + 2**60).scatter(np.flatnonzero(gap), None),
+        pl.Series(times.to_numpy()).scatter(np.flatnonzero(gap), None),
+    ]
+    for form in forms:
+        assert depmeter.score(form, Y) == depmeter.score(X[~gap], Y[~gap]), form
+
+
+@pytest.mark.parametrize(
+    "call, error, message",
+    [
+        (lambda: depmeter.score(X, np.ones(200)), ValueError, "column `y` is constant"),
+        (lambda: depmeter.score(X, Y[1:]), ValueError, "has 199 rows"),
+        (lambda: depmeter.score([], []), ValueError, "empty"),
+        (lambda: depmeter.score(X, Y, "rdc", k=0), ValueError, "k must be from 1"),
+        (lambda: depmeter.score(X, Y, "rdc", kk=1), ValueError, "no setting of rdc"),
+        (lambda: depmeter.score(X, Y, seed=-1), ValueError, "seed must be"),
+        (lambda: depmeter.score(X, [*X[1:], "oops"]), ValueError, "`oops`"),
+        (lambda: depmeter.score(X, X + 1j), TypeError, "complex"),
+        (lambda: depmeter.score(X, 3), TypeError, "a column or a table"),
+    ],
+)
+def test_errors_name_the_cause(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_contiguous_floats_are_not_copied():
+    x = np.random.default_rng(0).random(1_000_000)
+    tracemalloc.start()
+    depmeter.score(x, pd.Series(x, copy=False), "spearman")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 2
+
+
+def test_ctrl_c_ends_long_work():
+    # The timer can fire only while the GIL is released, and the work would otherwise take hours.
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        depmeter.score(np.tile(X, 20), np.tile(Y, 20), "hsic", permutations=10_000_000)
+
+
+def test_importing_loads_nothing_heavy():
+    heavy = {"pandas", "polars", "scipy", "sklearn", "distributed"}
+    code = f"import sys, depmeter; assert not {heavy} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_examples(monkeypatch):
+    root = Path(__file__).parents[3]
+    monkeypatch.chdir(root)
+    modules = [depmeter, depmeter._scores, depmeter._tables, depmeter._monitor, depmeter.sklearn]
+    results = [doctest.testmod(module) for module in modules]
+    results.append(
+        doctest.testfile(
+            str(root / "docs/python.md"),
+            module_relative=False,
+            optionflags=doctest.NORMALIZE_WHITESPACE,
+        )
+    )
+    assert all(result.attempted and not result.failed for result in results)

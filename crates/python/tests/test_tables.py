@@ -1,0 +1,115 @@
+"""Whole tables and streams, beside the command line."""
+
+import io
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import depmeter
+from depmeter.sklearn import DependenceSelector
+
+ROOT = Path(__file__).parents[3]
+PENGUINS = ROOT / "data/penguins.csv"
+
+
+def command_line(line, text):
+    program = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/depmeter"
+    output = subprocess.run(
+        [program, *line.split(), "--format", "csv"],
+        input=text,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return pd.read_csv(io.StringIO(output.stdout))
+
+
+def assert_same(ours, theirs):
+    ours = pd.DataFrame(ours.to_dict(as_series=False)) if isinstance(ours, pl.DataFrame) else ours
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.StringIO(ours.to_csv(index=False))), theirs, rtol=1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        pd.read_csv,
+        lambda path: pd.read_csv(
+            path, dtype_backend="numpy_nullable", dtype={"species": "category", "sex": "category"}
+        ),
+        lambda path: pl.read_csv(
+            path, null_values="NA", schema_overrides={"island": pl.Categorical}
+        ),
+    ],
+)
+@pytest.mark.parametrize(
+    "line, call",
+    [
+        ("pairs -", depmeter.pairs),
+        (
+            "pairs - -m kendall --target year",
+            lambda table: depmeter.pairs(table, "kendall", target="year"),
+        ),
+        (
+            "pairs - -m mwp:iterations=9 --seed 4 --top 5",
+            lambda table: depmeter.pairs(table, "mwp", iterations=9, seed=4, top=5),
+        ),
+        ("pairs - --missed", lambda table: depmeter.pairs(table, missed=True)),
+        ("pairs - --ordered --top 3", lambda table: depmeter.pairs(table, ordered=True, top=3)),
+        ("select - --target species", lambda table: depmeter.select(table, "species")),
+        ("search -", depmeter.search),
+    ],
+)
+def test_results_equal_the_command_line(read, line, call):
+    table = read(PENGUINS)
+    result = call(table)
+    assert type(result) is type(table)
+    assert_same(result, command_line(line, PENGUINS.read_text()))
+
+
+def test_a_matrix_and_q_values_equal_pandas_and_scipy():
+    table = pd.read_csv(PENGUINS).select_dtypes("number")
+    pd.testing.assert_frame_equal(
+        depmeter.pairs(table, "spearman", matrix=True), table.corr("spearman")
+    )
+    found = depmeter.pairs(table.to_numpy())
+    np.testing.assert_allclose(
+        found.q_value, stats.false_discovery_control(found.p_value), rtol=1e-12
+    )
+
+
+def test_the_monitor_equals_the_command_line_by_rows_and_by_batches():
+    noise = np.random.default_rng(0).normal(size=(900, 4))
+    table = pd.DataFrame(noise[:, :1] + 0.3 * noise[:, 1:], columns=["a", "b", "c"])
+    table.loc[700:, "b"], table.loc[::50, "a"] = noise[700:, 2], np.nan
+    whole, monitor = depmeter.Monitor(100).update(table), depmeter.Monitor(100)
+    assert [
+        estimate for row in table.to_dict("records") for estimate in monitor.update(row)
+    ] == whole
+    assert "alarm: b" in [estimate.event for estimate in whole]
+    assert_same(
+        pd.DataFrame(whole).drop(columns="note"),
+        command_line("watch --window 100", table.to_csv(index=False)),
+    )
+
+
+@parametrize_with_checks([DependenceSelector()])
+def test_the_selector_is_an_estimator(estimator, check):
+    check(estimator)
+
+
+def test_the_selector_works_in_a_pipeline():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=list("abcd"))
+    y = np.where(X.b - X.d > 0, "high", "low")
+    pipeline = make_pipeline(DependenceSelector(max_features=2), LogisticRegression()).fit(X, y)
+    assert list(pipeline[0].get_feature_names_out()) == ["b", "d"] and pipeline.score(X, y) > 0.97

@@ -1,0 +1,144 @@
+//! What the adaptive RDC promises.
+
+use depmeter::{AdaptiveRdc, Column, JointMeasure, PairMeasure, Sample};
+use depmeter_measure::Random;
+use depmeter_patterns::{GALLERY, MCDE_POWER, OTHER};
+use ndarray::s;
+use rayon::prelude::*;
+
+/// Continuous, five-level, 2% ones, 90% zeros or 30 categories.
+pub(crate) fn column(kind: usize, rows: usize, random: &mut Random) -> Column<'static> {
+    let values = (0..rows).map(|_| random.uniform());
+    let shape = |u: f64| [u, (5.0 * u).floor(), f64::from(u > 0.98), (u - 0.9).max(0.0)][kind];
+    match kind {
+        4 => Column::categories("x", values.map(|u| (30.0 * u) as u32).collect::<Vec<_>>()),
+        _ => Column::floats("x", values.map(shape).collect::<Vec<_>>()),
+    }
+    .unwrap()
+}
+
+/// No more rejections than `limit` allows, give or take four standard errors.
+#[track_caller]
+pub(crate) fn assert_rare(p_values: &[f64], level: f64, limit: f64, what: &str) {
+    let (rejected, allowed) = (
+        p_values.iter().filter(|&&p_value| p_value <= level).count() as f64,
+        limit * p_values.len() as f64,
+    );
+    assert!(
+        rejected.sqrt() <= allowed.sqrt() + 2.0,
+        "{what}: {rejected} of {} at {level}",
+        p_values.len()
+    );
+}
+
+#[test]
+fn false_positives_are_rare_for_every_pairing_and_form() {
+    for (x, y) in (0..5).flat_map(|x| (x..5).map(move |y| (x, y))) {
+        for (form, rows, runs) in
+            [("pair", 30, 6000), ("pair", 300, 3000), ("group", 100, 500), ("set", 200, 500)]
+        {
+            let p_values = (0..runs).into_par_iter().filter_map(|run| {
+                let mut random = Random::new(1, form, run);
+                let sample =
+                    Sample::new([x, y, x].map(|kind| column(kind, rows, &mut random))).unwrap();
+                let against = |side: &[usize]| {
+                    AdaptiveRdc.test(&sample.select(side).unwrap(), &sample.select(&[1]).unwrap())
+                };
+                let test = match form {
+                    "pair" => against(&[0]),
+                    "group" => against(&[0, 2]),
+                    _ => AdaptiveRdc.jointly().test(&sample),
+                };
+                Some(test.ok()?.p_value)
+            });
+            let p_values: Vec<f64> = p_values.collect();
+            for (level, room) in [(0.05, 1.2), (0.01, 1.3), (0.001, 2.0)] {
+                assert_rare(&p_values, level, room * level, &format!("{form} {x} {y} {rows}"));
+            }
+            // A test that never rejects would pass the above. This is four standard errors below
+            // 0.035.
+            let rejected = p_values.iter().filter(|&&p_value| p_value <= 0.05).count() as f64;
+            assert!(
+                x + y > 0 || rejected.sqrt() >= (0.035 * runs as f64).sqrt() - 2.0,
+                "{form} {rows}: {rejected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_score_is_rho_for_normal_data_and_one_for_functions() {
+    // The standard error at 10,000 rows is below 0.01.
+    for (shape, rho) in [(0, 1.0), (1, 0.8), (4, 0.4), (3, 0.0)] {
+        assert!(
+            (AdaptiveRdc
+                .jointly()
+                .score(&GALLERY[shape].sample(10_000, 2, 0.0, 1).unwrap())
+                .unwrap()
+                - rho)
+                .abs()
+                < 0.045
+        );
+    }
+    let x: Vec<f64> = (0..1000).map(|row| f64::from(row) / 1000.0).collect();
+    for turns in [1.0, 4.0, 16.0] {
+        assert!(
+            AdaptiveRdc
+                .score(
+                    &x,
+                    &x.iter().map(|x| (turns * std::f64::consts::PI * x).sin()).collect::<Vec<_>>()
+                )
+                .unwrap()
+                > 0.95
+        );
+    }
+}
+
+#[test]
+fn strong_dependence_of_any_shape_or_kind_survives_a_million_tests() {
+    let planes = OTHER.iter().map(|pattern| (pattern, 2));
+    for (pattern, columns) in planes.chain(MCDE_POWER.iter().map(|pattern| (pattern, 3))) {
+        let p_value = AdaptiveRdc
+            .jointly()
+            .test(&pattern.sample(2000, columns, 0.03, 1).unwrap())
+            .unwrap()
+            .p_value;
+        assert!(p_value < 1e-12, "{}: {p_value}", pattern.name());
+    }
+    for kind in 0..5 {
+        let same = Sample::from(column(kind, 1000, &mut Random::new(1, "same", 0)));
+        let test = AdaptiveRdc.test(&same, &same).unwrap();
+        assert!(test.score == 1.0 && test.p_value < 1e-12, "{kind}: {test:?}");
+    }
+}
+
+#[test]
+fn two_categories_give_the_phi_coefficient_less_chance() {
+    // The table is 150, 50, 50, 150, so φ = 0.5, and chance reaches r² = 4(n − 1)/n².
+    let (x, y): (Vec<i64>, Vec<i64>) =
+        (0..400).map(|row| (row % 2, (row + i64::from(row < 100)) % 2)).unzip();
+    let chance = 4.0 * 399.0 / 160_000.0_f64;
+    assert!(
+        (AdaptiveRdc.score(&x, &y).unwrap() - ((0.25 - chance) / (1.0 - chance)).sqrt()).abs()
+            < 1e-13
+    );
+}
+
+#[test]
+fn the_transforms_are_standard_and_show_the_dependence() {
+    let table = MCDE_POWER[8].sample(1500, 3, 0.02, 1).unwrap();
+    for x in [table.slice(s![.., ..1]), table.slice(s![.., ..2])] {
+        let fit = AdaptiveRdc.fit(&x, &table.column(x.ncols())).unwrap();
+        let (f, g) = (ndarray::arr1(&fit.transform_x), ndarray::arr1(&fit.transform_y));
+        assert!(
+            [f.sum(), g.sum(), f.dot(&f) - 1500.0, g.dot(&g) - 1500.0]
+                .iter()
+                .all(|error| error.abs() < 1e-6)
+        );
+        assert!(
+            fit.resolution_x > 2 && (0.0..0.01).contains(&(f.dot(&g) / 1500.0 - fit.test.score)),
+            "{:?}",
+            fit.test
+        );
+    }
+}

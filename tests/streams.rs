@@ -1,0 +1,122 @@
+//! The sliding index and the monitor.
+
+use std::time::Duration;
+
+use depmeter::analysis::{Estimate, Event, Watch};
+use depmeter::compare::Spearman;
+use depmeter::copula::{Ranking, Sliding};
+use depmeter::{AdaptiveRdc, Measure, PairMeasure};
+use depmeter_measure::Random;
+use rayon::prelude::*;
+
+fn follow(watch: Watch, measure: &str, rows: &[[f64; 3]]) -> Vec<Estimate> {
+    let mut monitor = watch
+        .start(measure.parse::<Measure>().unwrap().joint(), AdaptiveRdc, vec![String::new(); 3])
+        .unwrap();
+    rows.iter().flat_map(|row| monitor.push(row).unwrap()).collect()
+}
+
+fn linked(rows: usize, memory: f64, random: &mut Random) -> Vec<[f64; 3]> {
+    let mut signal = random.normal();
+    let row = |_| {
+        signal = memory * signal + (1.0 - memory * memory).sqrt() * random.normal();
+        [(); 3].map(|()| 0.95 * signal + 0.3 * random.normal())
+    };
+    (0..rows).map(row).collect()
+}
+
+#[test]
+fn a_sliding_ranking_equals_a_fresh_one() {
+    let mut random = Random::new(1, "sliding", 0);
+    for (capacity, levels, gaps) in [(1, 2.0, 0.3), (7, 3.0, 0.5), (40, 1e9, 0.0), (40, 5.0, 0.1)] {
+        let (mut window, mut all) = (Sliding::new(capacity), Vec::new());
+        for _ in 0..500 {
+            let value = [(levels * random.normal()).round(), -0.0, f64::INFINITY]
+                [if levels < 1e9 { random.up_to(9).saturating_sub(7) } else { 0 }];
+            all.push(if random.uniform() < gaps { f64::NAN } else { value });
+            window.push(all[all.len() - 1]);
+            let latest = &all[all.len().saturating_sub(capacity)..];
+            let marks: Vec<bool> = latest.iter().map(|_| random.uniform() < 0.8).collect();
+            for keep in [None, Some(&marks[..])] {
+                let kept = (0..latest.len())
+                    .filter(|&row| !latest[row].is_nan() && keep.is_none_or(|keep| keep[row]));
+                let (fresh, slid) = (
+                    Ranking::new(&kept.map(|row| latest[row]).collect::<Vec<_>>()).unwrap(),
+                    window.ranking(keep),
+                );
+                assert_eq!(
+                    (slid.doubled_ranks(), slid.order(), slid.ties()),
+                    (fresh.doubled_ranks(), fresh.order(), fresh.ties())
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn estimates_are_the_smoothed_scores_of_the_complete_rows() {
+    let mut rows = linked(300, 0.0, &mut Random::new(1, "scores", 0));
+    rows.iter_mut().step_by(7).for_each(|row| row[2] = f64::NAN);
+    let estimates = follow(
+        Watch::new(50).step(Some(25)).smoothing(0.25).subspaces(vec![vec![0, 2]]),
+        "spearman",
+        &rows,
+    );
+    assert!(estimates.iter().map(|estimate| estimate.row).eq((50..=300).step_by(25)));
+    let mut smoothed = None;
+    for estimate in estimates {
+        let window = rows[estimate.row as usize - 50..estimate.row as usize]
+            .iter()
+            .filter(|row| !row[2].is_nan());
+        let (x, y): (Vec<f64>, Vec<f64>) = window.map(|row| (row[0], row[2])).unzip();
+        let fresh = Spearman.score(&x, &y).unwrap();
+        smoothed = Some(smoothed.map_or(fresh, |before: f64| 0.25 * before + 0.75 * fresh));
+        assert_eq!(estimate.score.ok(), smoothed);
+    }
+}
+
+#[test]
+fn a_spent_budget_leaves_one_iteration() {
+    let rows = linked(200, 0.0, &mut Random::new(1, "budget", 0));
+    assert_eq!(
+        follow(Watch::new(100).budget(Some(Duration::ZERO)), "mwp", &rows),
+        follow(Watch::new(100), "mwp:iterations=1", &rows)
+    );
+}
+
+#[test]
+fn a_fault_is_named_within_a_window_and_so_is_its_end() {
+    let outcomes = (0..36_usize).into_par_iter().filter(|&run| {
+        let (mut random, broken) = (Random::new(1, "fault", run as u64), run % 3);
+        let mut rows = linked(6000, if run < 18 { 0.0 } else { 0.9 }, &mut random);
+        rows[4000..5000]
+            .iter_mut()
+            .for_each(|row| row[broken] = [random.normal(), 1.5, f64::NAN][run / 3 % 3]);
+        let events: Vec<_> = follow(Watch::new(500), "mwp", &rows)
+            .iter()
+            .filter_map(|estimate| Some(((estimate.row - 1) / 500, estimate.event?)))
+            .collect();
+        events == [(8, Event::Alarm(Some(broken))), (10, Event::Recovered(Some(broken)))]
+    });
+    // A run has a false alarm at most 7% of the time, so eight misses have a chance below 0.003.
+    assert!(outcomes.count() >= 29);
+}
+
+#[test]
+fn false_alarms_keep_to_their_rate() {
+    for memory in [0.0, 0.95] {
+        let alarms = (0..20).into_par_iter().map(|run| {
+            let estimates = follow(
+                Watch::new(200).step(Some(20)),
+                "mwp",
+                &linked(105 * 200, memory, &mut Random::new(1, "quiet", run)),
+            );
+            estimates
+                .iter()
+                .filter(|estimate| matches!(estimate.event, Some(Event::Alarm(_))))
+                .count()
+        });
+        // The set rate is 20 in these 2,000 windows.
+        assert!(alarms.sum::<usize>() <= 40, "{memory}");
+    }
+}
