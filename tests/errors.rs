@@ -75,3 +75,13 @@ fn settings_survive_text_and_json() {
         assert_eq!(measure.to_string().parse::<Measure>().unwrap().settings(), measure.settings());
     }
 }
+
+#[test]
+fn many_iterations_are_not_permuted_unasked() {
+    let columns = [wave(300), wave(300)];
+    let question = depmeter::Question::Among(Sample::from_columns(&columns).unwrap());
+    let answer = |measure: &str| {
+        question.answer(&measure.parse().unwrap(), depmeter::Testing::default()).unwrap().p_value
+    };
+    assert!(answer("ksp").is_some() && answer("ksp:iterations=20000").is_none());
+}

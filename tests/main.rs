@@ -5,6 +5,7 @@ mod analysis;
 mod data;
 mod edge_cases;
 mod errors;
+mod fuzz;
 mod layers;
 mod posters;
 mod properties;

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use anyhow::{Result, ensure};
 use depmeter::{
-    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample, Testing,
+    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample, Significance,
 };
 use depmeter_measure::Random;
 use rayon::prelude::*;
@@ -50,7 +50,7 @@ pub(crate) struct Calibration {
     )]
     rows: Vec<usize>,
     /// Seconds of one core, roughly, for each cell; that sets its number of samples
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.25)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.12)]
     effort: f64,
 }
 
@@ -191,7 +191,8 @@ impl Cell<'_> {
         })
     }
 
-    /// `None` if the measure does not take such columns, or one test would pass the effort.
+    /// `None` if the measure does not take such columns, or has no formula for them and the effort
+    /// does not reach to permutations.
     fn rates(&self, effort: f64, seed: u64) -> Result<Option<Rates>> {
         let name = format!("{} {:?} {}", self.form.0, self.kinds, self.rows);
         if !self.draw(seed)?.suits(self.measure)
@@ -199,6 +200,8 @@ impl Cell<'_> {
         {
             return Ok(None);
         }
+        let work = self.measure.work(self.rows, self.form.1);
+        let can_permute = 2000.0 * work <= 1e9 * effort;
         let (mut rates, mut spent, mut drawn) = (Rates::default(), 0.0, 0);
         // Batches run until the estimated work, not the clock, passes the effort, so results
         // repeat.
@@ -207,18 +210,14 @@ impl Cell<'_> {
             let tests = (drawn..drawn + batch).into_par_iter().map(|index| {
                 let seed = seed_of(seed, &name, index);
                 let question = self.draw(seed)?;
-                let report = question
-                    .answer(
-                        self.measure,
-                        Testing { count: None, permutations: Permutations::default().seed(seed) },
-                    )
-                    .ok();
+                let permutations = Significance::Automatic(Permutations::default().seed(seed));
+                let report = question.report(self.measure, if can_permute { permutations } else { Significance::Formula }).ok();
                 let scores = report.as_ref().map_or(1, |report| {
                     if let Some(Null::Permutations(count)) = report.null { count } else { 1 }
                 });
                 Ok((
                     report,
-                    scores as f64 * self.measure.work(self.rows, self.form.1)
+                    scores as f64 * work
                         + 30.0 * ((self.rows + 30) * self.form.1) as f64,
                 ))
             });
@@ -238,7 +237,7 @@ impl Cell<'_> {
                     .for_each(|(count, level)| *count += usize::from(p_value <= level.0));
             }
             drawn += batch;
-            if rates.samples == 0 && drawn > 200 {
+            if rates.samples == 0 && drawn * self.rows > 4000 {
                 break;
             }
         }

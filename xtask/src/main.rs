@@ -6,6 +6,7 @@ mod calibration;
 mod chart;
 mod gallery;
 mod output;
+mod peers;
 mod power;
 mod properties;
 mod runtime;
@@ -49,6 +50,8 @@ enum Command {
     Calibration(calibration::Calibration),
     /// How closely a monitor follows a fading dependence, and how its alarms fare
     Tracking(tracking::Tracking),
+    /// Each job beside the fastest installed peer
+    Peers(peers::Peers),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -62,6 +65,7 @@ fn main() -> anyhow::Result<()> {
         Command::Properties(properties) => properties.run(&output, seed),
         Command::Calibration(calibration) => calibration.run(&output, seed),
         Command::Tracking(tracking) => tracking.run(&output, seed),
+        Command::Peers(peers) => peers.run(&output, seed),
     }?;
     eprintln!("The results are in {}.", output.path("").display());
     Ok(())

@@ -49,8 +49,11 @@ fn sensors(
     (0..rows).map(row).collect()
 }
 
+/// Each with its row.
+type Events = Vec<(u64, Event)>;
+
 /// The latest score after each row, from the first full window on, and the events.
-fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Vec<(u64, Event)>)> {
+fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Events)> {
     let (mut monitor, mut scores, mut events) =
         (watch.start(measure, AdaptiveRdc, vec![String::new(); 3])?, Vec::new(), Vec::new());
     for row in rows {

@@ -87,3 +87,12 @@ fn calibration() {
 fn tracking() {
     snapshot("tracking", "tracking --reps 1 --no-timing");
 }
+
+#[test]
+fn a_missing_peer_is_named_and_skipped() {
+    let output = run(
+        tempfile::tempdir().unwrap().path(),
+        "peers --python no-such-python --measures xi --max-rows 1000",
+    );
+    assert!(output.contains("| xi | 1000 |") && output.contains("no-such-python."), "{output}");
+}

@@ -23,6 +23,7 @@ mod quantiser;
 mod ranking;
 mod sliding;
 mod sort;
+mod tally;
 
 pub use ordinal::Ordinal;
 pub use ranking::{Ranking, invert};

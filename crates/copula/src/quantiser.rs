@@ -17,6 +17,11 @@ const PROBES_PER_CELL: usize = 4;
 /// Rows whose offsets stay in the first-level cache between the two steps of an estimate.
 const BLOCK: usize = 1024;
 
+/// A sentinel such as −999 among time stamps would squeeze them into one cell. The axis leaves out
+/// extremes that stretch it by more than this factor, as judged from so many probes.
+const FAR: u64 = 64;
+const CORE_PROBES: usize = 48;
+
 pub(crate) struct Quantiser {
     axis: Axis,
     cell_bits: u32,
@@ -92,6 +97,9 @@ impl Axis {
         let gap = magnitudes.min().map_or(0, |smallest| smallest - 1);
         let low = close_gap(keys.iter().copied().min().unwrap_or(0), gap);
         let high = close_gap(keys.iter().copied().max().unwrap_or(0), gap);
+        let (low, high) = core(keys, gap)
+            .filter(|core| core.1.abs_diff(core.0) < high.abs_diff(low) / FAR)
+            .unwrap_or((low, high));
         // A step beyond each end keeps outliers apart from a tie at that end.
         let (low, high) = (low.saturating_sub(1), high.saturating_add(1));
         Self { gap, low, high, shift: high.abs_diff(low).leading_zeros() }
@@ -102,6 +110,19 @@ impl Axis {
         let key = close_gap(key, self.gap).max(self.low).min(self.high);
         ((key.wrapping_sub(self.low) as u64) << self.shift >> 32) as u32
     }
+}
+
+/// A generous range around all but the few most extreme values of some keys.
+fn core(keys: &[i64], gap: i64) -> Option<(i64, i64)> {
+    let mut few: Vec<i64> =
+        keys.get(..CORE_PROBES)?.iter().map(|&key| close_gap(key, gap)).collect();
+    few.sort_unstable();
+    few.dedup();
+    let [_, _, low, .., high, _, _] = few[..] else { return None };
+    Some((
+        low.saturating_sub_unsigned(high.abs_diff(low)),
+        high.saturating_add_unsigned(high.abs_diff(low)),
+    ))
 }
 
 #[inline(always)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use depmeter_simd::vectorize;
 
 use crate::sort::{Sorted, sort};
-use crate::{Error, MAX_ROWS, Ordinal};
+use crate::{Error, MAX_ROWS, Ordinal, tally};
 
 /// The order, the average ranks and the ties of one column, in 8 bytes a row.
 ///
@@ -32,7 +32,10 @@ impl Ranking {
             let row = values.iter().take_while(|value| !value.is_missing()).count();
             return Err(Error::Missing { row });
         }
-        Ok(Self::from_sorted(sort(values)))
+        Ok(match tally::rank(values) {
+            Some((Sorted { order, ties }, doubled_ranks)) => Self { order, doubled_ranks, ties },
+            None => Self::from_sorted(sort(values)),
+        })
     }
 
     pub(crate) fn from_sorted(Sorted { order, ties }: Sorted) -> Self {

@@ -100,26 +100,35 @@ impl<'d> Question<'d> {
     /// # Ok::<(), depmeter::Error>(())
     /// ```
     pub fn answer(&self, measure: &Measure, testing: Testing<'_>) -> Result<Report, Error> {
-        let significance = testing.significance(
-            self.sample().structure(),
-            self.is_quick(measure, testing.permutations.count()),
-        );
+        self.report(measure, testing.significance(self.sample().structure(), self.is_quick(measure, testing.permutations.count())))
+    }
+
+    /// As [`answer`](Self::answer), with a given source of the p-value.
+    ///
+    /// # Errors
+    ///
+    /// Those of the measure and of the permutations.
+    pub fn report(&self, measure: &Measure, significance: Significance<'_>) -> Result<Report, Error> {
         let pair = measure.pair();
         match self {
             Self::Between(x, y) => with_sides(&pair, x, y, |x, y| significance.report(&pair, x, y)),
             // One side against the other is what the measure knows best.
-            Self::Among(both) if both.width() == 2 => {
-                Self::Between(both.select(&[0])?, both.select(&[1])?).answer(measure, testing)
-            }
+            Self::Among(both) if both.width() == 2 => Self::Between(both.select(&[0])?, both.select(&[1])?).report(measure, significance),
             Self::Among(sample) => significance.report_joint(&measure.joint(), sample),
         }
     }
 }
 
 impl Measure {
-    /// The rough time of one score in nanoseconds, from the size alone.
+    /// The rough time of one score in nanoseconds, from the size and the settings alone.
     pub fn work(&self, rows: usize, columns: usize) -> f64 {
-        (self.about().work)(rows as f64, columns as f64) + 2000.0
+        let values = self.values();
+        let setting = |key: &str, default: f64| {
+            values.get(key).and_then(serde_json::Value::as_f64).map_or(1.0, |value| value / default)
+        };
+        let factor = setting("iterations", 50.0)
+            * if matches!(self, Self::Rdc(_)) { setting("k", 20.0).powi(2) } else { 1.0 };
+        (self.about().work)(rows as f64, columns as f64) * factor + 2000.0
     }
 
     /// Whether exchanging the sides leaves the score as it is.

@@ -77,8 +77,13 @@ impl Sample<'_> {
     ) -> Option<Vec<u32>> {
         let ranking = self.column(index).ranking();
         ranking.has_ties().then(|| {
-            let mut order = ranking
-                .order_splitting_ties(canonical.get_or_insert_with(|| self.canonical_rows()));
+            // The canonical order is already that of the first column.
+            let canonical = canonical.get_or_insert_with(|| self.canonical_rows());
+            let mut order = if index == 0 {
+                canonical.clone()
+            } else {
+                ranking.order_splitting_ties(canonical)
+            };
             let mut random = Random::new(seed, "ties", index as u64);
             for tie in ranking.ties() {
                 random.shuffle(&mut order[tie.start as usize..tie.end as usize]);

@@ -1,6 +1,5 @@
 //! Seeded random streams.
 
-use ndarray_rand::rand::seq::SliceRandom;
 use ndarray_rand::rand::{Rng, RngCore, SeedableRng};
 use ndarray_rand::rand_distr::StandardNormal;
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
@@ -53,6 +52,9 @@ impl Random {
 
     /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        items.shuffle(&mut self.0);
+        // Scaling 64 bits to the range is biased by less than 1e-10, and needs no division.
+        for last in (1..items.len()).rev() {
+            items.swap(last, ((u128::from(self.0.next_u64()) * (last as u128 + 1)) >> 64) as usize);
+        }
     }
 }

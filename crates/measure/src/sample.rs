@@ -185,7 +185,7 @@ impl<'a> Sample<'a> {
         mut change: impl FnMut(usize, &Column<'a>) -> Option<Column<'static>>,
     ) -> Self {
         let columns = self.columns.iter().enumerate().map(|(index, column)| {
-            change(index, column).map_or_else(|| Arc::clone(column), |new| Arc::new(new))
+            change(index, column).map_or_else(|| Arc::clone(column), Arc::new)
         });
         Self { columns: columns.collect(), structure: self.structure.clone() }
     }

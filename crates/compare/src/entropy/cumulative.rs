@@ -68,10 +68,10 @@ impl<'s> Cumulative<'s> {
     ) -> CostTable {
         let mut table = vec![vec![0.0; atoms.count]; atoms.count];
         let mut from_first = self.entries(column, partition, atoms);
-        for first in 0..atoms.count {
+        for (first, costs) in table.iter_mut().enumerate() {
             let mut bin = from_first.clone();
             for last in (first..atoms.count).rev() {
-                table[last][first] = self.total(&bin);
+                costs[last] = self.total(&bin);
                 remove_atom(&mut bin, last);
             }
             remove_atom(&mut from_first, first);
@@ -121,11 +121,12 @@ fn remove_atom(entries: &mut Vec<Entry>, atom: usize) {
     entries.truncate(kept);
 }
 
-/// By last atom, then by first.
+/// By first atom, then by last.
 pub(super) struct CostTable(Vec<Vec<f64>>);
 
 impl Costs for CostTable {
     fn fill(&mut self, costs: &mut [f64]) {
-        costs.copy_from_slice(&self.0[costs.len() - 1][..costs.len()]);
+        let last = costs.len() - 1;
+        costs.iter_mut().zip(&self.0).for_each(|(cost, from_first)| *cost = from_first[last]);
     }
 }

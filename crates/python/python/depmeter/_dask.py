@@ -4,6 +4,7 @@ import warnings
 from itertools import combinations_with_replacement, islice
 from typing import Any
 
+import numpy as np
 from distributed import as_completed
 
 from . import _input, _native
@@ -62,7 +63,14 @@ def _held(block: _Block) -> _Block:
 
 
 def _screen(first: _Block, second: _Block, x: int, y: int, settings: _Settings) -> str:
-    table = first.table._replace(
-        columns=first.table.columns + (second.table.columns if x != y else [])
-    )
+    columns = first.table.columns + (second.table.columns if x != y else [])
+    group = first.table.group and _aligned(first.table.group)
+    table = first.table._replace(columns=list(map(_aligned, columns)), group=group)
     return _native.screen(table, len(first.table.columns), (x, y), settings.keep, settings.options)
+
+
+def _aligned(column: _input.Column) -> _input.Column:
+    """An array that came over the network lies wherever its message put it."""
+    if isinstance(column.values, list):
+        return column
+    return column._replace(values=np.require(column.values, requirements="A"))

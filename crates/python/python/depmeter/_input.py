@@ -111,12 +111,12 @@ def column(name: str, data: Any) -> Column:
         return Column(name, codes.astype(np.uint32), missing)
     match values.dtype.kind:
         case "f":
-            values = np.require(values, np.float64, "CA")
+            values = np.require(values, np.float64, ["C", "A"])
             return Column(name, values if missing is None else np.where(missing, np.nan, values))
         case "u" if values.max(initial=0) >= 2**63:
             return Column(name, (values ^ np.uint64(2**63)).view(np.int64), missing)
         case "i" | "u" | "b":
-            return Column(name, np.require(values, np.int64, "CA"), missing)
+            return Column(name, np.require(values, np.int64, ["C", "A"]), missing)
         case "M" | "m":
             return Column(
                 name,

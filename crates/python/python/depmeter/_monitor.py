@@ -102,10 +102,8 @@ class Monitor:
             raise TypeError(f"expected a row or a table, not {values.ndim} dimensions")
         if not self._columns:
             self._start(labels)
-        return [
-            Estimate(row, self._labels[index], *rest)
-            for row, index, *rest in self._monitor.push(values)
-        ]  # type: ignore[arg-type]
+        found = self._monitor.push(values)
+        return [Estimate(one[0], self._labels[one[1]], *one[2:]) for one in found]
 
 
 def _floats(values: Any) -> Any:

@@ -69,7 +69,8 @@ class _Prepared:
                 for name, values in columns.items()
             )
             return polars.DataFrame(series)
-        return np.rec.fromarrays(list(columns.values()), names=[str(name) for name in columns])
+        fields = np.dtype([(name, values.dtype) for name, values in columns.items()])
+        return np.rec.fromarrays(list(columns.values()), fields)
 
 
 def pairs(
