@@ -66,6 +66,17 @@ fn damaged_workbooks_and_parquet() {
 }
 
 #[test]
+fn a_page_that_makes_the_parquet_decoder_panic_is_an_error() {
+    let file = include_bytes!("../crates/table/tests/files/clean.parquet");
+    let with = |place: usize, byte: u8| {
+        Reader::default().read(&[&file[..place], &[byte], &file[place + 1..]].concat()[..])
+    };
+    let mut errors =
+        (4..200).flat_map(|place| (0..=40).filter_map(move |byte| with(place, byte).err()));
+    assert!(errors.any(|error| error.to_string().contains("it is damaged")));
+}
+
+#[test]
 fn the_syntax_of_measures() {
     let values = [
         "0",

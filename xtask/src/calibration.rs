@@ -4,7 +4,8 @@ use std::f64::consts::PI;
 
 use anyhow::{Result, ensure};
 use depmeter::{
-    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample, Significance,
+    AdaptiveRdc, Column, Error, Measure, Null, PairMeasure, Permutations, Question, Sample,
+    Significance,
 };
 use depmeter_measure::Random;
 use rayon::prelude::*;
@@ -211,15 +212,16 @@ impl Cell<'_> {
                 let seed = seed_of(seed, &name, index);
                 let question = self.draw(seed)?;
                 let permutations = Significance::Automatic(Permutations::default().seed(seed));
-                let report = question.report(self.measure, if can_permute { permutations } else { Significance::Formula }).ok();
+                let report = question
+                    .report(
+                        self.measure,
+                        if can_permute { permutations } else { Significance::Formula },
+                    )
+                    .ok();
                 let scores = report.as_ref().map_or(1, |report| {
                     if let Some(Null::Permutations(count)) = report.null { count } else { 1 }
                 });
-                Ok((
-                    report,
-                    scores as f64 * work
-                        + 30.0 * ((self.rows + 30) * self.form.1) as f64,
-                ))
+                Ok((report, scores as f64 * work + 30.0 * ((self.rows + 30) * self.form.1) as f64))
             });
             for (report, work) in tests.collect::<Result<Vec<_>, Error>>()? {
                 spent += work;

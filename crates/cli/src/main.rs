@@ -42,6 +42,13 @@ struct Common {
 }
 
 fn main() -> ExitCode {
+    // The table reader turns a panic of the Parquet decoder into an error, which says enough.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|location| location.file().contains("parquet-")) {
+            report(panic);
+        }
+    }));
     match run(Arguments::parse()) {
         Err(error) if !is_closed_pipe(&error) => {
             remark(format_args!("error: {error:#}"));

@@ -100,7 +100,13 @@ impl<'d> Question<'d> {
     /// # Ok::<(), depmeter::Error>(())
     /// ```
     pub fn answer(&self, measure: &Measure, testing: Testing<'_>) -> Result<Report, Error> {
-        self.report(measure, testing.significance(self.sample().structure(), self.is_quick(measure, testing.permutations.count())))
+        self.report(
+            measure,
+            testing.significance(
+                self.sample().structure(),
+                self.is_quick(measure, testing.permutations.count()),
+            ),
+        )
     }
 
     /// As [`answer`](Self::answer), with a given source of the p-value.
@@ -108,12 +114,18 @@ impl<'d> Question<'d> {
     /// # Errors
     ///
     /// Those of the measure and of the permutations.
-    pub fn report(&self, measure: &Measure, significance: Significance<'_>) -> Result<Report, Error> {
+    pub fn report(
+        &self,
+        measure: &Measure,
+        significance: Significance<'_>,
+    ) -> Result<Report, Error> {
         let pair = measure.pair();
         match self {
             Self::Between(x, y) => with_sides(&pair, x, y, |x, y| significance.report(&pair, x, y)),
             // One side against the other is what the measure knows best.
-            Self::Among(both) if both.width() == 2 => Self::Between(both.select(&[0])?, both.select(&[1])?).report(measure, significance),
+            Self::Among(both) if both.width() == 2 => {
+                Self::Between(both.select(&[0])?, both.select(&[1])?).report(measure, significance)
+            }
             Self::Among(sample) => significance.report_joint(&measure.joint(), sample),
         }
     }

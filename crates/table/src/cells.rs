@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::number::is_number;
 use crate::time::{DATE_FORMATS, DateFormat, ticks};
-use crate::{Decimal, Error, Reader, Values};
+use crate::{Decimal, Error, Reader, Values, labels};
 
 /// The cells from which the format of dates is narrowed down.
 const DATE_SAMPLE: usize = 20;
@@ -66,7 +66,7 @@ impl Typing<'_> {
     ) -> Result<Values, Error> {
         let missing = &self.reader.missing;
         let text = || {
-            Values::categories(cells.iter().map(|cell| (!missing.in_text(cell)).then_some(cell)))
+            labels::categories(cells.iter().map(|cell| (!missing.in_text(cell)).then_some(cell)))
         };
         if self.reader.categorical.iter().any(|column| column == name) {
             return Ok(text());

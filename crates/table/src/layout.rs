@@ -79,6 +79,14 @@ impl Grid {
     }
 
     fn is_note(&self, record: &StringRecord) -> bool {
+        let first = record[0].trim().trim_end_matches(':');
+        if ["total", "totals", "grand total", "sum"]
+            .iter()
+            .any(|word| first.eq_ignore_ascii_case(word))
+        {
+            // It is data if the same label has a row above.
+            return !self.columns[0].iter().take(SAMPLE_ROWS).any(|cell| cell == first);
+        }
         let is_narrow = self.columns.len() <= 2 && record.len() == self.columns.len();
         !is_narrow
             && filled(record) == 1

@@ -22,6 +22,7 @@
 mod cells;
 mod delimited;
 mod error;
+mod labels;
 mod layout;
 mod missing;
 mod number;
@@ -79,17 +80,6 @@ pub enum Values {
 }
 
 impl Values {
-    /// Codes text by its sorted labels, so that the codes do not depend on the order of the rows.
-    fn categories<'t>(texts: impl Iterator<Item = Option<&'t str>> + Clone) -> Self {
-        let distinct: std::collections::HashSet<&str> = texts.clone().flatten().collect();
-        let mut labels: Vec<&str> = distinct.into_iter().collect();
-        labels.sort_unstable();
-        let codes = texts
-            .map(|text| text.map(|text| labels.partition_point(|&label| label < text) as u32))
-            .collect();
-        Self::Categories { codes, labels: labels.into_iter().map(str::to_owned).collect() }
-    }
-
     /// Whole numbers as they are if they fit 64 bits, and otherwise as floats.
     fn whole_numbers(numbers: impl Iterator<Item = Option<i128>> + Clone) -> Self {
         let lowered = |shift: i128| {

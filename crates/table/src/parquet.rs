@@ -17,7 +17,14 @@ enum Builder {
     Nested,
 }
 
+/// The decoder panics on some damaged pages, and on types that it does not know.
 pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
+    let failed = Error::unreadable("Parquet file");
+    std::panic::catch_unwind(|| decode(reader, bytes))
+        .unwrap_or_else(|_| Err(failed("it is damaged, or has a column of an unknown type")))
+}
+
+fn decode(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
     let failed = Error::unreadable("Parquet file");
     let file = SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(&failed)?;
     let metadata = file.metadata().file_metadata();

@@ -45,6 +45,8 @@ fn every_saved_form_reads_like_the_clean_one() {
         CLEAN.replace("Süd", "site,mass,count\nSüd"),
         format!("\u{feff}sep=,\n{CLEAN}"),
         format!("Survey,,\nExported,2024-01-31,\n\n{CLEAN}\nSource: our own work,,\n"),
+        format!("{CLEAN}Total,1251.25,1203\n"),
+        CLEAN.replacen('Å', "A\u{30a}", 1),
         format!("# a note\n# another\n{CLEAN}"),
         "site;mass;count\nÅre;1.234,5;3\nSüd;−0,25;\nÅre;17;1.200\n".to_owned(),
         "\"site\", \"mass\", \"count\"\n\"Åre\", \"$1,234.50\", 3\nSüd, (0.25), null\nÅre, 1700%, \"1,200\"".to_owned(),
@@ -170,4 +172,20 @@ fn damaged_files_are_refused_with_the_place() {
     {
         assert!(matches!(read(bytes), Err(Error::Unreadable { .. })), "{bytes:?}");
     }
+}
+
+#[test]
+fn a_rare_slip_joins_its_word_but_short_codes_keep_their_case() {
+    let cells = [
+        vec!["north"; 10],
+        vec!["NORTH", "north."],
+        vec!["Aa"; 20],
+        vec!["aa"],
+        vec!["Polish", "polish"],
+    ]
+    .concat();
+    let Ok(Values::Categories { labels, .. }) = column(Reader::default(), ",", &cells) else {
+        panic!("not categories")
+    };
+    assert_eq!(labels, ["Aa", "Polish", "aa", "north", "polish"]);
 }
