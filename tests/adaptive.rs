@@ -35,7 +35,7 @@ pub(crate) fn assert_rare(p_values: &[f64], level: f64, limit: f64, what: &str) 
 fn false_positives_are_rare_for_every_pairing_and_form() {
     for (x, y) in (0..5).flat_map(|x| (x..5).map(move |y| (x, y))) {
         for (form, rows, runs) in
-            [("pair", 30, 6000), ("pair", 300, 3000), ("group", 100, 500), ("set", 200, 500)]
+            [("pair", 20, 12_000), ("pair", 300, 3000), ("group", 100, 500), ("set", 200, 500)]
         {
             let p_values = (0..runs).into_par_iter().filter_map(|run| {
                 let mut random = Random::new(1, form, run);
@@ -141,4 +141,11 @@ fn the_transforms_are_standard_and_show_the_dependence() {
             fit.test
         );
     }
+}
+
+#[test]
+fn one_collision_of_rare_values_is_no_rarer_than_it_is() {
+    // One row of 20 meets one of two others in a tenth of all arrangements.
+    let ones = |count: i64| (0..20).map(|row| i64::from(row < count)).collect::<Vec<_>>();
+    assert!((AdaptiveRdc.test(&ones(1), &ones(2)).unwrap().p_value - 0.1).abs() < 0.01);
 }

@@ -192,8 +192,7 @@ impl Cell<'_> {
         })
     }
 
-    /// `None` if the measure does not take such columns, or has no formula for them and the effort
-    /// does not reach to permutations.
+    /// `None` if the measure does not take such columns, or the effort does not reach to ten tests.
     fn rates(&self, effort: f64, seed: u64) -> Result<Option<Rates>> {
         let name = format!("{} {:?} {}", self.form.0, self.kinds, self.rows);
         if !self.draw(seed)?.suits(self.measure)
@@ -202,6 +201,9 @@ impl Cell<'_> {
             return Ok(None);
         }
         let work = self.measure.work(self.rows, self.form.1);
+        if 10.0 * work > 1e9 * effort {
+            return Ok(None);
+        }
         let can_permute = 2000.0 * work <= 1e9 * effort;
         let (mut rates, mut spent, mut drawn) = (Rates::default(), 0.0, 0);
         // Batches run until the estimated work, not the clock, passes the effort, so results

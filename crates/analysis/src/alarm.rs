@@ -30,6 +30,11 @@ const LEAST_CHANGE: f64 = 0.1;
 /// further.
 const ROOM_ABOVE: f64 = 1.7;
 
+/// A strong link in slow data now and then sags much further than its usual spread suggests. So the
+/// limit is up to this many times the interval, while that is less than the loss of most of the link.
+const SKEW: f64 = 4.0;
+const MOST_OF_A_LINK: f64 = 0.6;
+
 /// A score is back once it is within this share of its limit. Less than all of it prevents flicker.
 const BACK: f64 = 0.6;
 
@@ -183,7 +188,12 @@ impl Alarm {
                 let normal = &mut self.channels[index].1;
                 let deviation =
                     (normal.squares / normal.count * (windows + 1.0) / (windows - 1.0)).sqrt();
-                normal.limit = Some((quantile.1 * deviation).max(LEAST_CHANGE));
+                let interval = quantile.1 * deviation;
+                normal.limit = Some(
+                    interval
+                        .max((SKEW * interval).min(MOST_OF_A_LINK * normal.mean))
+                        .max(LEAST_CHANGE),
+                );
             }
         }
     }

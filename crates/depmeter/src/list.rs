@@ -109,7 +109,7 @@ impl Default for Measure {
 }
 
 measures! {
-    Ardc(AdaptiveRdc): "ardc", Any, "0 to 1", "n log n", |n, d| if d > 2.0 { 100.0 * d * d * n.min(1e4) + 100.0 * d * n } else { 60.0 * n.min(1e3) + 5.0 * n },
+    Ardc(AdaptiveRdc): "ardc", Any, "0 to 1", "n log n", |n, d| if d > 2.0 { n * (30.0 * d * d + (2.0 * n).min(7000.0)) } else { 60.0 * n.min(1e3) + 5.0 * n },
         "Adaptive RDC, the default";
     Rdc(Rdc): "rdc", Groups, "0 to 1", "n log n", |n, d| if d > 2.0 { 300.0 * n } else { 20.0 * n },
         "Randomized Dependence Coefficient";

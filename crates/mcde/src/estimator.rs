@@ -131,7 +131,10 @@ impl<T: TwoSampleTest> Mcde<T> {
         sample.require_rows(needed as usize)?;
         let (block, restriction) =
             ((rows * share).ceil() as usize, (rows * self.beta).ceil() as usize);
-        Ok(Anytime::new(self.test.clone(), Subspace::new(sample, block, restriction, self.seed)?))
+        Ok(Anytime::new(
+            self.test.clone(),
+            Subspace::new(sample.require_several_columns()?.clone(), block, restriction, self.seed),
+        ))
     }
 }
 

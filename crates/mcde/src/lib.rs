@@ -43,5 +43,5 @@ pub use depmeter_measure::{
 };
 pub use estimator::{Ksp, Mcde, Mwp};
 pub use slice::{Gap, Group, Slice};
-pub use subspace::Subspace;
+use subspace::Subspace;
 pub use two_sample::{KolmogorovSmirnov, MannWhitney, TwoSampleTest};

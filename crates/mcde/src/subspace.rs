@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use depmeter_copula::Ranking;
-use depmeter_measure::{Error, Random, Sample};
+use depmeter_measure::{Random, Sample};
 
 use depmeter_simd::vectorize;
 
@@ -16,21 +16,9 @@ const MAX_NARROW_ROWS: usize = (u16::MAX / 2) as usize;
 /// The 16-bit lanes that an unrolled loop takes at a time.
 const PADDING: usize = 128;
 
-/// Columns from which random [`Slice`]s are drawn: the layer under [`Mcde`](crate::Mcde), for
-/// estimators that size their blocks in another way.
-///
-/// Building it takes O(n·d) time and no sort beyond the sample's own.
-///
-/// ```
-/// use depmeter_mcde::{Sample, Subspace};
-///
-/// let sample = Sample::from_columns(&[[1.0, 2.0, 3.0, 4.0], [4.0, 3.0, 2.0, 1.0]])?;
-/// let subspace = Subspace::new(&sample, 3, 4, 0)?;
-/// assert_eq!(subspace.slice(0).groups().iter().map(|group| group.inside).sum::<usize>(), 3);
-/// # Ok::<(), depmeter_mcde::Error>(())
-/// ```
+/// Columns from which random slices are drawn. Building it takes O(n·d) time and no sort.
 #[derive(Debug)]
-pub struct Subspace<'d> {
+pub(crate) struct Subspace<'d> {
     sample: Sample<'d>,
     axes: Vec<Axis>,
     block: usize,
@@ -63,32 +51,14 @@ pub(crate) struct Axis {
 impl<'d> Subspace<'d> {
     /// Prepares slices that take `block` sorted rows of each other column, and test `restriction`
     /// sorted rows of a numeric reference column.
-    ///
-    /// # Errors
-    ///
-    /// If there is only one column, or a size is not from 1 to the number of rows.
-    pub fn new(
-        sample: &Sample<'d>,
-        block: usize,
-        restriction: usize,
-        seed: u64,
-    ) -> Result<Self, Error> {
-        for (name, size) in [("the block", block), ("the restriction", restriction)] {
-            Error::check_setting(
-                (1..=sample.rows()).contains(&size),
-                name,
-                "from 1 row to all rows",
-                size,
-            )?;
-        }
-        let sample = sample.require_several_columns()?.clone();
+    pub(crate) fn new(sample: Sample<'d>, block: usize, restriction: usize, seed: u64) -> Self {
         let columns = sample.columns().zip(sample.shuffled_orders(seed));
         let axes = columns
             .map(|(column, order)| Axis::new(column.ranking(), order, column.is_categorical()))
             .collect();
         let (categorical, numeric) =
             (0..sample.width()).partition(|&column| sample.column(column).is_categorical());
-        Ok(Self {
+        Self {
             rows: sample.rows(),
             sample,
             axes,
@@ -97,11 +67,11 @@ impl<'d> Subspace<'d> {
             stream: Random::new(seed, "slices", 0).seed(),
             numeric,
             categorical,
-        })
+        }
     }
 
     /// The slice of one iteration. It depends on the seed and `iteration` alone.
-    pub fn slice(&self, iteration: usize) -> Slice<'_> {
+    pub(crate) fn slice(&self, iteration: usize) -> Slice<'_> {
         let (rows, width) = (self.rows(), self.axes.len());
         let reference = self.draw(iteration, width, width - 1);
         let size = if self.is_categorical(reference) { rows } else { self.restriction };

@@ -205,7 +205,7 @@ mod tests {
             [&[0, 1, 2, 3][..], &[0, 1, 2], &[0, 2]].map(|columns| (rows, columns))
         }) {
             let sample = mixed_sample(rows).select(columns).unwrap();
-            let subspace = Subspace::new(&sample, rows * 3 / 4, rows / 2, 5).unwrap();
+            let subspace = Subspace::new(sample, rows * 3 / 4, rows / 2, 5);
             let slices = || (0..16).map(|iteration| subspace.slice(iteration)).collect::<Vec<_>>();
             let expected: Vec<[f64; 2]> = slices()
                 .iter()

@@ -95,8 +95,8 @@ pub(super) struct Chance {
     /// The rows expected in a rarest cell of x and of y at once, and the number of such cells.
     collisions: f64,
     cells: f64,
-    /// The rows in a rarest cell of x and of y.
-    cell_rows: [f64; 2],
+    /// The rows in a rarest cell of x, in one of y, and in all.
+    cell_rows: [f64; 3],
     /// The largest possible value, where the statistic approaches it smoothly.
     ceiling: Option<f64>,
 }
@@ -127,7 +127,7 @@ impl Chance {
             third_cumulant: normal + first_order / n + second_order / (n * n),
             collisions: n / (x_skew * y_skew).powi(2).max(1e-9 * n),
             cells: if is_smooth { 0.0 } else { x_cells * y_cells },
-            cell_rows: [x, y].map(|level| n / (1.0 + level.largest)),
+            cell_rows: [n / (1.0 + x.largest), n / (1.0 + y.largest), n],
             ceiling: is_smooth.then_some(m * a.min(b)),
         }
     }
@@ -144,7 +144,7 @@ impl Chance {
             cells: sparse().map(|part| part.cells * (collisions / part.collisions).powi(3)).sum(),
             cell_rows: sparse()
                 .find(|part| part.collisions == collisions)
-                .map_or([0.0; 2], |part| part.cell_rows),
+                .map_or([0.0; 3], |part| part.cell_rows),
             ceiling: None,
         }
     }
@@ -168,11 +168,15 @@ impl Chance {
     }
 
     fn collision_tail(&self, excess: f64) -> f64 {
-        let (rate, [x_rows, y_rows]) = (self.collisions, self.cell_rows);
-        let needed = rate + ((excess + 1.0) * rate).sqrt();
-        if rate > 1.0 {
-            return self.cells * tails::poisson(needed, rate);
+        if self.collisions > 1.0 {
+            let rate = self.collisions;
+            return self.cells * tails::poisson(rate + ((excess + 1.0) * rate).sqrt(), rate);
         }
+        // With less than one collision to expect, the count is taken from the exact 2 × 2 table.
+        let [x_rows, y_rows, n] = self.cell_rows;
+        let rate = x_rows * y_rows / n;
+        let needed =
+            rate + ((excess + 1.0) * rate * (n - x_rows) * (n - y_rows) / (n * (n - 1.0))).sqrt();
         // Small cells run out of rows, and an excess that one cannot supply takes several.
         let count = needed.min(x_rows.min(y_rows).max(1.0));
         let depletion = |rows: f64| {
