@@ -149,3 +149,29 @@ fn one_collision_of_rare_values_is_no_rarer_than_it_is() {
     let ones = |count: i64| (0..20).map(|row| i64::from(row < count)).collect::<Vec<_>>();
     assert!((AdaptiveRdc.test(&ones(1), &ones(2)).unwrap().p_value - 0.1).abs() < 0.01);
 }
+
+#[test]
+fn other_formulas_stand_aside_where_they_would_reject_too_often() {
+    // By the textbook formula, and with one shuffle for all ties, these reject far too often.
+    for (measure, kinds, rows) in
+        [("xi", &[3, 0][..], 200), ("rdc", &[0, 0, 0, 0, 0], 50), ("rdc", &[3, 3], 500)]
+    {
+        let p_values = (0..150).into_par_iter().filter_map(|run| {
+            let mut random = Random::new(1, measure, run);
+            let mut side = |kinds: &[usize]| {
+                Sample::new(kinds.iter().map(|&kind| column(kind, rows, &mut random))).unwrap()
+            };
+            let (x, y) = kinds.split_at(kinds.len() / 2);
+            Some(
+                measure
+                    .parse::<depmeter::Measure>()
+                    .unwrap()
+                    .pair()
+                    .test(&side(x), &side(y))
+                    .ok()?
+                    .p_value,
+            )
+        });
+        assert_rare(&p_values.collect::<Vec<_>>(), 0.05, 0.06, measure);
+    }
+}

@@ -31,7 +31,8 @@ const LEAST_CHANGE: f64 = 0.1;
 const ROOM_ABOVE: f64 = 1.7;
 
 /// A strong link in slow data now and then sags much further than its usual spread suggests. So the
-/// limit is up to this many times the interval, while that is less than the loss of most of the link.
+/// limit is up to this many times the interval, while that is less than the loss of most of the
+/// link.
 const SKEW: f64 = 4.0;
 const MOST_OF_A_LINK: f64 = 0.6;
 

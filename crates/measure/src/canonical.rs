@@ -69,6 +69,20 @@ impl Sample<'_> {
         self.shuffle_ties(index, seed, &mut None)
     }
 
+    /// A hash of the joint ranks. Without it, one seed would deal the sorted rows of a large tie
+    /// alike in every sample, and its luck would bias them all.
+    fn fingerprint(&self) -> u64 {
+        let mut row_hashes = vec![0_u32; self.rows()];
+        vectorize!(_ => {
+            for column in self.columns() {
+                for (row_hash, &rank) in row_hashes.iter_mut().zip(column.ranking().doubled_ranks()) {
+                    *row_hash = hash(*row_hash ^ rank);
+                }
+            }
+            row_hashes.into_iter().map(u64::from).sum()
+        })
+    }
+
     fn shuffle_ties(
         &self,
         index: usize,
@@ -84,7 +98,7 @@ impl Sample<'_> {
             } else {
                 ranking.order_splitting_ties(canonical)
             };
-            let mut random = Random::new(seed, "ties", index as u64);
+            let mut random = Random::new(seed ^ self.fingerprint(), "ties", index as u64);
             for tie in ranking.ties() {
                 random.shuffle(&mut order[tie.start as usize..tie.end as usize]);
             }

@@ -20,6 +20,15 @@ const MIN_ROWS: usize = 3;
 /// degree of freedom. Beyond it, a few rows decide the score and the statistic is not chi-squared.
 const MAX_ROW_INFLUENCE: f64 = 0.5;
 
+/// That is for two columns, which keep 4 × 4 features. With more, the limit falls with the root, as
+/// the statistic's relative spread does.
+const USUAL_FREEDOM: f64 = 16.0;
+
+/// With fewer rows than these, and these for each degree of freedom, the statistic's logarithms run
+/// wild.
+const SPARE_ROWS: usize = 15;
+const ROWS_A_FREEDOM: usize = 2;
+
 /// The Randomized Dependence Coefficient: the highest correlation between smooth functions of the
 /// ranks of x and of y. It is near 0 for independent data and near 1 where one side determines the
 /// other. Increasing maps of a column do not change it, and rdc(x, y) = rdc(y, x) exactly.
@@ -181,10 +190,13 @@ impl PairMeasure for Rdc {
         y: Side<'_, Features>,
     ) -> Result<Option<Test>, Error> {
         let problem = Problem::new(x, y)?;
-        if problem.row_influence()? > MAX_ROW_INFLUENCE {
+        let [rank_x, rank_y] = problem.ranks();
+        let freedom = rank_x * rank_y;
+        let limit = MAX_ROW_INFLUENCE * (USUAL_FREEDOM / freedom as f64).sqrt().min(1.0);
+        if x.rows() < SPARE_ROWS + ROWS_A_FREEDOM * freedom || problem.row_influence()? > limit {
             return Ok(None);
         }
-        let (correlations, [rank_x, rank_y]) = (problem.correlations()?, problem.ranks());
+        let correlations = problem.correlations()?;
         let outcome = bartlett_canonical(&correlations, x.rows(), rank_x, rank_y)
             .map_err(Error::undefined)?;
         Ok(Some(Test::new(correlations[0], outcome.p_value, x.rows(), Null::Formula)))
