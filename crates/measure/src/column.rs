@@ -141,6 +141,11 @@ impl<'a> Column<'a> {
         matches!(self.values, Values::Categories(_))
     }
 
+    /// The values as they were given, if they are floats. They may be infinite.
+    pub fn as_floats(&self) -> Option<&[f64]> {
+        if let Values::Floats(values) = &self.values { Some(values) } else { None }
+    }
+
     /// Whether the values are integers.
     pub fn is_integer(&self) -> bool {
         matches!(self.values, Values::Integers(_))

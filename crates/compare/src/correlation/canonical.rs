@@ -6,7 +6,6 @@ use depmeter_stattests::bartlett_canonical;
 
 use super::shape::Shape;
 use super::student_test;
-use crate::units::mean;
 
 /// Canonical correlation (CCA): the highest correlation between a linear combination of the columns
 /// of x and one of y, from 0 to 1. For two single columns it is the size of Pearson's r.
@@ -50,12 +49,8 @@ impl PairMeasure for CanonicalCorrelation {
         if side.columns().all(|column| column.is_constant()) {
             side.require_variation(0)?;
         }
-        let shape =
-            |values: &[f64], mean: f64| Shape::new(values.iter().map(|value| (value - mean, 1.0)));
         let varying = side.columns().filter(|column| !column.is_constant());
-        varying
-            .map(|column| column.scaled().map(|scaled| shape(&scaled.values, mean(&scaled.values))))
-            .collect()
+        varying.map(|column| Ok(Shape::of_values(&column.scaled()?.values))).collect()
     }
 
     fn compare(&self, x: Side<'_, Vec<Shape>>, y: Side<'_, Vec<Shape>>) -> Result<f64, Error> {

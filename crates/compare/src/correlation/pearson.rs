@@ -5,6 +5,7 @@ use depmeter_simd::{dot, sum, vectorize};
 
 use super::shape::Shape;
 use super::student_test;
+use crate::units::mean;
 
 /// Deviations are formed this many at a time, in the first-level cache.
 const BLOCK: usize = 512;
@@ -32,58 +33,58 @@ const BLOCK: usize = 512;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pearson;
 
-/// The moments of a scaled column.
-#[derive(Clone, Copy, Debug)]
-pub struct Moments {
-    mean: f64,
-    squares: f64,
-}
-
 impl PairMeasure for Pearson {
-    type Summary = Moments;
+    type Summary = ();
 
     fn is_signed(&self) -> bool {
         true
     }
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<Moments, Error> {
-        side.require_one_column()?.require_ranks(2)?;
-        let values = &side.column(0).scaled()?.values;
-        let mean = vectorize!(simd => sum(simd, values)) / values.len() as f64;
-        Ok(Moments { mean, squares: centred_product(values, mean, values, mean) })
+    fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
+        side.require_one_column()?.require_ranks(2)
     }
 
-    fn compare(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<f64, Error> {
-        let product = centred_product(values(x)?, x.summary.mean, values(y)?, y.summary.mean);
-        Ok((product / (x.summary.squares * y.summary.squares).sqrt()).clamp(-1.0, 1.0))
+    /// Ordinary floats take one pass where they lie. The rest are scaled and centred first.
+    fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+        let floats = x.sample.column(0).as_floats().zip(y.sample.column(0).as_floats());
+        let near_mean = |values: &[f64]| mean(&values[..values.len().min(BLOCK)]);
+        if let Some((r, true)) = floats.map(|(x, y)| correlation([x, y], [x, y].map(near_mean))) {
+            return Ok(r);
+        }
+        let both = [values(x)?, values(y)?];
+        Ok(correlation(both, both.map(mean)).0)
     }
 
-    fn closed_form_test(
-        &self,
-        x: Side<'_, Moments>,
-        y: Side<'_, Moments>,
-    ) -> Result<Option<Test>, Error> {
-        let shape = |side| {
-            Ok::<_, Error>(Shape::new(
-                values(side)?.iter().map(|value| (value - side.summary.mean, 1.0)),
-            ))
-        };
-        let holds = shape(x)?.is_near_normal_with(shape(y)?, x.rows());
+    fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {
+        let holds = Shape::of_values(values(x)?)
+            .is_near_normal_with(Shape::of_values(values(y)?), x.rows());
         holds.then(|| Ok(student_test(self.compare(x, y)?, x.rows()))).transpose()
     }
 }
 
-fn values(side: Side<'_, Moments>) -> Result<&[f64], Error> {
+fn values(side: Side<'_, ()>) -> Result<&[f64], Error> {
     Ok(&side.sample.column(0).scaled()?.values)
 }
 
-fn centred_product(x: &[f64], x_mean: f64, y: &[f64], y_mean: f64) -> f64 {
-    let (mut total, mut buffers) = (0.0, [[0.0; BLOCK]; 2]);
+/// r from the deviations about rough centres, and whether those and the scale cost it no digits.
+fn correlation([x, y]: [&[f64]; 2], centres: [f64; 2]) -> (f64, bool) {
+    let (mut sums, mut squares, mut product, mut buffers) =
+        ([0.0; 2], [0.0; 2], 0.0, [[0.0; BLOCK]; 2]);
     vectorize!(simd => for (x, y) in x.chunks(BLOCK).zip(y.chunks(BLOCK)) {
-        for (buffer, (values, mean)) in buffers.iter_mut().zip([(x, x_mean), (y, y_mean)]) {
-            buffer.iter_mut().zip(values).for_each(|(deviation, value)| *deviation = value - mean);
+        for (side, (buffer, values)) in buffers.iter_mut().zip([x, y]).enumerate() {
+            buffer.iter_mut().zip(values).for_each(|(deviation, value)| *deviation = value - centres[side]);
+            sums[side] += sum(simd, &buffer[..x.len()]);
+            squares[side] += dot(simd, &buffer[..x.len()], buffer);
         }
-        total += dot(simd, &buffers[0][..x.len()], &buffers[1]);
+        product += dot(simd, &buffers[0][..x.len()], &buffers[1]);
     });
-    total
+    let rows = x.len() as f64;
+    let spreads = [0, 1].map(|side| squares[side] - sums[side] * sums[side] / rows);
+    let is_safe = (0..2).all(|side| {
+        (1e-100..1e100).contains(&spreads[side]) && squares[side] <= 16.0 * spreads[side]
+    });
+    (
+        ((product - sums[0] * sums[1] / rows) / (spreads[0] * spreads[1]).sqrt()).clamp(-1.0, 1.0),
+        is_safe,
+    )
 }

@@ -15,7 +15,7 @@ pub struct Shape {
 
 impl Shape {
     /// From deviations about the mean, each with the number of rows that have it.
-    pub(super) fn new(deviations: impl Iterator<Item = (f64, f64)>) -> Self {
+    fn new(deviations: impl Iterator<Item = (f64, f64)>) -> Self {
         let [mut rows, mut second, mut third, mut fourth] = [0.0; 4];
         for (deviation, count) in deviations {
             let square = deviation * deviation;
@@ -29,6 +29,11 @@ impl Shape {
             skewness: third / rows / variance.powf(1.5),
             excess_kurtosis: fourth / rows / (variance * variance) - 3.0,
         }
+    }
+
+    pub(super) fn of_values(values: &[f64]) -> Self {
+        let mean = crate::units::mean(values);
+        Self::new(values.iter().map(|value| (value - mean, 1.0)))
     }
 
     pub(super) fn of_ranks(ranking: &Ranking) -> Self {

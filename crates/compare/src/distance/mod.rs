@@ -26,11 +26,11 @@ impl Sums {
         let [a, b] = &self.rows;
         let n = a.len() as f64;
         let [n1, n2, n3] = if unbiased { [n - 1.0, n - 2.0, n - 3.0] } else { [n; 3] };
+        let [a, b] = [a, b].map(|rows| (rows, accurate_sum(rows.iter().copied())));
         [(self.product, a, b), (self.squares[0], a, a), (self.squares[1], b, b)].map(
             |(product, a, b)| {
-                let rows = accurate_sum(a.iter().zip(b).map(|(a, b)| a * b));
-                let totals = accurate_sum(a.iter().copied()) * accurate_sum(b.iter().copied());
-                (product - 2.0 * rows / n2 + totals / (n1 * n2)) / (n * n3)
+                let rows = accurate_sum(a.0.iter().zip(b.0).map(|(a, b)| a * b));
+                (product - 2.0 * rows / n2 + a.1 * b.1 / (n1 * n2)) / (n * n3)
             },
         )
     }
