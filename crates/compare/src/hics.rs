@@ -1,7 +1,7 @@
 //! High-contrast subspaces.
 
 use depmeter_copula::invert;
-use depmeter_measure::{DEFAULT_SEED, Error, JointMeasure, Random, Sample};
+use depmeter_measure::{DEFAULT_SEED, Error, JointMeasure, Random, Sample, TieShuffler};
 use depmeter_simd::vectorize;
 
 /// High-contrast subspaces (HiCS): how much the distribution of one column changes when the others
@@ -87,12 +87,8 @@ impl JointMeasure for Hics {
         let sample = sample.with_canonical_columns();
         let (rows, rankings) = (sample.rows(), sample.rankings());
         let block = (rows as f64 * share) as u32;
-        let shuffled = sample.shuffled_orders(self.seed);
-        let orders: Vec<&[u32]> = shuffled
-            .iter()
-            .zip(&rankings)
-            .map(|(order, ranking)| order.as_deref().unwrap_or(ranking.order()))
-            .collect();
+        let shuffler = TieShuffler::new(&sample, self.seed);
+        let orders: Vec<_> = (0..sample.width()).map(|column| shuffler.order(column)).collect();
         let positions: Vec<Vec<u32>> = orders.iter().map(|order| invert(order)).collect();
         let ends: Vec<Vec<u32>> = rankings
             .iter()
@@ -100,25 +96,30 @@ impl JointMeasure for Hics {
             .collect();
 
         let (mut blocks_met, mut inside) = (vec![0_u32; rows], vec![0_u32; rows]);
-        let gaps = (0..self.iterations).map(|iteration| vectorize!(_ => {
-            let mut random = Random::new(self.seed, "slice", iteration as u64);
-            let reference = random.up_to(orders.len() - 1);
-            blocks_met.fill(1);
-            for column in (0..orders.len()).filter(|&column| column != reference) {
-                let start = random.up_to(rows - block as usize) as u32;
-                for (met, position) in blocks_met.iter_mut().zip(&positions[column]) {
-                    *met += u32::from(position.wrapping_sub(start) < block);
+        let gaps = (0..self.iterations).map(|iteration| {
+            vectorize!(_ => {
+                let mut random = Random::new(self.seed, "slice", iteration as u64);
+                let reference = random.up_to(orders.len() - 1);
+                blocks_met.fill(1);
+                for column in (0..orders.len()).filter(|&column| column != reference) {
+                    let start = random.up_to(rows - block as usize) as u32;
+                    for (met, position) in blocks_met.iter_mut().zip(&positions[column]) {
+                        *met += u32::from(position.wrapping_sub(start) < block);
+                    }
                 }
-            }
-            let mut size = 0;
-            for (inside, &row) in inside.iter_mut().zip(orders[reference]) {
-                size += u32::from(blocks_met[row as usize] as usize == orders.len());
-                *inside = size;
-            }
-            let gap = |&end: &u32| (u64::from(inside[end as usize - 1]) * rows as u64).abs_diff(u64::from(end) * u64::from(size));
-            let largest = ends[reference].iter().map(gap).max().unwrap_or(0);
-            if size == 0 { 1.0 } else { largest as f64 / (f64::from(size) * rows as f64) }
-        }));
+                let mut size = 0;
+                for (inside, &row) in inside.iter_mut().zip(orders[reference].iter()) {
+                    size += u32::from(blocks_met[row as usize] as usize == orders.len());
+                    *inside = size;
+                }
+                let gap = |&end: &u32| {
+                    let in_slice = u64::from(inside[end as usize - 1]) * rows as u64;
+                    in_slice.abs_diff(u64::from(end) * u64::from(size))
+                };
+                let largest = ends[reference].iter().map(gap).max().unwrap_or(0);
+                if size == 0 { 1.0 } else { largest as f64 / (f64::from(size) * rows as f64) }
+            })
+        });
         Ok(gaps.sum::<f64>() / self.iterations as f64)
     }
 }

@@ -51,7 +51,3 @@ pub(crate) fn standardised(mut values: Vec<f64>) -> Vec<f64> {
     values.iter_mut().for_each(|value| *value *= factor);
     values
 }
-
-pub(crate) fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
-    rows.iter().map(|&row| values[row as usize]).collect()
-}

@@ -18,17 +18,24 @@
 //! −0.0 ties with 0.0, infinities are ordinary values, and NaN is an error. Integers are ranked as
 //! integers, so time stamps in nanoseconds keep their order.
 
+mod bits;
+mod counting;
+mod majority;
 mod ordinal;
 mod quantiser;
 mod ranking;
+mod rows;
+mod settle;
 mod sliding;
 mod sort;
+mod sorted;
 mod tally;
 
 pub use ordinal::Ordinal;
-pub use ranking::{Ranking, invert};
+pub use ranking::Ranking;
+pub use rows::{gather, invert};
 pub use sliding::Sliding;
-pub use sort::Sorted;
+pub use sorted::Sorted;
 
 /// The most rows in a column: twice a rank must fit 31 bits.
 pub const MAX_ROWS: usize = 1_000_000_000;

@@ -50,11 +50,7 @@ impl Quantiser {
     pub(crate) fn fit<T: Ordinal>(values: &[T]) -> Self {
         let cell_bits = (values.len() / ROWS_PER_PROBE / PROBES_PER_CELL).max(2).ilog2();
         let cell_bits = cell_bits.min(MAX_CELL_BITS);
-        // Steps of the golden ratio cover the rows evenly and resonate with no period in the data.
-        let probes: Vec<i64> = (0..(PROBES_PER_CELL as u32) << cell_bits)
-            .map(|i| (u64::from(i.wrapping_mul(0x9E37_79B9)) * values.len() as u64) >> 32)
-            .map(|row| values[row as usize].key())
-            .collect();
+        let probes: Vec<i64> = probes(values, PROBES_PER_CELL << cell_bits).collect();
         let axis = Axis::spanning(&probes);
 
         // One extra probe in each cell leaves room for the values that no probe met.
@@ -89,6 +85,14 @@ impl Quantiser {
         });
         estimates
     }
+}
+
+/// The keys of some rows. Steps of the golden ratio cover the rows evenly, and resonate with no
+/// period in the data.
+pub(crate) fn probes<T: Ordinal>(values: &[T], count: usize) -> impl Iterator<Item = i64> {
+    (0..count as u32)
+        .map(|step| (u64::from(step.wrapping_mul(0x9E37_79B9)) * values.len() as u64) >> 32)
+        .map(|row| values[row as usize].key())
 }
 
 impl Axis {

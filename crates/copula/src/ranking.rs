@@ -1,18 +1,22 @@
 //! A ranked column.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use depmeter_simd::vectorize;
 
-use crate::sort::{Sorted, sort};
-use crate::{Error, MAX_ROWS, Ordinal, tally};
+use crate::counting::scatter;
+use crate::sort::sort;
+use crate::{Error, MAX_ROWS, Ordinal, Sorted, gather, invert, tally};
 
-/// The order, the average ranks and the ties of one column, in 8 bytes a row.
+/// The order, the average ranks and the ties of one column, in at most 8 bytes a row
+/// and 8 a tie.
 ///
 /// A *row* is an index into the column. A *position* is an index into its sorted order.
 #[derive(Clone, Debug)]
 pub struct Ranking {
-    order: Vec<u32>,
+    /// Where the ranks came first, it waits until it is asked for.
+    order: OnceLock<Vec<u32>>,
     doubled_ranks: Vec<u32>,
     ties: Vec<Range<u32>>,
 }
@@ -33,41 +37,45 @@ impl Ranking {
             return Err(Error::Missing { row });
         }
         Ok(match tally::rank(values) {
-            Some((Sorted { order, ties }, doubled_ranks)) => Self { order, doubled_ranks, ties },
+            Some((doubled_ranks, ties)) => Self { order: OnceLock::new(), doubled_ranks, ties },
             None => Self::from_sorted(sort(values)),
         })
     }
 
-    pub(crate) fn from_sorted(Sorted { order, ties }: Sorted) -> Self {
-        let mut doubled_ranks = vec![0; order.len()];
-        let mut ranked = 0;
-        let end = order.len() as u32;
-        for tie in ties.iter().chain([&(end..end)]) {
-            for (&row, rank) in order[ranked as usize..tie.start as usize].iter().zip(ranked + 1..)
-            {
-                doubled_ranks[row as usize] = 2 * rank;
-            }
-            for &row in &order[tie.start as usize..tie.end as usize] {
-                doubled_ranks[row as usize] = tie.start + tie.end + 1;
-            }
-            ranked = tie.end;
+    pub(crate) fn from_sorted(sorted: Sorted) -> Self {
+        Self {
+            doubled_ranks: sorted.doubled_ranks(),
+            order: sorted.order.into(),
+            ties: sorted.ties,
         }
-        Self { order, doubled_ranks, ties }
     }
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.order.len()
+        self.doubled_ranks.len()
     }
 
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
-        self.order.is_empty()
+        self.doubled_ranks.is_empty()
     }
 
-    /// The row at each position. No result should rest on the order within a tie.
+    /// The row at each position. Tied rows stand in their own order, on which no result should
+    /// rest.
     pub fn order(&self) -> &[u32] {
-        &self.order
+        self.order.get_or_init(|| {
+            let mut order = vec![0; self.len()];
+            if self.has_ties() {
+                let split = |row: usize, rank: u32| (middle(rank), row as u32);
+                scatter(&self.doubled_ranks, &mut order, &mut self.cursors(), split);
+            } else {
+                self.doubled_ranks
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(&rank, row)| order[middle(rank)] = row);
+            }
+            order
+        })
     }
 
     /// The position of each row: the inverse of [`order`](Self::order).
@@ -78,7 +86,11 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn positions(&self) -> Vec<u32> {
-        invert(&self.order)
+        if self.has_ties() {
+            invert(self.order())
+        } else {
+            self.doubled_ranks.iter().map(|&rank| middle(rank) as u32).collect()
+        }
     }
 
     /// Twice the average rank of each row, from 2 to 2n. Doubling keeps tied ranks whole.
@@ -154,20 +166,21 @@ impl Ranking {
     /// ```
     pub fn order_splitting_ties(&self, precedence: &[u32]) -> Vec<u32> {
         if !self.has_ties() {
-            return self.order.clone();
-        }
-        // Half a doubled rank, less one, is a position inside the row's group, and so names it.
-        let mut cursors: Vec<u32> = (0..self.len() as u32).collect();
-        for tie in &self.ties {
-            cursors[((tie.start + tie.end - 1) / 2) as usize] = tie.start;
+            return self.order().to_vec();
         }
         let mut order = vec![0; self.len()];
-        for &row in precedence {
-            let cursor = &mut cursors[(self.doubled_ranks[row as usize] / 2 - 1) as usize];
-            order[*cursor as usize] = row;
-            *cursor += 1;
-        }
+        let split = |_, row: u32| (middle(self.doubled_ranks[row as usize]), row);
+        scatter(precedence, &mut order, &mut self.cursors(), split);
         order
+    }
+
+    /// The first position of each value, stored at its [`middle`].
+    fn cursors(&self) -> Vec<u32> {
+        let mut cursors = vec![0; self.len()];
+        for group in self.groups() {
+            cursors[(group.start + group.end - 1) / 2] = group.start as u32;
+        }
+        cursors
     }
 
     /// The ranking of the column whose row i is this column's row `rows[i]`. O(n), with no sort.
@@ -182,10 +195,9 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn permuted(&self, rows: &[u32]) -> Self {
-        let moved_to = invert(rows);
         Self {
-            order: self.order.iter().map(|&row| moved_to[row as usize]).collect(),
-            doubled_ranks: rows.iter().map(|&row| self.doubled_ranks[row as usize]).collect(),
+            order: OnceLock::new(),
+            doubled_ranks: gather(&self.doubled_ranks, rows),
             ties: self.ties.clone(),
         }
     }
@@ -202,14 +214,15 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn filtered(&self, keep: &[bool]) -> Self {
-        Self::of_kept(&self.order, &self.ties, keep)
+        Self::of_kept(self.order(), &self.ties, keep)
     }
 
     pub(crate) fn of_kept(order: &[u32], ties: &[Range<u32>], keep: &[bool]) -> Self {
         let numbers = keep
             .iter()
             .scan(0, |kept, &is_kept| Some(std::mem::replace(kept, *kept + u32::from(is_kept))));
-        let (numbers, mut sorted) = (numbers.collect::<Vec<u32>>(), kept(order, ties, keep));
+        let (numbers, mut sorted) =
+            (numbers.collect::<Vec<u32>>(), Sorted::kept(order, ties, keep));
         sorted.order.iter_mut().for_each(|row| *row = numbers[*row as usize]);
         Self::from_sorted(sorted)
     }
@@ -220,43 +233,12 @@ impl Ranking {
     ///
     /// If `keep` is shorter than the column.
     pub fn kept(&self, keep: &[bool]) -> Sorted {
-        kept(&self.order, &self.ties, keep)
+        Sorted::kept(self.order(), &self.ties, keep)
     }
 }
 
-fn kept(all: &[u32], all_ties: &[Range<u32>], keep: &[bool]) -> Sorted {
-    // Every row is written, and a dropped one overwritten, so that there is no branch.
-    fn copy(rows: &[u32], keep: &[bool], order: &mut [u32], start: u32) -> u32 {
-        rows.iter().fold(start as usize, |len, &row| {
-            order[len] = row;
-            len + usize::from(keep[row as usize])
-        }) as u32
-    }
-    let (mut order, mut ties, mut len, mut copied) = (vec![0; all.len()], Vec::new(), 0, 0);
-    for tie in all_ties {
-        let start = copy(&all[copied..tie.start as usize], keep, &mut order, len);
-        copied = tie.end as usize;
-        len = copy(&all[tie.start as usize..copied], keep, &mut order, start);
-        ties.extend((len - start > 1).then_some(start..len));
-    }
-    len = copy(&all[copied..], keep, &mut order, len);
-    order.truncate(len as usize);
-    Sorted { order, ties }
-}
-
-/// The inverse of a permutation of 0..n.
-///
-/// # Panics
-///
-/// If an entry is n or more.
-///
-/// ```
-/// assert_eq!(depmeter_copula::invert(&[2, 0, 1]), [1, 2, 0]);
-/// ```
-pub fn invert(permutation: &[u32]) -> Vec<u32> {
-    let mut inverse = vec![0; permutation.len()];
-    for (&entry, index) in permutation.iter().zip(0..) {
-        inverse[entry as usize] = index;
-    }
-    inverse
+/// A position among those of a value, which therefore names it.
+#[inline(always)]
+fn middle(doubled_rank: u32) -> usize {
+    (doubled_rank / 2 - 1) as usize
 }

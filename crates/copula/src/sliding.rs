@@ -95,10 +95,14 @@ impl Sliding {
     /// If `keep` is shorter than the window.
     pub fn ranking(&self, keep: Option<&[bool]>) -> Ranking {
         let oldest = self.next.wrapping_sub(self.values().len() as u32);
-        let order: Vec<u32> = vectorize!(_ => self.arrivals.iter().map(|arrival| arrival.wrapping_sub(oldest)).collect());
+        let mut order = self.arrivals.clone();
+        let has_ties = vectorize!(_ => {
+            order.iter_mut().for_each(|arrival| *arrival = arrival.wrapping_sub(oldest));
+            let neighbours = self.sorted.iter().zip(self.sorted.get(1..).unwrap_or_default());
+            neighbours.map(|(a, b)| u64::from(a == b)).sum::<u64>() > 0
+        });
         let mut ties = Vec::new();
-        if vectorize!(_ => self.sorted.iter().zip(self.sorted.iter().skip(1)).fold(false, |any, (a, b)| any | (a == b)))
-        {
+        if has_ties {
             let ends = self.sorted.chunk_by(|a, b| a == b).scan(0, |start, run| {
                 Some(std::mem::replace(start, *start + run.len() as u32)..*start)
             });

@@ -1,14 +1,16 @@
-//! The ranking of a column with few distinct values, by counting them.
+//! The ranking of a column whose values repeat, by counting them.
 
 use std::ops::Range;
 
-use crate::{Ordinal, Sorted};
+use crate::counting::for_each_batched;
+use crate::sort::sort;
+use crate::{Ordinal, majority};
 
 /// The table for this many values stays in the second-level cache.
-const MAX_DISTINCT: usize = 4096;
+const MAX_DISTINCT: usize = 16_384;
 
-/// With fewer rows a value than this, the general sort is as fast, and a failed try costs too much.
-const ROWS_A_VALUE: usize = 32;
+/// With fewer rows a value than this, the general sort is as fast.
+const ROWS_A_VALUE: usize = 8;
 
 /// Sparse enough that a look-up seldom meets another value.
 const SLOTS_A_VALUE: usize = 8;
@@ -16,41 +18,52 @@ const SLOTS_A_VALUE: usize = 8;
 /// A longer search means keys that collide, and the general sort takes over.
 const MAX_PROBES: usize = 16;
 
-/// The order, the ties and the doubled ranks, unless there are too many distinct values.
-pub(crate) fn rank<T: Ordinal>(values: &[T]) -> Option<(Sorted, Vec<u32>)> {
-    let limit = (values.len() / ROWS_A_VALUE).min(MAX_DISTINCT);
-    let bits = (limit * SLOTS_A_VALUE).max(2).next_power_of_two().ilog2();
-    // Each slot holds a code, counted from 1, and each code a key and its count.
-    let (mut slots, mut seen) = (vec![0_u16; (1 << bits) + MAX_PROBES], vec![(0_i64, 0_u32)]);
-    let mut codes = Vec::with_capacity(values.len());
-    for key in values.iter().map(|value| value.key()) {
-        let home = ((key ^ (key >> 32)) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - bits);
-        let slot = slots[home as usize..][..MAX_PROBES]
-            .iter_mut()
-            .find(|code| **code == 0 || seen[usize::from(**code)].0 == key)?;
-        if *slot == 0 {
-            *slot = (seen.len() <= limit).then_some(seen.len() as u16)?;
-            seen.push((key, 0));
-        }
-        seen[usize::from(*slot)].1 += 1;
-        codes.push(u32::from(*slot));
-    }
+/// Rows drawn from at most d values have about 8 repeats or more among their first 4·√d. With fewer
+/// than 3 the try ends there, so that it costs continuous data next to nothing.
+const TRIAL_ROWS_A_ROOT: usize = 4;
+const MIN_REPEATS: usize = 3;
 
-    let mut by_key: Vec<usize> = (1..seen.len()).collect();
-    by_key.sort_unstable_by_key(|&code| seen[code].0);
-    // For each code, the next position to fill and the doubled rank.
-    let (mut places, mut ties, mut start) = (vec![(0, 0); seen.len()], Vec::<Range<u32>>::new(), 0);
-    for code in by_key {
-        let end = start + seen[code].1;
-        places[code] = (start, start + end + 1);
+/// The doubled ranks and the ties, unless the general sort suits the column better.
+pub(crate) fn rank<T: Ordinal>(values: &[T]) -> Option<(Vec<u32>, Vec<Range<u32>>)> {
+    let limit = (values.len() / ROWS_A_VALUE).min(MAX_DISTINCT);
+    let trial = &values[..TRIAL_ROWS_A_ROOT * limit.isqrt()];
+    code(trial, trial.len().checked_sub(MIN_REPEATS)?)?;
+    if majority::find(values).is_some() {
+        return None;
+    }
+    let (mut codes, keys) = code(values, limit)?;
+
+    let mut counts = vec![0; keys.len()];
+    for_each_batched(&codes, |code| counts[code as usize] += 1);
+    let (mut doubled_ranks, mut ties, mut start) = (vec![0; keys.len()], Vec::new(), 0);
+    for code in sort(&keys).order {
+        let end = start + counts[code as usize];
+        doubled_ranks[code as usize] = start + end + 1;
         ties.extend((end - start > 1).then_some(start..end));
         start = end;
     }
-    let mut order = vec![0; values.len()];
-    for (code, row) in codes.iter_mut().zip(0..) {
-        let (position, doubled_rank) = &mut places[*code as usize];
-        order[std::mem::replace(position, *position + 1) as usize] = row;
-        *code = *doubled_rank;
+    codes.iter_mut().for_each(|code| *code = doubled_ranks[*code as usize]);
+    Some((codes, ties))
+}
+
+/// Numbers the distinct values as they first occur. Returns the number of each row's value and the
+/// key of each number, unless there are more than `limit`.
+fn code<T: Ordinal>(values: &[T], limit: usize) -> Option<(Vec<u32>, Vec<i64>)> {
+    const VACANT: u16 = u16::MAX;
+    let bits = (limit * SLOTS_A_VALUE).max(2).next_power_of_two().ilog2();
+    let mut slots = vec![VACANT; (1 << bits) + MAX_PROBES];
+    let (mut codes, mut keys) = (vec![0; values.len()], Vec::new());
+    for (code, value) in codes.iter_mut().zip(values) {
+        let key = value.key();
+        let home = ((key ^ (key >> 32)) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - bits);
+        let slot = slots[home as usize..][..MAX_PROBES]
+            .iter_mut()
+            .find(|slot| keys.get(usize::from(**slot)).is_none_or(|&known| known == key))?;
+        if *slot == VACANT {
+            *slot = (keys.len() < limit).then_some(keys.len() as u16)?;
+            keys.push(key);
+        }
+        *code = u32::from(*slot);
     }
-    Some((Sorted { order, ties }, codes))
+    Some((codes, keys))
 }

@@ -29,7 +29,7 @@ fn assert_matches_plain_sort<T: Ordinal + PartialOrd>(name: &str, values: &[T]) 
 #[test]
 fn floats_of_every_shape_and_length() {
     type Shape = fn(f64, usize) -> f64;
-    let shapes: [(&str, Shape); 14] = [
+    let shapes: [(&str, Shape); 19] = [
         ("uniform", |u, _| u),
         ("cauchy", |u, _| (u * std::f64::consts::PI).tan()),
         ("every magnitude", |u, i| {
@@ -41,6 +41,11 @@ fn floats_of_every_shape_and_length() {
         ("five levels", |u, _| (5.0 * u).floor()),
         ("rounded", |u, _| (1e4 * u).round() / 100.0),
         ("mostly zeros", |u, i| if i % 10 == 0 { u } else { 0.0 }),
+        ("zeros amid ties", |u, i| if i % 4 == 0 { (40.0 * u).floor() - 20.5 } else { 0.0 }),
+        ("nested majorities", |u, _| u.ln().floor()),
+        ("pairs and triples", |u, _| (5e4 * u).floor()),
+        ("ties across words", |_, i| (i / 65) as f64 + f64::from(i % 130 > 69) / (i + 2) as f64),
+        ("close ties", |u, i| (i % 3000) as f64 + (3.0 * u).floor() * 1e-11),
         ("signed zeros", |u, i| [0.0, -0.0, 5e-324, -5e-324, u][i % 5]),
         ("extremes", |u, i| [f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, u][i % 5]),
         ("offset with sentinels", |u, i| if i % 20 == 0 { -999.0 } else { 1.7e9 + u }),
@@ -90,7 +95,10 @@ fn permuting_and_splitting_ties_equal_a_fresh_stable_sort() {
     let moved: Vec<u32> = rows.iter().map(|&row| values[row as usize]).collect();
     let permuted = ranking.permuted(&rows);
     assert_eq!(permuted.ranks(), Ranking::new(&moved).unwrap().ranks());
-    assert!(permuted.order().is_sorted_by_key(|&row| moved[row as usize]));
+    assert!(permuted.order().is_sorted_by_key(|&row| (moved[row as usize], row)));
+    let untied = Ranking::new(&rows).unwrap().permuted(&rows);
+    assert!(untied.order().is_sorted_by_key(|&row| rows[rows[row as usize] as usize]));
+    assert_eq!(untied.positions(), depmeter_copula::invert(untied.order()));
 
     let split = ranking.order_splitting_ties(&rows);
     rows.sort_by_key(|&row| values[row as usize]);

@@ -105,6 +105,7 @@ impl<'d, T: TwoSampleTest> Anytime<'d, T> {
 
     fn advance(&mut self, count: usize) {
         let end = self.iterations + count;
+        self.subspace.prepare(self.iterations..end);
         let run = |first: usize| {
             let slices: Vec<Slice<'_>> =
                 (first..end.min(first + BATCH)).map(|index| self.subspace.slice(index)).collect();

@@ -29,6 +29,7 @@
 //! [`select`](Sample::select) any number of subspaces from it.
 
 mod anytime;
+mod axis;
 mod contrast;
 mod estimator;
 mod scan;

@@ -78,7 +78,8 @@ impl Lane for u32 {
     }
 
     fn keys<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self] {
-        subspace.wide_keys(column)
+        let ranks = subspace.ranking(column).doubled_ranks();
+        subspace.axis(column).wide_keys.as_deref().unwrap_or(ranks)
     }
 
     fn doubled_ranks<'s>(subspace: &'s Subspace<'_>, column: usize) -> &'s [Self] {
@@ -103,7 +104,7 @@ pub(crate) fn rank_sums(slices: &[Slice<'_>]) -> Vec<RankSum> {
     }
 }
 
-/// For each row, 1 if it is in the slice and otherwise 0.
+/// For each row, 1 if it is tested and in the slice, and otherwise 0.
 pub(crate) fn members(slice: &Slice<'_>) -> Vec<u8> {
     if slice.subspace.is_narrow() {
         vectorize!(_ => members_in::<u16>(slice))
@@ -115,11 +116,13 @@ pub(crate) fn members(slice: &Slice<'_>) -> Vec<u8> {
 #[inline(always)]
 fn members_in<L: Lane>(slice: &Slice<'_>) -> Vec<u8> {
     let mut members = vec![0; slice.subspace.rows()];
+    let untested = outside(&slice.restriction);
     for (block, members) in members.chunks_mut(BLOCK).enumerate() {
         let misses = &mut [L::default(); BLOCK][..members.len()];
         apply_conditions(slice, block * BLOCK, misses);
-        for (member, &miss) in members.iter_mut().zip(misses.iter()) {
-            *member = u8::from(miss == L::default());
+        let keys = &L::keys(slice.subspace, slice.reference)[block * BLOCK..];
+        for (member, (&miss, &key)) in members.iter_mut().zip(misses.iter().zip(keys)) {
+            *member = u8::from(miss | untested(key) == L::default());
         }
     }
     members
@@ -128,9 +131,6 @@ fn members_in<L: Lane>(slice: &Slice<'_>) -> Vec<u8> {
 #[inline(always)]
 fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     let subspace = slices[0].subspace;
-    // A tie that the restriction cuts has the average rank of its tested part. That lies between
-    // the whole tie's rank and its neighbour's, so clamping every rank yields it.
-    let doubled_rank = |group: Range<usize>| L::truncate((group.start + group.end + 1) as u32);
     // Sums stay in the lane's own width: the wrapped total, and the high parts to recover its
     // carries. Neither the high nor the low parts of a block's ranks may overflow it.
     let (block, shift) = match subspace.rows() {
@@ -141,43 +141,26 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
     let mut sums = vec![RankSum::default(); slices.len()];
     let mut misses = [L::default(); BLOCK];
     for first in (0..subspace.rows()).step_by(block) {
-        // Narrow keys are padded with 0, which no restriction takes, so that there is no scalar
-        // tail.
-        let misses = &mut misses[..block.min(L::keys(subspace, 0).len() - first)];
+        let rows = first..(first + block).min(L::keys(subspace, 0).len());
+        let keys = |column: usize| L::keys(subspace, column)[rows.clone()].iter();
         for (slice, sum) in slices.iter().zip(&mut sums) {
-            let (mut blocks, tested) = (slice.blocks(), outside(&slice.restriction));
-            let len = misses.len();
-            let keys = |column: usize| L::keys(subspace, column)[first..][..len].iter();
-            let [count, wrapped, high] = match (subspace.numeric.len(), blocks.next()) {
-                // Up to three plain columns take one pass, with nothing stored and no rank to
-                // clamp.
-                (..=3, Some(a))
-                    if slice.last_keys.is_empty() && subspace.axis(slice.reference).is_untied() =>
-                {
-                    let b = blocks.next().unwrap_or_else(|| a.clone());
-                    let (a_miss, b_miss, rows) = (
-                        outside(&a.1),
-                        outside(&b.1),
-                        keys(slice.reference).zip(keys(a.0).zip(keys(b.0))),
-                    );
-                    masked_sums(
-                        rows.map(|(&key, (&a, &b))| (tested(key) | a_miss(a) | b_miss(b), key)),
-                        shift,
-                    )
+            let mut blocks = slice.blocks();
+            let is_plain = slice.last_keys.is_empty() && subspace.numeric.len() <= 3;
+            // One or two conditions are applied in the same pass, with nothing stored.
+            let [count, wrapped, high] = match (is_plain, blocks.next(), blocks.next()) {
+                (true, Some(a), None) => {
+                    let a_miss = outside(&a.1);
+                    tested_sums(slice, rows.clone(), keys(a.0).map(|&a| a_miss(a)), shift)
+                }
+                (true, Some(a), Some(b)) => {
+                    let (a_miss, b_miss) = (outside(&a.1), outside(&b.1));
+                    let misses = keys(a.0).zip(keys(b.0)).map(|(&a, &b)| a_miss(a) | b_miss(b));
+                    tested_sums(slice, rows.clone(), misses, shift)
                 }
                 _ => {
-                    let ([lowest, highest], keys) =
-                        (slice.end_groups.clone().map(doubled_rank), keys(slice.reference));
+                    let misses = &mut misses[..rows.len()];
                     apply_conditions(slice, first, misses);
-                    let rows = misses
-                        .iter()
-                        .zip(keys.zip(&L::doubled_ranks(subspace, slice.reference)[first..]));
-                    masked_sums(
-                        rows.map(|(&miss, (&key, &rank))| {
-                            (miss | tested(key), rank.max(lowest).min(highest))
-                        }),
-                        shift,
-                    )
+                    tested_sums(slice, rows.clone(), misses.iter().copied(), shift)
                 }
             };
             let (count, high) = (u64::from(count.into()), u64::from(high.into()) << shift);
@@ -188,6 +171,32 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
         }
     }
     sums
+}
+
+/// The [`masked_sums`] of those `rows` that the slice tests.
+#[inline(always)]
+fn tested_sums<L: Lane>(
+    slice: &Slice<'_>,
+    rows: Range<usize>,
+    misses: impl Iterator<Item = L>,
+    shift: u32,
+) -> [L; 3] {
+    let (subspace, untested) = (slice.subspace, outside(&slice.restriction));
+    let keys = L::keys(subspace, slice.reference)[rows.clone()].iter();
+    if subspace.axis(slice.reference).is_untied() {
+        return masked_sums(
+            misses.zip(keys).map(|(miss, &key)| (miss | untested(key), key)),
+            shift,
+        );
+    }
+    // A tie that the restriction cuts has the average rank of its tested part. That lies between
+    // the whole tie's rank and its neighbour's, so clamping every rank yields it.
+    let doubled_rank = |group: &Range<usize>| L::truncate((group.start + group.end + 1) as u32);
+    let (lowest, highest) =
+        (doubled_rank(&slice.end_groups[0]), doubled_rank(&slice.end_groups[1]));
+    let rows = misses.zip(keys.zip(&L::doubled_ranks(subspace, slice.reference)[rows]));
+    let clamped = |rank: L| rank.max(lowest).min(highest);
+    masked_sums(rows.map(|(miss, (&key, &rank))| (miss | untested(key), clamped(rank))), shift)
 }
 
 /// Of the ranks whose miss is 0: their number, their wrapped sum, and the sum of their high parts.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use depmeter_simd::vectorize;
 
-use crate::subspace::tie_term;
+use crate::axis::tie_term;
 use crate::{Subspace, scan};
 
 /// What one iteration hands to its two-sample test: a stretch of the reference column, in which
@@ -78,24 +78,27 @@ impl Slice<'_> {
 
     /// For each distinct value, the rows up to and including it: those in the slice, and all.
     fn cumulative_counts(&self) -> Vec<(u32, u32)> {
-        let members = scan::members(self);
-        let rows = &self.subspace.order(self.reference)[self.restriction.clone()];
+        let (members, ranking) = (scan::members(self), self.subspace.ranking(self.reference));
+        let Range { start, end } = self.restriction;
+        // The tested rows of a cut tie may stand anywhere in it, and the others are no members.
+        let (first, last) = (ranking.group_at(start).start, ranking.group_at(end - 1).end);
         let mut inside = 0;
-        let running = rows.iter().zip(1..rows.len() as u32 + 1).map(|(&row, all)| {
-            inside += u32::from(members[row as usize]);
-            (inside, all)
-        });
-        let mut counts: Vec<(u32, u32)> = running.collect();
-        let ranking = self.subspace.ranking(self.reference);
-        if ranking.has_ties() {
-            let Range { start, end } = self.restriction;
-            let groups = ranking
-                .groups()
-                .skip_while(|group| group.end <= start)
-                .take_while(|group| group.start < end);
-            counts = groups.map(|group| counts[group.end.min(end) - start - 1]).collect();
+        let running = ranking.order()[first..last].iter().zip(1..(last - first) as u32 + 1);
+        let counts: Vec<(u32, u32)> = running
+            .map(|(&row, all)| {
+                inside += u32::from(members[row as usize]);
+                (inside, all)
+            })
+            .collect();
+        if !ranking.has_ties() {
+            return counts;
         }
-        counts
+        let group_ends = ranking.groups().map(|group| group.end);
+        group_ends
+            .skip_while(|&group_end| group_end <= first)
+            .take_while(|&group_end| group_end <= last)
+            .map(|group_end| (counts[group_end - first - 1].0, (group_end.min(end) - start) as u32))
+            .collect()
     }
 
     /// Each other numeric column, with the sorted positions that the slice takes of it.

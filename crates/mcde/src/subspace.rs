@@ -3,80 +3,78 @@
 use std::ops::Range;
 
 use depmeter_copula::Ranking;
-use depmeter_measure::{Random, Sample};
+use depmeter_measure::{Draws, Random, Sample, TieShuffler};
 
-use depmeter_simd::vectorize;
-
-use crate::scan::Lane;
+use crate::axis::{Axis, MAX_NARROW_ROWS};
 use crate::slice::Slice;
-
-/// Up to here a doubled rank fits 16 bits, so that a vector holds twice the rows.
-const MAX_NARROW_ROWS: usize = (u16::MAX / 2) as usize;
-
-/// The 16-bit lanes that an unrolled loop takes at a time.
-const PADDING: usize = 128;
 
 /// Columns from which random slices are drawn. Building it takes O(n·d) time and no sort.
 #[derive(Debug)]
 pub(crate) struct Subspace<'d> {
     sample: Sample<'d>,
+    shuffler: TieShuffler<'d>,
     axes: Vec<Axis>,
+    rows: usize,
     block: usize,
     restriction: usize,
-    stream: u64,
-    rows: usize,
+    seed: u64,
+    draws: Draws,
     /// The columns of each kind.
     pub(crate) numeric: Vec<usize>,
     categorical: Vec<usize>,
-}
-
-/// What slicing needs of a column beyond its ranking.
-///
-/// A row's *key* is twice its sorted position, counted from 1, once ties are shuffled. Without ties
-/// that is its doubled rank.
-#[derive(Debug, Default)]
-pub(crate) struct Axis {
-    /// The shuffled order and its keys, if there are ties.
-    shuffled: Option<(Vec<u32>, Vec<u32>)>,
-    /// Keys and doubled ranks in 16 bits, if they fit.
-    pub(crate) narrow_keys: Option<Vec<u16>>,
-    pub(crate) narrow_ranks: Vec<u16>,
-    /// Σ (t³ − t) over the ties before each tie, and over all.
-    tie_sums: Vec<u128>,
-    /// For a categorical column, each row's category and each category's positions.
-    pub(crate) codes: Vec<u32>,
-    categories: Vec<Range<usize>>,
 }
 
 impl<'d> Subspace<'d> {
     /// Prepares slices that take `block` sorted rows of each other column, and test `restriction`
     /// sorted rows of a numeric reference column.
     pub(crate) fn new(sample: Sample<'d>, block: usize, restriction: usize, seed: u64) -> Self {
-        let columns = sample.columns().zip(sample.shuffled_orders(seed));
-        let axes = columns
-            .map(|(column, order)| Axis::new(column.ranking(), order, column.is_categorical()))
-            .collect();
         let (categorical, numeric) =
             (0..sample.width()).partition(|&column| sample.column(column).is_categorical());
         Self {
+            shuffler: TieShuffler::new(&sample, seed),
+            axes: sample.columns().map(Axis::new).collect(),
             rows: sample.rows(),
             sample,
-            axes,
             block,
             restriction,
-            stream: Random::new(seed, "slices", 0).seed(),
+            seed,
+            draws: Draws::new(seed, "slices", 0),
             numeric,
             categorical,
         }
     }
 
+    /// Shuffles the ties that the slices of some iterations cut. It must come before those slices.
+    pub(crate) fn prepare(&mut self, iterations: Range<usize>) {
+        for column in 0..self.axes.len() {
+            let whole_ties = self.axes[column].whole_ties;
+            if whole_ties == 0 {
+                continue;
+            }
+            let ranking = self.sample.column(column).ranking();
+            let ties = ranking.ties();
+            let indices = if self.is_categorical(column) || whole_ties <= iterations.len() / 2 {
+                (0..ties.len()).collect()
+            } else {
+                let cut_at = |boundary: usize| {
+                    let index = ties.partition_point(|tie| tie.end as usize <= boundary);
+                    ties.get(index).filter(|tie| (tie.start as usize) < boundary).and(Some(index))
+                };
+                let taken = iterations.clone().map(|iteration| match self.reference(iteration) {
+                    reference if reference == column => self.restriction(iteration, column),
+                    _ => self.block(iteration, column),
+                });
+                taken.flat_map(|taken| [taken.start, taken.end]).filter_map(cut_at).collect()
+            };
+            self.axes[column].shuffle(indices, ranking, &self.shuffler, column);
+        }
+    }
+
     /// The slice of one iteration. It depends on the seed and `iteration` alone.
     pub(crate) fn slice(&self, iteration: usize) -> Slice<'_> {
-        let (rows, width) = (self.rows(), self.axes.len());
-        let reference = self.draw(iteration, width, width - 1);
-        let size = if self.is_categorical(reference) { rows } else { self.restriction };
-        let start = self.draw(iteration, reference, rows - size);
-        let (ranking, end) = (self.ranking(reference), start + size);
+        let reference = self.reference(iteration);
+        let Range { start, end } = self.restriction(iteration, reference);
+        let ranking = self.ranking(reference);
         let end_groups = [
             start..ranking.group_at(start).end.min(end),
             ranking.group_at(end - 1).start.max(start)..end,
@@ -94,19 +92,24 @@ impl<'d> Subspace<'d> {
         }
     }
 
-    /// A number from 0 to `last`: SplitMix64 at the place that belongs to one choice of one
-    /// iteration. Seeding a generator for each slice would take as long as scanning a thousand
-    /// rows.
+    /// A number from 0 to `last`, for one choice of one iteration.
     #[inline(always)]
     fn draw(&self, iteration: usize, choice: usize, last: usize) -> usize {
-        let place = (iteration * (self.axes.len() + 1) + choice) as u64;
-        let state = self.stream.wrapping_add(place.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        let state = (state ^ (state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let state = (state ^ (state >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((u128::from(state ^ (state >> 31)) * (last as u128 + 1)) >> 64) as usize
+        self.draws.up_to((iteration * (self.axes.len() + 1) + choice) as u64, last)
     }
 
-    /// The sorted positions that one iteration takes of a numeric column.
+    fn reference(&self, iteration: usize) -> usize {
+        self.draw(iteration, self.axes.len(), self.axes.len() - 1)
+    }
+
+    /// The sorted positions that one iteration tests of its reference column.
+    fn restriction(&self, iteration: usize, reference: usize) -> Range<usize> {
+        let size = if self.is_categorical(reference) { self.rows } else { self.restriction };
+        let start = self.draw(iteration, reference, self.rows - size);
+        start..start + size
+    }
+
+    /// The sorted positions that one iteration takes of any other numeric column.
     #[inline(always)]
     pub(crate) fn block(&self, iteration: usize, column: usize) -> Range<usize> {
         let start = self.draw(iteration, column, self.rows - self.block);
@@ -117,7 +120,7 @@ impl<'d> Subspace<'d> {
     fn last_keys(&self, iteration: usize, column: usize) -> Vec<u32> {
         let categories = &self.axes[column].categories;
         let mut sequence: Vec<usize> = (0..categories.len()).collect();
-        Random::new(self.stream, "categories", (iteration * self.axes.len() + column) as u64)
+        Random::new(self.seed, "categories", (iteration * self.axes.len() + column) as u64)
             .shuffle(&mut sequence);
         let (mut last_keys, mut room) = (vec![0; categories.len()], self.block);
         for category in sequence {
@@ -133,11 +136,11 @@ impl<'d> Subspace<'d> {
     }
 
     pub(crate) fn cells(&self) -> usize {
-        self.rows() * self.axes.len()
+        self.rows * self.axes.len()
     }
 
     pub(crate) fn is_narrow(&self) -> bool {
-        self.rows() <= MAX_NARROW_ROWS
+        self.rows <= MAX_NARROW_ROWS
     }
 
     pub(crate) fn is_categorical(&self, column: usize) -> bool {
@@ -152,17 +155,6 @@ impl<'d> Subspace<'d> {
         self.sample.column(column).ranking()
     }
 
-    pub(crate) fn order(&self, column: usize) -> &[u32] {
-        self.axes[column].shuffled.as_ref().map_or(self.ranking(column).order(), |(order, _)| order)
-    }
-
-    pub(crate) fn wide_keys(&self, column: usize) -> &[u32] {
-        self.axes[column]
-            .shuffled
-            .as_ref()
-            .map_or(self.ranking(column).doubled_ranks(), |(_, keys)| keys)
-    }
-
     /// Σ (t³ − t) over the ties that lie wholly within `positions`, whose ends cut no tie.
     pub(crate) fn tie_sum(&self, column: usize, positions: Range<usize>) -> u128 {
         let ties = self.ranking(column).ties();
@@ -171,48 +163,4 @@ impl<'d> Subspace<'d> {
         };
         before(positions.end) - before(positions.start)
     }
-}
-
-impl Axis {
-    pub(crate) fn is_untied(&self) -> bool {
-        self.shuffled.is_none()
-    }
-
-    fn new(ranking: &Ranking, shuffled_order: Option<Vec<u32>>, is_categorical: bool) -> Self {
-        let shuffled = shuffled_order.map(|order| {
-            let mut keys = depmeter_copula::invert(&order);
-            keys.iter_mut().for_each(|key| *key = 2 * *key + 2);
-            (order, keys)
-        });
-        let mut axis = Self { shuffled, tie_sums: vec![0], ..Self::default() };
-        if ranking.len() <= MAX_NARROW_ROWS {
-            let narrow = |values: &[u32]| {
-                let mut narrow = vec![0; values.len().next_multiple_of(PADDING)];
-                vectorize!(_ => narrow.iter_mut().zip(values).for_each(|(narrow, &value)| *narrow = u16::truncate(value)));
-                narrow
-            };
-            axis.narrow_ranks = narrow(ranking.doubled_ranks());
-            axis.narrow_keys = axis.shuffled.as_ref().map(|(_, keys)| narrow(keys));
-        }
-        let mut total = 0;
-        axis.tie_sums.extend(ranking.ties().iter().map(|tie| {
-            total += tie_term(tie.len());
-            total
-        }));
-        if is_categorical {
-            axis.categories = ranking.groups().collect();
-            axis.codes = vec![0; ranking.len()];
-            for (positions, code) in axis.categories.iter().zip(0..) {
-                ranking.order()[positions.clone()]
-                    .iter()
-                    .for_each(|&row| axis.codes[row as usize] = code);
-            }
-        }
-        axis
-    }
-}
-
-/// t³ − t, which passes 64 bits at three million rows.
-pub(crate) fn tie_term(size: usize) -> u128 {
-    (size as u128).pow(3) - size as u128
 }

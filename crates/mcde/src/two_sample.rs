@@ -146,14 +146,14 @@ pub(crate) fn confidences(test: &impl TwoSampleTest, slices: Vec<Slice<'_>>) -> 
 
 #[cfg(test)]
 mod tests {
-    use depmeter_measure::{Column, Random, Sample};
+    use depmeter_measure::{Column, Random, Sample, TieShuffler};
     use depmeter_simd::{levels, with_level};
 
     use super::*;
     use crate::Subspace;
 
     /// The reference ranks inside and outside the slice, found by marking rows one by one.
-    fn plain_split(slice: &Slice<'_>) -> [Vec<f64>; 2] {
+    fn plain_split(slice: &Slice<'_>, orders: &[Vec<u32>]) -> [Vec<f64>; 2] {
         let subspace = slice.subspace;
         let mut met = vec![0; subspace.rows()];
         let categories = slice.last_keys.iter().map(|(column, last_keys)| {
@@ -169,13 +169,11 @@ mod tests {
             slice.blocks().map(|(column, block)| (column, block.collect())).chain(categories)
         {
             assert_eq!(positions.len(), subspace.rows() * 3 / 4);
-            positions
-                .into_iter()
-                .for_each(|position| met[subspace.order(column)[position] as usize] += 1);
+            positions.into_iter().for_each(|position| met[orders[column][position] as usize] += 1);
         }
         let ranks = subspace.ranking(slice.reference).ranks();
         let mut split = [Vec::new(), Vec::new()];
-        for &row in &subspace.order(slice.reference)[slice.restriction.clone()] {
+        for &row in &orders[slice.reference][slice.restriction.clone()] {
             split[usize::from(met[row as usize] < slice.blocks().count() + slice.last_keys.len())]
                 .push(ranks[row as usize]);
         }
@@ -205,12 +203,15 @@ mod tests {
             [&[0, 1, 2, 3][..], &[0, 1, 2], &[0, 2]].map(|columns| (rows, columns))
         }) {
             let sample = mixed_sample(rows).select(columns).unwrap();
-            let subspace = Subspace::new(sample, rows * 3 / 4, rows / 2, 5);
+            let shuffler = TieShuffler::new(&sample, 5);
+            let orders: Vec<_> = (0..columns.len()).map(|at| shuffler.order(at).to_vec()).collect();
+            let mut subspace = Subspace::new(sample, rows * 3 / 4, rows / 2, 5);
+            (0..16).for_each(|iteration| subspace.prepare(iteration..iteration + 1));
             let slices = || (0..16).map(|iteration| subspace.slice(iteration)).collect::<Vec<_>>();
             let expected: Vec<[f64; 2]> = slices()
                 .iter()
                 .map(|slice| {
-                    let [inside, outside] = plain_split(slice);
+                    let [inside, outside] = plain_split(slice, &orders);
                     if subspace.is_categorical(slice.reference) {
                         let mut counts = ndarray::Array2::zeros((2, 2 * rows + 1));
                         for (side, ranks) in [inside, outside].iter().enumerate() {

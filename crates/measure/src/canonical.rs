@@ -3,16 +3,18 @@
 //! A method that draws at random over these orders gives the same result however the file was
 //! sorted, and whichever column came first.
 
+use std::borrow::Cow;
+
 use depmeter_simd::vectorize;
 
-use crate::{Random, Sample};
+use crate::Sample;
 
 /// Rows whose hashes stay in the first-level cache.
 const BLOCK: usize = 1024;
 
 impl Sample<'_> {
     /// The rows in order of the first column, then of the second, and so on. O(nd), with no sort.
-    /// Only rows that are equal in every column keep an arbitrary order.
+    /// Rows that are equal in every column stay in the order in which they stand.
     ///
     /// ```
     /// let sample = depmeter_measure::Sample::from_columns(&[[1.0, 0.0, 1.0], [9.0, 5.0, 7.0]])?;
@@ -23,10 +25,11 @@ impl Sample<'_> {
         let rankings = self.rankings();
         let last =
             rankings.iter().position(|ranking| !ranking.has_ties()).unwrap_or(rankings.len() - 1);
-        let before = rankings[..last].iter().rev();
-        before.fold(rankings[last].order().to_vec(), |order, ranking| {
-            ranking.order_splitting_ties(&order)
-        })
+        let mut order = Cow::from(rankings[last].order());
+        for ranking in rankings[..last].iter().rev() {
+            order = ranking.order_splitting_ties(&order).into();
+        }
+        order.into_owned()
     }
 
     /// The same columns, in an order that is fixed by their joint ranks.
@@ -38,13 +41,15 @@ impl Sample<'_> {
         vectorize!(_ => for start in (0..self.rows()).step_by(BLOCK) {
             let mut row_hashes = [0_u32; BLOCK];
             for ranking in &rankings {
-                for (row_hash, &rank) in row_hashes.iter_mut().zip(&ranking.doubled_ranks()[start..]) {
+                let ranks = &ranking.doubled_ranks()[start..];
+                for (row_hash, &rank) in row_hashes.iter_mut().zip(ranks) {
                     *row_hash = row_hash.wrapping_add(hash(rank));
                 }
             }
             for (signature, ranking) in signatures.iter_mut().zip(&rankings) {
                 let rows = row_hashes.iter().zip(&ranking.doubled_ranks()[start..]);
-                *signature += rows.map(|(row_hash, rank)| u64::from(hash(row_hash ^ rank))).sum::<u64>();
+                let hashes = rows.map(|(row_hash, rank)| u64::from(hash(row_hash ^ rank)));
+                *signature += hashes.sum::<u64>();
             }
         });
         let mut order: Vec<usize> = (0..rankings.len()).collect();
@@ -52,58 +57,28 @@ impl Sample<'_> {
         self.select(&order).expect("the indices are the sample's own")
     }
 
-    /// For each column with ties, its sorted order with every tie shuffled, independently of the
-    /// other columns and of where the rows stand. A column without ties gives `None`.
-    pub fn shuffled_orders(&self, seed: u64) -> Vec<Option<Vec<u32>>> {
-        let mut canonical = None;
-        self.rankings();
-        (0..self.width()).map(|index| self.shuffle_ties(index, seed, &mut canonical)).collect()
+    /// Puts a few rows in the order of [`canonical_rows`](Self::canonical_rows).
+    pub(crate) fn sort_canonically(&self, rows: &mut [u32]) {
+        let ranks = |row: u32| {
+            self.columns().map(move |column| column.ranking().doubled_ranks()[row as usize])
+        };
+        rows.sort_unstable_by(|&a, &b| ranks(a).cmp(ranks(b)).then(a.cmp(&b)));
     }
 
-    /// One of the [`shuffled_orders`](Self::shuffled_orders).
-    ///
-    /// # Panics
-    ///
-    /// If `index` is not below [`width`](Self::width).
-    pub fn shuffled_order(&self, index: usize, seed: u64) -> Option<Vec<u32>> {
-        self.shuffle_ties(index, seed, &mut None)
-    }
-
-    /// A hash of the joint ranks. Without it, one seed would deal the sorted rows of a large tie
-    /// alike in every sample, and its luck would bias them all.
-    fn fingerprint(&self) -> u64 {
-        let mut row_hashes = vec![0_u32; self.rows()];
-        vectorize!(_ => {
+    /// A hash of the joint ranks that does not depend on the order of the rows.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut fingerprint = 0;
+        vectorize!(_ => for start in (0..self.rows()).step_by(BLOCK) {
+            let row_hashes = &mut [0_u32; BLOCK][..BLOCK.min(self.rows() - start)];
             for column in self.columns() {
-                for (row_hash, &rank) in row_hashes.iter_mut().zip(column.ranking().doubled_ranks()) {
+                let ranks = &column.ranking().doubled_ranks()[start..];
+                for (row_hash, &rank) in row_hashes.iter_mut().zip(ranks) {
                     *row_hash = hash(*row_hash ^ rank);
                 }
             }
-            row_hashes.into_iter().map(u64::from).sum()
-        })
-    }
-
-    fn shuffle_ties(
-        &self,
-        index: usize,
-        seed: u64,
-        canonical: &mut Option<Vec<u32>>,
-    ) -> Option<Vec<u32>> {
-        let ranking = self.column(index).ranking();
-        ranking.has_ties().then(|| {
-            // The canonical order is already that of the first column.
-            let canonical = canonical.get_or_insert_with(|| self.canonical_rows());
-            let mut order = if index == 0 {
-                canonical.clone()
-            } else {
-                ranking.order_splitting_ties(canonical)
-            };
-            let mut random = Random::new(seed ^ self.fingerprint(), "ties", index as u64);
-            for tie in ranking.ties() {
-                random.shuffle(&mut order[tie.start as usize..tie.end as usize]);
-            }
-            order
-        })
+            fingerprint += row_hashes.iter().copied().map(u64::from).sum::<u64>();
+        });
+        fingerprint
     }
 }
 

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use depmeter_copula::{MAX_ROWS, Ranking, Sliding};
-use depmeter_simd::vectorize;
+use depmeter_copula::{MAX_ROWS, Ranking, Sliding, gather};
+use depmeter_simd::{sum, vectorize};
 
-use crate::Error;
+use crate::{Error, Scaled};
 
 /// A named column without missing values. It is ranked at most once, when first needed.
 #[derive(Clone, Debug)]
@@ -25,18 +25,6 @@ enum Values<'a> {
     Categories(Cow<'a, [u32]>),
 }
 
-/// A column made safe for arithmetic: each value is `(x − origin) / 2^exponent`, within ±2.
-///
-/// The origin is the value nearest to zero. That removes a large offset, yet costs no value digits.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Scaled {
-    /// The shifted and scaled values.
-    pub values: Vec<f64>,
-    /// The power of two that restores the column's units.
-    pub exponent: i32,
-}
-
 impl<'a> Column<'a> {
     /// A column of floats. A slice is borrowed, not copied.
     ///
@@ -49,7 +37,8 @@ impl<'a> Column<'a> {
     ) -> Result<Self, Error> {
         let (name, values) = (name.into(), values.into());
         let mut first_infinite = None;
-        if !vectorize!(_ => values.iter().fold(true, |finite, value| finite & value.is_finite())) {
+        // A finite sum clears them all, in half the time of testing each.
+        if !vectorize!(simd => sum(simd, &values)).is_finite() {
             if let Some(row) = values.iter().position(|value| value.is_nan()) {
                 return Err(Error::Missing { column: name, row });
             }
@@ -193,16 +182,23 @@ impl<'a> Column<'a> {
     /// # Ok::<(), depmeter_measure::Error>(())
     /// ```
     pub fn scaled(&self) -> Result<&Scaled, Error> {
-        if let Some(row) = self.first_infinite {
-            return Err(Error::Infinite { column: self.name.clone(), row });
-        }
-        Ok(self.scaled.get_or_init(|| match &self.values {
-            Values::Floats(values) => Scaled::from_floats(values),
-            Values::Integers(values) => Scaled::from_integers(values.iter().copied()),
-            Values::Categories(codes) => {
-                Scaled::from_integers(codes.iter().map(|&code| code.into()))
-            }
-        }))
+        self.require_finite()?;
+        Ok(self.scaled.get_or_init(|| self.values.clone().into_scaled()))
+    }
+
+    /// The [`scaled`](Self::scaled) values in increasing order. The column keeps no copy.
+    ///
+    /// # Errors
+    ///
+    /// If a value is infinite.
+    pub fn scaled_in_order(&self) -> Result<Vec<f64>, Error> {
+        self.require_finite()?;
+        Ok(self.values.gathered(self.ranking().order()).into_scaled().values)
+    }
+
+    fn require_finite(&self) -> Result<(), Error> {
+        self.first_infinite
+            .map_or(Ok(()), |row| Err(Error::Infinite { column: self.name.clone(), row }))
     }
 
     /// The rows that `keep` marks. Their ranking comes from this column's, with no further sort.
@@ -233,18 +229,11 @@ impl<'a> Column<'a> {
     /// The column whose row i is row `rows[i]` of this one. If that takes each row once, what was
     /// computed moves along.
     pub(crate) fn gathered(&self, rows: &[u32], is_permutation: bool) -> Column<'static> {
-        fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
-            rows.iter().map(|&row| values[row as usize]).collect()
-        }
         let scaled =
             |old: &Scaled| Scaled { values: gather(&old.values, rows), exponent: old.exponent };
         Column {
             name: self.name.clone(),
-            values: match &self.values {
-                Values::Floats(values) => Values::Floats(gather(values, rows).into()),
-                Values::Integers(values) => Values::Integers(gather(values, rows).into()),
-                Values::Categories(codes) => Values::Categories(gather(codes, rows).into()),
-            },
+            values: self.values.gathered(rows),
             first_infinite: self
                 .first_infinite
                 .and_then(|old| rows.iter().position(|&row| row as usize == old)),
@@ -263,30 +252,20 @@ impl<'a> Column<'a> {
     }
 }
 
-impl Scaled {
-    fn from_floats(values: &[f64]) -> Self {
-        // Scaling comes first, because a difference of two huge values overflows.
-        let Self { mut values, exponent } = Self::normalised(values.to_vec());
-        let nearest =
-            vectorize!(_ => values.iter().map(|value| value.to_bits().rotate_left(1)).min());
-        let origin = f64::from_bits(nearest.unwrap_or(0).rotate_right(1));
-        values.iter_mut().for_each(|value| *value -= origin);
-        let shifted = Self::normalised(values);
-        Self { exponent: exponent + shifted.exponent, ..shifted }
+impl Values<'_> {
+    fn gathered(&self, rows: &[u32]) -> Values<'static> {
+        match self {
+            Self::Floats(values) => Values::Floats(gather(values, rows).into()),
+            Self::Integers(values) => Values::Integers(gather(values, rows).into()),
+            Self::Categories(codes) => Values::Categories(gather(codes, rows).into()),
+        }
     }
 
-    fn from_integers(values: impl Iterator<Item = i64> + Clone) -> Self {
-        let origin = values.clone().min_by_key(|&value| (value.unsigned_abs(), value)).unwrap_or(0);
-        let shift =
-            |value: i64| value.abs_diff(origin) as f64 * if value < origin { -1.0 } else { 1.0 };
-        Self::normalised(values.map(shift).collect())
-    }
-
-    fn normalised(mut values: Vec<f64>) -> Self {
-        let largest = vectorize!(_ => values.iter().map(|value| value.abs().to_bits()).max());
-        let exponent = libm::ilogb(f64::from_bits(largest.unwrap_or(0)).max(f64::MIN_POSITIVE));
-        let factor = libm::scalbn(1.0, -exponent);
-        values.iter_mut().for_each(|value| *value *= factor);
-        Self { values, exponent }
+    fn into_scaled(self) -> Scaled {
+        match self {
+            Self::Floats(values) => Scaled::from_floats(values.into_owned()),
+            Self::Integers(values) => Scaled::from_integers(values.iter().copied()),
+            Self::Categories(codes) => Scaled::from_integers(codes.iter().map(|&code| code.into())),
+        }
     }
 }

@@ -47,22 +47,26 @@ mod pair;
 mod permutation;
 mod random;
 mod sample;
+mod scaled;
 mod significance;
 mod structure;
 mod test;
+mod ties;
 
-pub use column::{Column, Scaled};
+pub use column::Column;
 pub use conditional::{ConditionalTest, Gain};
 pub use error::Error;
 pub use input::{AsSample, Number};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
-pub use random::{DEFAULT_SEED, Random};
+pub use random::{DEFAULT_SEED, Draws, Random};
 pub use sample::Sample;
+pub use scaled::Scaled;
 pub use significance::{Report, Significance};
 pub use structure::Structure;
 pub use test::{Null, Test};
+pub use ties::TieShuffler;
 
 /// From this many rows, a pass over a column is worth handing to another thread.
 pub const PARALLEL_ROWS: usize = 16_384;

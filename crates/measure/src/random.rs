@@ -52,9 +52,42 @@ impl Random {
 
     /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        // Scaling 64 bits to the range is biased by less than 1e-10, and needs no division.
         for last in (1..items.len()).rev() {
-            items.swap(last, ((u128::from(self.0.next_u64()) * (last as u128 + 1)) >> 64) as usize);
+            items.swap(last, scale(self.0.next_u64(), last));
         }
     }
+}
+
+/// Random whole numbers that can be drawn in any order, each for two multiplications. It is for
+/// work so small that seeding a [`Random`] would cost more.
+///
+/// ```
+/// let draws = depmeter_measure::Draws::new(7, "slices", 0);
+/// assert_eq!(draws.up_to(3, 999), draws.up_to(3, 999));
+/// assert_ne!(draws.up_to(3, 999), draws.up_to(4, 999));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Draws(u64);
+
+impl Draws {
+    /// The numbers of one piece of work, as [`Random::new`].
+    pub fn new(seed: u64, purpose: &str, item: u64) -> Self {
+        Self(Random::new(seed, purpose, item).seed())
+    }
+
+    /// The number at `place` in the series, from 0 to `last`, inclusive.
+    #[inline(always)]
+    pub fn up_to(self, place: u64, last: usize) -> usize {
+        // SplitMix64, whose state at any place is one product away.
+        let state = self.0.wrapping_add(place.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let state = (state ^ (state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let state = (state ^ (state >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        scale(state ^ (state >> 31), last)
+    }
+}
+
+/// Takes 64 random bits to 0..=last. That is biased by less than 1e-10, and needs no division.
+#[inline(always)]
+fn scale(bits: u64, last: usize) -> usize {
+    ((u128::from(bits) * (last as u128 + 1)) >> 64) as usize
 }

@@ -1,6 +1,6 @@
 //! Kendall's tau-b.
 
-use depmeter_copula::{Ranking, invert};
+use depmeter_copula::{Ranking, gather, invert};
 use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_simd::vectorize;
 use depmeter_stattests::tails;
@@ -11,6 +11,12 @@ use crate::prefix::PrefixCounts;
 /// SciPy's limit, so that the two agree. 33! also just fits 128 bits.
 const MAX_EXACT_ROWS: usize = 33;
 
+/// A table of the rows by their two values is the faster way up to this many cells for each row.
+const CELLS_A_ROW: u64 = 8;
+
+/// Rows whose values are looked up before any is counted, so that the look-ups overlap.
+const BLOCK: usize = 256;
+
 /// Kendall's tau-b: how much more often two rows are ordered alike in both columns than oppositely,
 /// from −1 to 1.
 ///
@@ -18,7 +24,7 @@ const MAX_EXACT_ROWS: usize = 33;
 ///
 /// Infinities are ordinary values.
 ///
-/// **Cost.** One ranking a column, then O(n log n).
+/// **Cost.** One ranking a column, then O(n log n), or O(n) for columns with few values.
 ///
 /// **P-value.** Two-sided: exact up to 33 rows without ties, and otherwise normal with the variance
 /// corrected for ties. Where both columns are nearly all one value,
@@ -88,25 +94,55 @@ fn tau(surplus: i64, x: &Ranking, y: &Ranking) -> f64 {
 
 /// Concordant less discordant pairs.
 fn surplus(x: &Ranking, y: &Ranking) -> i64 {
-    // Each column's ties are split by the other, so that only discordant pairs are inversions.
-    let order = x.order_splitting_ties(y.order());
-    let keys: Vec<u32> = if y.has_ties() {
-        let positions = invert(&y.order_splitting_ties(&order));
-        order.iter().map(|&row| positions[row as usize]).collect()
+    if x.distinct() as u64 * y.distinct() as u64 <= CELLS_A_ROW * x.len() as u64 {
+        surplus_by_table(x, y)
     } else {
-        order.iter().map(|&row| y.doubled_ranks()[row as usize] / 2 - 1).collect()
-    };
+        surplus_by_inversions(x, y)
+    }
+}
+
+/// Counts the rows of each two values, one value of x at a time.
+fn surplus_by_table(x: &Ranking, y: &Ranking) -> i64 {
+    // Half a doubled rank names its value.
+    let mut codes = vec![0_u32; y.len() + 1];
+    y.groups()
+        .zip(0..)
+        .for_each(|(group, code)| codes[(group.start + group.end).div_ceil(2)] = code);
+    let (mut current, mut earlier) = (vec![0_u32; y.distinct()], vec![0_u32; y.distinct()]);
+    let (mut surplus, mut block) = (0, [0; BLOCK]);
+    for group in x.groups() {
+        for rows in x.order()[group.clone()].chunks(BLOCK) {
+            for (code, &row) in block.iter_mut().zip(rows) {
+                *code = codes[y.doubled_ranks()[row as usize] as usize / 2];
+            }
+            block[..rows.len()].iter().for_each(|&code| current[code as usize] += 1);
+        }
+        // Of the rows with a smaller x: those with a smaller y, less those with a larger one.
+        let mut lead = -(group.start as i64);
+        for (current, earlier) in current.iter_mut().zip(&mut earlier) {
+            surplus += i64::from(*current) * (lead + i64::from(*earlier));
+            lead += 2 * i64::from(*earlier);
+            *earlier += std::mem::take(current);
+        }
+    }
+    surplus
+}
+
+fn surplus_by_inversions(x: &Ranking, y: &Ranking) -> i64 {
+    // Each column's ties are split by the other, so that only discordant pairs are inversions.
+    let order = if x.has_ties() { &x.order_splitting_ties(y.order()) } else { x.order() };
+    let (mut keys, mut tied_in_both) = (gather(y.doubled_ranks(), order), 0);
+    if y.has_ties() {
+        let ties = x.ties().iter().map(|tie| &keys[tie.start as usize..tie.end as usize]);
+        tied_in_both = ties.flat_map(|tie| tie.chunk_by(u32::eq)).map(|run| pairs(run.len())).sum();
+        keys = gather(&invert(&y.order_splitting_ties(order)), order);
+    } else {
+        keys.iter_mut().for_each(|key| *key = *key / 2 - 1);
+    }
     let (mut seen, mut in_order) = (PrefixCounts::new(keys.len()), 0);
     vectorize!(_ => for &key in &keys {
         in_order += i64::from(seen.add(key as usize));
     });
-    let same_y =
-        |a: &u32, b: &u32| y.doubled_ranks()[*a as usize] == y.doubled_ranks()[*b as usize];
-    let runs = x
-        .ties()
-        .iter()
-        .flat_map(|tie| order[tie.start as usize..tie.end as usize].chunk_by(same_y));
-    let tied_in_both: i64 = if y.has_ties() { runs.map(|run| pairs(run.len())).sum() } else { 0 };
     let all = pairs(keys.len());
     let untied_in_both = untied_pairs(x) + untied_pairs(y) - all + tied_in_both;
     untied_in_both - 2 * (all - in_order)

@@ -14,38 +14,36 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// From deviations about the mean, each with the number of rows that have it.
-    fn new(deviations: impl Iterator<Item = (f64, f64)>) -> Self {
-        let [mut rows, mut second, mut third, mut fourth] = [0.0; 4];
-        for (deviation, count) in deviations {
-            let square = deviation * deviation;
-            rows += count;
-            second += count * square;
-            third += count * square * deviation;
-            fourth += count * square * square;
-        }
-        let variance = second / rows;
-        Self {
-            skewness: third / rows / variance.powf(1.5),
-            excess_kurtosis: fourth / rows / (variance * variance) - 3.0,
-        }
+    /// From the sums of the second, third and fourth powers of the deviations about the mean.
+    fn new(rows: usize, powers: impl Iterator<Item = [f64; 3]>) -> Self {
+        let add = |sums: [f64; 3], terms: [f64; 3]| [0, 1, 2].map(|at| sums[at] + terms[at]);
+        let [second, third, fourth] = powers.fold([0.0; 3], add).map(|sum| sum / rows as f64);
+        Self { skewness: third / second.powf(1.5), excess_kurtosis: fourth / second.powi(2) - 3.0 }
     }
 
     pub(super) fn of_values(values: &[f64]) -> Self {
         let mean = crate::units::mean(values);
-        Self::new(values.iter().map(|value| (value - mean, 1.0)))
+        let powers = |deviation: f64| [deviation.powi(2), deviation.powi(3), deviation.powi(4)];
+        Self::new(values.len(), values.iter().map(|value| powers(value - mean)))
     }
 
     pub(super) fn of_ranks(ranking: &Ranking) -> Self {
-        if !ranking.has_ties() {
-            return Self { skewness: 0.0, excess_kurtosis: -1.2 };
-        }
+        // The variance and the fourth moment of so many untied doubled ranks.
+        let spread = |size: f64| {
+            let variance = (size * size - 1.0) / 3.0;
+            [variance, variance * (3.0 * size * size - 7.0) / 5.0]
+        };
         let rows = ranking.len() as f64;
-        Self::new(
-            ranking
-                .groups()
-                .map(|group| ((group.start + group.end) as f64 - rows, group.len() as f64)),
-        )
+        let [variance, fourth] = spread(rows);
+        // Each tie takes away the spread of its rows about their centre.
+        let ties = ranking.ties().iter().map(|tie| {
+            let (size, centre) = (tie.len() as f64, f64::from(tie.start + tie.end) - rows);
+            let [variance, fourth] = spread(size);
+            let lost =
+                [variance, 3.0 * centre * variance, 6.0 * centre * centre * variance + fourth];
+            lost.map(|lost| -size * lost)
+        });
+        Self::new(ranking.len(), ties.chain([[rows * variance, 0.0, rows * fourth]]))
     }
 
     /// Over all arrangements, the coefficient has skewness γₓγᵧ/√n and excess kurtosis about
@@ -53,5 +51,17 @@ impl Shape {
     pub(super) fn is_near_normal_with(self, other: Self, rows: usize) -> bool {
         let kurtosis = self.excess_kurtosis.max(0.0) * other.excess_kurtosis.max(0.0);
         (self.skewness * other.skewness).powi(2) + kurtosis <= MAX_DEPARTURE * rows as f64
+    }
+}
+
+#[test]
+fn the_shape_of_ranks_equals_that_of_their_values() {
+    let columns: [fn(u32) -> u32; 4] =
+        [|row| row, |row| row.min(3), |row| row.isqrt(), |row| row.max(99_997)];
+    for column in columns {
+        let ranking = Ranking::new(&(0..100_000).map(column).collect::<Vec<_>>()).unwrap();
+        let (fast, plain) = (Shape::of_ranks(&ranking), Shape::of_values(&ranking.ranks()));
+        assert!((fast.skewness - plain.skewness).abs() < 1e-6 * (1.0 + plain.skewness.abs()));
+        assert!((fast.excess_kurtosis / plain.excess_kurtosis - 1.0).abs() < 1e-6);
     }
 }

@@ -1,7 +1,7 @@
 //! Chatterjee's xi.
 
 use depmeter_copula::Ranking;
-use depmeter_measure::{DEFAULT_SEED, Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{DEFAULT_SEED, Error, Null, PairMeasure, Sample, Side, Test, TieShuffler};
 use depmeter_stattests::tails;
 
 /// The normal limit holds once this many neighbours are expected to lie both off y's commonest
@@ -71,8 +71,8 @@ impl PairMeasure for Xi {
     }
 
     fn compare(&self, x: Side<'_, f64>, y: Side<'_, f64>) -> Result<f64, Error> {
-        let shuffled = x.sample.join(y.sample)?.shuffled_order(0, self.seed);
-        let order = shuffled.as_deref().unwrap_or(x.ranking().order());
+        let shuffler = TieShuffler::new(&x.sample.join(y.sample)?, self.seed);
+        let order = shuffler.order(0);
         let mut doubled = std::borrow::Cow::from(y.ranking().doubled_ranks());
         for tie in y.ranking().ties() {
             let highest = doubled.to_mut();

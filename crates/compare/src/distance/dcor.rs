@@ -4,7 +4,7 @@ use depmeter_measure::{Error, PairMeasure, Sample, Side};
 
 use super::pairwise::{self, Kernel};
 use super::points::Points;
-use super::sorted;
+use super::sorted::{self, Line};
 
 /// An unbiased variance below this share of the mean squared distance is rounding error.
 const ROUNDING: f64 = 1e-14;
@@ -53,22 +53,20 @@ impl DistanceCorrelation {
 }
 
 impl PairMeasure for DistanceCorrelation {
-    type Summary = ();
+    /// Present for a single column.
+    type Summary = Option<Line>;
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
+    fn summarise(&self, side: &Sample<'_>) -> Result<Option<Line>, Error> {
         side.require_ranks(if self.unbiased { 4 } else { 2 })?;
-        if side.width() > 1 {
-            return Points::check_size(side);
+        match side.width() {
+            1 => Line::new(side.column(0)).map(Some),
+            _ => Points::check_size(side).map(|()| None),
         }
-        // Done here, where the two sides run in parallel.
-        side.column(0).scaled()?;
-        side.column(0).ranking();
-        Ok(())
     }
 
-    fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
-        let sums = match (x.sample.width(), y.sample.width()) {
-            (1, 1) => sorted::sums(x.sample.column(0), y.sample.column(0))?,
+    fn compare(&self, x: Side<'_, Option<Line>>, y: Side<'_, Option<Line>>) -> Result<f64, Error> {
+        let sums = match (x.summary, y.summary) {
+            (Some(a), Some(b)) => sorted::sums((a, x.ranking()), (b, y.ranking())),
             _ => pairwise::sums(
                 Kernel::Distance,
                 &Points::of_values(x.sample)?,
@@ -79,7 +77,9 @@ impl PairMeasure for DistanceCorrelation {
         let is_lost = |variance: f64, squares: f64| {
             variance <= ROUNDING * squares / (x.rows() as f64).powi(2)
         };
-        if is_lost(x_variance, sums.squares[0]) || is_lost(y_variance, sums.squares[1]) {
+        if is_lost(x_variance, sums.margins[0].squares)
+            || is_lost(y_variance, sums.margins[1].squares)
+        {
             return Err(Error::undefined(
                 "the unbiased distance variance is 0: all rows of a side but its extremes are equal",
             ));

@@ -30,8 +30,7 @@ trait Pairs {
 pub(super) fn median_distance(points: &Points, order: &[u32]) -> f64 {
     match points.as_scalars() {
         Some(values) => {
-            let [low, high] =
-                middle(&Differences(order.iter().map(|&row| values[row as usize]).collect()));
+            let [low, high] = middle(&Differences(depmeter_copula::gather(values, order)));
             low.hypot(high) * std::f64::consts::FRAC_1_SQRT_2
         }
         None => (middle(points).iter().sum::<f64>() / 2.0).sqrt(),

@@ -5,7 +5,7 @@ use depmeter_simd::{MAX_LANES, exp, vectorize};
 use rayon::prelude::*;
 
 use super::points::Points;
-use super::{Sums, Total, accurate_sum};
+use super::sums::{Margin, Sums, Total, accurate_dot, accurate_sum};
 
 /// The rows are dealt into strips whose number depends on n alone, so that the order of the
 /// additions does not depend on the threads.
@@ -39,12 +39,19 @@ pub(super) fn sums(kernel: Kernel, x: &Points, y: &Points) -> Sums {
     };
     let strips: Vec<Strip> =
         if count == 1 { vec![strip(0)] } else { (0..count).into_par_iter().map(strip).collect() };
-    let total =
-        |index: usize| 2.0 * accurate_sum(strips.iter().map(|strip| strip.totals[index].value()));
-    let rows = |side: usize| {
+    let [product, a_squares, b_squares] = [0, 1, 2].map(|index| {
+        let parts: Vec<f64> = strips.iter().map(|strip| strip.totals[index].value()).collect();
+        2.0 * accurate_sum(&parts)
+    });
+    let [a, b]: [Vec<f64>; 2] = [0, 1].map(|side| {
         (0..x.rows).map(|row| strips.iter().map(|strip| strip.rows[side][row]).sum()).collect()
-    };
-    Sums { product: total(0), squares: [total(1), total(2)], rows: [rows(0), rows(1)] }
+    });
+    Sums {
+        rows: x.rows,
+        product,
+        row_product: accurate_dot(&a, &b),
+        margins: [Margin::new(a_squares, &a), Margin::new(b_squares, &b)],
+    }
 }
 
 /// Visits the pairs of each of `rows` with the rows before it.

@@ -4,54 +4,71 @@
 //! distances in y from row j to all rows, and Lⱼ to the rows before it. Lⱼ follows from the count
 //! and the sum of the smaller y seen so far.
 
+use depmeter_copula::Ranking;
 use depmeter_measure::{Column, Error};
-use depmeter_simd::vectorize;
+use depmeter_simd::{dot, vectorize};
 
-use super::{Sums, Total, accurate_sum};
+use super::sums::{BLOCK, Margin, Sums, Total, accurate_dot, accurate_sum};
 use crate::prefix::{PrefixCounts, PrefixSums};
 
-pub(super) fn sums(x: &Column<'_>, y: &Column<'_>) -> Result<Sums, Error> {
-    let (x_values, y_values) = (about_median(x)?, about_median(y)?);
-    let y_positions = y.ranking().positions();
-    let keys: Vec<u32> = x.ranking().order().iter().map(|&row| y_positions[row as usize]).collect();
-    let in_order_of_x =
-        |values: &[f64]| keys.iter().map(|&key| values[key as usize]).collect::<Vec<f64>>();
-    let rows = [distance_sums(&x_values), in_order_of_x(&distance_sums(&y_values))];
-    let squares = [squared_distances(&x_values), squared_distances(&y_values)];
-    let y_values = in_order_of_x(&y_values);
+/// One column in sorted order, with all that does not depend on its partner.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// The values less their median, which keeps the sums small and is exact for integers.
+    values: Vec<f64>,
+    /// Σⱼ |vᵢ − vⱼ| for each of them.
+    distances: Vec<f64>,
+    margin: Margin,
+}
 
-    let (mut counts, mut sums) = (PrefixCounts::new(keys.len()), PrefixSums::new(keys.len()));
-    let (mut all_before, mut product) = (Total::default(), Total::default());
-    vectorize!(_ => for (position, (&key, &y)) in keys.iter().zip(&y_values).enumerate() {
-        let (count_below, sum_below) = (f64::from(counts.add(key as usize)), sums.add(key as usize, y));
-        let to_earlier = y * (2.0 * count_below - position as f64) - 2.0 * sum_below + all_before.value();
-        product.add(x_values[position] * (2.0 * to_earlier - rows[1][position]));
-        all_before.add(y);
+impl Line {
+    pub(super) fn new(column: &Column<'_>) -> Result<Self, Error> {
+        let mut values = column.scaled_in_order()?;
+        let (median, rows) = (values[values.len() / 2], values.len() as f64);
+        values.iter_mut().for_each(|value| *value -= median);
+        let total = accurate_sum(&values);
+        let (mut below, mut imbalance) = (Total::default(), -rows);
+        let distances = values.iter().map(|&value| {
+            let sum = value * imbalance + total - 2.0 * below.value();
+            below.add(value);
+            imbalance += 2.0;
+            sum
+        });
+        let distances: Vec<f64> = distances.collect();
+        let squares = 2.0 * (rows * accurate_dot(&values, &values) - total * total);
+        Ok(Self { margin: Margin::new(squares, &distances), values, distances })
+    }
+}
+
+pub(super) fn sums((x, x_ranking): (&Line, &Ranking), (y, y_ranking): (&Line, &Ranking)) -> Sums {
+    let (rows, y_positions) = (x.values.len(), y_ranking.positions());
+    let (mut counts, mut sums) = (PrefixCounts::new(rows), PrefixSums::<f64, 8>::new(rows));
+    let [mut all_before, mut product, mut row_product] = [Total::default(); 3];
+    let (mut keys, [mut values, mut distances, mut signed]) = ([0; BLOCK], [[0.0; BLOCK]; 3]);
+    vectorize!(simd => for (block, order) in x_ranking.order().chunks(BLOCK).enumerate() {
+        let (first, len) = (block * BLOCK, order.len());
+        // Fetched ahead in loops of their own, the cache misses overlap.
+        for (key, &row) in keys.iter_mut().zip(order) {
+            *key = y_positions[row as usize] as usize;
+        }
+        for (index, &key) in keys[..len].iter().enumerate() {
+            (values[index], distances[index]) = (y.values[key], y.distances[key]);
+        }
+        sums.fetch(&keys[..len]);
+        for (index, (&key, &value)) in keys[..len].iter().zip(&values).enumerate() {
+            let imbalance = 2 * i64::from(counts.add(key)) - (first + index) as i64;
+            let sum_below = sums.add(key, value);
+            let to_earlier = value * imbalance as f64 - 2.0 * sum_below + all_before.value();
+            signed[index] = 2.0 * to_earlier - distances[index];
+            all_before.add(value);
+        }
+        product.add(dot(simd, &x.values[first..], &signed));
+        row_product.add(dot(simd, &x.distances[first..], &distances));
     });
-    Ok(Sums { product: 2.0 * product.value(), squares, rows })
-}
-
-/// The sorted values less their median, which keeps the sums small and is exact for integers.
-fn about_median(column: &Column<'_>) -> Result<Vec<f64>, Error> {
-    let (values, order) = (&column.scaled()?.values, column.ranking().order());
-    let median = values[order[order.len() / 2] as usize];
-    Ok(order.iter().map(|&row| values[row as usize] - median).collect())
-}
-
-/// Σⱼ |vᵢ − vⱼ| for each of the sorted values.
-fn distance_sums(sorted: &[f64]) -> Vec<f64> {
-    let (total, rows) = (accurate_sum(sorted.iter().copied()), sorted.len() as f64);
-    let mut below = Total::default();
-    let sums = sorted.iter().enumerate().map(|(position, &value)| {
-        let sum = value * (2.0 * position as f64 - rows) + total - 2.0 * below.value();
-        below.add(value);
-        sum
-    });
-    sums.collect()
-}
-
-/// Σᵢⱼ (vᵢ − vⱼ)².
-fn squared_distances(values: &[f64]) -> f64 {
-    let squares = accurate_sum(values.iter().map(|value| value * value));
-    2.0 * (values.len() as f64 * squares - accurate_sum(values.iter().copied()).powi(2))
+    Sums {
+        rows,
+        product: 2.0 * product.value(),
+        row_product: row_product.value(),
+        margins: [x.margin, y.margin],
+    }
 }

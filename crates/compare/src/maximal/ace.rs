@@ -1,10 +1,12 @@
 //! Alternating conditional expectations.
 
-use depmeter_copula::invert;
-use depmeter_measure::{AsSample, DEFAULT_SEED, Error, PairMeasure, Sample, Side, with_sides};
+use depmeter_copula::{gather, invert};
+use depmeter_measure::{
+    AsSample, DEFAULT_SEED, Error, PairMeasure, Sample, Side, TieShuffler, with_sides,
+};
 
 use super::smoother::Supersmoother;
-use crate::units::{centre, gather, mean_product, standardised};
+use crate::units::{centre, mean_product, standardised};
 
 /// acepack's stopping rule: the last three R² within this much, or this many rounds.
 const SETTLED: f64 = 0.01;
@@ -88,8 +90,9 @@ impl Ace {
 
     fn alternate(&self, both: &Sample<'_>) -> Result<AceFit, Error> {
         let values = [&both.column(0).scaled()?.values, &both.column(1).scaled()?.values];
-        let (rankings, shuffled) = (both.rankings(), both.shuffled_orders(self.seed));
-        let orders = [0, 1].map(|side| shuffled[side].as_deref().unwrap_or(rankings[side].order()));
+        let (rankings, shuffler) = (both.rankings(), TieShuffler::new(both, self.seed));
+        let orders = [0, 1].map(|side| shuffler.order(side));
+        let orders = orders.each_ref().map(|order| &order[..]);
         let sorted = [0, 1].map(|side| gather(values[side], orders[side]));
         let smoothers = [0, 1].map(|side| Supersmoother::new(&sorted[side], rankings[side].ties()));
         // The transforms are kept in order of x. The choice of spans magnifies rounding, and this

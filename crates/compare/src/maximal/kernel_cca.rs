@@ -1,13 +1,13 @@
 //! Kernel canonical correlation.
 
 use depmeter_cca::svd;
-use depmeter_copula::invert;
+use depmeter_copula::{gather, invert};
 use depmeter_measure::{Error, PairMeasure, Sample, Side};
 use depmeter_simd::{add_scaled, exp, map_in_place, vectorize};
 use linfa_linalg::cholesky::{Cholesky, SolveC};
 use ndarray::{Array2, Axis};
 
-use crate::units::{centre, gather, standardised};
+use crate::units::{centre, standardised};
 
 /// The trace that the factor may leave out, as a share of λ. The score is then within 0.002.
 const RESIDUAL: f64 = 0.001;

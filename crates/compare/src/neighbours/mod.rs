@@ -4,10 +4,11 @@ mod interaction;
 mod total;
 mod tree;
 
+use depmeter_copula::gather;
 use depmeter_measure::{DEFAULT_SEED, Error, Random, Sample};
 use statrs::function::gamma::digamma;
 
-use crate::units::{OneScale, gather};
+use crate::units::OneScale;
 pub use interaction::InteractionInformation;
 pub use total::TotalCorrelation;
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use depmeter_copula::gather;
 use depmeter_measure::PARALLEL_ROWS;
 use depmeter_simd::vectorize;
 use rayon::prelude::*;
-
-use crate::units::gather;
 
 /// A leaf is scanned whole with vector instructions, which is cheaper than descending further.
 const LEAF: usize = 32;

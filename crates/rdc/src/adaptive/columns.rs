@@ -3,6 +3,7 @@
 //! It walks the rows in order of x and sums the features of y within each bin of x, in registers.
 //! The features of x are then applied once a bin, not once a row.
 
+use depmeter_copula::gather;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
 use ndarray::{Array2, s};
@@ -32,8 +33,7 @@ fn correlations(
     (y, y_order): (&Basis, &[u32]),
     span: usize,
 ) -> Array2<f64> {
-    let y_bins = y.bins.of_rows(y_order, span);
-    let y_bins: Vec<u8> = x_order.iter().map(|&row| y_bins[row as usize]).collect();
+    let y_bins = gather(&y.bins.of_rows(y_order, span), x_order);
     let mut products = Array2::zeros((x.count(), y.stride));
     let mut first = 0;
     while first < y.stride {

@@ -1,6 +1,6 @@
 //! A short column's features, tabulated once for all its partners.
 
-use depmeter_copula::Ranking;
+use depmeter_copula::{Ranking, gather};
 use depmeter_simd::prelude::*;
 use depmeter_simd::{f64x4, vectorize};
 use ndarray::{Array2, s};
@@ -26,8 +26,7 @@ impl Table {
         if rows > MAX_ROWS {
             return None;
         }
-        let ranks: Vec<u32> =
-            ranking.order().iter().map(|&row| ranking.doubled_ranks()[row as usize]).collect();
+        let ranks = gather(ranking.doubled_ranks(), ranking.order());
         let (mut values, mut leverages) =
             (vec![0.0; count.next_multiple_of(4) * rows], vec![0.0; rows]);
         polynomials.evaluate(&ranks, &mut values[..count * rows]);
