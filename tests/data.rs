@@ -24,10 +24,7 @@ pub(crate) fn number(value: &Value) -> f64 {
 pub(crate) fn frame(name: &str) -> Frame<'static> {
     let table = Reader::default().read(fs::File::open(path(name)).unwrap()).unwrap();
     let series = table.columns.into_iter().map(|column| match column.values.unwrap() {
-        Values::Floats(values) => Series::floats(
-            column.name,
-            values.iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>(),
-        ),
+        Values::Floats(values) => Series::floats(column.name, values),
         Values::Integers(values) | Values::Times(values) => Series::integers(column.name, values),
         Values::Categories { codes, .. } => Series::categories(column.name, codes),
     });

@@ -15,7 +15,9 @@ fn pick<'t, T: ?Sized>(choices: &[&'t T], random: &mut Random) -> &'t T {
     choices[random.up_to(choices.len() - 1)]
 }
 
-const PIECES: &str = ",~,~;~\t~|~ ~\n~\n~\r\n~\r~\"~1~0~-~.~e~9999999999999999999~1e999~NA~a~é~−~%~$~(~)~2020~01/02/2020~12:30~T~Z~+01:00~Jan~\u{feff}~\u{a0}~#~1,234~9999-12-31";
+const PIECES: &str = ",~,~;~\t~|~ ~\n~\n~\r\n~\r~\"~1~0~-~.~e~9999999999999999999~\
+    1e999~NA~a~é~−~%~$~(~)~2020~01/02/2020~12:30~T~Z~+01:00~Jan~\
+    \u{feff}~\u{a0}~#~1,234~9999-12-31";
 
 #[test]
 fn the_table_reader() {
@@ -37,10 +39,14 @@ fn the_table_reader() {
             };
             bytes.splice(place..bytes.len().min(place + random.up_to(1)), piece);
         }
-        for column in Reader::default().read(&bytes[..]).iter().flat_map(|table| &table.columns) {
-            assert!(
-                !matches!(&column.values, Ok(Values::Floats(values)) if values.iter().flatten().any(|value| value.is_nan()))
-            );
+        if let Ok(table) = Reader::default().read(&bytes[..]) {
+            let rows = |values: &Values| match values {
+                Values::Floats(values) => values.len(),
+                Values::Integers(values) | Values::Times(values) => values.len(),
+                Values::Categories { codes, .. } => codes.len(),
+            };
+            let mut readable = table.columns.iter().flat_map(|column| &column.values);
+            assert!(readable.all(|values| rows(values) == table.rows), "{bytes:?}");
         }
         if let Ok(mut stream) = Reader::default().stream(&bytes[..], 3) {
             let all: Vec<usize> = (0..stream.names().len()).collect();
@@ -112,7 +118,11 @@ fn the_syntax_of_measures() {
                 pick(&values, random)
             )
         });
-        let text = format!("{measure}:{}", settings.collect::<Vec<_>>().join(","));
+        let mut text = format!("{measure}:{}", settings.collect::<Vec<_>>().join(","));
+        let place = random.up_to(4 * text.len());
+        if text.is_char_boundary(place) {
+            text.insert_str(place, pick(&[":", ",", "=", " ", "/", "\"", "é", "9"], random));
+        }
         if let Some(measure) =
             text.parse::<Measure>().ok().filter(|measure| measure.work(40, 2) < 1e7)
         {

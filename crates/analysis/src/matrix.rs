@@ -14,7 +14,7 @@ pub struct Matrix {
 impl Matrix {
     /// Lays out the pairs of a frame, and scores each column against itself. For a measure that is
     /// not symmetric, `is_symmetric` false also scores each pair the other way round.
-    pub fn new<M: PairMeasure + ?Sized>(
+    pub fn new<M: PairMeasure>(
         measure: &M,
         frame: &Frame<'_>,
         pairs: &[Pair],

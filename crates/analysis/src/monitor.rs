@@ -131,12 +131,7 @@ impl Watch {
         names: Vec<String>,
     ) -> Result<Monitor<M, J>, Error> {
         let (window, step) = (self.window, self.step.unwrap_or(self.window / 20));
-        Error::check_setting(
-            WINDOWS.contains(&window),
-            "the window",
-            "from 20 to 1000000 rows",
-            window,
-        )?;
+        Error::check_range("the window", WINDOWS, window)?;
         let learning = *self.learning.get_or_insert(5 * window);
         Error::check_setting(step > 0, "the step", "at least 1", step)?;
         Error::check_setting(
@@ -171,7 +166,7 @@ impl Watch {
             return Err(Error::NoSuchColumn { index, columns: names.len() });
         }
         for columns in &self.subspaces {
-            Error::check_limit("columns in a set", MAX_COLUMNS, columns.len() as u64)?;
+            Error::check_limit("columns in a set", MAX_COLUMNS, columns.len() as u64, "use fewer")?;
             if columns.len() < 2 {
                 return Err(Error::ColumnCount {
                     expected: "two or more columns",

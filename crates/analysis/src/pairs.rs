@@ -8,7 +8,7 @@ use depmeter_measure::{
 };
 use rayon::prelude::*;
 
-use crate::screen::{MAX_KEPT, Pair, Screen, Screened};
+use crate::screen::{KEEP_FEWER, MAX_KEPT, Pair, Screen, Screened};
 use crate::{Frame, report, undefined};
 
 /// Pairs times rows: a day's work for a few cores. It is 100,000 columns of 20,000 rows.
@@ -89,11 +89,7 @@ impl<'p> Pairs<'p> {
     ///
     /// If a setting is out of range, the frame has one column or is past a limit, or on
     /// cancellation.
-    pub fn run<M: PairMeasure + ?Sized>(
-        &self,
-        measure: &M,
-        frame: &Frame<'_>,
-    ) -> Result<Screened, Error> {
+    pub fn run<M: PairMeasure>(&self, measure: &M, frame: &Frame<'_>) -> Result<Screened, Error> {
         let width = frame.filled().require_several_columns()?.width();
         let (ys, total) = match self.target {
             Some(index) if index >= width => {
@@ -111,7 +107,7 @@ impl<'p> Pairs<'p> {
     /// # Errors
     ///
     /// As [`run`](Self::run).
-    pub fn screen<M: PairMeasure + ?Sized>(
+    pub fn screen<M: PairMeasure>(
         &self,
         measure: &M,
         frame: &Frame<'_>,
@@ -159,7 +155,7 @@ impl<'p> Pairs<'p> {
         Ok(screen)
     }
 
-    fn check<M: PairMeasure + ?Sized>(
+    fn check<M: PairMeasure>(
         &self,
         measure: &M,
         frame: &Frame<'_>,
@@ -172,19 +168,25 @@ impl<'p> Pairs<'p> {
             "above 0 and at most 1",
             fdr,
         )?;
-        Error::check_limit("pairs", MAX_WORK / frame.rows().max(1000) as u64, total)?;
+        Error::check_limit(
+            "pairs",
+            MAX_WORK / frame.rows().max(1000) as u64,
+            total,
+            "use fewer columns or rows",
+        )?;
         if self.fdr.is_none() {
             Error::check_limit(
                 "pairs to keep",
                 MAX_KEPT,
                 self.top.map_or(total, |top| total.min(top as u64)),
+                KEEP_FEWER,
             )?;
         }
         measure.validate()
     }
 }
 
-struct Tile<'t, M: PairMeasure + ?Sized> {
+struct Tile<'t, M: PairMeasure> {
     pairs: &'t Pairs<'t>,
     measure: &'t M,
     frame: &'t Frame<'t>,
@@ -192,7 +194,7 @@ struct Tile<'t, M: PairMeasure + ?Sized> {
     null: Option<&'t SimulatedNull>,
 }
 
-impl<M: PairMeasure + ?Sized> Tile<'_, M> {
+impl<M: PairMeasure> Tile<'_, M> {
     fn pair(&self, x: usize, y: usize) -> Result<Pair, Error> {
         let keep = self.frame.complete_rows(&[x, y])?;
         let n = keep

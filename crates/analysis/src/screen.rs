@@ -7,6 +7,7 @@ use depmeter_stattests::FalseDiscovery;
 
 /// The most pairs in a result. They take about 2 GB.
 pub(crate) const MAX_KEPT: u64 = 20_000_000;
+pub(crate) const KEEP_FEWER: &str = "keep only the top ones, or set a false discovery rate";
 
 /// What was found for two columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -144,6 +145,7 @@ impl Screen {
             "pairs to keep",
             if self.fdr.is_some() { MAX_KEPT } else { 2 * MAX_KEPT },
             self.kept.len() as u64,
+            KEEP_FEWER,
         )
     }
 

@@ -1,6 +1,8 @@
 //! Subspace search.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use depmeter_measure::{
     ConditionalTest, Error, JointMeasure, Permutations, Progress, Sample, Structure,
@@ -16,10 +18,14 @@ const MAX_COLUMNS: u64 = 2000;
 /// A product of more columns than this is too noisy to show.
 const MAX_SIZE: usize = 6;
 
-/// A size is searched in full up to this many sets times rows, which takes about ten seconds, and
-/// always up to the other number of sets.
+/// A size is searched in full up to this many sets times rows, which takes about ten seconds. It
+/// always is with few sets, and never with many.
 const FULL_WORK: usize = 20_000_000;
 const FEW_SETS: usize = 500;
+const MANY_SETS: usize = 40_000;
+
+/// For ordered or grouped rows: a set whose formula gives more than this will be no discovery.
+const WORTH_PERMUTING: f64 = 0.2;
 
 /// Sets between two looks at the callback, for each thread.
 const BATCH: usize = 4;
@@ -36,8 +42,15 @@ const BATCH: usize = 4;
 /// use depmeter_analysis::{Frame, Search, Series};
 /// use depmeter_rdc::AdaptiveRdc;
 ///
-/// let bit = |name, bit: fn(i64) -> i64| Series::integers(name, (0..400).map(|row| Some(bit(row) % 2)));
-/// let frame = Frame::new([bit("a", |row| row)?, bit("b", |row| row / 2)?, bit("c", |row| row / 4)?, bit("a xor c", |row| row + row / 4)?])?;
+/// let bit = |name, bit: fn(i64) -> i64| {
+///     Series::integers(name, (0..400).map(|row| Some(bit(row) % 2)))
+/// };
+/// let frame = Frame::new([
+///     bit("a", |row| row)?,
+///     bit("b", |row| row / 2)?,
+///     bit("c", |row| row / 4)?,
+///     bit("a xor c", |row| row + row / 4)?,
+/// ])?;
 /// let best = &Search::default().run(&AdaptiveRdc, &frame)?.subspaces[0];
 /// assert!(best.columns == [0, 2, 3] && best.q_value < 1e-20);
 /// # Ok::<(), depmeter_measure::Error>(())
@@ -45,6 +58,7 @@ const BATCH: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Search<'p> {
     max_size: usize,
+    budget: Option<Duration>,
     permutations: Permutations<'p>,
     progress: Option<Progress<'p>>,
 }
@@ -74,7 +88,7 @@ pub struct Found {
     pub subspaces: Vec<Subspace>,
     /// The smallest size that was searched by a beam and not in full.
     pub beam_from: Option<usize>,
-    /// Whether the callback ended the search early.
+    /// Whether the budget or the callback ended the search early.
     pub was_stopped: bool,
 }
 
@@ -82,7 +96,7 @@ type Scoring<'s> = &'s (dyn Fn(&Sample<'_>) -> Result<f64, Error> + Sync);
 
 impl Default for Search<'_> {
     fn default() -> Self {
-        Self { max_size: 3, permutations: Permutations::default(), progress: None }
+        Self { max_size: 3, budget: None, permutations: Permutations::default(), progress: None }
     }
 }
 
@@ -93,7 +107,14 @@ impl<'p> Search<'p> {
         Self { max_size, ..self }
     }
 
-    /// Sets the permutations for ordered or grouped rows.
+    /// Sets the time after which the search returns what it has. The first few sets are always
+    /// tried.
+    #[must_use]
+    pub fn budget(self, budget: Option<Duration>) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Sets the permutations for ordered or grouped rows. The search's callback replaces theirs.
     #[must_use]
     pub fn permutations(self, permutations: Permutations<'p>) -> Self {
         Self { permutations, ..self }
@@ -120,7 +141,7 @@ impl<'p> Search<'p> {
     /// # Errors
     ///
     /// As [`run`](Self::run), and if the measure does not take sets of this size.
-    pub fn run_by<M: JointMeasure + ?Sized>(
+    pub fn run_by<M: JointMeasure>(
         &self,
         measure: &M,
         test: &impl ConditionalTest,
@@ -136,52 +157,45 @@ impl<'p> Search<'p> {
         scoring: Option<Scoring<'_>>,
         frame: &Frame<'_>,
     ) -> Result<Found, Error> {
-        Error::check_setting(
-            (2..=MAX_SIZE).contains(&self.max_size),
-            "the size",
-            "from 2 to 6",
-            self.max_size,
-        )?;
+        Error::check_range("the size", 2..=MAX_SIZE, self.max_size)?;
         let width = frame.filled().require_several_columns()?.width();
-        Error::check_limit("columns", MAX_COLUMNS, width as u64)?;
-        let (sizes, room) = (
-            2..=self.max_size.min(width),
-            (FULL_WORK / frame.rows()).clamp(FEW_SETS, FULL_WORK / 500).max(width),
-        );
-        let possible = |size: usize| {
-            (0..size as u128).fold(1, |count, taken| count * (width as u128 - taken) / (taken + 1))
-        };
-        let total = sizes.clone().map(|size| if size == 2 { possible(2) } else { possible(size).min(room as u128) } as usize).sum();
+        Error::check_limit("columns", MAX_COLUMNS, width as u64, "use fewer")?;
+        let sizes = 2..=self.max_size.min(width);
+        let room = (FULL_WORK / frame.rows()).clamp(FEW_SETS, MANY_SETS).max(width);
+        let limit = |size: usize| if size == 2 { width * width } else { room };
+        let planned = |size: usize| binomial(width, size).min(limit(size) as u128) as usize;
+        let (start, total) = (Instant::now(), sizes.clone().map(planned).sum());
+        let is_late = || self.budget.is_some_and(|budget| start.elapsed() > budget);
 
         let mut found = Found { subspaces: Vec::new(), beam_from: None, was_stopped: false };
-        let (mut seeds, mut done) = ((0..width).map(|column| vec![column]).collect::<Vec<_>>(), 0);
+        let mut seeds: Vec<Vec<usize>> = (0..width).map(|column| vec![column]).collect();
+        let mut done = 0;
         for size in sizes.clone() {
-            let is_full = size == 2 || possible(size) <= room as u128;
-            found.beam_from = found.beam_from.or((!is_full).then_some(size));
-            let (mut level, sets) =
-                (Vec::new(), extensions(&seeds, width, if is_full { usize::MAX } else { room }));
-            for batch in sets.chunks(BATCH * rayon::current_num_threads()) {
-                let results =
-                    batch.par_iter().map(|set| undefined(self.judge(test, scoring, frame, set)));
-                match report(self.progress, done, total)
-                    .and_then(|()| results.collect::<Result<Vec<_>, _>>())
-                {
-                    Err(Error::Cancelled) => found.was_stopped = true,
-                    results => level.extend(results?.into_iter().flatten()),
-                }
+            let possible = binomial(width, size);
+            found.beam_from = found.beam_from.or((possible > limit(size) as u128).then_some(size));
+            let mut level = Vec::new();
+            for batch in
+                extensions(&seeds, width, limit(size)).chunks(BATCH * rayon::current_num_threads())
+            {
+                let go_on = |_, _| match done > 0 && is_late() {
+                    true => ControlFlow::Break(()),
+                    false => self
+                        .progress
+                        .map_or(ControlFlow::Continue(()), |progress| progress(done, total)),
+                };
+                let permutations = self.permutations.progress(&go_on);
+                let judge =
+                    |set: &Vec<usize>| undefined(judge(test, scoring, permutations, frame, set));
+                let results: Result<Vec<_>, Error> = report(Some(&go_on), done, total)
+                    .and_then(|()| batch.par_iter().map(judge).collect());
+                found.was_stopped = results == Err(Error::Cancelled);
                 if found.was_stopped {
                     break;
                 }
+                level.extend(results?.into_iter().flatten());
                 done += batch.len();
             }
-            // Each size has its own share of the error, so that strong pairs do not let weak
-            // triples in.
-            let mut p_values = FalseDiscovery::new(level.len() as u64);
-            p_values.extend(level.iter().map(|set| set.p_value));
-            let q_values = p_values.q_values(possible(size) - level.len() as u128);
-            level.iter_mut().for_each(|set| {
-                set.q_value = (q_values.of(set.p_value) * sizes.clone().count() as f64).min(1.0)
-            });
+            set_q_values(&mut level, possible, sizes.clone().count());
             sort(&mut level);
             seeds = level.iter().map(|set| set.columns.clone()).collect();
             found.subspaces.extend(level);
@@ -192,45 +206,54 @@ impl<'p> Search<'p> {
         sort(&mut found.subspaces);
         Ok(found)
     }
+}
 
-    fn judge(
-        &self,
-        test: &impl ConditionalTest,
-        scoring: Option<Scoring<'_>>,
-        frame: &Frame<'_>,
-        columns: &[usize],
-    ) -> Result<Subspace, Error> {
-        let sample = frame.complete(columns)?;
-        let (mut score, mut p_value) = (f64::INFINITY, 0.0_f64);
-        let splits = (if columns.len() == 2 { 1 } else { 0 }..columns.len()).map(|own| {
-            Ok([
-                sample.select(
-                    &(0..columns.len()).filter(|&other| other != own).collect::<Vec<_>>(),
-                )?,
-                sample.select(&[own])?,
-            ])
-        });
-        let splits: Vec<[Sample<'_>; 2]> = splits.collect::<Result<_, Error>>()?;
+fn judge(
+    test: &impl ConditionalTest,
+    scoring: Option<Scoring<'_>>,
+    permutations: Permutations<'_>,
+    frame: &Frame<'_>,
+    columns: &[usize],
+) -> Result<Subspace, Error> {
+    let (sample, size) = (frame.complete(columns)?, columns.len());
+    let split = |own: usize| {
+        let others: Vec<usize> = (0..size).filter(|&other| other != own).collect();
+        Ok([sample.select(&others)?, sample.select(&[own])?])
+    };
+    // The two splits of a pair are one test.
+    let splits: Vec<_> = (usize::from(size == 2)..size).map(split).collect::<Result<_, Error>>()?;
+    let (mut score, mut p_value) = (f64::INFINITY, 0.0_f64);
+    for [others, own] in &splits {
+        let gain = test.interaction(others, own)?;
+        (score, p_value) = (score.min(gain.test.score), p_value.max(gain.test.p_value));
+    }
+    if *sample.structure() != Structure::Independent {
         for [others, own] in &splits {
-            let gain = test.interaction(others, own)?;
-            (score, p_value) = (score.min(gain.test.score), p_value.max(gain.test.p_value));
+            if p_value > WORTH_PERMUTING {
+                p_value = 1.0;
+                break;
+            }
+            let statistic = |own: &Sample<'_>| Ok(test.interaction(others, own)?.statistic);
+            let permuted = permutations.test_statistic(score, others, own, statistic)?;
+            p_value = p_value.max(permuted.p_value);
         }
-        for [others, own] in splits.iter().filter(|_| *sample.structure() != Structure::Independent)
-        {
-            // A p-value this high will not be a discovery, and is not worth the permutations.
-            p_value = match p_value > 0.2 {
-                true => 1.0,
-                false => p_value.max(
-                    self.permutations
-                        .test_statistic(score, others, own, |own| {
-                            Ok(test.interaction(others, own)?.statistic)
-                        })?
-                        .p_value,
-                ),
-            };
-        }
-        let score = scoring.map_or(Ok(score), |scoring| scoring(&sample))?;
-        Ok(Subspace { columns: columns.to_vec(), score, n: sample.rows(), p_value, q_value: 1.0 })
+    }
+    let score = scoring.map_or(Ok(score), |scoring| scoring(&sample))?;
+    Ok(Subspace { columns: columns.to_vec(), score, n: sample.rows(), p_value, q_value: 1.0 })
+}
+
+fn binomial(count: usize, size: usize) -> u128 {
+    (0..size as u128).fold(1, |sets, taken| sets * (count as u128 - taken) / (taken + 1))
+}
+
+/// Each of the `sizes` has its own share of the error, so that strong pairs do not let weak triples
+/// in.
+fn set_q_values(level: &mut [Subspace], possible: u128, sizes: usize) {
+    let mut p_values = FalseDiscovery::new(level.len() as u64);
+    p_values.extend(level.iter().map(|set| set.p_value));
+    let q_values = p_values.q_values(possible - level.len() as u128);
+    for set in level {
+        set.q_value = (q_values.of(set.p_value) * sizes as f64).min(1.0);
     }
 }
 

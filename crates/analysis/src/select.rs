@@ -123,18 +123,13 @@ impl<'p> Select<'p> {
     ///
     /// If a setting is out of range; if the target is constant, too short, or unsuited to the
     /// measure; if the frame has more than 200 million cells; or on cancellation.
-    pub fn run<M: PairMeasure + ?Sized>(
+    pub fn run<M: PairMeasure>(
         &self,
         measure: &M,
         test: &impl ConditionalTest,
         frame: &Frame<'_>,
     ) -> Result<Vec<Step>, Error> {
-        Error::check_setting(
-            (1..=MAX_STEPS).contains(&self.max),
-            "max",
-            "from 1 to 100",
-            self.max,
-        )?;
+        Error::check_range("max", 1..=MAX_STEPS, self.max)?;
         Error::check_setting(
             self.level > 0.0 && self.level <= 1.0,
             "the level",
@@ -145,6 +140,7 @@ impl<'p> Select<'p> {
             "cells",
             MAX_CELLS,
             (frame.rows() * frame.filled().require_several_columns()?.width()) as u64,
+            "use fewer",
         )?;
         let target = frame.complete(&[self.target])?;
         measure.validate()?;
@@ -220,7 +216,7 @@ impl<'p> Select<'p> {
         test.model(given.as_ref(), &sample.select(&[chosen])?)
     }
 
-    fn pick<M: PairMeasure + ?Sized>(
+    fn pick<M: PairMeasure>(
         &self,
         measure: &M,
         test: &impl ConditionalTest,

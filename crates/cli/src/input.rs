@@ -82,12 +82,10 @@ impl Reading {
 
 impl Source {
     pub(crate) fn read(&self, common: &Common) -> Result<Input> {
-        let table = self
-            .reading
-            .reader(common)
-            .read(open(&self.file)?)
-            .map_err(with_mend)
-            .with_context(|| shown(&self.file))?;
+        let length = self.file.metadata().map_or(0, |file| file.len());
+        let (reader, file) = (self.reading.reader(common), open(&self.file)?);
+        let table = Reader::check_length(length).and_then(|()| reader.read(file));
+        let table = table.map_err(with_mend).with_context(|| shown(&self.file))?;
         let mut input = Input { table, is_ordered: self.ordered, group: None };
         let names = input.names();
         for index in find(&names, &self.reading.categorical)? {
@@ -126,9 +124,7 @@ impl Input {
     /// A column as a figure shows it, with NaN for a missing value.
     pub(crate) fn plotted(&self, index: usize) -> Vec<f64> {
         match &self.table.columns[index].values {
-            Ok(Values::Floats(values)) => {
-                values.iter().map(|value| value.unwrap_or(f64::NAN)).collect()
-            }
+            Ok(Values::Floats(values)) => values.clone(),
             Ok(Values::Integers(values) | Values::Times(values)) => {
                 values.iter().map(|value| value.map_or(f64::NAN, |value| value as f64)).collect()
             }
@@ -201,10 +197,7 @@ impl Input {
 
 fn series(table::Column { name, values, .. }: table::Column) -> Result<Series<'static>> {
     Ok(match values.map_err(with_mend)? {
-        Values::Floats(values) => Series::floats(
-            name,
-            values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>(),
-        ),
+        Values::Floats(values) => Series::floats(name, values),
         Values::Integers(values) | Values::Times(values) => Series::integers(name, values),
         Values::Categories { codes, .. } => Series::categories(name, codes),
     }?)

@@ -72,10 +72,8 @@ pub(crate) fn print(
     match format {
         Format::Table => writeln!(out, "{}", table(header, rows))?,
         Format::Csv => {
-            write_csv(&mut out, &header.iter().map(Cell::text).collect::<Vec<_>>())?;
-            for row in rows {
-                write_csv(&mut out, &row)?;
-            }
+            let header: Vec<Cell> = header.iter().map(Cell::text).collect();
+            write_csv(&mut out, std::iter::once(header).chain(rows))?;
         }
         Format::Json => {
             write!(out, "[")?;
@@ -118,30 +116,34 @@ impl Live {
         // Standard output is flushed at the end of each line.
         let mut out = io::stdout().lock();
         match self.format {
-            Format::Csv => write_csv(&mut out, row),
+            Format::Csv => write_csv(&mut out, [row]),
             Format::Json => out.write_all(format!("{}\n", object(self.header, row)).as_bytes()),
             Format::Table => {
-                let ([count, label, number, text], width) =
-                    (std::array::from_fn(|index| row[index].for_people()), self.label_width);
-                writeln!(
-                    out,
-                    "{}",
-                    format!("{count:>8}  {label:width$}  {number:>7}  {text}").trim_end()
-                )
+                let [count, label, number, text] =
+                    std::array::from_fn(|index| row[index].for_people());
+                let width = self.label_width;
+                let line = format!("{count:>8}  {label:width$}  {number:>7}  {text}");
+                writeln!(out, "{}", line.trim_end())
             }
         }
     }
 }
 
-fn write_csv(out: &mut impl Write, row: &[Cell]) -> io::Result<()> {
-    let cells = row.iter().map(Cell::for_csv).map(|text| {
-        if text.contains([',', '"', '\n', '\r']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text
-        }
-    });
-    out.write_all((cells.collect::<Vec<_>>().join(",") + "\n").as_bytes())
+fn write_csv(
+    out: impl Write,
+    rows: impl IntoIterator<Item = impl AsRef<[Cell]>>,
+) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    for row in rows {
+        // The cause is unwrapped, so that a closed pipe is still seen as one.
+        writer.write_record(row.as_ref().iter().map(Cell::for_csv)).map_err(|error| match error
+            .into_kind()
+        {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })?;
+    }
+    writer.flush()
 }
 
 fn object(header: &[&str], row: &[Cell]) -> Value {

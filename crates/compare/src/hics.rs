@@ -67,12 +67,7 @@ impl Hics {
 
 impl JointMeasure for Hics {
     fn validate(&self) -> Result<(), Error> {
-        Error::check_setting(
-            (1..=1_000_000).contains(&self.iterations),
-            "iterations",
-            "from 1 to 1000000",
-            self.iterations,
-        )?;
+        Error::check_range("iterations", 1..=1_000_000, self.iterations)?;
         Error::check_setting(
             self.alpha > 0.0 && self.alpha < 1.0,
             "alpha",

@@ -120,8 +120,8 @@ fn the_median_of_millions_of_tied_vector_distances_is_exact() {
 #[test]
 fn quadratic_work_is_refused_past_its_limit() {
     let x: Vec<f64> = (0..200_001).map(f64::from).collect();
-    assert_eq!(
+    assert!(matches!(
         Hsic.score(&x, &x),
-        Err(Error::TooLarge { what: "rows", limit: 200_000, found: 200_001 })
-    );
+        Err(Error::TooLarge { limit: 200_000, found: 200_001, .. })
+    ));
 }

@@ -8,10 +8,10 @@ use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample, Side, T
 type AnySummary = Box<dyn Any + Send + Sync>;
 
 /// Any [`PairMeasure`], as [`Measure::pair`](crate::Measure::pair) gives it.
-pub struct AnyPair(Box<dyn ErasedPair>);
+pub struct AnyPair(Box<dyn PairMeasure<Summary = AnySummary> + Send>);
 
 /// Any [`JointMeasure`], as [`Measure::joint`](crate::Measure::joint) gives it.
-pub struct AnyJoint(Box<dyn ErasedJoint>);
+pub struct AnyJoint(Box<dyn JointMeasure + Send>);
 
 impl AnyPair {
     pub(crate) fn new(measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
@@ -21,26 +21,12 @@ impl AnyPair {
 
 impl AnyJoint {
     pub(crate) fn new(measure: impl JointMeasure + Send + 'static) -> Self {
-        Self(Box::new(Erased(measure)))
+        Self(Box::new(measure))
     }
 }
 
+/// A measure that boxes its summaries, so that all measures have one type of them.
 struct Erased<M>(M);
-
-/// The methods of [`PairMeasure`] that an implementor writes, free of generics.
-trait ErasedPair: Send + Sync {
-    fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error>;
-    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test>;
-    fn is_signed(&self) -> bool;
-    fn validate(&self) -> Result<(), Error>;
-    fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error>;
-    fn compare(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error>;
-    fn closed_form_test(
-        &self,
-        x: Side<'_, AnySummary>,
-        y: Side<'_, AnySummary>,
-    ) -> Result<Option<Test>, Error>;
-}
 
 fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
     Side {
@@ -49,7 +35,9 @@ fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
     }
 }
 
-impl<M: PairMeasure<Summary: 'static> + Send> ErasedPair for Erased<M> {
+impl<M: PairMeasure<Summary: 'static>> PairMeasure for Erased<M> {
+    type Summary = AnySummary;
+
     fn is_signed(&self) -> bool {
         self.0.is_signed()
     }
@@ -116,42 +104,6 @@ impl PairMeasure for AnyPair {
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
         self.0.test_kept_rows(x, y, keep)
-    }
-}
-
-/// Likewise for [`JointMeasure`].
-trait ErasedJoint: Send + Sync {
-    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error>;
-    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error>;
-    fn is_signed(&self) -> bool;
-    fn validate(&self) -> Result<(), Error>;
-    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
-    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error>;
-}
-
-impl<M: JointMeasure + Send> ErasedJoint for Erased<M> {
-    fn is_signed(&self) -> bool {
-        self.0.is_signed()
-    }
-
-    fn validate(&self) -> Result<(), Error> {
-        self.0.validate()
-    }
-
-    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        self.0.evaluate(sample)
-    }
-
-    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        self.0.closed_form_test(sample)
-    }
-
-    fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        self.0.statistic(sample)
-    }
-
-    fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
-        self.0.estimate(sample, deadline)
     }
 }
 

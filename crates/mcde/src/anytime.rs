@@ -90,7 +90,12 @@ impl<'d, T: TwoSampleTest> Anytime<'d, T> {
     ///
     /// If that takes more than 100,000,000 iterations, or the two-sample test gave NaN.
     pub fn until(&mut self, stop: Stop) -> Result<Contrast, Error> {
-        Error::check_limit("iterations", MAX_ITERATIONS as u64, stop.iterations as u64)?;
+        Error::check_limit(
+            "iterations",
+            MAX_ITERATIONS as u64,
+            stop.iterations as u64,
+            "ask for less accuracy",
+        )?;
         let step = if stop.deadline.is_some() { 1 } else { WAVE * BATCH };
         let in_time = || stop.deadline.is_none_or(|deadline| Instant::now() < deadline);
         while self.iterations == 0 || (self.iterations < stop.iterations && in_time()) {

@@ -32,7 +32,7 @@ impl Contrast {
 pub(crate) fn setting_error(error: depmeter_stattests::Error) -> Error {
     match error {
         depmeter_stattests::Error::OutOfRange { name, expected, value } => {
-            Error::Setting { name, expected, value: value.to_string() }
+            Error::Setting { name, expected: expected.into(), value: value.to_string() }
         }
         other => Error::undefined(other),
     }

@@ -141,12 +141,7 @@ impl<T: TwoSampleTest> Mcde<T> {
 impl<T: TwoSampleTest> JointMeasure for Mcde<T> {
     fn validate(&self) -> Result<(), Error> {
         let iterations = self.iterations;
-        Error::check_setting(
-            (1..=MAX_ITERATIONS).contains(&iterations),
-            "iterations",
-            "from 1 to 100000000",
-            iterations,
-        )?;
+        Error::check_range("iterations", 1..=MAX_ITERATIONS, iterations)?;
         Error::check_setting(
             self.alpha > 0.0 && self.alpha < 1.0,
             "alpha",

@@ -107,7 +107,7 @@ impl<'a> Column<'a> {
             ranking: OnceLock::new(),
             scaled: OnceLock::new(),
         };
-        Error::check_limit("rows", MAX_ROWS as u64, column.rows() as u64)?;
+        Error::check_limit("rows", MAX_ROWS as u64, column.rows() as u64, "use fewer")?;
         if column.rows() == 0 { Err(Error::Empty) } else { Ok(column) }
     }
 

@@ -1,6 +1,7 @@
 //! The one error type of every measure.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 /// Why there is no score.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -79,7 +80,7 @@ pub enum Error {
         /// The setting.
         name: &'static str,
         /// Its range, in words.
-        expected: &'static str,
+        expected: String,
         /// The value given.
         value: String,
     },
@@ -92,7 +93,7 @@ pub enum Error {
         reason: String,
     },
     /// The input is past a stated limit.
-    #[error("{found} {what} are more than the limit of {limit}; use fewer, or a cheaper measure")]
+    #[error("{found} {what} are more than the limit of {limit}; {mend}")]
     TooLarge {
         /// What was counted.
         what: &'static str,
@@ -100,6 +101,8 @@ pub enum Error {
         limit: u64,
         /// The count.
         found: u64,
+        /// What to do about it.
+        mend: &'static str,
     },
     /// The measure's definition gives no number for these data.
     #[error("{reason}")]
@@ -121,14 +124,33 @@ impl Error {
     pub fn check_setting(
         is_valid: bool,
         name: &'static str,
-        expected: &'static str,
+        expected: impl Display,
         value: impl Display,
     ) -> Result<(), Self> {
         if is_valid {
             Ok(())
         } else {
-            Err(Self::Setting { name, expected, value: value.to_string() })
+            Err(Self::Setting { name, expected: expected.to_string(), value: value.to_string() })
         }
+    }
+
+    /// Checks a setting that is a whole number.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`] unless it is in `range`.
+    pub fn check_range(
+        name: &'static str,
+        range: RangeInclusive<usize>,
+        value: usize,
+    ) -> Result<(), Self> {
+        let (low, high) = (range.start(), range.end());
+        Self::check_setting(
+            range.contains(&value),
+            name,
+            format_args!("from {low} to {high}"),
+            value,
+        )
     }
 
     /// Checks a size against its limit.
@@ -136,8 +158,22 @@ impl Error {
     /// # Errors
     ///
     /// [`Error::TooLarge`] if `found` is above `limit`.
-    pub fn check_limit(what: &'static str, limit: u64, found: u64) -> Result<(), Self> {
-        if found <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit, found }) }
+    pub fn check_limit(
+        what: &'static str,
+        limit: u64,
+        found: u64,
+        mend: &'static str,
+    ) -> Result<(), Self> {
+        if found <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit, found, mend }) }
+    }
+
+    /// Checks a size against what one measure can do in reasonable time.
+    ///
+    /// # Errors
+    ///
+    /// As [`check_limit`](Self::check_limit).
+    pub fn check_cost(what: &'static str, limit: u64, found: usize) -> Result<(), Self> {
+        Self::check_limit(what, limit, found as u64, "use fewer, or a cheaper measure")
     }
 
     /// An [`Error::Undefined`] with the given cause.

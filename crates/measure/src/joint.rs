@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Structure, Test};
+use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Significance, Test};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -67,7 +67,10 @@ pub trait JointMeasure: Sync {
     ///
     /// If a setting is out of range; if the input is empty, has one column or holds NaN; or if the
     /// measure is not defined for it, as for a constant column or too few rows.
-    fn score(&self, data: &(impl AsSample + ?Sized)) -> Result<f64, Error> {
+    fn score(&self, data: &(impl AsSample + ?Sized)) -> Result<f64, Error>
+    where
+        Self: Sized,
+    {
         self.evaluate(&self.admit(data)?)
     }
 
@@ -77,10 +80,12 @@ pub trait JointMeasure: Sync {
     /// # Errors
     ///
     /// As [`score`](Self::score).
-    fn test(&self, data: &(impl AsSample + ?Sized)) -> Result<Test, Error> {
+    fn test(&self, data: &(impl AsSample + ?Sized)) -> Result<Test, Error>
+    where
+        Self: Sized,
+    {
         let sample = self.admit(data)?;
-        let is_independent = *sample.structure() == Structure::Independent;
-        match is_independent.then(|| self.closed_form_test(&sample)).transpose()?.flatten() {
+        match Significance::Formula.joint_formula(self, &sample)? {
             Some(test) => Ok(test),
             None => Permutations::default().test_joint(self, &sample),
         }
@@ -91,7 +96,10 @@ pub trait JointMeasure: Sync {
     /// # Errors
     ///
     /// If a setting is out of range, or the input is empty, has one column or holds NaN.
-    fn admit<'d>(&self, data: &'d (impl AsSample + ?Sized)) -> Result<Sample<'d>, Error> {
+    fn admit<'d>(&self, data: &'d (impl AsSample + ?Sized)) -> Result<Sample<'d>, Error>
+    where
+        Self: Sized,
+    {
         self.validate()?;
         let sample = data.as_sample("column")?;
         sample.require_several_columns()?;

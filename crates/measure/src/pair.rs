@@ -89,7 +89,10 @@ pub trait PairMeasure: Sync {
         &self,
         x: &(impl AsSample + ?Sized),
         y: &(impl AsSample + ?Sized),
-    ) -> Result<f64, Error> {
+    ) -> Result<f64, Error>
+    where
+        Self: Sized,
+    {
         with_sides(self, x, y, |x, y| self.compare(x, y))
     }
 
@@ -103,7 +106,10 @@ pub trait PairMeasure: Sync {
         &self,
         x: &(impl AsSample + ?Sized),
         y: &(impl AsSample + ?Sized),
-    ) -> Result<Test, Error> {
+    ) -> Result<Test, Error>
+    where
+        Self: Sized,
+    {
         with_sides(self, x, y, |x, y| test_sides(self, x, y))
     }
 
@@ -112,7 +118,10 @@ pub trait PairMeasure: Sync {
     /// # Errors
     ///
     /// If a setting is outside its range.
-    fn bind<'s>(&'s self, sample: &'s Sample<'s>) -> Result<Scorer<'s, Self>, Error> {
+    fn bind<'s>(&'s self, sample: &'s Sample<'s>) -> Result<Scorer<'s, Self>, Error>
+    where
+        Self: Sized,
+    {
         self.validate()?;
         Ok(Scorer {
             measure: self,
@@ -157,7 +166,7 @@ impl<'s, Summary> Side<'s, Summary> {
 /// # Errors
 ///
 /// Those of [`PairMeasure::score`] and of `work`.
-pub fn with_sides<M: PairMeasure + ?Sized, R>(
+pub fn with_sides<M: PairMeasure, R>(
     measure: &M,
     x: &(impl AsSample + ?Sized),
     y: &(impl AsSample + ?Sized),
@@ -174,13 +183,12 @@ pub fn with_sides<M: PairMeasure + ?Sized, R>(
     work(Side { sample: &x, summary: &x_summary? }, Side { sample: &y, summary: &y_summary? })
 }
 
-fn test_sides<M: PairMeasure + ?Sized>(
+fn test_sides<M: PairMeasure>(
     measure: &M,
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    let is_independent = Significance::Formula.takes_formula(x.sample.structure_with(y.sample));
-    match is_independent.then(|| measure.closed_form_test(x, y)).transpose()?.flatten() {
+    match Significance::Formula.formula(measure, x, y)? {
         Some(test) => Ok(test),
         None => Permutations::default().test_sides(measure, x, y),
     }
@@ -188,13 +196,13 @@ fn test_sides<M: PairMeasure + ?Sized>(
 
 /// A measure bound to a sample. It ranks and summarises each column once, and gives exactly the
 /// results of scoring each pair alone. Threads can share it.
-pub struct Scorer<'s, M: PairMeasure + ?Sized> {
+pub struct Scorer<'s, M: PairMeasure> {
     measure: &'s M,
     sample: &'s Sample<'s>,
     summaries: Vec<OnceLock<Result<M::Summary, Error>>>,
 }
 
-impl<M: PairMeasure + ?Sized> Scorer<'_, M> {
+impl<M: PairMeasure> Scorer<'_, M> {
     /// Scores column `x` against column `y`.
     ///
     /// # Errors

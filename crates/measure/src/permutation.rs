@@ -88,7 +88,7 @@ impl<'p> Permutations<'p> {
     /// # Errors
     ///
     /// Those of [`PairMeasure::score`]; also if the count is out of range, or on cancellation.
-    pub fn test<M: PairMeasure + ?Sized>(
+    pub fn test<M: PairMeasure>(
         &self,
         measure: &M,
         x: &(impl AsSample + ?Sized),
@@ -102,7 +102,7 @@ impl<'p> Permutations<'p> {
     /// # Errors
     ///
     /// Those of [`JointMeasure::score`]; also if the count is out of range, or on cancellation.
-    pub fn test_joint<M: JointMeasure + ?Sized>(
+    pub fn test_joint<M: JointMeasure>(
         &self,
         measure: &M,
         data: &(impl AsSample + ?Sized),
@@ -116,7 +116,7 @@ impl<'p> Permutations<'p> {
         })
     }
 
-    pub(crate) fn test_sides<M: PairMeasure + ?Sized>(
+    pub(crate) fn test_sides<M: PairMeasure>(
         &self,
         measure: &M,
         x: Side<'_, M::Summary>,
@@ -157,7 +157,7 @@ impl<'p> Permutations<'p> {
     /// # Errors
     ///
     /// As [`test`](Self::test).
-    pub fn simulate<M: PairMeasure + ?Sized>(
+    pub fn simulate<M: PairMeasure>(
         &self,
         measure: &M,
         rows: usize,
@@ -214,12 +214,7 @@ impl<'p> Permutations<'p> {
         statistic: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
         mut take: impl FnMut(f64) -> bool,
     ) -> Result<(), Error> {
-        Error::check_setting(
-            (1..=MAX_COUNT).contains(&self.count),
-            "permutations",
-            "from 1 to 10000000",
-            self.count,
-        )?;
+        Error::check_range("permutations", 1..=MAX_COUNT, self.count)?;
         for first in (0..self.count).step_by(BATCH) {
             if self.progress.is_some_and(|progress| progress(first, self.count).is_break()) {
                 return Err(Error::Cancelled);
@@ -260,7 +255,7 @@ impl SimulatedNull {
     /// # Errors
     ///
     /// As [`PairMeasure::compare`].
-    pub fn test<M: PairMeasure + ?Sized>(
+    pub fn test<M: PairMeasure>(
         &self,
         measure: &M,
         x: Side<'_, M::Summary>,

@@ -36,6 +36,12 @@ pub struct Report {
     pub null: Option<Null>,
 }
 
+impl Report {
+    fn untested(score: f64, n: usize) -> Self {
+        Self { score, n, p_value: None, null: None }
+    }
+}
+
 impl From<Test> for Report {
     fn from(test: Test) -> Self {
         Self { score: test.score, n: test.n, p_value: Some(test.p_value), null: Some(test.null) }
@@ -48,33 +54,51 @@ impl Significance<'_> {
         matches!(self, Self::Formula | Self::Automatic(_)) && *structure == Structure::Independent
     }
 
+    fn permutations(&self) -> Option<&Permutations<'_>> {
+        match self {
+            Self::Automatic(permutations) | Self::Permutations(permutations) => Some(permutations),
+            Self::Skip | Self::Formula => None,
+        }
+    }
+
+    pub(crate) fn formula<M: PairMeasure>(
+        &self,
+        measure: &M,
+        x: Side<'_, M::Summary>,
+        y: Side<'_, M::Summary>,
+    ) -> Result<Option<Test>, Error> {
+        let structure = x.sample.structure_with(y.sample);
+        if self.takes_formula(structure) { measure.closed_form_test(x, y) } else { Ok(None) }
+    }
+
+    pub(crate) fn joint_formula(
+        &self,
+        measure: &impl JointMeasure,
+        sample: &Sample<'_>,
+    ) -> Result<Option<Test>, Error> {
+        if self.takes_formula(sample.structure()) {
+            measure.closed_form_test(sample)
+        } else {
+            Ok(None)
+        }
+    }
+
     /// Scores and tests two sides, as [`with_sides`](crate::with_sides) gives them.
     ///
     /// # Errors
     ///
     /// Those of [`Permutations::test`].
-    pub fn report<M: PairMeasure + ?Sized>(
+    pub fn report<M: PairMeasure>(
         &self,
         measure: &M,
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Report, Error> {
-        let structure = x.sample.structure_with(y.sample);
-        match (
-            self.takes_formula(structure)
-                .then(|| measure.closed_form_test(x, y))
-                .transpose()?
-                .flatten(),
-            self,
-        ) {
-            (Some(test), _) => Ok(test.into()),
-            (None, Self::Automatic(permutations) | Self::Permutations(permutations)) => {
-                permutations.test_sides(measure, x, y).map(Report::from)
-            }
-            (None, _) => {
-                Ok(Report { score: measure.compare(x, y)?, n: x.rows(), p_value: None, null: None })
-            }
-        }
+        Ok(match (self.formula(measure, x, y)?, self.permutations()) {
+            (Some(test), _) => test.into(),
+            (None, Some(permutations)) => permutations.test_sides(measure, x, y)?.into(),
+            (None, None) => Report::untested(measure.compare(x, y)?, x.rows()),
+        })
     }
 
     /// Scores and tests a set of columns.
@@ -82,29 +106,16 @@ impl Significance<'_> {
     /// # Errors
     ///
     /// Those of [`Permutations::test_joint`].
-    pub fn report_joint<M: JointMeasure + ?Sized>(
+    pub fn report_joint<M: JointMeasure>(
         &self,
         measure: &M,
         sample: &Sample<'_>,
     ) -> Result<Report, Error> {
         let sample = measure.admit(sample)?;
-        match (
-            self.takes_formula(sample.structure())
-                .then(|| measure.closed_form_test(&sample))
-                .transpose()?
-                .flatten(),
-            self,
-        ) {
-            (Some(test), _) => Ok(test.into()),
-            (None, Self::Automatic(permutations) | Self::Permutations(permutations)) => {
-                permutations.test_joint(measure, &sample).map(Report::from)
-            }
-            (None, _) => Ok(Report {
-                score: measure.evaluate(&sample)?,
-                n: sample.rows(),
-                p_value: None,
-                null: None,
-            }),
-        }
+        Ok(match (self.joint_formula(measure, &sample)?, self.permutations()) {
+            (Some(test), _) => test.into(),
+            (None, Some(permutations)) => permutations.test_joint(measure, &sample)?.into(),
+            (None, None) => Report::untested(measure.evaluate(&sample)?, sample.rows()),
+        })
     }
 }

@@ -59,10 +59,7 @@ impl Column<'_> {
                 .column(&name, cells.iter().map(String::as_str))
                 .map_err(with_mend)?
             {
-                Values::Floats(values) => Series::floats(
-                    name,
-                    values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect::<Vec<_>>(),
-                ),
+                Values::Floats(values) => Series::floats(name, values),
                 Values::Integers(values) | Values::Times(values) => Series::integers(name, values),
                 Values::Categories { codes, .. } => Series::categories(name, codes),
             },

@@ -6,11 +6,18 @@ mod pairs;
 mod questions;
 mod work;
 
+use std::time::Duration;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
+}
+
+fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
+    let failed = |error| value_error(format!("the budget must be seconds: {error}"));
+    seconds.map(Duration::try_from_secs_f64).transpose().map_err(failed)
 }
 
 #[pymodule]

@@ -1,14 +1,12 @@
 //! The stream monitor.
 
-use std::time::Duration;
-
 use depmeter::analysis::{self, Watch};
 use depmeter::{AdaptiveRdc, AnyJoint, Error};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
-use crate::value_error;
 use crate::work::Options;
+use crate::{duration, value_error};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -34,19 +32,15 @@ type Estimate = (u64, usize, Option<f64>, String, String);
 impl Monitor {
     #[new]
     fn new(names: Vec<String>, settings: Settings, options: Options) -> PyResult<Self> {
-        let budget =
-            settings.budget.map(Duration::try_from_secs_f64).transpose().map_err(value_error)?;
         let watch = Watch::new(settings.window)
             .step(settings.step)
             .subspaces(settings.subspaces)
-            .false_alarms(settings.false_alarms);
-        let watch = watch.learning(settings.learn).smoothing(settings.smooth).budget(budget);
-        Ok(Self {
-            monitor: watch
-                .start(options.measure()?.joint(), AdaptiveRdc, names)
-                .map_err(value_error)?,
-            options,
-        })
+            .false_alarms(settings.false_alarms)
+            .learning(settings.learn)
+            .smoothing(settings.smooth)
+            .budget(duration(settings.budget)?);
+        let monitor = watch.start(options.measure()?.joint(), AdaptiveRdc, names);
+        Ok(Self { monitor: monitor.map_err(value_error)?, options })
     }
 
     fn push(&mut self, py: Python<'_>, rows: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<Estimate>> {

@@ -1,14 +1,13 @@
 //! Scores, selection and search.
 
 use std::borrow::Cow;
-use std::ops::ControlFlow;
-use std::time::Instant;
 
 use depmeter::analysis::{Frame, Search, Select};
 use depmeter::{Error, Measure, Null, Question};
 use pyo3::prelude::*;
 
 use crate::column::Table;
+use crate::duration;
 use crate::work::{Job, Options};
 
 /// A score cannot be interrupted. One that takes this many nanoseconds, and this many for each
@@ -88,23 +87,14 @@ pub(crate) fn search(
     py: Python<'_>,
     table: Table<'_>,
     max_size: usize,
-    budget: f64,
+    budget: Option<f64>,
     options: Options,
 ) -> PyResult<Vec<Subspace>> {
-    let (frame, start) = (table.frame(Cow::Borrowed)?, Instant::now());
+    let frame = table.frame(Cow::Borrowed)?;
+    let budget = duration(budget)?;
     let found = options.run(py, |job| {
-        let progress = |done, total| {
-            if done > 0 && start.elapsed().as_secs_f64() > budget {
-                ControlFlow::Break(())
-            } else {
-                (job.progress)(done, total)
-            }
-        };
-        job.measure.search(
-            Search::default().max_size(max_size).progress(&progress),
-            &frame,
-            job.testing,
-        )
+        let search = Search::default().max_size(max_size).budget(budget).progress(job.progress);
+        job.measure.search(search, &frame, job.testing)
     })?;
     Ok(found
         .subspaces

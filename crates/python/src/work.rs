@@ -37,15 +37,8 @@ impl Options {
 
     /// A pool for one call. A lasting one would have no threads in a forked process.
     pub(crate) fn pool(&self) -> PyResult<ThreadPool> {
-        let threads = self.threads.unwrap_or(0);
-        Error::check_setting(
-            self.threads.is_none() || (1..=1024).contains(&threads),
-            "threads",
-            "from 1 to 1024",
-            threads,
-        )
-        .map_err(value_error)?;
-        ThreadPoolBuilder::new().num_threads(threads).build().map_err(value_error)
+        Error::check_range("threads", 1..=1024, self.threads.unwrap_or(1)).map_err(value_error)?;
+        ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build().map_err(value_error)
     }
 
     fn perform<R>(

@@ -35,8 +35,20 @@ impl Cells {
         self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
     }
 
+    /// Every cell parsed, or nothing if one fails.
+    fn parse_all<T>(&self, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
+        let mut values = Vec::with_capacity(self.ends.len());
+        for cell in self.iter() {
+            values.push(parse(cell)?);
+        }
+        Some(values)
+    }
+
     /// The decimal mark of the first cell that is a number with only one of them.
     pub(crate) fn evident_decimal(&self) -> Option<Decimal> {
+        if !self.text.contains('.') && !self.text.contains(',') {
+            return None;
+        }
         let marked = self.iter().filter(|cell| {
             cell.contains([',', '.']) && cell.contains(|c: char| c.is_ascii_digit())
         });
@@ -110,35 +122,27 @@ impl Typing<'_> {
             .filter(|(_, cell)| !self.reader.missing.in_numbers(cell))
     }
 
-    /// Every cell parsed, or nothing if one that is not missing fails.
-    fn parse_all<T>(
-        &self,
-        cells: &Cells,
-        parse: impl Fn(&str) -> Option<T>,
-    ) -> Option<Vec<Option<T>>> {
-        cells
-            .iter()
-            .map(|cell| {
-                if self.reader.missing.in_numbers(cell) {
-                    Some(None)
-                } else {
-                    parse(cell).map(Some)
-                }
-            })
-            .collect()
-    }
-
     fn numbers(&self, cells: &Cells, decimal: Decimal) -> Option<Values> {
-        let is_kept = |number: f64| !self.reader.missing.is_number(number);
-        if let Some(integers) = self.parse_all(cells, |cell| decimal.integer(cell)) {
-            return Some(Values::whole_numbers(
-                integers.iter().map(|integer| integer.filter(|&integer| is_kept(integer as f64))),
-            ));
+        let missing = &self.reader.missing;
+        let whole = |cell: &str| match missing.in_numbers(cell) {
+            true => Some(None),
+            false => decimal
+                .integer(cell)
+                .map(|number| Some(number).filter(|&number| !missing.is_whole_number(number))),
+        };
+        let fitted =
+            |cell: &str| whole(cell)?.map_or(Some(None), |number| number.try_into().ok().map(Some));
+        if let Some(integers) = cells.parse_all(fitted) {
+            return Some(Values::Integers(integers));
         }
-        let floats = self.parse_all(cells, |cell| decimal.float(cell))?;
-        Some(Values::Floats(
-            floats.into_iter().map(|float| float.filter(|&float| is_kept(float))).collect(),
-        ))
+        if let Some(huge) = cells.parse_all(whole) {
+            return Some(Values::whole_numbers(huge.into_iter()));
+        }
+        let float = |cell: &str| match missing.in_numbers(cell) {
+            true => Some(f64::NAN),
+            false => decimal.float(cell).map(|number| missing.float(number)),
+        };
+        cells.parse_all(float).map(Values::Floats)
     }
 
     /// A cell such as 1.234 beside one such as 950, in a file whose separator allows either
@@ -167,7 +171,11 @@ impl Typing<'_> {
             .filter(|format| is_allowed(format) && hits(format, DATE_SAMPLE) > 0)
             .collect();
         let mut readings = likely.iter().filter_map(|format| {
-            Some((format, self.parse_all(cells, |cell| format.nanoseconds(cell))?))
+            let time = |cell: &str| match self.reader.missing.in_numbers(cell) {
+                true => Some(None),
+                false => format.nanoseconds(cell).map(Some),
+            };
+            Some((format, cells.parse_all(time)?))
         });
         let Some((format, times)) = readings.next() else {
             let (count, best) = likely

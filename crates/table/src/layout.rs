@@ -71,7 +71,8 @@ impl Grid {
             if self.is_note(&record) {
                 held.push(record);
             } else {
-                held.drain(..).chain([record]).try_for_each(|record| self.push(&record))?;
+                held.drain(..).try_for_each(|note| self.push(&note))?;
+                self.push(&record)?;
             }
         }
         self.remarks.extend(skipped(held.len(), "footer"));
@@ -148,7 +149,12 @@ fn skipped(rows: usize, kind: &str) -> Option<String> {
 }
 
 pub(crate) fn filled(record: &StringRecord) -> usize {
-    record.iter().filter(|cell| !cell.trim().is_empty()).count()
+    record.iter().filter(|cell| !is_blank(cell)).count()
+}
+
+/// Most cells show with their first byte that they are not.
+fn is_blank(cell: &str) -> bool {
+    !cell.as_bytes().first().is_some_and(u8::is_ascii_graphic) && cell.trim().is_empty()
 }
 
 /// The most frequent value, and the later one in a draw.

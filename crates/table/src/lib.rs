@@ -7,10 +7,10 @@
 //! ```
 //! use depmeter_table::{Reader, Values};
 //!
-//! let file = "Field notes;;\n\nsite;depth;day\nnorth;1,5;24.12.2020\nsouth;n/a;25.12.2020\n";
+//! let file = "Field notes;;\n\nsite;depth;day\nnorth;1,5;24.12.2020\nsouth;-2;25.12.2020\n";
 //! let table = Reader::default().read(file.as_bytes())?;
 //! assert_eq!(table.columns[1].name, "depth");
-//! assert_eq!(table.columns[1].values, Ok(Values::Floats(vec![Some(1.5), None])));
+//! assert_eq!(table.columns[1].values, Ok(Values::Floats(vec![1.5, -2.0])));
 //! assert_eq!(table.form, "semicolon-separated, 1 title row skipped, decimal commas");
 //! # Ok::<(), depmeter_table::Error>(())
 //! ```
@@ -34,7 +34,7 @@ mod workbook;
 
 pub use error::Error;
 pub use number::Decimal;
-pub use reader::{MAX_BYTES, MAX_CELLS, MAX_COLUMNS, Reader};
+pub use reader::Reader;
 pub use stream::{Kind, Stream};
 pub use time::DateOrder;
 
@@ -61,11 +61,11 @@ pub struct Column {
     pub values: Result<Values, Error>,
 }
 
-/// The values of a column. `None` is a missing value.
+/// The values of a column. `None` or NaN is a missing value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// Numbers, never NaN.
-    Floats(Vec<Option<f64>>),
+    /// Numbers.
+    Floats(Vec<f64>),
     /// Whole numbers, with all their 64 bits. Unsigned ones that pass 2⁶³ are all lowered by 2⁶³.
     Integers(Vec<Option<i64>>),
     /// Dates and times, as ticks of one size since 1970 or since midnight.
@@ -90,9 +90,9 @@ impl Values {
         };
         match lowered(0).or_else(|_| lowered(1 << 63)) {
             Ok(integers) => Self::Integers(integers),
-            Err(_) => {
-                Self::Floats(numbers.map(|number| number.map(|number| number as f64)).collect())
-            }
+            Err(_) => Self::Floats(
+                numbers.map(|number| number.map_or(f64::NAN, |number| number as f64)).collect(),
+            ),
         }
     }
 }

@@ -30,12 +30,17 @@ impl Missing {
         self.in_text(cell) || is_among(&AMONG_NUMBERS, cell)
     }
 
-    pub(crate) fn is_number(&self, number: f64) -> bool {
-        number.is_nan() || self.numbers.contains(&number)
+    /// The number, or NaN if it stands for a missing value.
+    pub(crate) fn float(&self, number: f64) -> f64 {
+        if self.numbers.contains(&number) { f64::NAN } else { number }
+    }
+
+    pub(crate) fn is_whole_number(&self, number: i128) -> bool {
+        !self.numbers.is_empty() && self.numbers.contains(&(number as f64))
     }
 }
 
 fn is_among(spellings: &[&str], cell: &str) -> bool {
-    !cell.ends_with(|last: char| last.is_ascii_digit())
+    !cell.as_bytes().last().is_some_and(u8::is_ascii_digit)
         && spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(cell))
 }

@@ -10,7 +10,7 @@ use crate::{Column, Error, Reader, Table, Values, distinct_names};
 /// A column while it is read. Its first value sets the kind.
 enum Builder {
     Unknown(usize),
-    Floats(Vec<Option<f64>>),
+    Floats(Vec<f64>),
     Integers(Vec<Option<i128>>),
     Times(Vec<Option<i64>>),
     Text(Cells),
@@ -70,7 +70,7 @@ impl Builder {
         }
         match (self, field) {
             (Self::Unknown(nulls), _) => *nulls += 1,
-            (Self::Floats(values), _) => values.push(float(field)),
+            (Self::Floats(values), _) => values.push(float(field).unwrap_or(f64::NAN)),
             (Self::Integers(values), _) => values.push(integer(field)),
             (Self::Times(values), _) => values.push(time(field)),
             (Self::Text(cells), Field::Str(text)) => cells.push(text.trim()),
@@ -80,14 +80,14 @@ impl Builder {
     }
 
     fn finish(self, name: &str, reader: &Reader) -> Result<Values, Error> {
-        let is_kept = |number: f64| !reader.missing.is_number(number);
+        let missing = &reader.missing;
         match self {
-            Self::Unknown(nulls) => Ok(Values::Floats(vec![None; nulls])),
-            Self::Floats(values) => Ok(Values::Floats(
-                values.into_iter().map(|value| value.filter(|&value| is_kept(value))).collect(),
-            )),
+            Self::Unknown(nulls) => Ok(Values::Floats(vec![f64::NAN; nulls])),
+            Self::Floats(values) => {
+                Ok(Values::Floats(values.into_iter().map(|value| missing.float(value)).collect()))
+            }
             Self::Integers(values) => Ok(Values::whole_numbers(
-                values.iter().map(|value| value.filter(|&value| is_kept(value as f64))),
+                values.iter().map(|value| value.filter(|&value| !missing.is_whole_number(value))),
             )),
             Self::Times(values) => Ok(Values::Times(values)),
             // Text often holds dates, or numbers that one stray word kept from their type.

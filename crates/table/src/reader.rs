@@ -7,13 +7,13 @@ use crate::missing::Missing;
 use crate::{DateOrder, Decimal, Error, Table, Values, delimited, parquet, workbook};
 
 /// The most bytes in a file, once unpacked.
-pub const MAX_BYTES: u64 = 4_000_000_000;
+const MAX_BYTES: u64 = 4_000_000_000;
 
 /// The most rows times columns. Reading this many takes about 10 GB.
-pub const MAX_CELLS: u64 = 300_000_000;
+const MAX_CELLS: u64 = 300_000_000;
 
 /// The most columns.
-pub const MAX_COLUMNS: u64 = 200_000;
+const MAX_COLUMNS: u64 = 200_000;
 
 /// Reads tables. The default finds out everything that a file shows; the settings are for the rest.
 #[derive(Clone, Debug, Default)]
@@ -85,11 +85,21 @@ impl Reader {
         )
     }
 
+    /// Refuses an input by its length, before it is read.
+    ///
+    /// # Errors
+    ///
+    /// If [`read`](Self::read) would refuse so many bytes.
+    pub fn check_length(bytes: u64) -> Result<(), Error> {
+        Error::check_limit("bytes", MAX_BYTES, bytes)
+    }
+
     /// Reads a whole table.
     ///
     /// # Errors
     ///
-    /// If the input is damaged, has no rows or rows of unequal length, or is past a limit.
+    /// If the input is damaged, has no rows or rows of unequal length, or is past a limit: 4 GB
+    /// unpacked, 300 million cells or 200,000 columns.
     pub fn read(&self, input: impl Read) -> Result<Table, Error> {
         let mut bytes = read_all(input, "input")?;
         if bytes.starts_with(&[0x1f, 0x8b]) {
@@ -110,7 +120,7 @@ impl Reader {
 fn read_all(input: impl Read, kind: &'static str) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     input.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::unreadable(kind))?;
-    Error::check_limit("bytes", MAX_BYTES, bytes.len() as u64)?;
+    Reader::check_length(bytes.len() as u64)?;
     Ok(bytes)
 }
 

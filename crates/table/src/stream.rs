@@ -226,11 +226,7 @@ impl Stream<'_> {
                 line,
                 cell: shortened(cell),
             })?;
-            self.row.push(if *kind == Kind::Numbers && missing.is_number(value) {
-                f64::NAN
-            } else {
-                value
-            });
+            self.row.push(if *kind == Kind::Numbers { missing.float(value) } else { value });
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ fn the_clean_file_has_the_right_values() {
         codes: vec![Some(1), Some(0), Some(1)],
         labels: vec!["Süd".into(), "Åre".into()],
     };
-    let masses = Values::Floats(vec![Some(1234.5), Some(-0.25), Some(17.0)]);
+    let masses = Values::Floats(vec![1234.5, -0.25, 17.0]);
     assert_eq!(values, [sites, masses, Values::Integers(vec![Some(3), None, Some(1200)])]);
 }
 
@@ -143,7 +143,7 @@ fn a_stray_word_is_named_and_never_makes_categories() {
     let error = column(Reader::default(), ",", &cells).unwrap_err();
     assert_eq!(error.to_string(), "column `v` holds numbers, but line 3 has `oops`");
     let mended = column(Reader::default().missing("oops").missing("-200"), ",", &cells);
-    assert_eq!(mended, Ok(Values::Floats(vec![Some(1.5), None, None, Some(2.5)])));
+    assert_eq!(format!("{mended:?}"), "Ok(Floats([1.5, NaN, NaN, 2.5]))");
     assert!(matches!(
         column(Reader::default().categorical("v"), ",", &cells),
         Ok(Values::Categories { .. })

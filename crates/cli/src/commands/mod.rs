@@ -46,8 +46,13 @@ impl Command {
     }
 }
 
-fn testing<'p>(count: Option<usize>, common: &Common, progress: Progress<'p>) -> Testing<'p> {
-    Testing { count, permutations: Permutations::default().seed(common.seed).progress(progress) }
+fn testing<'p>(
+    count: Option<usize>,
+    common: &Common,
+    progress: Option<Progress<'p>>,
+) -> Testing<'p> {
+    let silent = Permutations::default().seed(common.seed);
+    Testing { count, permutations: progress.map_or(silent, |progress| silent.progress(progress)) }
 }
 
 /// The rows to show: those asked for, or on a screen a screenful.
@@ -63,23 +68,9 @@ fn remark_if_cut(asked: Option<usize>, shown: usize, all: u64) {
 
 /// Such as `30s`, `1.5m` or `200ms`. A bare number is seconds.
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let units = [
-        ("us", 1e-6),
-        ("µs", 1e-6),
-        ("ms", 1e-3),
-        ("", 1.0),
-        ("s", 1.0),
-        ("m", 60.0),
-        ("min", 60.0),
-        ("h", 3600.0),
-    ];
-    let seconds = units
-        .iter()
-        .find(|known| known.0 == unit)
-        .zip(number.trim().parse::<f64>().ok())
-        .map(|(unit, number)| unit.1 * number);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    let unit = if text.ends_with(char::is_alphabetic) { "" } else { "s" };
+    let duration = format!("{text}{unit}").parse::<jiff::SignedDuration>().ok();
+    duration
+        .and_then(|duration| duration.try_into().ok())
         .ok_or("write a time such as 200ms, 30s or 5m")
 }

@@ -1,9 +1,7 @@
 //! `depmeter pairs`
 
-use std::ops::ControlFlow;
-
 use anyhow::{Result, ensure};
-use depmeter::analysis::{Baseline, Frame, Matrix, Pair};
+use depmeter::analysis::{Baseline, Frame, Matrix, Pair, Screened};
 use depmeter::compare::Spearman;
 use depmeter::{Measure, PairMeasure};
 
@@ -63,74 +61,72 @@ impl Pairs {
             plot::MAX_COLUMNS
         );
 
-        let (total, is_square) = (
-            if target.is_some() { width - 1 } else { width * (width - 1) / 2 },
-            self.matrix || self.plot.is_some(),
-        );
-        let count = if self.matrix && fdr.is_none() { Some(0) } else { self.permutations };
-        let (bar, spearman): (_, Baseline<'_>) =
-            (progress::bar("pairs"), &|x, y| Spearman.score(x, y));
-        let pairs = measure.pairs(
-            frame.rows(),
-            total,
-            frame.structure(),
-            testing(count, common, &|_, _| ControlFlow::Continue(())),
-        );
-        let pairs = pairs
-            .target(target)
-            .fdr(fdr)
-            .top(top(self.top, common).filter(|_| !is_square))
-            .beyond(self.missed.then_some(spearman));
-        let mut found = pairs.progress(&bar).run(&measure.pair(), &frame)?;
-        drop(bar);
-        if found.untested > 0 && count != Some(0) {
-            ensure!(
-                fdr.is_none(),
-                "{} pairs have no p-value, since permuting them is slow; pass --permutations 999",
-                found.untested
-            );
-            remark(format_args!(
-                "{} pairs have no p-value, since permuting them is slow; for them pass --permutations 999.",
-                found.untested
-            ));
-        }
-
-        if is_square {
+        let mut found = self.screen(&measure, fdr, &frame, target, common)?;
+        if self.is_square() {
             let matrix = Matrix::new(&measure.pair(), &frame, &found.pairs, measure.is_symmetric());
             let names: Vec<&str> = frame.series().iter().map(|series| series.name()).collect();
             if let Some(destination) = &self.plot {
                 destination.save(&plot::heat_map(&matrix, &names, &self.measure))?;
             }
             if self.matrix {
-                let corner = std::iter::successors(Some("column".to_owned()), |name| {
-                    Some(format!("{name}_"))
-                })
-                .find(|name| !names.contains(&name.as_str()));
-                let rows = names.iter().zip(matrix.rows()).map(|(name, row)| {
-                    [Cell::text(name)]
-                        .into_iter()
-                        .chain(row.iter().copied().map(Cell::Number))
-                        .collect()
-                });
-                return Ok(output::print(
-                    common.format,
-                    &[&[corner.as_deref().unwrap_or_default()], &names[..]].concat(),
-                    rows,
-                )?);
+                return print_matrix(&matrix, &names, common);
             }
             found.pairs.truncate(top(self.top, common).unwrap_or(usize::MAX));
         }
         if let Some(fdr) = fdr.filter(|_| found.pairs.is_empty()) {
             remark(format_args!("No such pair at a false discovery rate of {fdr}."));
         }
-        remark_if_cut(self.top, found.pairs.len(), total);
-        let header = ["x", "y", "score", "n", "p_value", "q_value", "note", "spearman"];
-        Ok(output::print(
-            common.format,
-            &header[..7 + usize::from(self.missed)],
-            found.pairs.iter().map(|pair| row(&frame, pair)),
-        )?)
+        remark_if_cut(self.top, found.pairs.len(), found.total);
+        let mut header = vec!["x", "y", "score", "n", "p_value", "q_value", "note"];
+        header.extend(self.missed.then_some("spearman"));
+        Ok(output::print(common.format, &header, found.pairs.iter().map(|pair| row(&frame, pair)))?)
     }
+
+    /// Whether every pair is needed, however few are listed.
+    fn is_square(&self) -> bool {
+        self.matrix || self.plot.is_some()
+    }
+
+    fn screen(
+        &self,
+        measure: &Measure,
+        fdr: Option<f64>,
+        frame: &Frame<'_>,
+        target: Option<usize>,
+        common: &Common,
+    ) -> Result<Screened> {
+        let width = frame.series().len() as u64;
+        let total = if target.is_some() { width - 1 } else { width * (width - 1) / 2 };
+        let count = if self.matrix && fdr.is_none() { Some(0) } else { self.permutations };
+        let spearman: Baseline<'_> = &|x, y| Spearman.score(x, y);
+        let found = measure
+            .pairs(frame.rows(), total, frame.structure(), testing(count, common, None))
+            .target(target)
+            .fdr(fdr)
+            .top(top(self.top, common).filter(|_| !self.is_square()))
+            .beyond(self.missed.then_some(spearman))
+            .progress(&progress::bar("pairs"))
+            .run(&measure.pair(), frame)?;
+        if found.untested > 0 && count != Some(0) {
+            let cause =
+                format!("{} pairs have no p-value, since permuting them is slow", found.untested);
+            ensure!(fdr.is_none(), "{cause}; pass --permutations 999");
+            remark(format_args!("{cause}; for them pass --permutations 999."));
+        }
+        Ok(found)
+    }
+}
+
+fn print_matrix(matrix: &Matrix, names: &[&str], common: &Common) -> Result<()> {
+    // In JSON, a column of the same name would replace it.
+    let mut corner = "column".to_owned();
+    while names.contains(&corner.as_str()) {
+        corner.push('_');
+    }
+    let rows = names.iter().zip(matrix.rows()).map(|(name, row)| {
+        [Cell::text(name)].into_iter().chain(row.iter().copied().map(Cell::Number)).collect()
+    });
+    Ok(output::print(common.format, &[&[corner.as_str()], names].concat(), rows)?)
 }
 
 fn row(frame: &Frame<'_>, pair: &Pair) -> Vec<Cell> {

@@ -1,7 +1,6 @@
 //! `depmeter score`
 
 use anyhow::{Result, anyhow, bail};
-use depmeter::rdc::AdaptiveFit;
 use depmeter::{AdaptiveRdc, Error, Measure, Null, Question, Report, Sample, Takes};
 
 use super::testing;
@@ -56,8 +55,10 @@ impl Score {
                 true => {
                     Err(Error::undefined(format!("slow at this size; ask for it with -m {text}")))
                 }
-                false => question
-                    .answer(measure, testing(self.permutations, common, &progress::bar(text))),
+                false => question.answer(
+                    measure,
+                    testing(self.permutations, common, Some(&progress::bar(text))),
+                ),
             };
             let (score, p_value, note) = match answer {
                 Ok(report) => {
@@ -130,11 +131,9 @@ impl Score {
     }
 
     fn note(&self, question: &Question<'_>, measure: &Measure, report: &Report) -> String {
-        let resolution =
-            |fit: AdaptiveFit| format!("resolution {} by {}", fit.resolution_x, fit.resolution_y);
         let about = match (question, measure) {
             (Question::Between(x, y), Measure::Ardc(ardc)) if report.score > 0.0 => {
-                ardc.fit(x, y).ok().map(resolution)
+                ardc.resolution(x, y).ok().map(|[x, y]| format!("resolution {x} by {y}"))
             }
             (Question::Between(..), _)
                 if measure.about().takes == Takes::Set && question.width() > 2 =>

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use depmeter::{Measure, Structure, analysis};
@@ -47,26 +47,16 @@ impl Search {
                 std::process::exit(130);
             }
         })?;
-        let (start, bar) = (Instant::now(), progress::bar("search"));
-        let go_on = |_, _| match INTERRUPTED.load(Ordering::Relaxed)
-            || self.budget.is_some_and(|budget| start.elapsed() > budget)
-        {
+        let bar = progress::bar("search");
+        let progress = |done, total| match INTERRUPTED.load(Ordering::Relaxed) {
             true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+            false => bar(done, total),
         };
-        // The first sets are always tried, so that there is something to show.
-        let progress = |done, total| {
-            if done == 0 {
-                bar(done, total)
-            } else {
-                bar(done, total).map_continue(|()| go_on(done, total))?
-            }
-        };
-        let found = measure.search(
-            analysis::Search::default().max_size(self.max_size).progress(&progress),
-            &frame,
-            testing(self.permutations, common, &go_on),
-        )?;
+        let search = analysis::Search::default()
+            .max_size(self.max_size)
+            .budget(self.budget)
+            .progress(&progress);
+        let found = measure.search(search, &frame, testing(self.permutations, common, None))?;
         drop(bar);
         if found.was_stopped {
             remark(format_args!(

@@ -1,7 +1,5 @@
 //! `depmeter select`
 
-use std::ops::ControlFlow;
-
 use anyhow::{Context, Result};
 use depmeter::{Measure, analysis};
 
@@ -41,11 +39,7 @@ impl Select {
             .max(self.max)
             .level(self.level)
             .progress(&bar);
-        let steps = measure.select(
-            select,
-            &frame,
-            testing(None, common, &|_, _| ControlFlow::Continue(())),
-        )?;
+        let steps = measure.select(select, &frame, testing(None, common, None))?;
         drop(bar);
         if steps.len() < self.max.min(frame.series().len() - 1) {
             remark(format_args!(

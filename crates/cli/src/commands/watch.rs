@@ -1,7 +1,7 @@
 //! `depmeter watch`
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -71,24 +71,13 @@ impl Watch {
                 .join("+")
         };
         let labels: Vec<String> = monitor.subspaces().iter().map(name_of).collect();
-        let trace = Arc::new(Mutex::new(Trace::new(&self.measure, labels.clone())));
-        let locked = |trace: &Mutex<Trace>, work: &dyn Fn(&mut Trace) -> Result<()>| {
-            work(&mut trace.lock().unwrap_or_else(PoisonError::into_inner))
-        };
-        if let Some(destination) = self.plot.clone() {
-            let trace = Arc::clone(&trace);
-            ctrlc::set_handler(move || {
-                locked(&trace, &|trace| destination.save(&trace.figure()))
-                    .unwrap_or_else(|error| remark(format_args!("error: {error:#}")));
-                std::process::exit(130);
-            })?;
-        }
-
-        let (out, mut rows, mut notes) = (
-            Live::start(common.format, &["row", "columns", "score", "event"], &labels)?,
-            0,
-            vec![String::new(); labels.len()],
-        );
+        let plot = self
+            .plot
+            .clone()
+            .map(|destination| Plot::start(destination, Trace::new(&self.measure, labels.clone())))
+            .transpose()?;
+        let out = Live::start(common.format, &["row", "columns", "score", "event"], &labels)?;
+        let (mut rows, mut notes) = (0, vec![String::new(); labels.len()]);
         while let Some(row) = stream.next_row(&used) {
             let row = match row {
                 Err(error @ Error::Unreadable { .. }) => {
@@ -110,11 +99,8 @@ impl Watch {
                 notes[estimate.subspace] = note;
                 let event =
                     estimate.event.map(|event| event.describe(monitor.names())).unwrap_or_default();
-                if self.plot.is_some() {
-                    locked(&trace, &|trace| {
-                        trace.add(&estimate, &event);
-                        Ok(())
-                    })?;
+                if let Some(plot) = &plot {
+                    plot.trace().add(&estimate, &event);
                 }
                 out.print(&[
                     Cell::Count(estimate.row as usize),
@@ -126,17 +112,17 @@ impl Watch {
         }
         ensure!(
             rows >= self.window,
-            "the input ended after {rows} rows, before the first window of {}; choose a smaller --window",
+            "the input ended after {rows} rows, before the first window of {}; \
+             choose a smaller --window",
             self.window
         );
         if rows <= monitor.learning() && self.false_alarms > 0.0 {
             remark(format_args!(
-                "All {rows} rows went into learning what is normal, so no alarm could be raised; choose a smaller --window or --learn."
+                "All {rows} rows went into learning what is normal, so no alarm could be raised; \
+                 choose a smaller --window or --learn."
             ));
         }
-        self.plot.as_ref().map_or(Ok(()), |destination| {
-            locked(&trace, &|trace| destination.save(&trace.figure()))
-        })
+        plot.map_or(Ok(()), |plot| plot.save())
     }
 
     /// The columns of the stream that are used, and a monitor of rows that hold just those.
@@ -182,10 +168,11 @@ impl Watch {
             .smoothing(self.smooth)
             .false_alarms(self.false_alarms)
             .learning(self.learn)
-            .budget(self.budget);
-        let watch = watch.subspaces(sets.into_iter().map(places).collect()).categorical(
-            (0..used.len()).filter(|&place| kinds[used[place]] == Kind::Categories).collect(),
-        );
+            .budget(self.budget)
+            .subspaces(sets.into_iter().map(places).collect())
+            .categorical(
+                (0..used.len()).filter(|&place| kinds[used[place]] == Kind::Categories).collect(),
+            );
         let monitor = watch.start(
             measure.joint(),
             AdaptiveRdc,
@@ -197,6 +184,32 @@ impl Watch {
             monitor.learning()
         ));
         Ok((used, monitor))
+    }
+}
+
+/// The figure of a stream. Ctrl-C saves it too, since a pipe may never end.
+struct Plot {
+    destination: Destination,
+    trace: Mutex<Trace>,
+}
+
+impl Plot {
+    fn start(destination: Destination, trace: Trace) -> Result<Arc<Self>> {
+        let plot = Arc::new(Self { destination, trace: Mutex::new(trace) });
+        let shared = Arc::clone(&plot);
+        ctrlc::set_handler(move || {
+            shared.save().unwrap_or_else(|error| remark(format_args!("error: {error:#}")));
+            std::process::exit(130);
+        })?;
+        Ok(plot)
+    }
+
+    fn trace(&self) -> MutexGuard<'_, Trace> {
+        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn save(&self) -> Result<()> {
+        self.destination.save(&self.trace().figure())
     }
 }
 

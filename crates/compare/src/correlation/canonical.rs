@@ -43,7 +43,7 @@ impl PairMeasure for CanonicalCorrelation {
     type Summary = Vec<Shape>;
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Vec<Shape>, Error> {
-        Error::check_limit("columns", MAX_COLUMNS, side.width() as u64)?;
+        Error::check_cost("columns", MAX_COLUMNS, side.width())?;
         side.require_rows(3)?;
         side.require_order()?;
         if side.columns().all(|column| column.is_constant()) {

@@ -38,7 +38,7 @@ impl JointMeasure for MultivariateSpearman {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Error::check_limit("columns", MAX_COLUMNS, sample.width() as u64)?;
+        Error::check_cost("columns", MAX_COLUMNS, sample.width())?;
         sample.require_ranks(2)?;
         let (rows, width) = (sample.rows(), sample.width() as f64);
         let (mut rising, mut falling) = (vec![1.0; rows], vec![1.0; rows]);

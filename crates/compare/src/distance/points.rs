@@ -20,7 +20,7 @@ impl Points {
     pub(super) fn check_size(side: &Sample<'_>) -> Result<(), Error> {
         // A column costs about a quarter of what the kernel does.
         let limit = (8 * MAX_WORK / (side.width() as u64 + 3)).isqrt();
-        Error::check_limit("rows", limit, side.rows() as u64)
+        Error::check_cost("rows", limit, side.rows())
     }
 
     /// The values, all divided by one power of two.

@@ -42,11 +42,7 @@ pub struct Cmi;
 
 impl JointMeasure for Cmi {
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Error::check_limit(
-            "rows",
-            MAX_WORK / (sample.width() as u64).pow(2),
-            sample.rows() as u64,
-        )?;
+        Error::check_cost("rows", MAX_WORK / (sample.width() as u64).pow(2), sample.rows())?;
         let data = Cumulative::new(sample)?;
         let order = data.h_order();
         let columns: Vec<&[f64]> =

@@ -92,10 +92,10 @@ impl JointMeasure for Mac {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         let (width, bins) = (sample.width(), self.bins as u64);
-        Error::check_limit(
+        Error::check_cost(
             "rows",
             (MAX_WORK / (width as u64 * bins).pow(2)).saturating_sub(bins.pow(3) / 20),
-            sample.rows() as u64,
+            sample.rows(),
         )?;
         let data = Cumulative::new(sample)?;
         let atoms: Vec<Vec<usize>> =

@@ -114,12 +114,12 @@ impl PairMeasure for Mic {
             "above 0 and at most 1",
             self.alpha,
         )?;
-        Error::check_setting((1..=1000).contains(&self.c), "c", "from 1 to 1000", self.c)
+        Error::check_range("c", 1..=1000, self.c)
     }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
         let limit = (MAX_WORK / (self.c as f64).powi(2)).powf(1.0 / (3.0 * self.alpha));
-        Error::check_limit("rows", limit as u64, side.rows() as u64)?;
+        Error::check_cost("rows", limit as u64, side.rows())?;
         side.require_one_column()?.require_ranks(10)
     }
 

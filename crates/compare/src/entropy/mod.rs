@@ -31,5 +31,5 @@ fn best<T>(candidates: impl Iterator<Item = (f64, T)>) -> (f64, T) {
 }
 
 fn check_bins(bins: usize) -> Result<(), depmeter_measure::Error> {
-    depmeter_measure::Error::check_setting((2..=100).contains(&bins), "bins", "from 2 to 100", bins)
+    depmeter_measure::Error::check_range("bins", 2..=100, bins)
 }

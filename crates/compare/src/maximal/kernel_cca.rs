@@ -117,7 +117,12 @@ fn factor(columns: &[Vec<f64>], sigma: f64, tolerance: f64) -> Result<Array2<f64
     let limit = MAX_RANK.min((MAX_WORK / rows).isqrt()).min(MAX_CELLS / rows);
     let (mut factor, mut residuals) = (Vec::new(), vec![1.0; rows]);
     while residuals.iter().sum::<f64>() > tolerance {
-        Error::check_limit("kernel directions", limit as u64, (factor.len() / rows + 1) as u64)?;
+        Error::check_limit(
+            "kernel directions",
+            limit as u64,
+            (factor.len() / rows + 1) as u64,
+            "use fewer columns, or a larger sigma",
+        )?;
         let pivot = (0..rows)
             .fold(0, |best, row| if residuals[row] > residuals[best] { row } else { best });
         let mut next = vec![0.0; rows];

@@ -74,7 +74,7 @@ impl JointMeasure for InteractionInformation {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         let width = sample.width();
-        Error::check_limit("columns", MAX_COLUMNS, width as u64)?;
+        Error::check_cost("columns", MAX_COLUMNS, width)?;
         let columns = self.0.prepare(sample, (width as f64).exp2() / 2.0)?;
         let terms = (1..1_u32 << width).map(|set| {
             let members: Vec<&[f64]> = (0..width)

@@ -41,7 +41,7 @@ impl Default for Search {
 
 impl Search {
     fn validate(&self) -> Result<(), Error> {
-        Error::check_setting((1..=100).contains(&self.k), "k", "from 1 to 100", self.k)?;
+        Error::check_range("k", 1..=100, self.k)?;
         Error::check_setting(
             (0.0..=1.0).contains(&self.jitter),
             "jitter",
@@ -56,7 +56,7 @@ impl Search {
         // A search visits about 32·2^d points, or all of them.
         let (pairs, visited) =
             (MAX_WORK / searches / sample.width() as f64, 32.0 * (sample.width() as f64).exp2());
-        Error::check_limit("rows", pairs.sqrt().max(pairs / visited) as u64, sample.rows() as u64)?;
+        Error::check_cost("rows", pairs.sqrt().max(pairs / visited) as u64, sample.rows())?;
         sample.require_ranks(self.k + 1)?;
         let sample = sample.with_canonical_columns();
         let (scale, rows) = (OneScale::new(&sample)?, sample.canonical_rows());

@@ -22,7 +22,7 @@ def select(
     table: Table, target: int, max: int, level: float, options: Options
 ) -> list[tuple[int, float, float, float, int, list[int], str]]: ...
 def search(
-    table: Table, max_size: int, budget: float, options: Options
+    table: Table, max_size: int, budget: float | None, options: Options
 ) -> list[tuple[list[int], float, float, float, str]]: ...
 
 class Screen:

@@ -229,7 +229,7 @@ def search(
     sets = _native.search(
         data.table,
         _input.whole("max_size", max_size),
-        math.inf if budget is None else budget,
+        budget,
         options,
     )[: _input.optional("top", top)]
     return data.frame(

@@ -104,11 +104,7 @@ impl JointMeasure for Surprise {
 /// The test by formula, and the statistic for permutations.
 fn test(sample: &Sample<'_>) -> Result<(Test, f64), Error> {
     let (rows, width) = (sample.rows(), sample.width());
-    Error::check_limit(
-        "columns",
-        (2 * MAX_WORK / (rows as u64 + ROWS_A_PAIR)).isqrt(),
-        width as u64,
-    )?;
+    Error::check_cost("columns", (2 * MAX_WORK / (rows as u64 + ROWS_A_PAIR)).isqrt(), width)?;
     sample.require_variation(MIN_ROWS)?;
     let sample = if width > 2 { sample.with_canonical_columns() } else { sample.clone() };
     let bases = bases(&sample);

@@ -117,6 +117,19 @@ impl AdaptiveRdc {
         JointAdaptiveRdc
     }
 
+    /// The numbers of features of x and of y behind the score, as in [`AdaptiveFit`].
+    ///
+    /// # Errors
+    ///
+    /// As [`PairMeasure::score`].
+    pub fn resolution(
+        &self,
+        x: &(impl AsSample + ?Sized),
+        y: &(impl AsSample + ?Sized),
+    ) -> Result<[usize; 2], Error> {
+        with_sides(self, x, y, |x, y| with_ladder(x, y, |ladder| ladder.peak().counts))
+    }
+
     /// The test, with the resolution at which the dependence shows and the transforms that show it.
     ///
     /// # Errors
@@ -186,13 +199,13 @@ impl PairMeasure for AdaptiveRdc {
     type Summary = Features;
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Features, Error> {
-        Error::check_limit("columns", MAX_FEATURES, side.width() as u64)?;
+        Error::check_cost("columns", MAX_FEATURES, side.width())?;
         side.require_variation(MIN_ROWS)?;
         let bases = bases(side);
-        Error::check_limit(
+        Error::check_cost(
             "columns and categories",
             MAX_FEATURES,
-            bases.iter().map(|basis| basis.of_degree(1).len() as u64).sum(),
+            bases.iter().map(|basis| basis.of_degree(1).len()).sum(),
         )?;
         let levels =
             || terms::by_degree(&bases.iter().collect::<Vec<_>>(), terms::budget(side.rows()));

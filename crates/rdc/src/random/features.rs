@@ -86,7 +86,7 @@ impl Features {
 pub(super) fn feature_error(error: depmeter_features::Error) -> Error {
     match error {
         depmeter_features::Error::Setting { name, expected, value } => {
-            Error::Setting { name, expected, value: value.to_string() }
+            Error::Setting { name, expected: expected.into(), value: value.to_string() }
         }
         other => Error::undefined(other),
     }
