@@ -20,10 +20,8 @@ pub(crate) fn column(kind: usize, rows: usize, random: &mut Random) -> Column<'s
 /// No more rejections than `limit` allows, give or take four standard errors.
 #[track_caller]
 pub(crate) fn assert_rare(p_values: &[f64], level: f64, limit: f64, what: &str) {
-    let (rejected, allowed) = (
-        p_values.iter().filter(|&&p_value| p_value <= level).count() as f64,
-        limit * p_values.len() as f64,
-    );
+    let rejected = p_values.iter().filter(|&&p_value| p_value <= level).count() as f64;
+    let allowed = limit * p_values.len() as f64;
     assert!(
         rejected.sqrt() <= allowed.sqrt() + 2.0,
         "{what}: {rejected} of {} at {level}",
@@ -129,7 +127,8 @@ fn the_transforms_are_standard_and_show_the_dependence() {
     let table = MCDE_POWER[8].sample(1500, 3, 0.02, 1).unwrap();
     for x in [table.slice(s![.., ..1]), table.slice(s![.., ..2])] {
         let fit = AdaptiveRdc.fit(&x, &table.column(x.ncols())).unwrap();
-        let (f, g) = (ndarray::arr1(&fit.transform_x), ndarray::arr1(&fit.transform_y));
+        let f = ndarray::arr1(&fit.transform_x);
+        let g = ndarray::arr1(&fit.transform_y);
         assert!(
             [f.sum(), g.sum(), f.dot(&f) - 1500.0, g.dot(&g) - 1500.0]
                 .iter()

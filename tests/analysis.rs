@@ -75,8 +75,8 @@ fn keeping_fewer_pairs_changes_no_q_value() {
 
 #[test]
 fn a_shared_null_is_calibrated() {
-    let (columns, measure) =
-        (uniform(40, 100, &mut Random::new(1, "shared", 0)), Measure::Mwp(Mwp::default()));
+    let columns = uniform(40, 100, &mut Random::new(1, "shared", 0));
+    let measure = Measure::Mwp(Mwp::default());
     let found = measure
         .pairs(100, 780, &depmeter::Structure::Independent, Testing::default())
         .run(&measure.pair(), &frame(&columns))
@@ -149,11 +149,8 @@ fn search_finds_an_exclusive_or_and_no_bystander_or_chain() {
 
 #[test]
 fn a_stopped_search_keeps_its_best_and_other_work_is_cancelled() {
-    let (columns, stop) =
-        (
-            planted(12),
-            |done, _| if done > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
-        );
+    let columns = planted(12);
+    let stop = |done, _| if done > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let found = Search::default().progress(&stop).run(&AdaptiveRdc, &frame(&columns)).unwrap();
     assert!(found.was_stopped && found.subspaces[0].columns.iter().all(|&column| column < 3));
     assert_eq!(
@@ -174,8 +171,8 @@ fn ordered_and_grouped_rows_get_honest_p_values() {
         let p_value = |run: u64, link: f64, is_declared: bool| {
             let mut random = Random::new(1, "rows", run);
             let [x, noise] = [(); 2].map(|()| {
-                let (levels, mut memory) =
-                    (uniform(1, 30, &mut random).remove(0), 3.0 * random.normal());
+                let levels = uniform(1, 30, &mut random).remove(0);
+                let mut memory = 3.0 * random.normal();
                 let value = |&group: &f64| {
                     memory = 0.95 * memory + random.normal();
                     if is_ordered { memory } else { levels[group as usize] + 0.1 * random.normal() }
@@ -207,4 +204,15 @@ fn ordered_and_grouped_rows_get_honest_p_values() {
         assert_rare(&runs(200, 0.0, true), 0.05, 0.06, "declared");
         assert!(rejected(runs(20, 0.0, false)) > 10 && rejected(runs(10, 3.0, true)) > 7);
     }
+}
+
+#[test]
+fn a_spent_budget_leaves_the_first_sets() {
+    let mut random = Random::new(1, "budget", 0);
+    let mut column = |_| Series::floats("x", [(); 50].map(|()| random.uniform()).to_vec()).unwrap();
+    let frame = Frame::new((0..40).map(&mut column)).unwrap();
+    let search = Search::default().budget(Some(std::time::Duration::ZERO));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let found = pool.install(|| search.run(&AdaptiveRdc, &frame)).unwrap();
+    assert!(found.was_stopped && (1..40).contains(&found.subspaces.len()));
 }

@@ -91,7 +91,8 @@ fn signed_zeros_tie_and_incomplete_rows_are_dropped() {
 
 #[test]
 fn counts_that_overflow_elsewhere() {
-    let (x, y) = ([2_i64, 5, 6].repeat(100_000), [30_i64, 10, 25].repeat(100_000));
+    let x = [2_i64, 5, 6].repeat(100_000);
+    let y = [30_i64, 10, 25].repeat(100_000);
     assert_close(
         DistanceCorrelation::default().score(&x, &y).unwrap(),
         &expected("dcor_tiled")["dcor"],
@@ -180,8 +181,8 @@ fn chi_squared_on_a_sparse_table() {
 
 #[test]
 fn canonical_correlations_of_deficient_and_wide_data() {
-    let (table, expected) =
-        (matrix("edge-cases/cca_rank_deficient.csv"), expected("cca_rank_deficient"));
+    let table = matrix("edge-cases/cca_rank_deficient.csv");
+    let expected = expected("cca_rank_deficient");
     for order in [[0, 1, 2, 3], [3, 2, 0, 1]] {
         let fit = Cca::default()
             .fit(table.select(Axis(1), &order).view(), table.slice(s![.., 4..]))

@@ -145,8 +145,8 @@ fn awkward_tables() {
     each_case(20, |random| {
         let (rows, width) = (1 + random.up_to(70), 2 + random.up_to(2));
         let series = (0..width).map(|_| {
-            let (kind, gaps) =
-                (random.up_to(shapes.len() + 2), [0.0, 0.0, 0.1, 0.9][random.up_to(3)]);
+            let kind = random.up_to(shapes.len() + 2);
+            let gaps = [0.0, 0.0, 0.1, 0.9][random.up_to(3)];
             let values: Vec<_> = (0..rows)
                 .map(|_| Some(random.uniform()).filter(|_| random.uniform() >= gaps))
                 .collect();

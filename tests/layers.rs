@@ -14,10 +14,8 @@ fn dependencies_point_down_and_the_measures_need_no_files_or_terminal() {
             .unwrap_or_else(|| panic!("{name} has no layer"))
     };
     for folder in fs::read_dir(root.join("crates")).unwrap().map(Result::unwrap) {
-        let (name, manifest) = (
-            folder.file_name().into_string().unwrap(),
-            fs::read_to_string(folder.path().join("Cargo.toml")).unwrap(),
-        );
+        let name = folder.file_name().into_string().unwrap();
+        let manifest = fs::read_to_string(folder.path().join("Cargo.toml")).unwrap();
         let section =
             manifest.split("\n[").find(|section| section.starts_with("dependencies]")).unwrap();
         for dependency in section

@@ -3,12 +3,11 @@
 use depmeter::{Error, JointMeasure, Measure, PairMeasure, Permutations, Sample};
 use depmeter_measure::Random;
 use depmeter_simd::{levels, with_level};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::prelude::any;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 const OF_RANKS: [&str; 11] =
     ["ardc", "rdc", "mwp", "ksp", "spearman", "kendall", "chsic", "mic", "xi", "ms", "hics"];
-const ASYMMETRIC: [&str; 2] = ["ace", "xi"];
 const OF_ROW_ORDER: &str = "cmi";
 
 /// Rounding, as RDC's rank cut at 1e-7 magnifies it.
@@ -34,11 +33,6 @@ fn columns(seed: u64, rows: usize, kinds: [usize; 2]) -> Columns {
     })
 }
 
-fn any_columns() -> impl Strategy<Value = Columns> {
-    (any::<u64>(), 2..150_usize, [0..4_usize, 0..4])
-        .prop_map(|(seed, rows, kinds)| columns(seed, rows, kinds))
-}
-
 fn score(measure: &Measure, [x, y]: &Columns) -> Result<f64, Error> {
     measure.pair().score(x, y)
 }
@@ -57,65 +51,106 @@ fn pool(threads: usize) -> rayon::ThreadPool {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+/// Runs `check` on 200 pairs of columns, the same every time, and shrinks a failure.
+fn for_all(check: impl Fn(Columns)) {
+    let config = Config {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let inputs = (any::<u64>(), 2..150_usize, [0..4_usize, 0..4]);
+    let outcome = TestRunner::new(config).run(&inputs, |(seed, rows, kinds)| {
+        check(columns(seed, rows, kinds));
+        Ok(())
+    });
+    outcome.unwrap();
+}
 
-    #[test]
-    fn scores_lie_in_their_stated_range(data in any_columns()) {
+#[test]
+fn scores_lie_in_their_stated_range() {
+    for_all(|data| {
         for measure in Measure::all() {
             let Ok(score) = score(&measure, &data) else { continue };
-            let limits: Vec<f64> = measure.about().range.split([' ', ',']).take(3).filter_map(|word| word.parse().ok()).collect();
-            let is_within = limits.first().is_none_or(|&low| low <= score) && limits.get(1).is_none_or(|&high| score <= high);
-            prop_assert!(score.is_finite() && is_within, "{measure}: {score}");
+            let words = measure.about().range.split([' ', ',']).take(3);
+            let limits: Vec<f64> = words.filter_map(|word| word.parse().ok()).collect();
+            let is_within = limits.first().is_none_or(|&low| low <= score)
+                && limits.get(1).is_none_or(|&high| score <= high);
+            assert!(score.is_finite() && is_within, "{measure}: {score}");
         }
-    }
+    });
+}
 
-    #[test]
-    fn the_sides_can_be_exchanged([x, y] in any_columns()) {
-        for measure in Measure::all().iter().filter(|measure| !ASYMMETRIC.contains(&measure.about().name)) {
+#[test]
+fn the_sides_can_be_exchanged() {
+    for_all(|[x, y]| {
+        for measure in Measure::all().iter().filter(|measure| measure.is_symmetric()) {
             assert_alike(measure, measure.pair().score(&x, &y), measure.pair().score(&y, &x));
         }
-    }
+    });
+}
 
-    #[test]
-    fn increasing_maps_change_no_measure_of_ranks(data in any_columns()) {
-        let mapped = [data[0].iter().map(|x| x.powi(3)).collect(), data[1].iter().map(|y| y * if *y > 0.0 { 1e90 } else { 1e-90 }).collect()];
+#[test]
+fn increasing_maps_change_no_measure_of_ranks() {
+    for_all(|data| {
+        let mapped = [
+            data[0].iter().map(|x| x.powi(3)).collect(),
+            data[1].iter().map(|y| y * if *y > 0.0 { 1e90 } else { 1e-90 }).collect(),
+        ];
         for measure in OF_RANKS.map(|name| name.parse().unwrap()) {
-            prop_assert_eq!(score(&measure, &data), score(&measure, &mapped));
+            assert_eq!(score(&measure, &data), score(&measure, &mapped));
         }
-    }
+    });
+}
 
-    #[test]
-    fn the_order_of_the_rows_is_immaterial(data in any_columns()) {
+#[test]
+fn the_order_of_the_rows_is_immaterial() {
+    for_all(|data| {
         let mut order: Vec<usize> = (0..data[0].len()).collect();
-        order.sort_by(|&a, &b| (data[0][a], data[1][a]).partial_cmp(&(data[0][b], data[1][b])).unwrap());
+        order.sort_by(|&a, &b| {
+            (data[0][a], data[1][a]).partial_cmp(&(data[0][b], data[1][b])).unwrap()
+        });
         let sorted = data.clone().map(|values| order.iter().map(|&row| values[row]).collect());
-        for measure in Measure::all().into_iter().filter(|measure| measure.about().name != OF_ROW_ORDER) {
+        for measure in
+            Measure::all().into_iter().filter(|measure| measure.about().name != OF_ROW_ORDER)
+        {
             assert_alike(&measure, score(&measure, &data), score(&measure, &sorted));
         }
-    }
+    });
+}
 
-    #[test]
-    fn no_offset_or_scale_upsets_a_measure(data in any_columns(), exponent in -600..600) {
+#[test]
+fn no_offset_or_scale_upsets_a_measure() {
+    for_all(|data| {
+        let exponent = Random::new(data[0][0].to_bits(), "scale", data[0].len() as u64).up_to(1200);
+        let scale = 2_f64.powi(exponent as i32 - 600);
         // Whole numbers with few ties, which the offset and the scale leave exact.
-        let whole = data.map(|values| values.iter().zip(0..).map(|(value, row)| (value * 1e6).round() + f64::from(row * row)).collect::<Vec<_>>());
-        let moved = whole.clone().map(|values| values.iter().map(|value| (value + 1e15) * 2_f64.powi(exponent)).collect());
+        let spread = |(value, row): (&f64, i32)| (value * 1e6).round() + f64::from(row * row);
+        let whole: Columns = data.map(|values| values.iter().zip(0..).map(spread).collect());
+        let moved =
+            whole.clone().map(|values| values.iter().map(|value| (value + 1e15) * scale).collect());
         for measure in Measure::all() {
             let measure = measure.set("jitter", "0").unwrap_or(measure);
-            let unit = if measure.about().name == "cmi" { 2_f64.powi(exponent) } else { 1.0 };
-            assert_alike(&measure, score(&measure, &whole), score(&measure, &moved).map(|score| score / unit));
+            let unit = if measure.about().name == "cmi" { scale } else { 1.0 };
+            assert_alike(
+                &measure,
+                score(&measure, &whole),
+                score(&measure, &moved).map(|score| score / unit),
+            );
         }
-    }
+    });
+}
 
-    #[test]
-    fn a_bound_measure_scores_as_it_does_alone(data in any_columns()) {
+#[test]
+fn a_bound_measure_scores_as_it_does_alone() {
+    for_all(|data| {
         let sample = Sample::from_columns(&data).unwrap();
         for measure in Measure::all() {
             let alone = score(&measure, &data).ok();
-            prop_assert_eq!(measure.pair().bind(&sample).unwrap().score(0, 1).ok(), alone);
-            prop_assert_eq!(measure.joint().score(&sample).ok(), alone);
+            assert_eq!(measure.pair().bind(&sample).unwrap().score(0, 1).ok(), alone);
+            assert_eq!(measure.joint().score(&sample).ok(), alone);
         }
-    }
+    });
 }
 
 #[test]

@@ -40,10 +40,8 @@ fn a_sliding_ranking_equals_a_fresh_one() {
             for keep in [None, Some(&marks[..])] {
                 let kept = (0..latest.len())
                     .filter(|&row| !latest[row].is_nan() && keep.is_none_or(|keep| keep[row]));
-                let (fresh, slid) = (
-                    Ranking::new(&kept.map(|row| latest[row]).collect::<Vec<_>>()).unwrap(),
-                    window.ranking(keep),
-                );
+                let fresh = Ranking::new(&kept.map(|row| latest[row]).collect::<Vec<_>>()).unwrap();
+                let slid = window.ranking(keep);
                 assert_eq!(
                     (slid.doubled_ranks(), slid.order(), slid.ties()),
                     (fresh.doubled_ranks(), fresh.order(), fresh.ties())
@@ -87,7 +85,8 @@ fn a_spent_budget_leaves_one_iteration() {
 #[test]
 fn a_fault_is_named_within_a_window_and_so_is_its_end() {
     let outcomes = (0..36_usize).into_par_iter().filter(|&run| {
-        let (mut random, broken) = (Random::new(1, "fault", run as u64), run % 3);
+        let mut random = Random::new(1, "fault", run as u64);
+        let broken = run % 3;
         let mut rows = linked(6000, if run < 18 { 0.0 } else { 0.9 }, &mut random);
         rows[4000..5000]
             .iter_mut()

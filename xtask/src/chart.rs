@@ -52,10 +52,10 @@ pub(crate) fn grid(panels: &[Panel], columns: usize) -> Figure {
         |index: usize| Stroke { dashed: index >= 7, ..PALETTE[index % PALETTE.len()].into() };
     let legend: Vec<_> =
         names.iter().enumerate().map(|(index, &name)| (name, stroke(index))).collect();
-    let (step_x, step_y) =
-        ((1000.0 / columns as f64).min(420.0), if columns > 3 { 220.0 } else { 280.0 });
-    let (width, height) =
-        (step_x * columns as f64 + 10.0, step_y * panels.len().div_ceil(columns) as f64);
+    let step_x = (1000.0 / columns as f64).min(420.0);
+    let step_y = if columns > 3 { 220.0 } else { 280.0 };
+    let width = step_x * columns as f64 + 10.0;
+    let height = step_y * panels.len().div_ceil(columns) as f64;
     let lines: Vec<_> = legend.chunks(if columns > 2 { 10 } else { 4 * columns }).collect();
     let mut figure = Figure::new(width, height + 15.0 + 18.0 * lines.len() as f64);
     for (index, panel) in panels.iter().enumerate() {
@@ -67,11 +67,11 @@ pub(crate) fn grid(panels: &[Panel], columns: usize) -> Figure {
         );
         let axes = Axes::new(area, panel.scales[0], panel.scales[1]);
         for (name, curve) in panel.curves.iter().rev() {
-            axes.line(
-                &mut figure,
-                curve.iter().copied(),
-                stroke(names.iter().position(|other| other == name).unwrap_or(0)),
-            );
+            let stroke = stroke(names.iter().position(|other| other == name).unwrap_or(0));
+            match curve[..] {
+                [point] => axes.dots(&mut figure, [point], 2.5, stroke.colour),
+                _ => axes.line(&mut figure, curve.iter().copied(), stroke),
+            }
         }
         axes.frame(&mut figure, panel.x_label, panel.y_label);
         figure.title(area, &panel.title);

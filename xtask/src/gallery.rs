@@ -33,17 +33,17 @@ const POSTER: [[i8; 7]; 14] = [
 #[derive(clap::Args)]
 pub(crate) struct Gallery {
     /// Each score is the median of this many draws
-    #[arg(long, value_name = "N", default_value_t = 51, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 51)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     reps: u16,
 }
 
 impl Gallery {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
-        let (mut cells, mut table) = (
-            Table::new(&["shape", "measure"], ["score", "poster"]),
-            Table::new(&["shape"], MEASURES),
-        );
-        let (mut figure, mut largest_gap) = (Figure::new(1000.0, 500.0), 0.0_f64);
+        let mut cells = Table::new(&["shape", "measure"], ["score", "poster"]);
+        let mut table = Table::new(&["shape"], MEASURES);
+        let mut figure = Figure::new(1000.0, 500.0);
+        let mut largest_gap = 0.0_f64;
         for (index, (shape, poster)) in
             progress("gallery", GALLERY.len()).wrap_iter(GALLERY.iter().zip(POSTER).enumerate())
         {
@@ -79,7 +79,8 @@ impl Gallery {
         output.csv("gallery", &cells)?;
         output.figure("gallery", &figure)?;
         let about = format!(
-            "Medians of {} draws of {ROWS} rows, with the poster's single draw in brackets. The largest gap is {largest_gap:.3}.",
+            "Medians of {} draws of {ROWS} rows, with the poster's single draw in brackets. The \
+             largest gap is {largest_gap:.3}.",
             self.reps
         );
         output.markdown("gallery", &["# Gallery".to_owned(), about, table.markdown()])

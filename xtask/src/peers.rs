@@ -94,18 +94,14 @@ impl Peers {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
         let mut servers = [(self.python.as_str(), "peers.py"), ("Rscript", "peers.R")]
             .map(|(program, script)| (program, Server::start(program, script)));
-        let (mut cells, path) = (
-            Table::new(
-                &["measure", "job", "rows", "data", "peer"],
-                ["seconds", "peer_seconds", "value", "peer_value"],
-            ),
-            output.path("peer-data.bin"),
+        let mut cells = Table::new(
+            &["measure", "job", "rows", "data", "peer"],
+            ["seconds", "peer_seconds", "value", "peer_value"],
         );
-        let (mut table, mut missing, mut disagreements) = (
-            Table::new(&["measure", "rows", "ms", "fastest peer"], KINDS),
-            BTreeSet::new(),
-            Vec::new(),
-        );
+        let path = output.path("peer-data.bin");
+        let mut table = Table::new(&["measure", "rows", "ms", "fastest peer"], KINDS);
+        let mut missing = BTreeSet::new();
+        let mut disagreements = Vec::new();
         let jobs = JOBS.into_iter().filter(|job| {
             self.measures.is_empty() || self.measures.iter().any(|name| name == job.0)
         });
@@ -116,7 +112,8 @@ impl Peers {
         for ((name, job, width, _, tolerance), rows) in
             progress("peers", cases.len()).wrap_iter(cases.into_iter())
         {
-            let (measure, mut results) = (name.parse::<Measure>()?.pair(), Vec::new());
+            let measure = name.parse::<Measure>()?.pair();
+            let mut results = Vec::new();
             for kind in KINDS {
                 let data = columns(kind, rows, width, seed);
                 std::fs::write(
@@ -132,8 +129,9 @@ impl Peers {
                         &Sample::from_columns(&data[width..])?,
                     )?)
                 };
-                let (value, time, mut fastest) =
-                    (ours()?, seconds(ours)?, (f64::INFINITY, "none".to_owned()));
+                let value = ours()?;
+                let time = seconds(ours)?;
+                let mut fastest = (f64::INFINITY, "none".to_owned());
                 for (program, server) in &mut servers {
                     let answer = server
                         .as_mut()
@@ -185,7 +183,9 @@ impl Peers {
         }
         std::fs::remove_file(path).ok();
         output.csv("peers", &cells)?;
-        let mut blocks = vec!["# Peers".to_owned(), "How many times as fast as the fastest peer, on one thread. The time and the peer are those for continuous data.".to_owned(), table.markdown()];
+        let about = "How many times as fast as the fastest peer, on one thread. The time and the \
+                     peer are those for continuous data.";
+        let mut blocks = vec!["# Peers".to_owned(), about.to_owned(), table.markdown()];
         blocks.extend(
             (!missing.is_empty())
                 .then(|| format!("Missing, and skipped: {}.", Vec::from_iter(missing).join(", "))),

@@ -51,20 +51,20 @@ impl Runtime {
                 [2, 3, 5, 7, 10, 15, 20].map(|columns| (1000, columns)).to_vec(),
             ),
         ];
-        let (bar, mut all, mut panels) = (
-            progress("runtime", 24),
-            Table::new(&["measure", "rows", "columns"], ["seconds"]),
-            Vec::new(),
-        );
+        let bar = progress("runtime", 24);
+        let mut all = Table::new(&["measure", "rows", "columns"], ["seconds"]);
+        let mut panels = Vec::new();
         let mut blocks = vec![
             "# Running time".to_owned(),
-            "Milliseconds on one thread, from independent uniform data to the score. The RDC poster's, from R in 2013, are in brackets.".to_owned(),
+            "Milliseconds on one thread, from independent uniform data to the score. The RDC \
+             poster's, from R in 2013, are in brackets."
+                .to_owned(),
         ];
         for (title, axis, names, sizes) in experiments {
             let along =
                 |&(rows, columns): &(usize, usize)| if axis == "rows" { rows } else { columns };
-            let (mut table, mut curves) =
-                (Table::new(&[axis], sizes.iter().map(along)), Vec::new());
+            let mut table = Table::new(&[axis], sizes.iter().map(along));
+            let mut curves = Vec::new();
             for name in names {
                 let times = self.time(name, &sizes, seed)?;
                 let poster =

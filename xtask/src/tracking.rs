@@ -13,7 +13,6 @@ use crate::output::{Output, Table, progress};
 use crate::trial::{mean, seed_of};
 
 const WINDOW: usize = 500;
-const FADING_ROWS: usize = 20 * WINDOW;
 const QUIET_WINDOWS: usize = 100;
 
 /// The reference estimate's iterations, which leave it a Monte Carlo error near 0.007.
@@ -22,8 +21,13 @@ const REFERENCE: usize = 2000;
 #[derive(clap::Args)]
 pub(crate) struct Tracking {
     /// Streams behind each figure for the alarms
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     reps: u16,
+    /// The rows over which the link fades
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(WINDOW as i64..=1_000_000))]
+    rows: u32,
     /// Leave out the cost, so that the output depends on the seed alone
     #[arg(long)]
     no_timing: bool,
@@ -54,8 +58,9 @@ type Events = Vec<(u64, Event)>;
 
 /// The latest score after each row, from the first full window on, and the events.
 fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Events)> {
-    let (mut monitor, mut scores, mut events) =
-        (watch.start(measure, AdaptiveRdc, vec![String::new(); 3])?, Vec::new(), Vec::new());
+    let mut monitor = watch.start(measure, AdaptiveRdc, vec![String::new(); 3])?;
+    let mut scores = Vec::new();
+    let mut events = Vec::new();
     for row in rows {
         let estimate = monitor.push(row)?.pop();
         events.extend(estimate.as_ref().and_then(|estimate| Some((estimate.row, estimate.event?))));
@@ -68,10 +73,11 @@ fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Ev
 
 impl Tracking {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
+        let length = self.rows as usize;
         let rows = sensors(
-            FADING_ROWS,
+            length,
             0.0,
-            |row, _| 0.9 * (1.0 - 1.2 * row as f64 / FADING_ROWS as f64).max(0.0).powi(2),
+            |row, _| 0.9 * (1.0 - 1.2 * row as f64 / length as f64).max(0.0).powi(2),
             seed,
         );
         let scores = |step: usize, measure: Mwp| {
@@ -87,10 +93,8 @@ impl Tracking {
                 .collect::<Curve>()
         };
         let reference = scores(1, Mwp::default().iterations(REFERENCE).seed(!seed))?;
-        let (mut table, mut curves) = (
-            Table::new(&["step", "iterations"], ["mean_error", "microseconds_a_row"]),
-            vec![("reference".to_owned(), curve(&reference))],
-        );
+        let mut table = Table::new(&["step", "iterations"], ["mean_error", "microseconds_a_row"]);
+        let mut curves = vec![("reference".to_owned(), curve(&reference))];
         for (step, iterations) in [1, 10, 100, 500]
             .into_iter()
             .flat_map(|step| [5, 50, 500].map(|iterations| (step, iterations)))
@@ -107,10 +111,7 @@ impl Tracking {
             let cost = if self.no_timing {
                 String::new()
             } else {
-                format!(
-                    "{:.2}",
-                    1e6 * start.elapsed().as_secs_f64() / (runs.len() * FADING_ROWS) as f64
-                )
+                format!("{:.2}", 1e6 * start.elapsed().as_secs_f64() / (runs.len() * length) as f64)
             };
             let error = mean(runs.iter().flat_map(|scores| {
                 scores.iter().zip(&reference).map(|(score, reference)| (score - reference).abs())
@@ -134,7 +135,8 @@ impl Tracking {
             ),
         )?;
         let about = format!(
-            "Three sensors whose link fades over {FADING_ROWS} rows, in a window of {WINDOW}. The error is to MWP with {REFERENCE} iterations at every row."
+            "Three sensors whose link fades over {length} rows, in a window of {WINDOW}. The \
+             error is to MWP with {REFERENCE} iterations at every row."
         );
         output.markdown(
             "tracking",
@@ -163,7 +165,9 @@ impl Tracking {
                 )
             };
             let runs = (0..self.reps.into()).into_par_iter().map(|run| {
-                let (seed, fault, broken) = (seed_of(seed, "alarms", run), 10 * WINDOW, run % 3);
+                let seed = seed_of(seed, "alarms", run);
+                let fault = 10 * WINDOW;
+                let broken = run % 3;
                 let mut rows = sensors((5 + QUIET_WINDOWS) * WINDOW, memory, |_, _| link, seed);
                 let false_alarms = events(&rows)?
                     .iter()

@@ -60,8 +60,8 @@ fn runtime_times_every_measure_once_even_without_time() {
 
 #[test]
 fn an_interrupted_study_keeps_its_cells_and_ends_alike() {
-    let (folder, line) =
-        (tempfile::tempdir().unwrap(), "power-study --paper rdc --reps 3 --measures pearson");
+    let folder = tempfile::tempdir().unwrap();
+    let line = "power-study --paper rdc --reps 3 --measures pearson";
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     run(folder.path(), line);
     let (cells, whole) = (read("power-cells.tsv"), read("rdc-power.csv"));
@@ -85,7 +85,7 @@ fn calibration() {
 
 #[test]
 fn tracking() {
-    snapshot("tracking", "tracking --reps 1 --no-timing");
+    snapshot("tracking", "tracking --rows 1000 --reps 1 --no-timing");
 }
 
 #[test]

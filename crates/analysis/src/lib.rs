@@ -15,8 +15,14 @@
 //! use depmeter_analysis::{Frame, Pairs, Series};
 //! use depmeter_rdc::AdaptiveRdc;
 //!
-//! let column = |name, shape: fn(f64) -> f64| Series::floats(name, (-50..50).map(f64::from).map(shape).collect::<Vec<_>>());
-//! let frame = Frame::new([column("x", |x| x)?, column("noise", |x| (x * x * x).sin())?, column("root", f64::sqrt)?])?;
+//! let column = |name, shape: fn(f64) -> f64| {
+//!     Series::floats(name, (-50..50).map(f64::from).map(shape).collect::<Vec<_>>())
+//! };
+//! let frame = Frame::new([
+//!     column("x", |x| x)?,
+//!     column("noise", |x| (x * x * x).sin())?,
+//!     column("root", f64::sqrt)?,
+//! ])?;
 //! let strongest = &Pairs::default().run(&AdaptiveRdc, &frame)?.pairs[0];
 //! assert_eq!((strongest.x, strongest.y, strongest.n), (0, 2, 50));
 //! # Ok::<(), depmeter_measure::Error>(())

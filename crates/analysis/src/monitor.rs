@@ -130,8 +130,9 @@ impl Watch {
         judge: J,
         names: Vec<String>,
     ) -> Result<Monitor<M, J>, Error> {
-        let (window, step) = (self.window, self.step.unwrap_or(self.window / 20));
-        Error::check_range("the window", WINDOWS, window)?;
+        let window = self.window;
+        let step = self.step.unwrap_or(self.window / 20);
+        Error::check_range("the rows in a window", WINDOWS, window)?;
         let learning = *self.learning.get_or_insert(5 * window);
         Error::check_setting(step > 0, "the step", "at least 1", step)?;
         Error::check_setting(
@@ -174,10 +175,8 @@ impl Watch {
                 });
             }
         }
-        let (rate, check_step) = (
-            self.false_alarms / self.subspaces.len() as f64,
-            (window / CHECKS_A_WINDOW).next_multiple_of(step),
-        );
+        let rate = self.false_alarms / self.subspaces.len() as f64;
+        let check_step = (window / CHECKS_A_WINDOW).next_multiple_of(step);
         let alarm = |columns: &Vec<usize>| {
             (
                 None,
@@ -189,8 +188,8 @@ impl Watch {
                 ),
             )
         };
-        let (states, windows) =
-            (self.subspaces.iter().map(alarm).collect(), vec![Sliding::new(window); names.len()]);
+        let states = self.subspaces.iter().map(alarm).collect();
+        let windows = vec![Sliding::new(window); names.len()];
         Ok(Monitor {
             measure,
             judge,
@@ -212,14 +211,17 @@ impl Watch {
 ///
 /// ```
 /// use depmeter_analysis::{Event, Watch};
+/// use depmeter_mcde::Mwp;
+/// use depmeter_rdc::AdaptiveRdc;
 ///
 /// let names = ["pressure", "temperature", "density"].map(String::from).to_vec();
-/// let mut monitor = Watch::new(200).start(depmeter_mcde::Mwp::default(), depmeter_rdc::AdaptiveRdc, names)?;
+/// let mut monitor = Watch::new(200).start(Mwp::default(), AdaptiveRdc, names)?;
 /// let mut events = Vec::new();
 /// for row in 0..3000 {
 ///     let [heat, noise] = [1.0, 1.7].map(|pace: f64| (pace * f64::from(row * row)).sin());
 ///     let temperature = if row < 2500 { heat + 0.1 * noise } else { noise };
-///     events.extend(monitor.push(&[heat, temperature, -heat])?.into_iter().filter_map(|estimate| estimate.event));
+///     let estimates = monitor.push(&[heat, temperature, -heat])?;
+///     events.extend(estimates.into_iter().filter_map(|estimate| estimate.event));
 /// }
 /// assert_eq!(events, [Event::Alarm(Some(1))]);
 /// # Ok::<(), depmeter_measure::Error>(())
@@ -297,7 +299,8 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
                 .check(scores, &is_dead)
                 .map(|event| event.map(|place| columns[place]));
         }
-        let (smoothed, weight) = (&mut self.states[subspace].0, self.settings.smoothing);
+        let smoothed = &mut self.states[subspace].0;
+        let weight = self.settings.smoothing;
         let score =
             score.map(|new| smoothed.map_or(new, |old| weight * old + (1.0 - weight) * new));
         *smoothed = score.as_ref().ok().copied();

@@ -126,7 +126,8 @@ impl<'p> Pairs<'p> {
         let tiles = |range: Range<usize>| {
             range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
         };
-        let (mut screen, mut done) = (Screen::new(total, self.top, self.fdr), 0);
+        let mut screen = Screen::new(total, self.top, self.fdr);
+        let mut done = 0;
         for (xs, ys) in tiles(xs).flat_map(|xs| tiles(ys.clone()).map(move |ys| (xs.clone(), ys))) {
             let tile = Tile {
                 pairs: self,
@@ -239,7 +240,8 @@ impl<M: PairMeasure> Tile<'_, M> {
     }
 
     fn with_gaps(&self, x: usize, y: usize, keep: &[bool]) -> Result<Report, Error> {
-        let (significance, filled) = (self.pairs.significance, self.frame.filled());
+        let significance = self.pairs.significance;
+        let filled = self.frame.filled();
         if significance.takes_formula(filled.structure())
             && let Some(test) =
                 self.measure.test_kept_rows(filled.column(x), filled.column(y), keep)

@@ -30,11 +30,16 @@ const LEFT_OVER: f64 = 0.2;
 /// ```
 /// use depmeter_analysis::{Frame, Select, Series};
 /// use depmeter_rdc::AdaptiveRdc;
+/// use ndarray::Array1;
 ///
-/// let wave = |pace: f64| (0..400).map(|row| (pace * f64::from(row * row)).sin()).collect::<Vec<_>>();
-/// let target: Vec<f64> = wave(1.0).iter().zip(wave(3.1)).zip(wave(0.77)).map(|((a, b), noise)| a + b * b + 0.1 * noise).collect();
-/// let columns = [("a", wave(1.0)), ("useless", wave(2.3)), ("b", wave(3.1)), ("target", target)];
-/// let frame = Frame::new(columns.map(|(name, values)| Series::floats(name, values).unwrap()))?;
+/// let wave = |pace: f64| Array1::from_shape_fn(400, |row| (pace * (row * row) as f64).sin());
+/// let target = wave(1.0) + wave(3.1).pow2() + 0.1 * wave(0.77);
+/// let frame = Frame::new([
+///     Series::floats("a", wave(1.0).to_vec())?,
+///     Series::floats("useless", wave(2.3).to_vec())?,
+///     Series::floats("b", wave(3.1).to_vec())?,
+///     Series::floats("target", target.to_vec())?,
+/// ])?;
 /// let steps = Select::new(3).run(&AdaptiveRdc, &AdaptiveRdc, &frame)?;
 /// assert!(steps.iter().map(|step| step.column).eq([0, 2]));
 /// # Ok::<(), depmeter_measure::Error>(())
@@ -182,7 +187,8 @@ impl<'p> Select<'p> {
         let rows = frame.complete_rows(&known)?;
         let model = |sample: &Sample<'_>| self.model(test, sample, chosen.len());
         let shared = undefined(model(&frame.complete(&known)?))?;
-        let (width, done) = (frame.series().len(), std::sync::atomic::AtomicUsize::new(0));
+        let width = frame.series().len();
+        let done = std::sync::atomic::AtomicUsize::new(0);
         let gains =
             (0..width).into_par_iter().filter(|column| !known.contains(column)).map(|column| {
                 report(
@@ -228,10 +234,8 @@ impl<'p> Select<'p> {
         let columns = |column: usize| frame.complete(&[chosen, &[self.target, column]].concat());
         let score = |column: usize| {
             let (sample, own) = (columns(column)?, chosen.len() + 1);
-            let (set, target) = (
-                sample.select(&(0..chosen.len()).chain([own]).collect::<Vec<_>>())?,
-                sample.select(&[chosen.len()])?,
-            );
+            let set = sample.select(&(0..chosen.len()).chain([own]).collect::<Vec<_>>())?;
+            let target = sample.select(&[chosen.len()])?;
             undefined(match measure.score(&set, &target) {
                 Err(Error::ColumnCount { .. }) => measure.score(&sample.select(&[own])?, &target),
                 score => score,
@@ -256,8 +260,8 @@ impl<'p> Select<'p> {
             let mut p_value = gain.test.p_value;
             if *frame.structure() != Structure::Independent {
                 let sample = columns(column)?;
-                let (model, own) =
-                    (self.model(test, &sample, chosen.len())?, sample.select(&[chosen.len() + 1])?);
+                let model = self.model(test, &sample, chosen.len())?;
+                let own = sample.select(&[chosen.len() + 1])?;
                 let permutations = self.permutations.with_count(
                     self.permutations
                         .count()

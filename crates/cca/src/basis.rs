@@ -30,7 +30,8 @@ impl Basis {
     /// assert_eq!(depmeter_cca::Basis::new(coordinates.view(), 1e-7).kept, [0, 2]);
     /// ```
     pub fn new(coordinates: ArrayView2<'_, f64>, tolerance: f64) -> Self {
-        let (len, columns) = (coordinates.nrows().saturating_sub(1), coordinates.ncols());
+        let len = coordinates.nrows().saturating_sub(1);
+        let columns = coordinates.ncols();
         // Each vector is followed by its weights, so that one operation updates both.
         let stride = len + columns;
         let (mut kept, mut found) = (Vec::new(), Vec::<f64>::new());

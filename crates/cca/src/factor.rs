@@ -58,7 +58,8 @@ impl Factor {
     ) -> Result<Self, E> {
         let width = columns + 1;
         let task = |index: usize| {
-            let (start, end) = (index * TASK_ROWS, rows.min((index + 1) * TASK_ROWS));
+            let start = index * TASK_ROWS;
+            let end = rows.min((index + 1) * TASK_ROWS);
             let mut factor = Self { rows, triangle: Array2::zeros((width, width)) };
             let mut buffer = vec![0.0; width * BLOCK_ROWS];
             for first in (start..end).step_by(BLOCK_ROWS) {

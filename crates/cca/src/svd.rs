@@ -97,7 +97,9 @@ fn sweep(work: &mut Array2<f64>, len: usize) -> bool {
         for first in 0..second {
             let (mut a, mut b) = work.multi_slice_mut((s![first, ..], s![second, ..]));
             let (head_a, head_b) = (a.slice(s![..len]), b.slice(s![..len]));
-            let (aa, bb, ab) = (head_a.dot(&head_a), head_b.dot(&head_b), head_a.dot(&head_b));
+            let aa = head_a.dot(&head_a);
+            let bb = head_b.dot(&head_b);
+            let ab = head_a.dot(&head_b);
             if aa.min(bb) <= f64::EPSILON.powi(2)
                 || ab.abs() <= 4.0 * f64::EPSILON * (aa * bb).sqrt()
             {

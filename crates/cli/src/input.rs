@@ -35,7 +35,8 @@ pub(crate) struct Reading {
     #[arg(long, value_name = "COLS", help_heading = "Reading")]
     categorical: Vec<String>,
     /// Whether the first row holds the names [default: find out]
-    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, help_heading = "Reading")]
+    #[arg(long, value_name = "yes|no", help_heading = "Reading")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
     /// The decimal mark [default: find out]
     #[arg(long, help_heading = "Reading")]
@@ -142,8 +143,8 @@ impl Input {
         target: Option<&str>,
     ) -> Result<(Frame<'static>, Option<usize>)> {
         let names = self.names();
-        let (mut named, target) =
-            (find(&names, lists)?, target.map(|name| find_one(&names, name)).transpose()?);
+        let mut named = find(&names, lists)?;
+        let target = target.map(|name| find_one(&names, name)).transpose()?;
         named.extend(target.filter(|target| !named.contains(target)));
         let place = named.iter().position(|&index| Some(index) == target);
         Ok((self.into_frame(&named, lists.is_empty())?, place))

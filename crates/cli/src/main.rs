@@ -31,7 +31,8 @@ struct Common {
     #[arg(long, global = true, value_name = "N", default_value_t = depmeter::DEFAULT_SEED)]
     seed: u64,
     /// How many threads to use; results do not depend on it [default: all]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// How to print results; CSV and JSON carry full precision
     #[arg(long, global = true, default_value = "table")]

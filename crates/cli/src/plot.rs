@@ -185,10 +185,8 @@ impl Trace {
                 Scale::around(line.iter().map(|point| point.1)),
             );
             for (_, row, event, text) in self.marks.iter().filter(|mark| mark.0 == index) {
-                let (x, colour) = (
-                    axes.place((*row, 0.0)).0,
-                    if matches!(event, Event::Alarm(_)) { PALETTE[0] } else { PALETTE[2] },
-                );
+                let x = axes.place((*row, 0.0)).0;
+                let colour = if matches!(event, Event::Alarm(_)) { PALETTE[0] } else { PALETTE[2] };
                 figure.line(
                     [(x, area.top), (x, area.bottom())],
                     Stroke { width: 1.0, ..colour.into() },

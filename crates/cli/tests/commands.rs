@@ -107,8 +107,8 @@ fn watch_prints_an_estimate_before_its_input_ends() {
 
 #[test]
 fn names_stay_text_in_spreadsheets_and_figures() {
-    let (folder, input) =
-        (tempfile::tempdir().unwrap(), format!("=1+1,<b>&,$x^2$\n{}", readings(0..60)));
+    let folder = tempfile::tempdir().unwrap();
+    let input = format!("=1+1,<b>&,$x^2$\n{}", readings(0..60));
     assert!(transcript(&input, &["pairs - --format csv"]).contains("\n'=1+1,$x^2$,1.0,60,"));
     for line in ["pairs -", "score - -x <b>& -y $x^2$", "watch --window 30"] {
         for (name, start) in [("figure.svg", &b"<svg"[..]), ("figure.png", b"\x89PNG")] {
@@ -169,4 +169,16 @@ fn a_closed_pipe_is_a_quiet_exit() {
             .unwrap();
         assert!(output.status.success() && output.stderr.is_empty());
     }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    // It is sparse, and so takes no room.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(4_000_000_001).unwrap();
+    let output = transcript("", &[&format!("pairs {}", file.path().display())]);
+    assert!(
+        output.contains("more than 4000000000 bytes, which is the limit\n[exit 1]"),
+        "{output}"
+    );
 }

@@ -90,7 +90,8 @@ impl JointMeasure for Hics {
             .map(|ranking| ranking.groups().map(|group| group.end as u32).collect())
             .collect();
 
-        let (mut blocks_met, mut inside) = (vec![0_u32; rows], vec![0_u32; rows]);
+        let mut blocks_met = vec![0_u32; rows];
+        let mut inside = vec![0_u32; rows];
         let gaps = (0..self.iterations).map(|iteration| {
             vectorize!(_ => {
                 let mut random = Random::new(self.seed, "slice", iteration as u64);

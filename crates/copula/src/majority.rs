@@ -23,7 +23,8 @@ pub(crate) fn find<T: Ordinal>(values: &[T]) -> Option<i64> {
 
 /// Sorts the rows that do not have the `key`, and puts those that have it among them.
 pub(crate) fn sort_around<T: Ordinal>(values: &[T], key: i64, refits: u32) -> Sorted {
-    let (mut order, mut others) = (Vec::with_capacity(values.len()), Vec::new());
+    let mut order = Vec::with_capacity(values.len());
+    let mut others = Vec::new();
     vectorize!(_ => for (block, first) in values.chunks(WORD).zip((0..).step_by(WORD)) {
         let tied = word_of(block.iter().map(|value| value.key() == key));
         order.extend(ones(tied).map(|bit| first + bit));
@@ -32,7 +33,8 @@ pub(crate) fn sort_around<T: Ordinal>(values: &[T], key: i64, refits: u32) -> So
     let keys: Vec<i64> = others.iter().map(|&row| values[row as usize].key()).collect();
     let rest = distribution_sort(&keys, refits);
 
-    let (tied, below) = (order.len(), keys.iter().filter(|&&other| other < key).count());
+    let tied = order.len();
+    let below = keys.iter().filter(|&&other| other < key).count();
     let rows = rest.order.iter().map(|&index| others[index as usize]);
     order.splice(0..0, rows.clone().take(below));
     order.extend(rows.skip(below));

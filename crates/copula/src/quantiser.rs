@@ -70,7 +70,9 @@ impl Quantiser {
 
     /// The estimated distribution function of each value, as a fraction of 2³².
     pub(crate) fn estimates<T: Ordinal>(&self, values: &[T]) -> Vec<u32> {
-        let (axis, cell_bits, cells) = (self.axis, self.cell_bits, self.cells.as_slice());
+        let axis = self.axis;
+        let cell_bits = self.cell_bits;
+        let cells = self.cells.as_slice();
         let mut estimates = Vec::with_capacity(values.len());
         let mut offsets = [0; BLOCK];
         vectorize!(_ => for block in values.chunks(BLOCK) {

@@ -221,8 +221,8 @@ impl Ranking {
         let numbers = keep
             .iter()
             .scan(0, |kept, &is_kept| Some(std::mem::replace(kept, *kept + u32::from(is_kept))));
-        let (numbers, mut sorted) =
-            (numbers.collect::<Vec<u32>>(), Sorted::kept(order, ties, keep));
+        let numbers = numbers.collect::<Vec<u32>>();
+        let mut sorted = Sorted::kept(order, ties, keep);
         sorted.order.iter_mut().for_each(|row| *row = numbers[*row as usize]);
         Self::from_sorted(sorted)
     }

@@ -28,7 +28,10 @@ impl Sorted {
                 len + usize::from(keep[row as usize])
             }) as u32
         }
-        let (mut order, mut ties, mut len, mut copied) = (vec![0; all.len()], Vec::new(), 0, 0);
+        let mut order = vec![0; all.len()];
+        let mut ties = Vec::new();
+        let mut len = 0;
+        let mut copied = 0;
         for tie in all_ties {
             let start = copy(&all[copied..tie.start as usize], keep, &mut order, len);
             copied = tie.end as usize;
@@ -42,7 +45,8 @@ impl Sorted {
 
     /// Twice the average rank of each row.
     pub(crate) fn doubled_ranks(&self) -> Vec<u32> {
-        let (mut doubled_ranks, mut ties) = (vec![0; self.order.len()], self.ties.as_slice());
+        let mut doubled_ranks = vec![0; self.order.len()];
+        let mut ties = self.ties.as_slice();
         if ties.is_empty() {
             let mut rank = 0;
             for_each_batched(&self.order, |row| {

@@ -35,7 +35,9 @@ pub(crate) fn rank<T: Ordinal>(values: &[T]) -> Option<(Vec<u32>, Vec<Range<u32>
 
     let mut counts = vec![0; keys.len()];
     for_each_batched(&codes, |code| counts[code as usize] += 1);
-    let (mut doubled_ranks, mut ties, mut start) = (vec![0; keys.len()], Vec::new(), 0);
+    let mut doubled_ranks = vec![0; keys.len()];
+    let mut ties = Vec::new();
+    let mut start = 0;
     for code in sort(&keys).order {
         let end = start + counts[code as usize];
         doubled_ranks[code as usize] = start + end + 1;

@@ -8,7 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 fn assert_matches_plain_sort<T: Ordinal + PartialOrd>(name: &str, values: &[T]) {
     let mut order: Vec<u32> = (0..values.len() as u32).collect();
     order.sort_by(|&a, &b| values[a as usize].partial_cmp(&values[b as usize]).unwrap());
-    let (mut ranks, mut groups, mut start) = (vec![0.0; values.len()], Vec::new(), 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut groups = Vec::new();
+    let mut start = 0;
     for rows in order.chunk_by(|&a, &b| values[a as usize] == values[b as usize]) {
         for &row in rows {
             ranks[row as usize] = start as f64 + (rows.len() as f64 + 1.0) / 2.0;

@@ -97,7 +97,8 @@ impl RandomFeatures {
     /// use ndarray::array;
     ///
     /// let settings = depmeter_features::RandomFeatures::default().s(2.0);
-    /// let features = settings.with_draws(array![[3.0], [1.0]].view())?.transform(array![[0.5]].view())?;
+    /// let projection = settings.with_draws(array![[3.0], [1.0]].view())?;
+    /// let features = projection.transform(array![[0.5]].view())?;
     /// assert!((features[[0, 0]] - 2.5_f64.sin()).abs() < 1e-15);
     /// # Ok::<(), depmeter_features::Error>(())
     /// ```

@@ -7,7 +7,8 @@
 //! use depmeter_figure::{Area, Axes, Figure, PALETTE, Scale};
 //!
 //! let mut figure = Figure::new(300.0, 200.0);
-//! let axes = Axes::new(Area::new(50.0, 20.0, 230.0, 140.0), Scale::linear(0.0, 1.0), Scale::log(1.0, 100.0));
+//! let area = Area::new(50.0, 20.0, 230.0, 140.0);
+//! let axes = Axes::new(area, Scale::linear(0.0, 1.0), Scale::log(1.0, 100.0));
 //! axes.frame(&mut figure, "<b>$x_1$</b>", "y");
 //! axes.line(&mut figure, [(0.0, 1.0), (1.0, 100.0)], PALETTE[0].into());
 //! assert!(figure.svg().contains("&lt;b&gt;$x_1$&lt;/b&gt;"));

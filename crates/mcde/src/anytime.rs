@@ -62,7 +62,8 @@ impl Stop {
 /// use std::time::{Duration, Instant};
 /// use depmeter_mcde::{Mwp, Stop};
 ///
-/// let data = ndarray::Array2::from_shape_fn((500, 3), |(row, column)| ((row * (column + 1)) as f64).sin());
+/// let wave = |(row, column): (usize, usize)| ((row * (column + 1)) as f64).sin();
+/// let data = ndarray::Array2::from_shape_fn((500, 3), wave);
 /// let mut estimates = Mwp::default().anytime(&data)?;
 /// let in_time = Stop::deadline(Instant::now() + Duration::from_secs(60));
 /// let rough = estimates.until(Stop::accuracy(0.1, 0.95)?.or(in_time))?;

@@ -45,7 +45,8 @@ pub type Ksp = Mcde<KolmogorovSmirnov>;
 ///
 /// let species: Vec<u32> = (0..300).map(|row| row % 3).collect();
 /// let mass: Vec<f64> = (0..300).map(|row| f64::from(row % 3) + f64::from(row).sin()).collect();
-/// let sample = Sample::new([Column::categories("species", species)?, Column::floats("mass", mass)?])?;
+/// let columns = [Column::categories("species", species)?, Column::floats("mass", mass)?];
+/// let sample = Sample::new(columns)?;
 /// assert!(Mwp::default().test(&sample)?.p_value < 0.01);
 /// # Ok::<(), depmeter_mcde::Error>(())
 /// ```
@@ -124,13 +125,13 @@ impl<T: TwoSampleTest> Mcde<T> {
 
     fn begin<'d>(&self, sample: &Sample<'d>) -> Result<Anytime<'d, T>, Error> {
         sample.require_variation(MIN_ROWS)?;
-        let (rows, share) =
-            (sample.rows() as f64, self.alpha.powf(1.0 / (sample.width() - 1) as f64));
+        let rows = sample.rows() as f64;
+        let share = self.alpha.powf(1.0 / (sample.width() - 1) as f64);
         // A block must leave a row out, and a restriction must hold two.
         let needed = (1.0 / (1.0 - share)).ceil().max((1.0 / self.beta).floor() + 1.0);
         sample.require_rows(needed as usize)?;
-        let (block, restriction) =
-            ((rows * share).ceil() as usize, (rows * self.beta).ceil() as usize);
+        let block = (rows * share).ceil() as usize;
+        let restriction = (rows * self.beta).ceil() as usize;
         Ok(Anytime::new(
             self.test.clone(),
             Subspace::new(sample.require_several_columns()?.clone(), block, restriction, self.seed),

@@ -163,7 +163,8 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
                     tested_sums(slice, rows.clone(), misses.iter().copied(), shift)
                 }
             };
-            let (count, high) = (u64::from(count.into()), u64::from(high.into()) << shift);
+            let count = u64::from(count.into());
+            let high = u64::from(high.into()) << shift;
             sum.count += count;
             sum.doubled_sum += high
                 + u64::from(wrapped.wrapping_sub(L::truncate(high as u32)).into())
@@ -181,7 +182,8 @@ fn tested_sums<L: Lane>(
     misses: impl Iterator<Item = L>,
     shift: u32,
 ) -> [L; 3] {
-    let (subspace, untested) = (slice.subspace, outside(&slice.restriction));
+    let subspace = slice.subspace;
+    let untested = outside(&slice.restriction);
     let keys = L::keys(subspace, slice.reference)[rows.clone()].iter();
     if subspace.axis(slice.reference).is_untied() {
         return masked_sums(
@@ -192,8 +194,8 @@ fn tested_sums<L: Lane>(
     // A tie that the restriction cuts has the average rank of its tested part. That lies between
     // the whole tie's rank and its neighbour's, so clamping every rank yields it.
     let doubled_rank = |group: &Range<usize>| L::truncate((group.start + group.end + 1) as u32);
-    let (lowest, highest) =
-        (doubled_rank(&slice.end_groups[0]), doubled_rank(&slice.end_groups[1]));
+    let lowest = doubled_rank(&slice.end_groups[0]);
+    let highest = doubled_rank(&slice.end_groups[1]);
     let rows = misses.zip(keys.zip(&L::doubled_ranks(subspace, slice.reference)[rows]));
     let clamped = |rank: L| rank.max(lowest).min(highest);
     masked_sums(rows.map(|(miss, (&key, &rank))| (miss | untested(key), clamped(rank))), shift)
@@ -218,8 +220,8 @@ fn masked_sums<L: Lane>(rows: impl Iterator<Item = (L, L)>, shift: u32) -> [L; 3
 /// instead would compile to masked stores, which are ten times slower on some processors.
 #[inline(always)]
 fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, misses: &mut [L]) {
-    let (keys, mut blocks) =
-        (|column: usize| &L::keys(slice.subspace, column)[first..], slice.blocks());
+    let keys = |column: usize| &L::keys(slice.subspace, column)[first..];
+    let mut blocks = slice.blocks();
     // Two columns a pass halve the stores. A lone one is paired with itself.
     let mut earlier = L::default();
     while let Some(a) = blocks.next() {
@@ -245,8 +247,8 @@ fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, misses: &mut [L]) 
 /// Maps a key to 0 if it belongs to one of the positions, and to more if not.
 #[inline(always)]
 fn outside<L: Lane>(positions: &Range<usize>) -> impl Fn(L) -> L {
-    let (first_key, span) =
-        (L::truncate(2 * positions.start as u32 + 2), L::truncate(2 * positions.len() as u32 - 2));
+    let first_key = L::truncate(2 * positions.start as u32 + 2);
+    let span = L::truncate(2 * positions.len() as u32 - 2);
     #[inline(always)]
     move |key| key.wrapping_sub(first_key).max(span).wrapping_sub(span)
 }

@@ -78,10 +78,12 @@ impl Slice<'_> {
 
     /// For each distinct value, the rows up to and including it: those in the slice, and all.
     fn cumulative_counts(&self) -> Vec<(u32, u32)> {
-        let (members, ranking) = (scan::members(self), self.subspace.ranking(self.reference));
+        let members = scan::members(self);
+        let ranking = self.subspace.ranking(self.reference);
         let Range { start, end } = self.restriction;
         // The tested rows of a cut tie may stand anywhere in it, and the others are no members.
-        let (first, last) = (ranking.group_at(start).start, ranking.group_at(end - 1).end);
+        let first = ranking.group_at(start).start;
+        let last = ranking.group_at(end - 1).end;
         let mut inside = 0;
         let running = ranking.order()[first..last].iter().zip(1..(last - first) as u32 + 1);
         let counts: Vec<(u32, u32)> = running

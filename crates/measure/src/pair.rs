@@ -232,7 +232,8 @@ impl<M: PairMeasure> Scorer<'_, M> {
         y: usize,
         work: impl FnOnce(Side<'_, M::Summary>, Side<'_, M::Summary>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (x_sample, y_sample) = (self.sample.select(&[x])?, self.sample.select(&[y])?);
+        let x_sample = self.sample.select(&[x])?;
+        let y_sample = self.sample.select(&[y])?;
         work(self.side(x, &x_sample)?, self.side(y, &y_sample)?)
     }
 

@@ -108,7 +108,8 @@ impl<'p> Permutations<'p> {
         data: &(impl AsSample + ?Sized),
     ) -> Result<Test, Error> {
         let sample = measure.admit(data)?;
-        let (score, arranger) = (measure.evaluate(&sample)?, Arranger::new(&sample));
+        let score = measure.evaluate(&sample)?;
+        let arranger = Arranger::new(&sample);
         self.run(score, measure.statistic(&sample)?, &sample, |random| {
             measure.statistic(&sample.changed(|index, column| {
                 (index > 0).then(|| column.gathered(&arranger.draw(random), arranger.permutes()))
@@ -261,7 +262,8 @@ impl SimulatedNull {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let (score, statistic) = (measure.compare(x, y)?, measure.statistic(x, y)?);
+        let score = measure.compare(x, y)?;
+        let statistic = measure.statistic(x, y)?;
         let count = self.statistics.len();
         let exceedances =
             count - self.statistics.partition_point(|&null| null < threshold(statistic));

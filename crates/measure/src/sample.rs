@@ -142,7 +142,8 @@ impl<'a> Sample<'a> {
     /// ```
     /// use depmeter_measure::{Sample, Structure};
     ///
-    /// let series = Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?.structured(Structure::Ordered)?;
+    /// let sample = Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?;
+    /// let series = sample.structured(Structure::Ordered)?;
     /// assert_eq!(*series.select(&[1])?.structure(), Structure::Ordered);
     /// # Ok::<(), depmeter_measure::Error>(())
     /// ```

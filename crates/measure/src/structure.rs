@@ -55,7 +55,8 @@ impl Arranger {
         let mut groups: Vec<Vec<u32>> =
             rows.chunk_by(|&a, &b| codes[a as usize] == codes[b as usize]).map(Vec::from).collect();
         groups.sort_by_key(Vec::len);
-        let (mut strata, mut left) = (Vec::<Vec<Vec<u32>>>::new(), groups.len());
+        let mut strata = Vec::<Vec<Vec<u32>>>::new();
+        let mut left = groups.len();
         for group in groups {
             match strata.last_mut() {
                 Some(open)
@@ -80,7 +81,8 @@ impl Arranger {
     pub(crate) fn draw(&self, random: &mut Random) -> Vec<u32> {
         match self {
             Self::Permute(canonical) => {
-                let (mut sources, mut rows) = (canonical.clone(), vec![0; canonical.len()]);
+                let mut sources = canonical.clone();
+                let mut rows = vec![0; canonical.len()];
                 random.shuffle(&mut sources);
                 canonical
                     .iter()

@@ -43,6 +43,8 @@ fn normal(draws: &mut Draws, correlation: f64) -> [f64; 2] {
 }
 
 fn square(draws: &mut Draws, angle: f64) -> [f64; 2] {
-    let (x, y, (sin, cos)) = (draws.symmetric(), draws.symmetric(), angle.sin_cos());
+    let x = draws.symmetric();
+    let y = draws.symmetric();
+    let (sin, cos) = angle.sin_cos();
     [x * cos - y * sin, x * sin + y * cos]
 }

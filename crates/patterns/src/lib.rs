@@ -1,7 +1,8 @@
 //! Seeded synthetic dependencies: those of the RDC and MCDE papers, and a few that neither has.
 //!
 //! ```
-//! let sphere = depmeter_patterns::MCDE_POWER.iter().find(|pattern| pattern.name() == "hypersphere").unwrap();
+//! let mut patterns = depmeter_patterns::MCDE_POWER.iter();
+//! let sphere = patterns.find(|pattern| pattern.name() == "hypersphere").unwrap();
 //! let points = sphere.sample(100, 5, 0.0, 1)?;
 //! for point in points.rows() {
 //!     assert!((point.mapv(|x| (x - 0.5).powi(2)).sum() - 0.25).abs() < 1e-15);

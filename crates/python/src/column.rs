@@ -29,10 +29,8 @@ pub(crate) type Hold<'s, 'o> = fn(&'s [f64]) -> Cow<'o, [f64]>;
 
 impl Column<'_> {
     pub(crate) fn series<'s, 'o>(&'s self, hold: Hold<'s, 'o>) -> PyResult<Series<'o>> {
-        let (name, missing) = (
-            self.name.clone(),
-            self.missing.as_ref().map(|missing| missing.as_slice()).transpose()?,
-        );
+        let name = self.name.clone();
+        let missing = self.missing.as_ref().map(|missing| missing.as_slice()).transpose()?;
         let is_present =
             |row: usize| missing.is_none_or(|missing| missing.get(row) == Some(&false));
         let series = match &self.values {

@@ -52,10 +52,8 @@ impl Monitor {
                     return Err(Error::Cancelled);
                 }
                 for estimate in monitor.push(&row.to_vec())? {
-                    let (event, note) = (
-                        estimate.event.map(|event| event.describe(monitor.names())),
-                        estimate.note(monitor.names()),
-                    );
+                    let event = estimate.event.map(|event| event.describe(monitor.names()));
+                    let note = estimate.note(monitor.names());
                     estimates.push((
                         estimate.row,
                         estimate.subspace,

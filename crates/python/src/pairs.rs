@@ -90,8 +90,8 @@ pub(crate) fn matrix(
 ) -> PyResult<Vec<Vec<Option<f64>>>> {
     let frame = table.frame(Cow::Borrowed)?;
     options.run(py, |job| {
-        let (found, measure) =
-            (keep.pairs(&frame, &job).run(&job.measure.pair(), &frame)?, job.measure);
+        let found = keep.pairs(&frame, &job).run(&job.measure.pair(), &frame)?;
+        let measure = job.measure;
         Ok(Matrix::new(&measure.pair(), &frame, &found.pairs, measure.is_symmetric())
             .rows()
             .to_vec())

@@ -69,8 +69,9 @@ impl Options {
         py: Python<'_>,
         job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send,
     ) -> PyResult<R> {
-        let (measure, is_cancelled, (sender, receiver)) =
-            (self.measure()?, &AtomicBool::new(false), channel());
+        let measure = self.measure()?;
+        let is_cancelled = &AtomicBool::new(false);
+        let (sender, receiver) = channel();
         self.pool()?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(self.perform(measure, is_cancelled, job))));
             wait(py, receiver, is_cancelled)
@@ -83,9 +84,12 @@ impl Options {
         py: Python<'_>,
         job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send + 'static,
     ) -> PyResult<R> {
-        let (measure, is_cancelled, (sender, receiver)) =
-            (self.measure()?, Arc::new(AtomicBool::new(false)), channel());
-        let (options, flag, pool) = (self.clone(), Arc::clone(&is_cancelled), self.pool()?);
+        let measure = self.measure()?;
+        let is_cancelled = Arc::new(AtomicBool::new(false));
+        let (sender, receiver) = channel();
+        let options = self.clone();
+        let flag = Arc::clone(&is_cancelled);
+        let pool = self.pool()?;
         std::thread::spawn(move || {
             drop(sender.send(pool.install(|| options.perform(measure, &flag, job))))
         });

@@ -125,3 +125,20 @@ def test_the_examples(monkeypatch):
         )
     )
     assert all(result.attempted and not result.failed for result in results)
+
+
+def test_categories_keep_their_declared_order():
+    rising = [1, 2, 3, 4, 5, 6]
+    sizes = ["small", "small", "medium", "medium", "large", "large"]
+    ordered = pd.Categorical(sizes, ["small", "medium", "large"], ordered=True)
+    expected = stats.spearmanr([0, 0, 1, 1, 2, 2], rising).statistic
+    assert depmeter.score(pd.Series(ordered), rising, "spearman").score == pytest.approx(expected)
+
+    # As text, "10" would come before "9", and "high" before "low".
+    expected = stats.spearmanr([0, 0, 0, 1, 1, 1], rising).statistic
+    for two in (
+        pd.Series([9, 9, 9, 10, 10, 10], dtype="category"),
+        pl.Series(["low"] * 3 + ["high"] * 3, dtype=pl.Enum(["low", "high"])),
+        pl.Series(["b"] * 3 + ["a"] * 3, dtype=pl.Categorical).reverse(),
+    ):
+        assert depmeter.score(two, rising, "spearman").score == pytest.approx(expected)

@@ -92,7 +92,8 @@ fn transforms_are_standardised_and_correlate_by_the_score() {
         let (x, y) = dependent(500, width, |u| u, 9);
         for (x, y) in [(&x, &y), (&y, &x)] {
             let fit = Rdc::default().fit(x, y).unwrap();
-            let (f, g) = (Array1::from(fit.transform_x), Array1::from(fit.transform_y));
+            let f = Array1::from(fit.transform_x);
+            let g = Array1::from(fit.transform_y);
             let moments = [
                 f.sum(),
                 g.sum(),

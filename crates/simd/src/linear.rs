@@ -10,7 +10,8 @@ const UNROLL: usize = 4;
 pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     let lanes = S::f64s::LEN;
     let len = a.len().min(b.len());
-    let (a, b) = (a[..len].chunks_exact(UNROLL * lanes), b[..len].chunks_exact(UNROLL * lanes));
+    let a = a[..len].chunks_exact(UNROLL * lanes);
+    let b = b[..len].chunks_exact(UNROLL * lanes);
     let tail: f64 = a.remainder().iter().zip(b.remainder()).map(|(a, b)| a * b).sum();
     let mut sums = [S::f64s::splat(simd, 0.0); UNROLL];
     for (a, b) in a.zip(b) {

@@ -82,7 +82,8 @@ pub fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     let reduced = power.mul_add(-LN_2_PARTS[1], power.mul_add(-LN_2_PARTS[0], x));
     // Odd and even terms apart halve the chain of dependent operations.
     let square = reduced * reduced;
-    let (mut even, mut odd) = (S::f64s::splat(simd, TAYLOR[12]), S::f64s::splat(simd, TAYLOR[11]));
+    let mut even = S::f64s::splat(simd, TAYLOR[12]);
+    let mut odd = S::f64s::splat(simd, TAYLOR[11]);
     for k in (1..6).rev() {
         even = even.mul_add(square, TAYLOR[2 * k]);
         odd = odd.mul_add(square, TAYLOR[2 * k - 1]);

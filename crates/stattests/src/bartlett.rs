@@ -57,7 +57,10 @@ pub fn bartlett_variances(samples: &[&[f64]]) -> Result<Outcome, Error> {
     let ln_variances = samples.iter().enumerate().map(|(index, values)| ln_variance(index, values));
     let ln_variances = ln_variances.collect::<Result<Vec<f64>, Error>>()?;
     let largest = ln_variances.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let (mut freedom, mut reciprocals, mut pooled, mut separate) = (0.0, 0.0, 0.0, 0.0);
+    let mut freedom = 0.0;
+    let mut reciprocals = 0.0;
+    let mut pooled = 0.0;
+    let mut separate = 0.0;
     for (values, ln_variance) in samples.iter().zip(ln_variances) {
         let own_freedom = (values.len() - 1) as f64;
         freedom += own_freedom;

@@ -119,7 +119,8 @@ impl MannWhitney {
 
     fn exact_p_value(&self, groups: &[Group], m: usize, n: usize) -> Option<f64> {
         let reversed: Vec<Group> = groups.iter().rev().copied().collect();
-        let (less, greater) = (|| lower_tail(groups, m, n), || lower_tail(&reversed, m, n));
+        let less = || lower_tail(groups, m, n);
+        let greater = || lower_tail(&reversed, m, n);
         match self.alternative {
             Alternative::Less => less(),
             Alternative::Greater => greater(),
@@ -202,7 +203,8 @@ fn rank_sum_lower_tail(groups: &[Group], m: usize, n: usize) -> Option<f64> {
     for (seen, rank) in doubled_ranks.iter().enumerate() {
         for dealt in (seen.saturating_sub(n)..=seen.min(m - 1)).rev() {
             let left = (m + n - seen) as f64;
-            let (take, pass) = ((m - dealt) as f64 / left, (n + dealt - seen) as f64 / left);
+            let take = (m - dealt) as f64 / left;
+            let pass = (n + dealt - seen) as f64 / left;
             let (fewer, more) = chances.split_at_mut(dealt + 1);
             let targets = more[0].iter_mut().skip(rank - doubled_ranks[dealt]);
             targets.zip(&fewer[dealt]).for_each(|(target, source)| *target += take * source);

@@ -33,7 +33,8 @@ pub fn chi_squared(x: f64, freedom: f64) -> f64 {
 /// P(K ≥ `count`) for a Poisson K, continued smoothly between whole counts.
 ///
 /// ```
-/// assert!((depmeter_stattests::tails::poisson(1.0, 2.0) - (1.0 - (-2.0_f64).exp())).abs() < 1e-14);
+/// let none = (-2.0_f64).exp();
+/// assert!((depmeter_stattests::tails::poisson(1.0, 2.0) - (1.0 - none)).abs() < 1e-14);
 /// ```
 pub fn poisson(count: f64, rate: f64) -> f64 {
     // Beyond this the series needs hundreds of terms, and the signed root of the deviance is exact

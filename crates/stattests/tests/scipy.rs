@@ -100,7 +100,8 @@ fn tail_functions() {
 #[test]
 fn bad_input_names_its_cause() {
     let message = |result: Result<Outcome, Error>| result.unwrap_err().to_string();
-    let (whitney, smirnov) = (MannWhitney::default(), KolmogorovSmirnov::default());
+    let whitney = MannWhitney::default();
+    let smirnov = KolmogorovSmirnov::default();
     assert!(message(whitney.test(&[], &[1.0])).contains("at least 1 values"));
     assert_eq!(message(smirnov.test(&[1.0], &[2.0, f64::NAN])), "sample 1 holds NaN at index 1");
     assert_eq!(message(bartlett_variances(&[&[1.0, 2.0], &[3.0, 3.0]])), "sample 1 is constant");

@@ -96,8 +96,8 @@ impl Grid {
     }
 
     fn push(&mut self, record: &StringRecord) -> Result<(), Error> {
-        let (line, expected) =
-            (record.position().map_or(0, csv::Position::line), self.columns.len());
+        let line = record.position().map_or(0, csv::Position::line);
+        let expected = self.columns.len();
         check_width(record, line, expected)?;
         // Files that were joined end to end repeat their header.
         if record.iter().map(str::trim).eq(self.names.iter().map(String::as_str))

@@ -101,8 +101,8 @@ impl Reader {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(input);
-        let (mut lines, mut first) =
-            (Lines { input: Box::new(BufReader::new(decoded)), number: 0 }, Vec::new());
+        let mut lines = Lines { input: Box::new(BufReader::new(decoded)), number: 0 };
+        let mut first = Vec::new();
         while first.len() < head.max(2)
             && let Some(line) = lines.next()?
         {
@@ -198,8 +198,9 @@ impl Stream<'_> {
         layout::check_width(record, line, self.names.len())?;
         self.row.clear();
         for &index in columns {
-            let (cell, missing, (kind, decimal, labels)) =
-                (record[index].trim(), &self.reader.missing, &mut self.columns[index]);
+            let cell = record[index].trim();
+            let missing = &self.reader.missing;
+            let (kind, decimal, labels) = &mut self.columns[index];
             let value = match kind {
                 Kind::Categories if missing.in_text(cell) => Some(f64::NAN),
                 Kind::Categories if labels.len() < MAX_LABELS && !labels.contains_key(cell) => {

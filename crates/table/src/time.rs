@@ -17,7 +17,8 @@ pub enum DateOrder {
 pub(crate) struct DateFormat(&'static str, pub(crate) Option<DateOrder>);
 
 pub(crate) const DATE_FORMATS: [DateFormat; 23] = {
-    let (day, month) = (Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst));
+    let day = Some(DateOrder::DayFirst);
+    let month = Some(DateOrder::MonthFirst);
     [
         DateFormat("%Y-%m-%d", None),
         DateFormat("%Y/%m/%d", None),

@@ -49,7 +49,9 @@ fn every_saved_form_reads_like_the_clean_one() {
         CLEAN.replacen('Å', "A\u{30a}", 1),
         format!("# a note\n# another\n{CLEAN}"),
         "site;mass;count\nÅre;1.234,5;3\nSüd;−0,25;\nÅre;17;1.200\n".to_owned(),
-        "\"site\", \"mass\", \"count\"\n\"Åre\", \"$1,234.50\", 3\nSüd, (0.25), null\nÅre, 1700%, \"1,200\"".to_owned(),
+        "\"site\", \"mass\", \"count\"\n\"Åre\", \"$1,234.50\", 3\n\
+         Süd, (0.25), null\nÅre, 1700%, \"1,200\""
+            .to_owned(),
     ];
     let encoded = [
         gzip.finish().unwrap(),

@@ -15,8 +15,8 @@ pub(super) struct Cache {
 impl Cache {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let file = File::options().read(true).append(true).create(true).open(path);
-        let (mut file, mut text) =
-            (file.with_context(|| format!("cannot open {}", path.display()))?, String::new());
+        let mut file = file.with_context(|| format!("cannot open {}", path.display()))?;
+        let mut text = String::new();
         file.read_to_string(&mut text)?;
         // An interruption may have cut the last line short.
         text.truncate(text.rfind('\n').map_or(0, |end| end + 1));

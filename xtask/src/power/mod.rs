@@ -32,7 +32,8 @@ pub(crate) struct PowerStudy {
     #[arg(long, conflicts_with = "reps")]
     full: bool,
     /// The numbers of columns in the MCDE study; the paper also has 10 and 20
-    #[arg(long, value_delimiter = ',', default_value = "2,3,5", value_parser = clap::value_parser!(u8).range(2..))]
+    #[arg(long, value_delimiter = ',', default_value = "2,3,5")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..))]
     dims: Vec<u8>,
 }
 

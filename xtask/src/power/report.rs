@@ -23,7 +23,10 @@ pub(super) fn write(output: &Output, paper: Paper, results: &[Powers]) -> Result
         let dims = powers.study.dims;
         blocks.extend([format!("## {dims} columns"), summary(powers).markdown()]);
         if powers.study.measures.iter().any(|measure| measure.1 < FULL_SAMPLES) {
-            blocks.push(format!("Reduced from the papers' {FULL_SAMPLES} samples a cell; `--full` restores them, and every measure."));
+            blocks.push(format!(
+                "Reduced from the papers' {FULL_SAMPLES} samples a cell; `--full` restores \
+                 them, and every measure."
+            ));
         }
         match paper {
             Paper::Mcde => output.figure(&format!("{name}-{dims}"), &heat_maps(powers))?,
@@ -145,15 +148,17 @@ fn curves(powers: &Powers) -> Result<Figure> {
 
 fn heat_maps(powers: &Powers) -> Figure {
     const COLUMNS: usize = 3;
-    let (patterns, count) = (powers.study.paper.patterns(), powers.study.measures.len());
-    let (cell_width, cell_height, step_x, step_y) = (8.0, 13.0, 268.0, 218.0);
+    let patterns = powers.study.paper.patterns();
+    let count = powers.study.measures.len();
+    let cell_width = 8.0;
+    let cell_height = 13.0;
+    let step_x = 268.0;
+    let step_y = 218.0;
     let right = 110.0 + step_x * count.min(COLUMNS) as f64;
     let mut figure = Figure::new(right + 65.0, 10.0 + step_y * count.div_ceil(COLUMNS) as f64);
     for (measure, name) in powers.names().enumerate() {
-        let (left, top) = (
-            110.0 + step_x * (measure % COLUMNS) as f64,
-            28.0 + step_y * (measure / COLUMNS) as f64,
-        );
+        let left = 110.0 + step_x * (measure % COLUMNS) as f64;
+        let top = 28.0 + step_y * (measure / COLUMNS) as f64;
         let area = Area::new(
             left,
             top,

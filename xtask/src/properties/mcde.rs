@@ -18,11 +18,13 @@ const COLUMNS: [(&str, &str); 9] = [
     ("multivariate", "it scores five columns."),
     (
         "efficient",
-        "the time for 1,000 rows of 5 columns, graded ++ within 3 times MWP's, + within 15 times, and - beyond.",
+        "the time for 1,000 rows of 5 columns, graded ++ within 3 times MWP's, + within 15 times, \
+         and - beyond.",
     ),
     (
         "general-purpose",
-        "the least power on the 12 patterns is at least 0.9, at 1,000 rows of 3 columns with noise 1/30.",
+        "the least power on the 12 patterns is at least 0.9, at 1,000 rows of 3 columns with \
+         noise 1/30.",
     ),
     ("intuitive", ""),
     ("non-parametric", ""),
@@ -30,7 +32,9 @@ const COLUMNS: [(&str, &str); 9] = [
     ("sensitive", "on all 12 patterns the mean score rises from 100 to 1,000 rows."),
     (
         "robust",
-        "independent columns cut into 100 down to 2 levels pass the threshold of continuous ones at most 15% of the time, and a line so cut at least 90%. The figure is the worst false-positive rate.",
+        "independent columns cut into 100 down to 2 levels pass the threshold of continuous ones \
+         at most 15% of the time, and a line so cut at least 90%. The figure is the worst \
+         false-positive rate.",
     ),
     (
         "anytime",
@@ -55,7 +59,9 @@ pub(super) fn ticks(settings: &Properties, output: &Output, seed: u64) -> Result
     let (anytime, worst_miss) = anytime(samples, seed)?;
     let wide = INDEPENDENT.sample(ROWS, 5, 0.0, seed)?;
     let time = |name: &str| seconds(|| score(name, &wide, seed));
-    let (mut rows, mut growths, mut alarms) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut growths = Vec::new();
+    let mut alarms = Vec::new();
     for (name, grade, claims) in
         progress("MCDE properties", POSTER.len()).wrap_iter(POSTER.into_iter())
     {
@@ -89,8 +95,8 @@ pub(super) fn ticks(settings: &Properties, output: &Output, seed: u64) -> Result
             };
             [2.0, 3.0, 5.0, 10.0, 30.0, 100.0].into_iter().map(rate).collect()
         };
-        let (false_alarms, finds_line) =
-            (rates(INDEPENDENT)?, rates(LINEAR)?.iter().all(|point| point.1 >= 0.9));
+        let false_alarms = rates(INDEPENDENT)?;
+        let finds_line = rates(LINEAR)?.iter().all(|point| point.1 >= 0.9);
         let worst_alarm = false_alarms.iter().map(|point| point.1).fold(0.0, f64::max);
         alarms.push((name.to_owned(), false_alarms));
         if name == "mwp" {
@@ -172,7 +178,9 @@ pub(super) fn ticks(settings: &Properties, output: &Output, seed: u64) -> Result
 fn anytime(runs: usize, seed: u64) -> Result<(Panel, f64)> {
     let table = LINEAR.sample(ROWS, 3, 0.8, seed)?;
     let limit = Mwp::default().iterations(100_000).seed(seed).score(&table)?;
-    let (mut errors, mut bounds, mut worst_miss) = (Curve::new(), Curve::new(), 0.0_f64);
+    let mut errors = Curve::new();
+    let mut bounds = Curve::new();
+    let mut worst_miss = 0.0_f64;
     for iterations in [1, 2, 5, 10, 20, 50, 100, 200, 500] {
         let estimate = |run| {
             Mwp::default()

@@ -10,7 +10,8 @@ use crate::output::{Output, Table};
 #[derive(clap::Args)]
 pub(crate) struct Properties {
     /// Samples behind each power and each mean
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     reps: u16,
     /// Quote the costs instead of timing them, so that the output depends on the seed alone
     #[arg(long)]

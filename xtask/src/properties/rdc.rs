@@ -19,11 +19,14 @@ const COLUMNS: [(&str, &str); 7] = [
     ("marginal invariant", "the score is unchanged by x → exp(3x)."),
     (
         "Rényi",
-        "at 4,000 rows: (1) defined on two-valued data; (2) symmetric within 0.01; (3) in [0, 1]; (4) below 0.15 on noise, twice as high on a ring, and non-linear; (5) within 5% after a bijection that reorders eight stretches of x; (6) at least 0.95 on a parabola and on sin 8πx; (7) within 0.05 of ρ for normal data.",
+        "at 4,000 rows: (1) defined on two-valued data; (2) symmetric within 0.01; (3) in [0, 1]; \
+         (4) below 0.15 on noise, twice as high on a ring, and non-linear; (5) within 5% after a \
+         bijection that reorders eight stretches of x; (6) at least 0.95 on a parabola and on sin \
+         8πx; (7) within 0.05 of ρ for normal data.",
     ),
     ("in [0, 1]", "its size is at most 1 on the gallery, and at least 0.9 for identical columns."),
     ("parameters", ""),
-    ("cost", "the power of n that fits the times at 4,000 and 16,000 rows."),
+    ("cost", "the power of n that fits the times at 2,000 and 32,000 rows."),
 ];
 
 /// The poster's five ticks, its number of parameters and its cost.
@@ -44,11 +47,11 @@ const POSTER: [(&str, &str, u8, &str); 11] = [
 pub(super) fn ticks(settings: &Properties, seed: u64) -> Result<Ticks> {
     let rows = progress("RDC properties", POSTER.len()).wrap_iter(POSTER.into_iter()).map(
         |(name, claims, parameters, cost)| {
-            let (probe, claim) =
-                (Probe { name, seed }, |index: usize| &claims[index..=index] == "+");
+            let probe = Probe { name, seed };
+            let claim = |index: usize| &claims[index..=index] == "+";
             let power = probe.power_on_parabola(settings.reps.into())?;
-            let (wide, normal) =
-                (INDEPENDENT.sample(200, 3, 0.0, seed)?, GALLERY[1].sample(ROWS, 2, 0.0, seed)?);
+            let wide = INDEPENDENT.sample(200, 3, 0.0, seed)?;
+            let normal = GALLERY[1].sample(ROWS, 2, 0.0, seed)?;
             let takes_vectors = name
                 .parse::<Measure>()?
                 .pair()
@@ -56,7 +59,8 @@ pub(super) fn ticks(settings: &Properties, seed: u64) -> Result<Ticks> {
                 .is_ok();
             let shift =
                 (probe.size(&normal)? - probe.size(&normal.mapv(|x| (3.0 * x).exp()))?).abs();
-            let (failed, top) = (probe.failed_axioms()?, probe.size_of_function(|x| x)?);
+            let failed = probe.failed_axioms()?;
+            let top = probe.size_of_function(|x| x)?;
             let cells = vec![
                 Cell::measured(claim(0), power >= 0.9, format!("{power:.2}")),
                 Cell::measured(claim(1), takes_vectors, ""),
@@ -126,11 +130,9 @@ impl Probe {
     fn failed_axioms(&self) -> Result<Vec<String>> {
         let draw =
             |pattern: depmeter_patterns::Pattern, noise| pattern.sample(ROWS, 2, noise, self.seed);
-        let (line, parabola, noise) = (
-            draw(RDC_POWER[0], 0.03)?,
-            draw(RDC_POWER[1], 0.1)?,
-            self.size(&draw(INDEPENDENT, 0.0)?)?,
-        );
+        let line = draw(RDC_POWER[0], 0.03)?;
+        let parabola = draw(RDC_POWER[1], 0.1)?;
+        let noise = self.size(&draw(INDEPENDENT, 0.0)?)?;
         let mut reordered = line.clone();
         reordered
             .column_mut(0)
@@ -160,10 +162,10 @@ impl Probe {
     }
 
     fn growth(&self) -> Result<(String, String)> {
-        let [small, large] = [ROWS, 4 * ROWS].map(|rows| {
+        let [small, large] = [ROWS / 2, 8 * ROWS].map(|rows| {
             let table = INDEPENDENT.sample(rows, 2, 0.0, self.seed)?;
             seconds(|| self.size(&table))
         });
-        Ok((format!("n^{:.1}", (large? / small?).log(4.0)), String::new()))
+        Ok((format!("n^{:.1}", (large? / small?).log(16.0)), String::new()))
     }
 }

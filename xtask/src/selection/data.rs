@@ -101,7 +101,8 @@ fn read(path: &Path, targets: &[&str], reader: &Reader) -> Result<Option<Dataset
     };
     table.columns[target..].rotate_left(1);
     let target = table.columns[table.columns.len() - 1].name.clone();
-    let (mut names, mut columns) = (Vec::new(), Vec::<Vec<Option<f64>>>::new());
+    let mut names = Vec::new();
+    let mut columns = Vec::<Vec<Option<f64>>>::new();
     for column in table.columns {
         columns.push(match column.values? {
             Values::Floats(values) => values.into_iter().map(Some).collect(),

@@ -40,13 +40,16 @@ pub(crate) struct Selection {
     #[arg(long, value_name = "TOKEN", allow_hyphen_values = true)]
     na: Vec<String>,
     /// Random splits into halves
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     reps: u16,
     /// The most columns to choose
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     max: u8,
     /// The rows of the generated data
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(50..), conflicts_with = "data")]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(50..), conflicts_with = "data")]
     rows: u32,
 }
 
@@ -61,8 +64,8 @@ impl Selection {
             None => data::generated(self.rows as usize, seed),
         };
         let mut cells = Table::new(&["data", "measure", "split", "step", "column"], ["error"]);
-        let (mut table, mut panels) =
-            (Table::new(&["data"], MEASURES.map(|measure| measure.0)), Vec::new());
+        let mut table = Table::new(&["data"], MEASURES.map(|measure| measure.0));
+        let mut panels = Vec::new();
         let bar = progress("selection", datasets.len() * MEASURES.len() * usize::from(self.reps));
         for dataset in &datasets {
             let mut curves = Vec::new();
@@ -115,7 +118,8 @@ impl Selection {
         output.csv("feature-selection", &cells)?;
         output.figure("feature-selection", &chart::grid(&panels, 3))?;
         let about = format!(
-            "Held-out squared error as a share of the variance: the mean over the steps and {} splits.",
+            "Held-out squared error as a share of the variance: the mean over the steps and {} \
+             splits.",
             self.reps
         );
         output.markdown(

@@ -35,8 +35,9 @@ fn squared_distances(a: ArrayView2<'_, f64>, b: ArrayView2<'_, f64>) -> Array2<f
 
 /// Conjugate gradients. The unit noise keeps the matrix well conditioned, so they take few steps.
 fn solve(matrix: &Array2<f64>, target: ArrayView1<'_, f64>) -> Array1<f64> {
-    let (mut solution, mut residual, mut direction) =
-        (Array1::zeros(target.len()), target.to_owned(), target.to_owned());
+    let mut solution = Array1::zeros(target.len());
+    let mut residual = target.to_owned();
+    let mut direction = target.to_owned();
     let mut size = residual.dot(&residual);
     while size > 1e-20 * target.dot(&target) {
         let image = matrix.dot(&direction);
@@ -53,7 +54,8 @@ fn solve(matrix: &Array2<f64>, target: ArrayView1<'_, f64>) -> Array1<f64> {
 fn two_rows_by_hand() {
     // The kernel between the rows is c = 1/e, so the fit is ±(1 − c)/(2 − c) and misses by 1/(2 −
     // c).
-    let (x, y) = (ndarray::array![[0.0], [3.0]], ndarray::array![1.0, -1.0]);
+    let x = ndarray::array![[0.0], [3.0]];
+    let y = ndarray::array![1.0, -1.0];
     let expected = (2.0 - (-1.0_f64).exp()).powi(-2);
     assert!((normalised_error(x.view(), y.view(), x.view(), y.view()) - expected).abs() < 1e-14);
 }

@@ -46,8 +46,8 @@ pub(crate) struct Pairs {
 
 impl Pairs {
     pub(super) fn run(self, common: &Common) -> Result<()> {
-        let (measure, fdr) =
-            (Measure::parse(&self.measure, common.seed)?, self.fdr.or(self.missed.then_some(0.05)));
+        let measure = Measure::parse(&self.measure, common.seed)?;
+        let fdr = self.fdr.or(self.missed.then_some(0.05));
         ensure!(
             fdr.is_none() || self.permutations != Some(0),
             "a false discovery rate needs p-values; leave out --permutations 0"

@@ -65,7 +65,8 @@ impl Search {
             ));
         } else if let Some(size) = found.beam_from {
             remark(format_args!(
-                "Sets of {size} or more columns were grown from the best smaller ones, not all tried."
+                "Sets of {size} or more columns were grown from the best smaller ones, not all \
+                 tried."
             ));
         }
         let shown = &found.subspaces

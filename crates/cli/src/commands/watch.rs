@@ -131,8 +131,8 @@ impl Watch {
         stream: &Stream<'_>,
         measure: &Measure,
     ) -> Result<(Vec<usize>, Monitor<AnyJoint, AdaptiveRdc>)> {
-        let (names, kinds) =
-            (stream.names().iter().map(String::as_str).collect::<Vec<_>>(), stream.kinds());
+        let names = stream.names().iter().map(String::as_str).collect::<Vec<_>>();
+        let kinds = stream.kinds();
         let mut sets = self
             .columns
             .iter()

@@ -67,7 +67,8 @@ impl PairMeasure for CanonicalCorrelation {
             return Ok(None);
         }
         let fit = fit(x.sample, y.sample)?;
-        let (score, ranks) = (fit.correlations[0], [fit.x.rank(), fit.y.rank()]);
+        let score = fit.correlations[0];
+        let ranks = [fit.x.rank(), fit.y.rank()];
         if ranks == [1, 1] {
             return Ok(Some(student_test(score, rows)));
         }

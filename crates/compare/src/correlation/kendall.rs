@@ -108,7 +108,8 @@ fn surplus_by_table(x: &Ranking, y: &Ranking) -> i64 {
     y.groups()
         .zip(0..)
         .for_each(|(group, code)| codes[(group.start + group.end).div_ceil(2)] = code);
-    let (mut current, mut earlier) = (vec![0_u32; y.distinct()], vec![0_u32; y.distinct()]);
+    let mut current = vec![0_u32; y.distinct()];
+    let mut earlier = vec![0_u32; y.distinct()];
     let (mut surplus, mut block) = (0, [0; BLOCK]);
     for group in x.groups() {
         for rows in x.order()[group.clone()].chunks(BLOCK) {
@@ -131,7 +132,8 @@ fn surplus_by_table(x: &Ranking, y: &Ranking) -> i64 {
 fn surplus_by_inversions(x: &Ranking, y: &Ranking) -> i64 {
     // Each column's ties are split by the other, so that only discordant pairs are inversions.
     let order = if x.has_ties() { &x.order_splitting_ties(y.order()) } else { x.order() };
-    let (mut keys, mut tied_in_both) = (gather(y.doubled_ranks(), order), 0);
+    let mut keys = gather(y.doubled_ranks(), order);
+    let mut tied_in_both = 0;
     if y.has_ties() {
         let ties = x.ties().iter().map(|tie| &keys[tie.start as usize..tie.end as usize]);
         tied_in_both = ties.flat_map(|tie| tie.chunk_by(u32::eq)).map(|run| pairs(run.len())).sum();

@@ -20,7 +20,7 @@ const MAX_COLUMNS: u64 = 500;
 /// ```
 /// use depmeter_compare::{JointMeasure, MultivariateSpearman};
 ///
-/// let table = ndarray::Array2::from_shape_fn((1000, 3), |(row, column)| (row * (column + 1)) as f64);
+/// let table = ndarray::Array2::from_shape_fn((1000, 3), |(row, at)| (row * (at + 1)) as f64);
 /// assert!((MultivariateSpearman.score(&table)? - 1.0).abs() < 1e-5);
 /// # Ok::<(), depmeter_compare::Error>(())
 /// ```

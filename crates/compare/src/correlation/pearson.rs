@@ -68,11 +68,15 @@ fn values(side: Side<'_, ()>) -> Result<&[f64], Error> {
 
 /// r from the deviations about rough centres, and whether those and the scale cost it no digits.
 fn correlation([x, y]: [&[f64]; 2], centres: [f64; 2]) -> (f64, bool) {
-    let (mut sums, mut squares, mut product, mut buffers) =
-        ([0.0; 2], [0.0; 2], 0.0, [[0.0; BLOCK]; 2]);
+    let mut sums = [0.0; 2];
+    let mut squares = [0.0; 2];
+    let mut product = 0.0;
+    let mut buffers = [[0.0; BLOCK]; 2];
     vectorize!(simd => for (x, y) in x.chunks(BLOCK).zip(y.chunks(BLOCK)) {
         for (side, (buffer, values)) in buffers.iter_mut().zip([x, y]).enumerate() {
-            buffer.iter_mut().zip(values).for_each(|(deviation, value)| *deviation = value - centres[side]);
+            for (deviation, value) in buffer.iter_mut().zip(values) {
+                *deviation = value - centres[side];
+            }
             sums[side] += sum(simd, &buffer[..x.len()]);
             squares[side] += dot(simd, &buffer[..x.len()], buffer);
         }

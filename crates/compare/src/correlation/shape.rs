@@ -37,7 +37,8 @@ impl Shape {
         let [variance, fourth] = spread(rows);
         // Each tie takes away the spread of its rows about their centre.
         let ties = ranking.ties().iter().map(|tie| {
-            let (size, centre) = (tie.len() as f64, f64::from(tie.start + tie.end) - rows);
+            let size = tie.len() as f64;
+            let centre = f64::from(tie.start + tie.end) - rows;
             let [variance, fourth] = spread(size);
             let lost =
                 [variance, 3.0 * centre * variance, 6.0 * centre * centre * variance + fourth];
@@ -60,7 +61,8 @@ fn the_shape_of_ranks_equals_that_of_their_values() {
         [|row| row, |row| row.min(3), |row| row.isqrt(), |row| row.max(99_997)];
     for column in columns {
         let ranking = Ranking::new(&(0..100_000).map(column).collect::<Vec<_>>()).unwrap();
-        let (fast, plain) = (Shape::of_ranks(&ranking), Shape::of_values(&ranking.ranks()));
+        let fast = Shape::of_ranks(&ranking);
+        let plain = Shape::of_values(&ranking.ranks());
         assert!((fast.skewness - plain.skewness).abs() < 1e-6 * (1.0 + plain.skewness.abs()));
         assert!((fast.excess_kurtosis / plain.excess_kurtosis - 1.0).abs() < 1e-6);
     }

@@ -77,7 +77,8 @@ fn centred_product(x: &[u32], y: &[u32]) -> i128 {
     let block = (i64::MAX / (rows * rows)) as usize;
     let mut total = 0;
     vectorize!(_ => for (x, y) in x.chunks(block).zip(y.chunks(block)) {
-        total += i128::from(x.iter().zip(y).fold(0_i64, |sum, (&x, &y)| sum.wrapping_add(centred(x).wrapping_mul(centred(y)))));
+        let products = x.iter().zip(y).map(|(&x, &y)| centred(x).wrapping_mul(centred(y)));
+        total += i128::from(products.fold(0, i64::wrapping_add));
     });
     total
 }

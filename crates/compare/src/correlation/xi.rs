@@ -88,13 +88,13 @@ impl PairMeasure for Xi {
     }
 
     fn closed_form_test(&self, x: Side<'_, f64>, y: Side<'_, f64>) -> Result<Option<Test>, Error> {
-        let (rows, commonest) =
-            (x.rows(), y.ranking().ties().iter().map(|tie| tie.len()).max().unwrap_or(1));
+        let rows = x.rows();
+        let commonest = y.ranking().ties().iter().map(|tie| tie.len()).max().unwrap_or(1);
         if ((rows - commonest) as f64).powi(2) < MIN_NEIGHBOURS * rows as f64 {
             return Ok(None);
         }
-        let (score, deviation) =
-            (self.compare(x, y)?, (variance(y.ranking(), *y.summary) / rows as f64).sqrt());
+        let score = self.compare(x, y)?;
+        let deviation = (variance(y.ranking(), *y.summary) / rows as f64).sqrt();
         Ok(Some(Test::new(score, tails::normal(score / deviation), rows, Null::Formula)))
     }
 }

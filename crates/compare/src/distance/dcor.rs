@@ -81,7 +81,8 @@ impl PairMeasure for DistanceCorrelation {
             || is_lost(y_variance, sums.margins[1].squares)
         {
             return Err(Error::undefined(
-                "the unbiased distance variance is 0: all rows of a side but its extremes are equal",
+                "the unbiased distance variance is 0: all rows of a side but its extremes are \
+                 equal",
             ));
         }
         let squared = (covariance / (x_variance * y_variance).sqrt()).clamp(-1.0, 1.0);

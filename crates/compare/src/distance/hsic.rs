@@ -41,7 +41,8 @@ pub struct Hsic;
 /// use depmeter_compare::{CopulaHsic, Hsic, PairMeasure};
 ///
 /// let of_ranks = Hsic.score(&[1.0, 2.0, 3.0, 4.0], &[2.0, 1.0, 4.0, 3.0])?;
-/// assert!((CopulaHsic.score(&[1.0, 2.0, 3.0, 1e9], &[0.1, 0.0, 7.0, 6.0])? - of_ranks).abs() < 1e-15);
+/// let chsic = CopulaHsic.score(&[1.0, 2.0, 3.0, 1e9], &[0.1, 0.0, 7.0, 6.0])?;
+/// assert!((chsic - of_ranks).abs() < 1e-15);
 /// # Ok::<(), depmeter_compare::Error>(())
 /// ```
 ///
@@ -89,7 +90,7 @@ fn width(embed: Embed, side: &Sample<'_>) -> Result<Width, Error> {
 }
 
 fn criterion(embed: Embed, x: Side<'_, Width>, y: Side<'_, Width>) -> Result<f64, Error> {
-    let (x, y) =
-        (embed(x.sample)?.in_units_of(x.summary.0), embed(y.sample)?.in_units_of(y.summary.0));
+    let x = embed(x.sample)?.in_units_of(x.summary.0);
+    let y = embed(y.sample)?.in_units_of(y.summary.0);
     Ok(pairwise::sums(Kernel::Gaussian, &x, &y).covariances(false)[0].max(0.0))
 }

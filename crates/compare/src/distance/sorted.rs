@@ -42,9 +42,11 @@ impl Line {
 
 pub(super) fn sums((x, x_ranking): (&Line, &Ranking), (y, y_ranking): (&Line, &Ranking)) -> Sums {
     let (rows, y_positions) = (x.values.len(), y_ranking.positions());
-    let (mut counts, mut sums) = (PrefixCounts::new(rows), PrefixSums::<f64, 8>::new(rows));
+    let mut counts = PrefixCounts::new(rows);
+    let mut sums = PrefixSums::<f64, 8>::new(rows);
     let [mut all_before, mut product, mut row_product] = [Total::default(); 3];
-    let (mut keys, [mut values, mut distances, mut signed]) = ([0; BLOCK], [[0.0; BLOCK]; 3]);
+    let mut keys = [0; BLOCK];
+    let [mut values, mut distances, mut signed] = [[0.0; BLOCK]; 3];
     vectorize!(simd => for (block, order) in x_ranking.order().chunks(BLOCK).enumerate() {
         let (first, len) = (block * BLOCK, order.len());
         // Fetched ahead in loops of their own, the cache misses overlap.

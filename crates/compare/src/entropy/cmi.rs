@@ -70,7 +70,8 @@ fn cluster(columns: &[&[f64]]) -> Partition {
     let mut centres: Vec<[f64; CLUSTERS]> = columns.iter().enumerate().map(start).collect();
     let (mut cells, interval) = (vec![0; rows], rows.isqrt());
     for pass in 0..3 {
-        let (mut sums, mut sizes) = (vec![[0.0; CLUSTERS]; width], [0.0; CLUSTERS]);
+        let mut sums = vec![[0.0; CLUSTERS]; width];
+        let mut sizes = [0.0; CLUSTERS];
         for (row, cell) in cells.iter_mut().enumerate() {
             let mut distances = [0.0; CLUSTERS];
             for (column, centres) in columns.iter().zip(&centres) {

@@ -104,8 +104,9 @@ impl JointMeasure for Mac {
             (0..width).flat_map(|first| (first + 1..width).map(move |second| [first, second]));
         let (mut score, pair) = best(pairs.map(|pair| best_pair(&data, &atoms, pair)));
 
-        let (mut partition, mut margins, mut rest) =
-            (Partition::trivial(sample.rows()), Margins::default(), (0..width).collect::<Vec<_>>());
+        let mut partition = Partition::trivial(sample.rows());
+        let mut margins = Margins::default();
+        let mut rest = (0..width).collect::<Vec<_>>();
         let mut chosen = Vec::from(pair);
         while let Some((column, ends)) = chosen.pop() {
             partition = partition.refined(data.rankings[column], &ends);

@@ -26,7 +26,8 @@ impl<'a, C: Costs> Merge<'a, C> {
     pub(super) fn new(mut costs: C, atoms: &'a [usize], max_bins: usize) -> Self {
         // The padding lets every sum run in whole vectors.
         let padded = vec![f64::INFINITY; (atoms.len() + 1).next_multiple_of(2 * MAX_LANES)];
-        let (mut least, mut last_bin) = (vec![padded.clone(); max_bins.min(atoms.len())], padded);
+        let mut least = vec![padded.clone(); max_bins.min(atoms.len())];
+        let mut last_bin = padded;
         for end in 1..=atoms.len() {
             costs.fill(&mut last_bin[..end]);
             least[0][end] = last_bin[0];
@@ -48,8 +49,10 @@ impl<'a, C: Costs> Merge<'a, C> {
 
     /// The sorted positions where the bins end. Among tied cuts the earliest is taken.
     pub(super) fn ends(&mut self, bins: usize) -> Vec<usize> {
-        let (tolerance, mut end) = (TIED * self.cost(1).abs(), self.atoms.len());
-        let (mut ends, mut last_bin) = (vec![self.atoms[end - 1]; bins], vec![0.0; end]);
+        let tolerance = TIED * self.cost(1).abs();
+        let mut end = self.atoms.len();
+        let mut ends = vec![self.atoms[end - 1]; bins];
+        let mut last_bin = vec![0.0; end];
         for bin in (1..bins).rev() {
             self.costs.fill(&mut last_bin[..end]);
             let reach = self.least[bin][end] + tolerance;
@@ -94,8 +97,9 @@ impl<'a> Shannon<'a> {
         ranking: &Ranking,
         atoms: &'a [usize],
     ) -> Self {
-        let (mut meetings, mut starts, mut counts) =
-            (Vec::new(), vec![0], vec![0; partition.count]);
+        let mut meetings = Vec::new();
+        let mut starts = vec![0];
+        let mut counts = vec![0; partition.count];
         let mut start = 0;
         for &end in atoms {
             let cells =
@@ -115,8 +119,8 @@ impl<'a> Shannon<'a> {
 
 impl Costs for Shannon<'_> {
     fn fill(&mut self, costs: &mut [f64]) {
-        let (end, share) =
-            (self.atoms[costs.len() - 1], 1.0 / self.atoms[self.atoms.len() - 1] as f64);
+        let end = self.atoms[costs.len() - 1];
+        let share = 1.0 / self.atoms[self.atoms.len() - 1] as f64;
         self.counts.fill(0);
         let mut within = 0.0;
         for (first, cost) in costs.iter_mut().enumerate().rev() {

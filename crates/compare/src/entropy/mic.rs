@@ -75,10 +75,8 @@ impl Mic {
         if atoms.len() > self.c * columns {
             atoms = equipartition(atoms.into_iter(), rows, self.c * columns, |target| target);
         }
-        let (merge, entropy) = (
-            Merge::new(Shannon::new(logs, &partition, u, &atoms), &atoms, columns),
-            logs.entropy(sizes(&ends)),
-        );
+        let merge = Merge::new(Shannon::new(logs, &partition, u, &atoms), &atoms, columns);
+        let entropy = logs.entropy(sizes(&ends));
         let candidates = (2..=merge.max_bins()).filter(|_| ends.len() > 1);
         candidates
             .map(|columns| {
@@ -124,7 +122,8 @@ impl PairMeasure for Mic {
     }
 
     fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
-        let (cells, logs) = ((x.rows() as f64).powf(self.alpha).max(4.0), Logs::new(x.rows()));
+        let cells = (x.rows() as f64).powf(self.alpha).max(4.0);
+        let logs = Logs::new(x.rows());
         let (x, y) = (x.ranking(), y.ranking());
         let grids = (2..=(cells / 2.0) as usize)
             .into_par_iter()

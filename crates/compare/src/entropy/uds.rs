@@ -64,10 +64,13 @@ impl JointMeasure for Uds {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         let data = Cumulative::new(sample)?;
-        let (mut partition, mut bits, mut gain, mut total) =
-            (Partition::trivial(sample.rows()), 0.0, 0.0, 0.0);
+        let mut partition = Partition::trivial(sample.rows());
+        let mut bits = 0.0;
+        let mut gain = 0.0;
+        let mut total = 0.0;
         for pair in data.h_order().windows(2) {
-            let (ranking, entropy) = (data.rankings[pair[0]], data.entropies[pair[1]]);
+            let ranking = data.rankings[pair[0]];
+            let entropy = data.entropies[pair[1]];
             let atoms = floored_equipartition(ranking, self.bins);
             let mut merge = Merge::new(
                 data.costs(pair[1], &partition, &Partition::of_bins(ranking, &atoms)),

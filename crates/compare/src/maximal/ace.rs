@@ -90,7 +90,8 @@ impl Ace {
 
     fn alternate(&self, both: &Sample<'_>) -> Result<AceFit, Error> {
         let values = [&both.column(0).scaled()?.values, &both.column(1).scaled()?.values];
-        let (rankings, shuffler) = (both.rankings(), TieShuffler::new(both, self.seed));
+        let rankings = both.rankings();
+        let shuffler = TieShuffler::new(both, self.seed);
         let orders = [0, 1].map(|side| shuffler.order(side));
         let orders = orders.each_ref().map(|order| &order[..]);
         let sorted = [0, 1].map(|side| gather(values[side], orders[side]));

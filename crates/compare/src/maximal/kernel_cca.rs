@@ -77,7 +77,8 @@ impl PairMeasure for KernelCca {
     type Summary = Root;
 
     fn validate(&self) -> Result<(), Error> {
-        let (sigma, kappa) = (self.sigma.unwrap_or(1.0), self.kappa.unwrap_or(1.0));
+        let sigma = self.sigma.unwrap_or(1.0);
+        let kappa = self.kappa.unwrap_or(1.0);
         Error::check_setting((1e-6..=1e6).contains(&sigma), "sigma", "from 1e-6 to 1e6", sigma)?;
         Error::check_setting((1e-6..=1.0).contains(&kappa), "kappa", "from 1e-6 to 1", kappa)
     }
@@ -85,8 +86,8 @@ impl PairMeasure for KernelCca {
     fn summarise(&self, side: &Sample<'_>) -> Result<Root, Error> {
         side.require_ranks(10)?;
         let (sigma, kappa) = if side.rows() <= 1000 { (1.0, 0.02) } else { (0.5, 0.002) };
-        let (sigma, lambda) =
-            (self.sigma.unwrap_or(sigma), side.rows() as f64 * self.kappa.unwrap_or(kappa) / 2.0);
+        let sigma = self.sigma.unwrap_or(sigma);
+        let lambda = side.rows() as f64 * self.kappa.unwrap_or(kappa) / 2.0;
         let rows = side.canonical_rows();
         let columns =
             side.columns().map(|column| Ok(standardised(gather(&column.scaled()?.values, &rows))));
@@ -128,9 +129,12 @@ fn factor(columns: &[Vec<f64>], sigma: f64, tolerance: f64) -> Result<Array2<f64
         let mut next = vec![0.0; rows];
         vectorize!(simd => {
             for column in columns {
-                next.iter_mut().zip(column).for_each(|(square, value)| *square += (value - column[pivot]).powi(2));
+                for (square, value) in next.iter_mut().zip(column) {
+                    *square += (value - column[pivot]).powi(2);
+                }
             }
-            map_in_place(simd, &mut next, #[inline(always)] |square| exp(simd, square * (-0.5 / (sigma * sigma))));
+            let decay = -0.5 / (sigma * sigma);
+            map_in_place(simd, &mut next, #[inline(always)] |square| exp(simd, square * decay));
             for earlier in factor.chunks_exact(rows) {
                 let earlier: &[f64] = earlier;
                 add_scaled(&mut next, -earlier[pivot], earlier);

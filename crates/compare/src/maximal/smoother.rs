@@ -36,20 +36,34 @@ impl<'x> Supersmoother<'x> {
             self.lines[span].level_ties(&mut fits[span]);
             middle.smooth(&residuals)
         });
-        let spans: Vec<f64> = vectorize!(_ => errors[0].iter().zip(&errors[1]).zip(&errors[2]).map(|((&first, &second), &widest)| {
-            let (least, span) = if second < first { (second, SPANS[1]) } else { (first, SPANS[0]) };
-            // Smoothed errors can be negative and their ratio huge. The upper limit keeps it
-            // finite.
-            let raised = span + (SPANS[2] - span) * (least / widest).clamp(1e-4, 1e9).powi(TREBLE);
-            if least < widest { raised } else { SPANS[2] }
-        }).collect());
+        let errors = errors[0].iter().zip(&errors[1]).zip(&errors[2]);
+        let spans = errors.map(|((&a, &b), &c)| best_span([a, b, c]));
+        let spans: Vec<f64> = vectorize!(_ => spans.collect());
         let mut blended = middle.smooth(&spans);
-        vectorize!(_ => for (((span, narrow), middle), wide) in blended.iter_mut().zip(&fits[0]).zip(&fits[1]).zip(&fits[2]) {
-            let offset = span.clamp(SPANS[0], SPANS[2]) - SPANS[1];
-            *span = middle + offset.max(0.0) * (wide - middle) / (SPANS[2] - SPANS[1]) + offset.min(0.0) * (middle - narrow) / (SPANS[1] - SPANS[0]);
+        let fits = fits[0].iter().zip(&fits[1]).zip(&fits[2]);
+        vectorize!(_ => for (span, ((&a, &b), &c)) in blended.iter_mut().zip(fits) {
+            *span = blend(*span, [a, b, c]);
         });
         narrow.smooth(&blended)
     }
+}
+
+/// The span with the least error, moved towards the widest as far as that is nearly as good.
+#[inline(always)]
+fn best_span([narrow, middle, wide]: [f64; 3]) -> f64 {
+    let (least, span) = if middle < narrow { (middle, SPANS[1]) } else { (narrow, SPANS[0]) };
+    // Smoothed errors can be negative and their ratio huge. The upper limit keeps it finite.
+    let raised = span + (SPANS[2] - span) * (least / wide).clamp(1e-4, 1e9).powi(TREBLE);
+    if least < wide { raised } else { SPANS[2] }
+}
+
+/// The fit at any span, between those at the three.
+#[inline(always)]
+fn blend(span: f64, [narrow, middle, wide]: [f64; 3]) -> f64 {
+    let offset = span.clamp(SPANS[0], SPANS[2]) - SPANS[1];
+    middle
+        + offset.max(0.0) * (wide - middle) / (SPANS[2] - SPANS[1])
+        + offset.min(0.0) * (middle - narrow) / (SPANS[1] - SPANS[0])
 }
 
 /// A least-squares line through the window around each point.
@@ -131,7 +145,9 @@ fn window_sums(
     // Indexed by the window's last point.
     let mut sums = vec![[0.0; 2]; x.len() + width];
     for anchor in (0..x.len()).step_by(width) {
-        let (origin, first, mut sum) = (x[anchor], (anchor + 1).saturating_sub(width), [0.0; 2]);
+        let origin = x[anchor];
+        let first = (anchor + 1).saturating_sub(width);
+        let mut sum = [0.0; 2];
         for ((target, x), &z) in
             sums[anchor..anchor + width].iter_mut().zip(&x[anchor..]).zip(&z[anchor..])
         {
@@ -171,8 +187,8 @@ mod tests {
                 let start = point.saturating_sub(line.width / 2).min(x.len() - line.width);
                 let mut offsets: Vec<f64> =
                     x[start..start + line.width].iter().map(|other| other - x[point]).collect();
-                let (z, mean_offset) =
-                    (&z[start..start + line.width], crate::units::mean(&offsets));
+                let z = &z[start..start + line.width];
+                let mean_offset = crate::units::mean(&offsets);
                 crate::units::centre(&mut offsets);
                 let slope = crate::units::mean_product(&offsets, z)
                     / crate::units::mean_product(&offsets, &offsets);

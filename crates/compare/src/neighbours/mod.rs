@@ -54,8 +54,8 @@ impl Search {
     /// data fix, so the same value gets the same jitter however the file was arranged.
     fn prepare(&self, sample: &Sample<'_>, searches: f64) -> Result<Vec<Vec<f64>>, Error> {
         // A search visits about 32·2^d points, or all of them.
-        let (pairs, visited) =
-            (MAX_WORK / searches / sample.width() as f64, 32.0 * (sample.width() as f64).exp2());
+        let pairs = MAX_WORK / searches / sample.width() as f64;
+        let visited = 32.0 * (sample.width() as f64).exp2();
         Error::check_cost("rows", pairs.sqrt().max(pairs / visited) as u64, sample.rows())?;
         sample.require_ranks(self.k + 1)?;
         let sample = sample.with_canonical_columns();

@@ -62,7 +62,9 @@ impl JointMeasure for TotalCorrelation {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        let (k, rows, others) = (self.0.k, sample.rows(), (sample.width() - 1) as f64);
+        let k = self.0.k;
+        let rows = sample.rows();
+        let others = (sample.width() - 1) as f64;
         let mut columns = self.0.prepare(sample, 1.0)?;
         let tree = Tree::new(&columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
         columns.iter_mut().for_each(|column| column.sort_unstable_by(f64::total_cmp));

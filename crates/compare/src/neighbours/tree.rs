@@ -55,11 +55,13 @@ impl Tree {
     pub(super) fn new(columns: &[&[f64]]) -> Self {
         let (rows, width) = (columns[0].len(), columns.len());
         let nodes = 2 * rows.div_ceil(LEAF).next_power_of_two();
-        let (mut spans, mut boxes) = (vec![0..rows; nodes], vec![[0.0; 2]; nodes * width]);
+        let mut spans = vec![0..rows; nodes];
+        let mut boxes = vec![[0.0; 2]; nodes * width];
         let mut order: Vec<u32> = (0..rows as u32).collect();
         for node in 1..nodes {
             let Range { start, end } = spans[node];
-            let (points, sides) = (&mut order[start..end], &mut boxes[node * width..][..width]);
+            let points = &mut order[start..end];
+            let sides = &mut boxes[node * width..][..width];
             for (side, column) in sides.iter_mut().zip(columns) {
                 let values = points.iter().map(|&row| column[row as usize]);
                 *side = values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| {
@@ -97,8 +99,10 @@ impl Tree {
     ) -> f64 {
         let rows = self.spans[1].end;
         let part = |first: usize| {
-            let (mut nearest, mut pending, mut query, mut sum) =
-                (vec![(0.0, 0); count], Vec::new(), Vec::new(), 0.0);
+            let mut nearest = vec![(0.0, 0); count];
+            let mut pending = Vec::new();
+            let mut query = Vec::new();
+            let mut sum = 0.0;
             vectorize!(_ => for point in first..rows.min(first + PARALLEL_ROWS) {
                 query.clear();
                 query.extend(self.columns.iter().map(|column| column[point]));

@@ -103,12 +103,11 @@ def columns(data: Any, default: str) -> list[Column]:
 
 
 def column(name: str, data: Any) -> Column:
-    values, missing, is_categorical = _unwrap(data)
+    values, missing, is_categorical = _unwrap(name, data)
     if values.ndim != 1:
         raise TypeError(f"column `{name}` must have one dimension, not {values.ndim}")
     if is_categorical:
-        codes = np.unique(values.astype(str), return_inverse=True)[1]
-        return Column(name, codes.astype(np.uint32), missing)
+        return Column(name, values.astype(np.uint32), missing)
     match values.dtype.kind:
         case "f":
             values = np.require(values, np.float64, ["C", "A"])
@@ -118,54 +117,49 @@ def column(name: str, data: Any) -> Column:
         case "i" | "u" | "b":
             return Column(name, np.require(values, np.int64, ["C", "A"]), missing)
         case "M" | "m":
-            return Column(
-                name,
-                values.astype(np.int64),
-                np.isnat(values) | (False if missing is None else missing),
-            )
+            gaps = np.isnat(values) if missing is None else np.isnat(values) | missing
+            return Column(name, values.astype(np.int64), gaps)
         case "O" | "U" | "T":
-            gaps = np.zeros(len(values), bool) if missing is None else missing
-            return Column(
-                name,
-                [
-                    "" if gap or cell is None else str(cell)
-                    for cell, gap in zip(values, gaps, strict=True)
-                ],
-            )
+            cells = values if missing is None else np.where(missing, "", values.astype(object))
+            return Column(name, ["" if cell is None else str(cell) for cell in cells])
     raise TypeError(f"column `{name}` holds {values.dtype}, and not numbers, times or text")
 
 
-def _unwrap(data: Any) -> tuple[NDArray[Any], NDArray[np.bool_] | None, bool]:
-    """The values, the gaps, and whether the type says that they are categories."""
+def _unwrap(name: str, data: Any) -> tuple[NDArray[Any], NDArray[np.bool_] | None, bool]:
+    """The values, the gaps, and whether the values are codes of categories without an order."""
     if library(data) == "pandas":
-        gaps, kind, is_categorical = (
-            np.asarray(data.isna()),
-            data.dtype.kind,
-            data.dtype.name == "category",
-        )
-        if kind in "iub":
-            values = data.to_numpy(np.uint64 if kind == "u" else np.int64, na_value=0)
-        elif kind in "fM":
-            values = (
-                data.to_numpy(np.float64, na_value=np.nan)
-                if kind == "f"
-                else data.to_numpy("datetime64[ns]" if getattr(data.dtype, "tz", None) else None)
-            )
-        else:
-            values = np.asarray(data)
+        values, is_categorical = _from_pandas(data)
+        gaps = np.asarray(data.isna())
     elif library(data) == "polars":
-        gaps, is_categorical = (
-            data.is_null().to_numpy(),
-            str(data.dtype).startswith(("Categorical", "Enum")),
-        )
-        if data.dtype.is_nested():
-            raise TypeError(
-                f"column `{data.name}` holds {data.dtype}, and not numbers, times or text"
-            )
-        is_whole = data.dtype.is_integer() or data.dtype.is_temporal()
-        values = (data.to_physical().fill_null(0) if is_whole else data).to_numpy()
+        values, is_categorical = _from_polars(name, data)
+        gaps = data.is_null().to_numpy()
     else:
-        is_masked = hasattr(data, "mask") and isinstance(data, np.ndarray)
         values, is_categorical = np.asarray(data), False
+        is_masked = hasattr(data, "mask") and isinstance(data, np.ndarray)
         gaps = np.ma.getmaskarray(data) if is_masked else np.zeros(0, bool)
     return values, np.ascontiguousarray(gaps) if gaps.any() else None, is_categorical
+
+
+def _from_pandas(data: Any) -> tuple[NDArray[Any], bool]:
+    if data.dtype.name == "category":
+        return np.asarray(getattr(data, "cat", data).codes), not data.dtype.ordered
+    match data.dtype.kind:
+        case "i" | "b":
+            return data.to_numpy(np.int64, na_value=0), False
+        case "u":
+            return data.to_numpy(np.uint64, na_value=0), False
+        case "f":
+            return data.to_numpy(np.float64, na_value=np.nan), False
+        case "M" if getattr(data.dtype, "tz", None):
+            return data.to_numpy("datetime64[ns]"), False
+    return np.asarray(data), False
+
+
+def _from_polars(name: str, data: Any) -> tuple[NDArray[Any], bool]:
+    if data.dtype.is_nested():
+        raise TypeError(f"column `{name}` holds {data.dtype}, and not numbers, times or text")
+    if str(data.dtype).startswith(("Categorical", "Enum")):
+        # An Enum ranks as it was declared, and a Categorical by its text.
+        return data.rank("dense").fill_null(0).to_numpy(), True
+    is_whole = data.dtype.is_integer() or data.dtype.is_temporal()
+    return (data.to_physical().fill_null(0) if is_whole else data).to_numpy(), False

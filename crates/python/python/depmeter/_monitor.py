@@ -61,10 +61,8 @@ class Monitor:
             "smooth": smooth,
             "budget": budget,
         }
-        self._options, self._subspaces = (
-            _input.options(measure, settings, seed, None, threads),
-            subspaces,
-        )
+        self._options = _input.options(measure, settings, seed, None, threads)
+        self._subspaces = subspaces
         self._columns: list[Hashable] = []
         # Until the columns are known, a monitor of two checks the settings.
         self._monitor = _native.Monitor(["", ""], self._settings | {"subspaces": []}, self._options)

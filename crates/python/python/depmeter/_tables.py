@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -106,7 +106,8 @@ def pairs(
     """
     if matrix and (missed or any(other is not None for other in (target, top, client))):
         raise ValueError("a matrix holds all pairs, so it takes no target, top, missed or client")
-    data, fdr = _Prepared(table, target, ordered, group), 0.05 if missed and fdr is None else fdr
+    data = _Prepared(table, target, ordered, group)
+    fdr = 0.05 if missed and fdr is None else fdr
     width = len(data.labels)
     keep = _input.Keep(
         _input.optional("top", top),
@@ -181,19 +182,19 @@ def select(
         level,
         _input.options(measure, settings, seed, None, threads),
     )
-    data.labels[0] = data.labels[
-        1
-    ]  # The target is never named, and must not turn numbers into objects.
+    # The target is never named, and its label must not turn numbered columns into objects.
+    data.labels[0] = data.labels[1]
+    column, score, p_value, gain, n, substitutes, note = _transposed(steps, 7)
     return data.frame(
-        {"step": np.arange(1, len(steps) + 1), "column": data.named([step[0] for step in steps])}
-        | {
-            name: np.array([step[i] for step in steps], np.float64)
-            for i, name in enumerate(("score", "p_value", "gain"), 1)
-        }
-        | {
-            "n": np.array([step[4] for step in steps], np.int64),
-            "substitutes": data.joined([step[5] for step in steps], ", "),
-            "note": np.array([step[6] for step in steps], object),
+        {
+            "step": np.arange(1, len(steps) + 1),
+            "column": data.named(column),
+            "score": np.array(score, np.float64),
+            "p_value": np.array(p_value, np.float64),
+            "gain": np.array(gain, np.float64),
+            "n": np.array(n, np.int64),
+            "substitutes": data.joined(substitutes, ", "),
+            "note": np.array(note, object),
         }
     )
 
@@ -222,25 +223,20 @@ def search(
     >>> depmeter.search({"a": a, "b": b, "c": c, "xor": (a > 0) ^ (c > 0)})["columns"][0]
     'a+c+xor'
     """
-    data, options = (
-        _Prepared(table, None, ordered, group),
-        _input.options(measure, settings, seed, permutations, threads),
-    )
-    sets = _native.search(
-        data.table,
-        _input.whole("max_size", max_size),
-        budget,
-        options,
-    )[: _input.optional("top", top)]
-    return data.frame(
-        {"columns": data.joined([found[0] for found in sets], "+")}
-        | {
-            name: np.array([found[i] for found in sets], np.float64)
-            for i, name in enumerate(("score", "p_value", "q_value"), 1)
-        }
-        | (
-            {"note": np.array([found[4] for found in sets], object)}
-            if ordered or group is not None
-            else {}
-        )
-    )
+    data = _Prepared(table, None, ordered, group)
+    options = _input.options(measure, settings, seed, permutations, threads)
+    sets = _native.search(data.table, _input.whole("max_size", max_size), budget, options)
+    columns, score, p_value, q_value, note = _transposed(sets[: _input.optional("top", top)], 5)
+    result = {
+        "columns": data.joined(columns, "+"),
+        "score": np.array(score, np.float64),
+        "p_value": np.array(p_value, np.float64),
+        "q_value": np.array(q_value, np.float64),
+    }
+    if ordered or group is not None:
+        result["note"] = np.array(note, object)
+    return data.frame(result)
+
+
+def _transposed(rows: Sequence[tuple[Any, ...]], width: int) -> list[list[Any]]:
+    return [[row[index] for row in rows] for index in range(width)]

@@ -35,7 +35,8 @@ pub(super) struct Basis {
 
 impl Basis {
     pub(super) fn new(column: Ordered<'_>, is_categorical: bool) -> Self {
-        let (rows, is_nominal) = (column.order.len(), is_categorical && column.distinct() > 2);
+        let rows = column.order.len();
+        let is_nominal = is_categorical && column.distinct() > 2;
         let bins = if is_nominal { Bins::of_categories(column) } else { Bins::of_numbers(column) };
         let shares: Vec<f64> = bins.sizes.iter().map(|size| size / rows as f64).collect();
         let count = if is_nominal {
@@ -50,8 +51,9 @@ impl Basis {
         };
 
         let stride = count.next_multiple_of(MAX_LANES);
-        let (mut values, mut leverages, mut levels) =
-            (vec![0.0; shares.len() * stride], vec![0.0; shares.len()], Vec::new());
+        let mut values = vec![0.0; shares.len() * stride];
+        let mut leverages = vec![0.0; shares.len()];
+        let mut levels = Vec::new();
         for (index, feature) in features.chunks_exact(shares.len()).enumerate() {
             values[index..]
                 .iter_mut()
@@ -90,7 +92,8 @@ impl Basis {
 /// Each category against those after it, one feature after another.
 fn contrasts(shares: &[f64]) -> Vec<f64> {
     let feature = |own: usize| {
-        let (share, later) = (shares[own], shares[own + 1..].iter().sum::<f64>());
+        let share = shares[own];
+        let later = shares[own + 1..].iter().sum::<f64>();
         let scale = 1.0 / (share * later * (share + later)).sqrt();
         (0..shares.len()).map(move |bin| {
             scale
@@ -114,7 +117,8 @@ fn polynomials<S: Simd>(simd: S, shares: &[f64], count: usize, is_uneven: bool) 
         .scan(0.0, |below, share| Some(std::mem::replace(below, *below + share) + share / 2.0));
     let mut nodes: Vec<f64> = middles.map(|middle| PI * WARP * (middle - 0.5)).collect();
     depmeter_simd::sin_in_place(&mut nodes);
-    let (len, roots) = (shares.len(), shares.iter().map(|share| share.sqrt()).collect::<Vec<_>>());
+    let len = shares.len();
+    let roots = shares.iter().map(|share| share.sqrt()).collect::<Vec<_>>();
     let mut vectors = [roots.clone(), vec![0.0; count * len]].concat();
     for degree in 1..=count {
         let (earlier, next) = vectors[..(degree + 1) * len].split_at_mut(degree * len);

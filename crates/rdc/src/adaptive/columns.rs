@@ -37,14 +37,10 @@ fn correlations(
     let mut products = Array2::zeros((x.count(), y.stride));
     let mut first = 0;
     while first < y.stride {
-        first += match y.stride - first {
-            WIDE.. => {
-                vectorize!(simd => multiply::<_, WIDE>(simd, x, y, &y_bins, first, &mut products))
-            }
-            _ => {
-                vectorize!(simd => multiply::<_, MAX_LANES>(simd, x, y, &y_bins, first, &mut products))
-            }
-        };
+        first += vectorize!(simd => match y.stride - first {
+            WIDE.. => multiply::<_, WIDE>(simd, x, y, &y_bins, first, &mut products),
+            _ => multiply::<_, MAX_LANES>(simd, x, y, &y_bins, first, &mut products),
+        });
     }
     products.slice_move(s![.., ..y.count()])
 }
@@ -59,7 +55,8 @@ fn multiply<S: Simd, const WIDTH: usize>(
     first: usize,
     products: &mut Array2<f64>,
 ) -> usize {
-    let (lanes, zeros) = (S::f64s::LEN, [S::f64s::splat(simd, 0.0); WIDE / 2]);
+    let lanes = S::f64s::LEN;
+    let zeros = [S::f64s::splat(simd, 0.0); WIDE / 2];
     let mut sums = vec![zeros; x.bins.sizes.len()];
     for (positions, x_bin) in &x.bins.runs {
         let mut sum = sums[usize::from(*x_bin)];

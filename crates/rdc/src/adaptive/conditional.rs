@@ -98,7 +98,8 @@ impl Model {
     }
 
     fn gain(&self, columns: &[Binned<'_>], levels: &[Vec<Term>]) -> Gain {
-        let (new, n) = (orthonormal(columns, levels, &self.accounted), self.accounted.ncols());
+        let new = orthonormal(columns, levels, &self.accounted);
+        let n = self.accounted.ncols();
         let (x, y) = (&new.features, &self.target.features);
         // What is left of the target may be noisier where the new features are large.
         let variances = (self.accounted.nrows() > 0).then(|| (x * x).dot(&(y * y).t()) / n as f64);
@@ -142,8 +143,8 @@ impl ConditionalTest for AdaptiveRdc {
             });
         }
         candidate.require_one_column()?.require_variation(MIN_ROWS)?;
-        let (columns, own) =
-            ([&model.given[..], &Binned::owned(candidate)].concat(), model.given.len());
+        let columns = [&model.given[..], &Binned::owned(candidate)].concat();
+        let own = model.given.len();
         let products: Vec<_> = (0..own)
             .map(|other| terms::products(&columns, &[other, own], MAX_PRODUCTS / own))
             .collect();
@@ -166,8 +167,9 @@ impl ConditionalTest for AdaptiveRdc {
 
     /// The products of all others, once each alone and the products of fewer are accounted for.
     fn interaction(&self, others: &Sample<'_>, target: &Sample<'_>) -> Result<Gain, Error> {
-        let (both, rows, width) =
-            (others.join(target.require_one_column()?)?, target.rows(), others.width());
+        let both = others.join(target.require_one_column()?)?;
+        let rows = target.rows();
+        let width = others.width();
         both.require_variation(MIN_ROWS)?;
         if width == 1 {
             let bases = super::bases(&both);

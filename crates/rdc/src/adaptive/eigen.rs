@@ -23,7 +23,8 @@ impl Scratch {
         threshold: f64,
     ) -> Option<f64> {
         let tall = if block.nrows() < block.ncols() { block.reversed_axes() } else { block };
-        let (size, stride) = (tall.ncols(), tall.ncols().next_multiple_of(MAX_LANES));
+        let size = tall.ncols();
+        let stride = tall.ncols().next_multiple_of(MAX_LANES);
         // The sum of all squared singular values is a bound, and for a vector the answer.
         let total = tall.fold(0.0, |sum, value| sum + value * value);
         if total <= threshold || size == 1 {
@@ -37,7 +38,11 @@ impl Scratch {
         vectorize!(simd => {
             gram(simd, &self.input, size, 1.0, &mut self.gram);
             self.input.clone_from(&self.gram);
-            (!is_all_below(&mut self.input, size, threshold)).then(#[inline(always)] || self.largest_eigenvalue(simd, size, total))
+            if is_all_below(&mut self.input, size, threshold) {
+                None
+            } else {
+                Some(self.largest_eigenvalue(simd, size, total))
+            }
         })
     }
 

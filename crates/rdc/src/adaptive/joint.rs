@@ -53,7 +53,9 @@ const REFINED: std::ops::Range<f64> = 0.001..0.2;
 /// use depmeter_rdc::{AdaptiveRdc, JointMeasure};
 ///
 /// // Any two of these coins are independent, and fix the third.
-/// let coins = ndarray::Array2::from_shape_fn((200, 3), |(row, column)| [row, row / 2, row + row / 2][column] as i64 % 2);
+/// let coins = ndarray::Array2::from_shape_fn((200, 3), |(row, column)| {
+///     [row, row / 2, row + row / 2][column] as i64 % 2
+/// });
 /// let test = AdaptiveRdc.jointly().test(&coins)?;
 /// assert!(test.score > 0.99 && test.p_value < 1e-30);
 /// # Ok::<(), depmeter_rdc::Error>(())
@@ -142,8 +144,10 @@ fn test(sample: &Sample<'_>) -> Result<(Test, f64), Error> {
         all.add(SPREAD_WEIGHT, p_value);
     }
 
-    let (binned, mut count, mut room, mut weight) =
-        (Binned::all(&bases, &sample), pairs.len(), MAX_SUBSETS, TRIPLES_WEIGHT);
+    let binned = Binned::all(&bases, &sample);
+    let mut count = pairs.len();
+    let mut room = MAX_SUBSETS;
+    let mut weight = TRIPLES_WEIGHT;
     for size in 3..=width {
         count = count * (width + 1 - size) / size;
         let Some(left) = room.checked_sub(count) else { break };
@@ -212,8 +216,8 @@ fn product(binned: &[Binned<'_>], subset: &[usize]) -> Option<Evidence> {
     let levels =
         terms::products(binned, others, terms::budget(binned[0].bins.len()).min(MAX_PRODUCTS));
     levels.first()?;
-    let (products, single) =
-        (Span::new(binned, &levels), Span::of_column(last, &binned[last].basis, levels.len()));
+    let products = Span::new(binned, &levels);
+    let single = Span::of_column(last, &binned[last].basis, levels.len());
     Span::ladder((&products, binned), (&single, binned)).ok().as_ref().map(evidence)
 }
 

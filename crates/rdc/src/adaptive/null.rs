@@ -49,7 +49,8 @@ impl Level {
 
     /// Takes in some of the `rows`, given with one feature after another.
     pub(super) fn add_rows(levels: &mut [Self], features: ArrayView2<'_, f64>, rows: usize) {
-        let (mut leverages, mut done) = (Array1::<f64>::zeros(features.ncols()), 0);
+        let mut leverages = Array1::<f64>::zeros(features.ncols());
+        let mut done = 0;
         for level in levels {
             for feature in features
                 .slice(s![std::mem::replace(&mut done, level.count)..level.count, ..])
@@ -105,7 +106,10 @@ impl Chance {
     /// The mean and the variance are exact (Kazi-Aoual and others, 1995). The third cumulant is
     /// that of normal features plus its terms in 1/n and 1/n², which are exact for indicators.
     pub(super) fn of_block(x: &Level, y: &Level, rows: usize) -> Self {
-        let (n, m, a, b) = (rows as f64, rows as f64 - 1.0, x.count as f64, y.count as f64);
+        let n = rows as f64;
+        let m = rows as f64 - 1.0;
+        let a = x.count as f64;
+        let b = y.count as f64;
         let both = |term: &dyn Fn(&Level, f64) -> f64| term(x, a) * term(y, b);
         let spread = both(&|_, k| k * (m - k));
         let kurtosis = both(&|level, k| (n + 1.0) * level.mean_square - m * k * (k + 2.0));
@@ -118,7 +122,8 @@ impl Chance {
         let second_order = both(&|level, k| {
             (level.mean_cube - 3.0 * k * level.mean_square + 2.0 * k.powi(3)).max(0.0)
         });
-        let ((x_skew, x_cells), (y_skew, y_cells)) = (x.rarest_cells(), y.rarest_cells());
+        let (x_skew, x_cells) = x.rarest_cells();
+        let (y_skew, y_cells) = y.rarest_cells();
         // No few rows can carry a product with a coarse, bounded feature.
         let is_smooth = x.is_smooth && y.is_smooth && x.count.min(y.count) <= 2;
         Self {
@@ -200,7 +205,8 @@ impl Chance {
         let (value, freedom) = match self.ceiling.map(|ceiling| ceiling - self.mean) {
             Some(above) if above > 4.0 * scale => {
                 let below = (above - 2.0 * scale) / (1.0 + 2.0 * scale * above / self.variance);
-                let (size, range) = (below * above / self.variance - 1.0, below + above);
+                let size = below * above / self.variance - 1.0;
+                let range = below + above;
                 // Bartlett's logarithm takes a beta to a chi-squared.
                 let freedom = 2.0 * size * below / range;
                 (

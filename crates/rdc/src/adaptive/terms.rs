@@ -117,7 +117,9 @@ pub(super) fn budget(rows: usize) -> usize {
 /// The terms that each level of a group adds: those up to the next total degree of the ladder, for
 /// as long as they fit the budget. Products and single features run out separately.
 pub(super) fn by_degree(bases: &[&Basis], mut budget: usize) -> Vec<Vec<Term>> {
-    let (mut levels, mut rooms, mut done) = (Vec::<Vec<Term>>::new(), [MAX_TERMS_A_KIND; 2], 0);
+    let mut levels = Vec::<Vec<Term>>::new();
+    let mut rooms = [MAX_TERMS_A_KIND; 2];
+    let mut done = 0;
     for top in LADDER {
         let degrees = std::mem::replace(&mut done, top) + 1..=top;
         let singles = degrees.clone().flat_map(|degree| {

@@ -60,7 +60,9 @@ const ROWS_A_FREEDOM: usize = 2;
 /// use depmeter_rdc::{PairMeasure, Rdc};
 ///
 /// // Neither column of x says anything about y alone.
-/// let x = ndarray::Array2::from_shape_fn((400, 2), |(row, column)| [row / 20, row % 20][column] as f64 - 9.5);
+/// let x = ndarray::Array2::from_shape_fn((400, 2), |(row, column)| {
+///     [row / 20, row % 20][column] as f64 - 9.5
+/// });
 /// let y = &x.column(0) * &x.column(1);
 /// let rdc = Rdc::default().k(30).s(0.5).seed(7);
 /// assert!(rdc.score(&x, &y)? > 0.99);

@@ -54,7 +54,9 @@ impl Polynomials {
 
     #[inline(always)]
     fn evaluate_with<S: Simd>(&self, simd: S, doubled_ranks: &[u32], block: &mut [f64]) {
-        let (scale, len, lanes) = (1.0 / self.rows as f64, doubled_ranks.len(), S::f64s::LEN);
+        let scale = 1.0 / self.rows as f64;
+        let len = doubled_ranks.len();
+        let lanes = S::f64s::LEN;
         let (mut points, mut values) = ([0.0; GROUP], [0.0; GROUP]);
         for (group, ranks) in doubled_ranks.chunks(GROUP).enumerate() {
             for (point, &rank) in points.iter_mut().zip(ranks) {
@@ -110,7 +112,9 @@ impl Recurrence {
     fn lanczos<S: Simd>(simd: S, rule: Quadrature, degree: usize) -> Self {
         let mut current: Vec<f64> = rule.weights.iter().map(|weight| weight.sqrt()).collect();
         let mut next = vec![0.0; current.len()];
-        let (mut centres, mut spreads, mut spread) = (Vec::new(), Vec::new(), 0.0);
+        let mut centres = Vec::new();
+        let mut spreads = Vec::new();
+        let mut spread = 0.0;
         loop {
             for ((next, current), node) in next.iter_mut().zip(&current).zip(&rule.nodes) {
                 *next = node * current - spread * *next;

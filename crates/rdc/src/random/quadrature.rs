@@ -20,10 +20,12 @@ impl Quadrature {
         let rows = ranking.len() as u32;
         let max_rows = (ranking.len() / PANELS).max(1) as u32;
         let max_values = (ranking.distinct() / PANELS).max(1) as u32;
-        let (mut rule, mut start, mut ties) =
-            (Self::default(), 0, ranking.ties().iter().peekable());
+        let mut rule = Self::default();
+        let mut start = 0;
+        let mut ties = ranking.ties().iter().peekable();
         while start < rows {
-            let (mut end, mut panel) = (start + max_values, Panel { start, ..Panel::default() });
+            let mut end = start + max_values;
+            let mut panel = Panel { start, ..Panel::default() };
             let fits = |tie: &Range<u32>| tie.start == start || tie.end - start <= max_rows;
             while let Some(tie) = ties.next_if(|tie| tie.start < end && fits(tie)) {
                 end = (end + tie.len() as u32 - 1).min(start + max_rows).max(tie.end);
@@ -37,7 +39,8 @@ impl Quadrature {
 
     /// Adds the Gauss rule of a panel: at most two points, with its first four moments.
     fn add(&mut self, panel: &Panel, end: u32, rows: f64) {
-        let (size, mean) = (f64::from(end - panel.start), f64::from(panel.start + end + 1));
+        let size = f64::from(end - panel.start);
+        let mean = f64::from(panel.start + end + 1);
         let mut push = |offset: f64, share: f64| {
             self.nodes.push((mean + offset) / rows - 1.0);
             self.weights.push(share * size / rows);

@@ -77,7 +77,8 @@ impl<'s> Problem<'s> {
         let mut transforms = self.in_given_order(transforms);
         crate::orient(&mut transforms, self.sides[usize::from(self.exchanged)].side.ranking());
         let [transform_x, transform_y] = transforms;
-        let (correlations, [rank_x, rank_y]) = (self.correlations()?, self.ranks());
+        let correlations = self.correlations()?;
+        let [rank_x, rank_y] = self.ranks();
         Ok(RdcFit {
             score: correlations[0],
             correlations,
@@ -122,7 +123,8 @@ impl Whitened<'_> {
             vectorize!(_ => for (index, mut target) in combined.outer_iter_mut().enumerate() {
                 let target = target.as_slice_mut().expect("a fresh array is contiguous");
                 target.fill(-offsets[index]);
-                for (&weight, feature) in weights.column(index).iter().zip(features.chunks_exact(rows.len())) {
+                let features = features.chunks_exact(rows.len());
+                for (&weight, feature) in weights.column(index).iter().zip(features) {
                     add_scaled(target, weight, feature);
                 }
             });

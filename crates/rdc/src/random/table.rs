@@ -27,8 +27,8 @@ impl Table {
             return None;
         }
         let ranks = gather(ranking.doubled_ranks(), ranking.order());
-        let (mut values, mut leverages) =
-            (vec![0.0; count.next_multiple_of(4) * rows], vec![0.0; rows]);
+        let mut values = vec![0.0; count.next_multiple_of(4) * rows];
+        let mut leverages = vec![0.0; rows];
         polynomials.evaluate(&ranks, &mut values[..count * rows]);
         for feature in values.chunks_exact(rows) {
             leverages
@@ -58,9 +58,10 @@ impl Table {
     /// The sums of the products of each feature of x with each of y.
     pub(super) fn products(x: (&Self, &Ranking), y: (&Self, &Ranking)) -> Array2<f64> {
         let mut sums = Array2::zeros((4 * x.0.planes.len(), 4 * y.0.planes.len()));
+        let (order, ranks) = (x.1.order(), y.1.doubled_ranks());
         for (a, x_plane) in x.0.planes.iter().enumerate() {
             for (b, y_plane) in y.0.planes.iter().enumerate() {
-                let block = vectorize!(simd => multiply(simd, x_plane, x.1.order(), y_plane, y.1.doubled_ranks()));
+                let block = vectorize!(simd => multiply(simd, x_plane, order, y_plane, ranks));
                 sums.slice_mut(s![4 * a..4 * a + 4, 4 * b..4 * b + 4])
                     .assign(&ndarray::aview2(&block));
             }
