@@ -106,3 +106,22 @@ fn permuting_and_splitting_ties_equal_a_fresh_stable_sort() {
     rows.sort_by_key(|&row| values[row as usize]);
     assert_eq!(split, rows);
 }
+
+#[test]
+fn random_mixtures_of_ties_and_clusters() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+    for case in 0..400 {
+        // Each part has a centre, a step between its values, their number, and a share of the rows.
+        let parts: [(f64, f64, u32, f64); 4] = std::array::from_fn(|_| {
+            let step = 10_f64.powi(rng.random_range(-16..3));
+            (rng.random_range(-2..3).into(), step, 1 << rng.random_range(0..16), rng.random())
+        });
+        let values: Vec<f64> = (0..rng.random_range(100..6000))
+            .map(|_| {
+                let part = parts.iter().find(|part| rng.random_bool(part.3)).unwrap_or(&parts[0]);
+                part.0 + part.1 * f64::from(rng.random_range(0..part.2))
+            })
+            .collect();
+        assert_matches_plain_sort(&format!("mixture {case}"), &values);
+    }
+}

@@ -81,7 +81,7 @@ impl Selection {
                     for (step, (column, error)) in (1..).zip(path) {
                         cells.push(
                             &[
-                                &dataset.name,
+                                dataset.name.as_str(),
                                 name,
                                 &format!("{split}"),
                                 &format!("{step}"),
