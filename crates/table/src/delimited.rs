@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 use crate::layout::{self, Grid};
+use crate::reader::{MAX_CELLS, check_size};
 use crate::{Error, Reader, Table};
 
 /// The first wins a draw. A comma comes late, because it may be a decimal mark.
@@ -17,6 +18,7 @@ const SAMPLE_LINES: usize = 1000;
 pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
     let text = decode(&bytes)?;
     let (separator, name) = separator(&text);
+    refuse_early(&text, separator)?;
     let mut last_start = csv::Position::new();
     let rows = records(&text, separator).inspect(|record| {
         last_start = record.position().cloned().unwrap_or_else(csv::Position::new)
@@ -30,6 +32,16 @@ pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
     drop(text);
     drop(bytes);
     Ok(grid?.into_table(reader, format!("{name}-separated"), separator))
+}
+
+/// Counting separators is far quicker than parsing up to the limit. Lines with quotes, and spaces,
+/// may hold separators that end no cell, and are left to the parser.
+fn refuse_early(text: &str, separator: u8) -> Result<(), Error> {
+    if separator == b' ' || text.len() as u64 <= MAX_CELLS {
+        return Ok(());
+    }
+    let cells = |line: &str| 1 + line.bytes().filter(|&byte| byte == separator).count();
+    check_size(text.lines().filter(|line| !line.contains('"')).map(cells).sum(), 1)
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {

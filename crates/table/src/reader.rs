@@ -10,7 +10,7 @@ use crate::{DateOrder, Decimal, Error, Table, Values, delimited, parquet, workbo
 const MAX_BYTES: u64 = 4_000_000_000;
 
 /// The most rows times columns. Reading this many takes about 10 GB.
-const MAX_CELLS: u64 = 300_000_000;
+pub(crate) const MAX_CELLS: u64 = 300_000_000;
 
 /// The most columns.
 const MAX_COLUMNS: u64 = 200_000;
