@@ -28,7 +28,9 @@ fn linked(rows: usize, memory: f64, random: &mut Random) -> Vec<[f64; 3]> {
 #[test]
 fn a_sliding_ranking_equals_a_fresh_one() {
     let mut random = Random::new(1, "sliding", 0);
-    for (capacity, levels, gaps) in [(1, 2.0, 0.3), (7, 3.0, 0.5), (40, 1e9, 0.0), (40, 5.0, 0.1)] {
+    for (capacity, levels, gaps) in
+        [(1, 2.0, 0.3), (7, 3.0, 0.5), (7, 30.0, 0.0), (40, 1e9, 0.0), (40, 5.0, 0.1)]
+    {
         let (mut window, mut all) = (Sliding::new(capacity), Vec::new());
         for _ in 0..500 {
             let value = [(levels * random.normal()).round(), -0.0, f64::INFINITY]
@@ -36,6 +38,7 @@ fn a_sliding_ranking_equals_a_fresh_one() {
             all.push(if random.uniform() < gaps { f64::NAN } else { value });
             window.push(all[all.len() - 1]);
             let latest = &all[all.len().saturating_sub(capacity)..];
+            assert_eq!(window.is_finite(), !latest.contains(&f64::INFINITY));
             let marks: Vec<bool> = latest.iter().map(|_| random.uniform() < 0.8).collect();
             for keep in [None, Some(&marks[..])] {
                 let kept = (0..latest.len())

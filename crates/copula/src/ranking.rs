@@ -50,6 +50,10 @@ impl Ranking {
         }
     }
 
+    pub(crate) fn untied(doubled_ranks: Vec<u32>) -> Self {
+        Self { order: OnceLock::new(), doubled_ranks, ties: Vec::new() }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.doubled_ranks.len()

@@ -1,7 +1,6 @@
 //! The ranks of the latest values of a stream.
 
-use depmeter_simd::vectorize;
-
+use crate::sorted::untied_ranks;
 use crate::{Ranking, Sorted};
 
 /// The latest values of a column, kept in order as they arrive. NaN is a gap.
@@ -25,6 +24,8 @@ pub struct Sliding {
     sorted: Vec<f64>,
     arrivals: Vec<u32>,
     next: u32,
+    /// The sorted values that equal the one before.
+    repeats: usize,
 }
 
 impl Sliding {
@@ -36,16 +37,21 @@ impl Sliding {
             sorted: Vec::new(),
             arrivals: Vec::new(),
             next: 0,
+            repeats: 0,
         }
     }
 
     /// Adds a value, and drops the oldest if the window is full.
     pub fn push(&mut self, value: f64) {
         // Equal values stand in order of arrival, so the oldest is the first of them.
-        let leaving = Some(self.values())
-            .filter(|values| values.len() == self.capacity && !values[0].is_nan());
+        let is_full = self.values().len() == self.capacity;
+        let leaving = self.values().first().copied().filter(|oldest| is_full && !oldest.is_nan());
         let vacant = match leaving {
-            Some(values) => self.sorted.partition_point(|&other| other < values[0]),
+            Some(oldest) => {
+                let place = self.sorted.partition_point(|&other| other < oldest);
+                self.repeats -= usize::from(self.sorted.get(place + 1) == Some(&oldest));
+                place
+            }
             None => {
                 self.sorted.push(f64::NAN);
                 self.arrivals.push(0);
@@ -65,6 +71,7 @@ impl Sliding {
             self.sorted.copy_within(moved.clone(), to);
             self.arrivals.copy_within(moved, to);
             (self.sorted[place], self.arrivals[place]) = (value, self.next);
+            self.repeats += usize::from(self.sorted[..place].last() == Some(&value));
         }
         if self.recent.len() == 2 * self.capacity {
             self.recent.drain(..self.capacity);
@@ -83,6 +90,11 @@ impl Sliding {
         self.values().len() - self.sorted.len()
     }
 
+    /// Whether no value is infinite.
+    pub fn is_finite(&self) -> bool {
+        self.sorted.first().into_iter().chain(self.sorted.last()).all(|value| value.is_finite())
+    }
+
     /// Whether the window holds two different values.
     pub fn varies(&self) -> bool {
         self.sorted.first() < self.sorted.last()
@@ -95,20 +107,19 @@ impl Sliding {
     /// If `keep` is shorter than the window.
     pub fn ranking(&self, keep: Option<&[bool]>) -> Ranking {
         let oldest = self.next.wrapping_sub(self.values().len() as u32);
-        let mut order = self.arrivals.clone();
-        let has_ties = vectorize!(_ => {
-            order.iter_mut().for_each(|arrival| *arrival = arrival.wrapping_sub(oldest));
-            let neighbours = self.sorted.iter().zip(self.sorted.get(1..).unwrap_or_default());
-            neighbours.map(|(a, b)| u64::from(a == b)).sum::<u64>() > 0
-        });
-        let mut ties = Vec::new();
-        if has_ties {
-            let ends = self.sorted.chunk_by(|a, b| a == b).scan(0, |start, run| {
-                Some(std::mem::replace(start, *start + run.len() as u32)..*start)
-            });
-            ties.extend(ends.filter(|run| run.len() > 1));
+        let is_whole = keep.is_none() && self.gaps() == 0;
+        if is_whole && self.repeats == 0 {
+            return Ranking::untied(untied_ranks(&self.arrivals, oldest));
         }
-        if keep.is_none() && self.gaps() == 0 {
+        let order: Vec<u32> =
+            self.arrivals.iter().map(|arrival| arrival.wrapping_sub(oldest)).collect();
+        let (mut ties, mut start) = (Vec::new(), 0);
+        for run in self.sorted.chunk_by(|a, b| a == b).take_while(|_| self.repeats > 0) {
+            let end = start + run.len() as u32;
+            ties.extend((run.len() > 1).then_some(start..end));
+            start = end;
+        }
+        if is_whole {
             return Ranking::from_sorted(Sorted { order, ties });
         }
         let is_kept =

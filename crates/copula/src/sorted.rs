@@ -45,16 +45,11 @@ impl Sorted {
 
     /// Twice the average rank of each row.
     pub(crate) fn doubled_ranks(&self) -> Vec<u32> {
+        if self.ties.is_empty() {
+            return untied_ranks(&self.order, 0);
+        }
         let mut doubled_ranks = vec![0; self.order.len()];
         let mut ties = self.ties.as_slice();
-        if ties.is_empty() {
-            let mut rank = 0;
-            for_each_batched(&self.order, |row| {
-                rank += 2;
-                doubled_ranks[row as usize] = rank;
-            });
-            return doubled_ranks;
-        }
         // They are found by position first, so that the scattered writes need no branch.
         let mut block = [0; BLOCK + SHORT_TIE];
         for (rows, first) in self.order.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
@@ -76,6 +71,16 @@ impl Sorted {
         }
         doubled_ranks
     }
+}
+
+/// The doubled rank of each row of an `order` without ties, whose rows count from `first`.
+pub(crate) fn untied_ranks(order: &[u32], first: u32) -> Vec<u32> {
+    let (mut doubled_ranks, mut rank) = (vec![0; order.len()], 0);
+    for_each_batched(order, |row| {
+        rank += 2;
+        doubled_ranks[row.wrapping_sub(first) as usize] = rank;
+    });
+    doubled_ranks
 }
 
 /// Writes the doubled ranks of untied positions, from `first` on.

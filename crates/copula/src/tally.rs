@@ -13,25 +13,26 @@ const MAX_DISTINCT: usize = 16_384;
 const ROWS_A_VALUE: usize = 8;
 
 /// Sparse enough that a look-up seldom meets another value.
-const SLOTS_A_VALUE: usize = 8;
+const SLOTS_A_VALUE: usize = 4;
 
 /// A longer search means keys that collide, and the general sort takes over.
 const MAX_PROBES: usize = 16;
 
-/// Rows drawn from at most d values have about 8 repeats or more among their first 4·√d. With fewer
-/// than 3 the try ends there, so that it costs continuous data next to nothing.
-const TRIAL_ROWS_A_ROOT: usize = 4;
-const MIN_REPEATS: usize = 3;
+/// Rows drawn from at most d values have about 18 repeats or more among their first 6·√d. With far
+/// fewer the try ends there, so that it costs other data next to nothing.
+const TRIAL_ROWS_A_ROOT: usize = 6;
+const MIN_REPEATS: usize = 12;
 
 /// The doubled ranks and the ties, unless the general sort suits the column better.
 pub(crate) fn rank<T: Ordinal>(values: &[T]) -> Option<(Vec<u32>, Vec<Range<u32>>)> {
     let limit = (values.len() / ROWS_A_VALUE).min(MAX_DISTINCT);
-    let trial = &values[..TRIAL_ROWS_A_ROOT * limit.isqrt()];
+    let trial = values.get(..TRIAL_ROWS_A_ROOT * limit.isqrt())?;
     code(trial, trial.len().checked_sub(MIN_REPEATS)?)?;
     if majority::find(values).is_some() {
         return None;
     }
-    let (mut codes, keys) = code(values, limit)?;
+    // Once begun, to go on somewhat past the limit costs less than to start again.
+    let (mut codes, keys) = code(values, 2 * limit)?;
 
     let mut counts = vec![0; keys.len()];
     for_each_batched(&codes, |code| counts[code as usize] += 1);

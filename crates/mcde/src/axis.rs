@@ -12,6 +12,9 @@ pub(crate) const MAX_NARROW_ROWS: usize = (u16::MAX / 2) as usize;
 /// The 16-bit lanes that an unrolled loop takes at a time.
 const PADDING: usize = 128;
 
+/// A running sum for every tie would take more memory than the ranks, where ties are short.
+const TIES_A_SUM: usize = 8;
+
 /// A row's *key* is twice its sorted position, counted from 1, once ties are shuffled.
 ///
 /// Only a tie that some slice cuts is shuffled. Until then its rows keep their doubled rank as
@@ -25,8 +28,8 @@ pub(crate) struct Axis {
     is_shuffled: Vec<bool>,
     /// The number of ties that are not shuffled yet.
     pub(crate) whole_ties: usize,
-    /// Σ (t³ − t) over the ties before each tie, and over all. Empty if there are none.
-    pub(crate) tie_sums: Vec<u128>,
+    /// Σ (t³ − t) over the ties before every so many.
+    tie_sums: Vec<u128>,
     /// For a categorical column, each row's category and each category's positions.
     pub(crate) codes: Vec<u32>,
     pub(crate) categories: Vec<Range<usize>>,
@@ -46,8 +49,8 @@ impl Axis {
             axis.is_shuffled = vec![false; axis.whole_ties];
             let mut total = 0;
             axis.tie_sums.push(total);
-            axis.tie_sums.extend(ranking.ties().iter().map(|tie| {
-                total += tie_term(tie.len());
+            axis.tie_sums.extend(ranking.ties().chunks_exact(TIES_A_SUM).map(|ties| {
+                total += tie_terms(ties);
                 total
             }));
         }
@@ -65,6 +68,13 @@ impl Axis {
 
     pub(crate) fn is_untied(&self) -> bool {
         self.is_shuffled.is_empty()
+    }
+
+    /// Σ (t³ − t) over the ties that begin before `position`. The column must have ties.
+    pub(crate) fn tie_sum_before(&self, ranking: &Ranking, position: usize) -> u128 {
+        let count = ranking.ties().partition_point(|tie| (tie.start as usize) < position);
+        self.tie_sums[count / TIES_A_SUM]
+            + tie_terms(&ranking.ties()[count - count % TIES_A_SUM..count])
     }
 
     /// Shuffles the ties with the given indices, unless they are already.
@@ -100,4 +110,8 @@ fn narrowed(values: &[u32]) -> Vec<u16> {
 /// t³ − t, which passes 64 bits at three million rows.
 pub(crate) fn tie_term(size: usize) -> u128 {
     (size as u128).pow(3) - size as u128
+}
+
+fn tie_terms(ties: &[Range<u32>]) -> u128 {
+    ties.iter().map(|tie| tie_term(tie.len())).sum()
 }

@@ -157,10 +157,7 @@ impl<'d> Subspace<'d> {
 
     /// Σ (t³ − t) over the ties that lie wholly within `positions`, whose ends cut no tie.
     pub(crate) fn tie_sum(&self, column: usize, positions: Range<usize>) -> u128 {
-        let ties = self.ranking(column).ties();
-        let before = |position| {
-            self.axes[column].tie_sums[ties.partition_point(|tie| (tie.start as usize) < position)]
-        };
+        let before = |position| self.axes[column].tie_sum_before(self.ranking(column), position);
         before(positions.end) - before(positions.start)
     }
 }

@@ -93,6 +93,9 @@ impl<'a> Column<'a> {
         let ranking = window.ranking(keep);
         let column = match (is_categorical, ranking.len() == window.values().len()) {
             (true, _) => Self::categories(name, ranking.doubled_ranks().to_vec()),
+            (false, true) if window.is_finite() => {
+                Self::new(name.into(), Values::Floats(window.values().into()))
+            }
             (false, true) => Self::floats(name, window.values()),
             (false, false) => Self::floats(name, kept.map(|entry| *entry.1).collect::<Vec<_>>()),
         };
