@@ -1,13 +1,14 @@
 //! Pearson's r.
 
 use depmeter_measure::{Error, PairMeasure, Sample, Side, Test};
-use depmeter_simd::{dot, sum, vectorize};
+use depmeter_simd::prelude::*;
+use depmeter_simd::vectorize;
 
 use super::shape::Shape;
 use super::student_test;
 use crate::units::mean;
 
-/// Deviations are formed this many at a time, in the first-level cache.
+/// Rows that are summed by themselves, which keeps rounding errors from piling up.
 const BLOCK: usize = 512;
 
 /// Pearson's correlation: how close two columns lie to a straight line, from −1 to 1.
@@ -68,20 +69,13 @@ fn values(side: Side<'_, ()>) -> Result<&[f64], Error> {
 
 /// r from the deviations about rough centres, and whether those and the scale cost it no digits.
 fn correlation([x, y]: [&[f64]; 2], centres: [f64; 2]) -> (f64, bool) {
-    let mut sums = [0.0; 2];
-    let mut squares = [0.0; 2];
-    let mut product = 0.0;
-    let mut buffers = [[0.0; BLOCK]; 2];
+    let mut totals = [0.0; 5];
     vectorize!(simd => for (x, y) in x.chunks(BLOCK).zip(y.chunks(BLOCK)) {
-        for (side, (buffer, values)) in buffers.iter_mut().zip([x, y]).enumerate() {
-            for (deviation, value) in buffer.iter_mut().zip(values) {
-                *deviation = value - centres[side];
-            }
-            sums[side] += sum(simd, &buffer[..x.len()]);
-            squares[side] += dot(simd, &buffer[..x.len()], buffer);
-        }
-        product += dot(simd, &buffers[0][..x.len()], &buffers[1]);
+        let block = moments(simd, x, y, centres);
+        totals.iter_mut().zip(block).for_each(|(total, sum)| *total += sum);
     });
+    let [x_sum, y_sum, x_squares, y_squares, product] = totals;
+    let (sums, squares) = ([x_sum, y_sum], [x_squares, y_squares]);
     let rows = x.len() as f64;
     let spreads = [0, 1].map(|side| squares[side] - sums[side] * sums[side] / rows);
     let is_safe = (0..2).all(|side| {
@@ -91,4 +85,26 @@ fn correlation([x, y]: [&[f64]; 2], centres: [f64; 2]) -> (f64, bool) {
         ((product - sums[0] * sums[1] / rows) / (spreads[0] * spreads[1]).sqrt()).clamp(-1.0, 1.0),
         is_safe,
     )
+}
+
+/// The sums of the deviations a and b about the centres, and of a², b² and ab.
+#[inline(always)]
+fn moments<S: Simd>(simd: S, x: &[f64], y: &[f64], centres: [f64; 2]) -> [f64; 5] {
+    let (x, y) = (x.chunks_exact(S::f64s::LEN), y.chunks_exact(S::f64s::LEN));
+    let mut totals = [0.0; 5];
+    for (x, y) in x.remainder().iter().zip(y.remainder()) {
+        let (a, b) = (x - centres[0], y - centres[1]);
+        totals.iter_mut().zip([a, b, a * a, b * b, a * b]).for_each(|(total, term)| *total += term);
+    }
+    let [mut a_sum, mut b_sum, mut aa, mut bb, mut ab] = [S::f64s::splat(simd, 0.0); 5];
+    for (x, y) in x.zip(y) {
+        let a = S::f64s::from_slice(simd, x) - centres[0];
+        let b = S::f64s::from_slice(simd, y) - centres[1];
+        (a_sum, b_sum) = (a_sum + a, b_sum + b);
+        (aa, bb, ab) = (a.mul_add(a, aa), b.mul_add(b, bb), a.mul_add(b, ab));
+    }
+    for (total, sum) in totals.iter_mut().zip([a_sum, b_sum, aa, bb, ab]) {
+        *total += sum.reduce_sum();
+    }
+    totals
 }

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
 
 use super::points::Points;
@@ -113,17 +112,10 @@ impl Pairs for Differences {
 impl Points {
     /// Hands over the bits of every squared distance.
     fn visit(&self, mut visitor: impl FnMut(u64)) {
-        #[inline(always)]
-        fn fill<S: Simd>(simd: S, points: &Points, row: usize, buffer: &mut [f64]) {
-            for (first, target) in
-                (0..row).step_by(S::f64s::LEN).zip(buffer.chunks_exact_mut(S::f64s::LEN))
-            {
-                points.squared_distances(simd, row, first).store_slice(target);
-            }
-        }
         let mut buffer = vec![0.0; self.rows + MAX_LANES];
         for row in 0..self.rows {
-            vectorize!(simd => fill(simd, self, row, &mut buffer));
+            let padded = &mut buffer[..row.next_multiple_of(MAX_LANES)];
+            vectorize!(simd => self.squared_distances(simd, row, 0, padded));
             buffer[..row].iter().for_each(|squared| visitor(squared.to_bits()));
         }
     }

@@ -1,11 +1,11 @@
 //! One pass over all pairs of rows, in O(n) memory.
 
 use depmeter_simd::prelude::*;
-use depmeter_simd::{MAX_LANES, exp, vectorize};
+use depmeter_simd::{MAX_LANES, exp, map_in_place, vectorize};
 use rayon::prelude::*;
 
 use super::points::Points;
-use super::sums::{Margin, Sums, Total, accurate_dot, accurate_sum};
+use super::sums::{BLOCK, Margin, Sums, Total, accurate_dot, accurate_sum};
 
 /// The rows are dealt into strips whose number depends on n alone, so that the order of the
 /// additions does not depend on the threads.
@@ -32,10 +32,7 @@ pub(super) fn sums(kernel: Kernel, x: &Points, y: &Points) -> Sums {
     let count = x.rows.div_ceil(ROWS_A_STRIP).min(MAX_STRIPS);
     let strip = |first: usize| {
         let rows = (first..x.rows).step_by(count);
-        match kernel {
-            Kernel::Distance => vectorize!(simd => scan::<_, false>(simd, x, y, rows)),
-            Kernel::Gaussian => vectorize!(simd => scan::<_, true>(simd, x, y, rows)),
-        }
+        vectorize!(simd => scan(simd, kernel, x, y, rows))
     };
     let strips: Vec<Strip> =
         if count == 1 { vec![strip(0)] } else { (0..count).into_par_iter().map(strip).collect() };
@@ -56,32 +53,33 @@ pub(super) fn sums(kernel: Kernel, x: &Points, y: &Points) -> Sums {
 
 /// Visits the pairs of each of `rows` with the rows before it.
 #[inline(always)]
-fn scan<S: Simd, const GAUSSIAN: bool>(
+fn scan<S: Simd>(
     simd: S,
+    kernel: Kernel,
     x: &Points,
     y: &Points,
     rows: impl Iterator<Item = usize>,
 ) -> Strip {
     let lanes = S::f64s::LEN;
-    let window: [f64; 2 * MAX_LANES] = std::array::from_fn(|index| f64::from(index < MAX_LANES));
     let mut strip =
         Strip { rows: [(); 2].map(|()| vec![0.0; x.rows + MAX_LANES]), ..Strip::default() };
+    let (mut a_block, mut b_block) = ([0.0; BLOCK], [0.0; BLOCK]);
     for row in rows {
         let [mut ab, mut aa, mut bb, mut a_sum, mut b_sum] = [S::f64s::splat(simd, 0.0); 5];
-        let [a_rows, b_rows] = &mut strip.rows;
-        let vectors = a_rows.chunks_exact_mut(lanes).zip(b_rows.chunks_exact_mut(lanes));
-        for (first, (a_rows, b_rows)) in (0..row).step_by(lanes).zip(vectors) {
-            let mut a = entries::<S, GAUSSIAN>(simd, x.squared_distances(simd, row, first));
-            let mut b = entries::<S, GAUSSIAN>(simd, y.squared_distances(simd, row, first));
-            if row - first < lanes {
-                let before =
-                    S::f64s::from_slice(simd, &window[MAX_LANES - (row - first)..][..lanes]);
-                (a, b) = (a * before, b * before);
+        for first in (0..row).step_by(BLOCK) {
+            let a = entries(simd, kernel, x, row, first, &mut a_block);
+            let b = entries(simd, kernel, y, row, first, &mut b_block);
+            let [a_rows, b_rows] = strip.rows.each_mut().map(|rows| &mut rows[first..]);
+            let sums = a_rows.chunks_exact_mut(lanes).zip(b_rows.chunks_exact_mut(lanes));
+            for ((a, b), (a_rows, b_rows)) in
+                a.chunks_exact(lanes).zip(b.chunks_exact(lanes)).zip(sums)
+            {
+                let (a, b) = (S::f64s::from_slice(simd, a), S::f64s::from_slice(simd, b));
+                (ab, aa, bb) = (a.mul_add(b, ab), a.mul_add(a, aa), b.mul_add(b, bb));
+                (a_sum, b_sum) = (a_sum + a, b_sum + b);
+                (S::f64s::from_slice(simd, a_rows) + a).store_slice(a_rows);
+                (S::f64s::from_slice(simd, b_rows) + b).store_slice(b_rows);
             }
-            (ab, aa, bb) = (a.mul_add(b, ab), a.mul_add(a, aa), b.mul_add(b, bb));
-            (a_sum, b_sum) = (a_sum + a, b_sum + b);
-            (S::f64s::from_slice(simd, a_rows) + a).store_slice(a_rows);
-            (S::f64s::from_slice(simd, b_rows) + b).store_slice(b_rows);
         }
         strip.rows[0][row] += a_sum.reduce_sum();
         strip.rows[1][row] += b_sum.reduce_sum();
@@ -92,7 +90,34 @@ fn scan<S: Simd, const GAUSSIAN: bool>(
     strip
 }
 
+/// A block of one row of the matrix, from the column `first` to the diagonal at most. Zeros fill
+/// its last vector. In a loop of its own, the kernel keeps its constants in registers.
 #[inline(always)]
-fn entries<S: Simd, const GAUSSIAN: bool>(simd: S, squared: S::f64s) -> S::f64s {
-    if GAUSSIAN { -exp(simd, -squared) + 1.0 } else { squared.sqrt() }
+fn entries<'b, S: Simd>(
+    simd: S,
+    kernel: Kernel,
+    points: &Points,
+    row: usize,
+    first: usize,
+    block: &'b mut [f64; BLOCK],
+) -> &'b [f64] {
+    let len = BLOCK.min(row - first);
+    let block = &mut block[..len.next_multiple_of(S::f64s::LEN)];
+    points.squared_distances(simd, row, first, block);
+    match kernel {
+        Kernel::Distance => map_in_place(
+            simd,
+            block,
+            #[inline(always)]
+            |squared| squared.sqrt(),
+        ),
+        Kernel::Gaussian => map_in_place(
+            simd,
+            block,
+            #[inline(always)]
+            |squared| -exp(simd, -squared) + 1.0,
+        ),
+    }
+    block[len..].fill(0.0);
+    block
 }

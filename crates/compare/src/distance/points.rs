@@ -50,15 +50,29 @@ impl Points {
         (self.columns.len() == 1).then(|| &self.columns[0][..self.rows])
     }
 
-    /// The squared distances from `row` to one vector of rows, which begins at `first`.
+    /// Writes the squared distances from `row` to the rows from `first` on, in whole vectors.
     #[inline(always)]
-    pub(super) fn squared_distances<S: Simd>(&self, simd: S, row: usize, first: usize) -> S::f64s {
-        let mut sum = S::f64s::splat(simd, 0.0);
-        for column in &self.columns {
-            let difference =
-                S::f64s::from_slice(simd, &column[first..first + S::f64s::LEN]) - column[row];
-            sum = difference.mul_add(difference, sum);
+    pub(super) fn squared_distances<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        first: usize,
+        target: &mut [f64],
+    ) {
+        let lanes = S::f64s::LEN;
+        for (index, column) in self.columns.iter().enumerate() {
+            let own = column[row];
+            for (sum, others) in
+                target.chunks_exact_mut(lanes).zip(column[first..].chunks_exact(lanes))
+            {
+                let difference = S::f64s::from_slice(simd, others) - own;
+                match index {
+                    0 => (difference * difference).store_slice(sum),
+                    _ => difference
+                        .mul_add(difference, S::f64s::from_slice(simd, sum))
+                        .store_slice(sum),
+                }
+            }
         }
-        sum
     }
 }
