@@ -117,6 +117,7 @@ impl Calibration {
             bar.inc(1);
         }
         drop(bar);
+        panels.retain(|panel: &Panel| panel.curves.iter().any(|curve| !curve.1.is_empty()));
         output.csv("calibration", &cells)?;
         output.figure("calibration", &chart::grid(&panels, 4))?;
         let about = "False positives on independent columns, for every pairing of continuous, \
