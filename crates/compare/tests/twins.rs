@@ -125,3 +125,17 @@ fn quadratic_work_is_refused_past_its_limit() {
         Err(Error::TooLarge { limit: 200_000, found: 200_001, .. })
     ));
 }
+
+#[test]
+fn a_wide_table_is_refused_by_what_there_is_too_much_of() {
+    let table = |rows, width| Array2::from_shape_fn((rows, width), |(row, _)| row as f64);
+    let refusal = |result| match result {
+        Err(Error::TooLarge { what, limit, .. }) => (what, limit),
+        other => panic!("{other:?}"),
+    };
+    // With 20 bins the work is 400·d²·(n + 400), and 1e11 are allowed.
+    assert_eq!(refusal(Mac::default().score(&table(10, 781))), ("columns", 780));
+    assert_eq!(refusal(Mac::default().score(&table(601, 500))), ("rows", 600));
+    assert_eq!(refusal(TotalCorrelation::default().score(&table(10, 201))), ("columns", 200));
+    assert_eq!(refusal(TotalCorrelation::default().score(&table(50_001, 40))), ("rows", 50_000));
+}

@@ -52,8 +52,8 @@ fn solve(matrix: &Array2<f64>, target: ArrayView1<'_, f64>) -> Array1<f64> {
 
 #[test]
 fn two_rows_by_hand() {
-    // The kernel between the rows is c = 1/e, so the fit is ±(1 − c)/(2 − c) and misses by 1/(2 −
-    // c).
+    // The kernel between the rows is c = 1/e, so the fit is ±(1 − c)/(2 − c) and misses by
+    // 1/(2 − c).
     let x = ndarray::array![[0.0], [3.0]];
     let y = ndarray::array![1.0, -1.0];
     let expected = (2.0 - (-1.0_f64).exp()).powi(-2);

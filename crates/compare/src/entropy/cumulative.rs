@@ -8,7 +8,7 @@ use super::partition::{Logs, Partition};
 use crate::units::OneScale;
 
 /// Fewer rows than this cannot fill two bins with anything but noise.
-const MIN_ROWS: usize = 10;
+pub(super) const MIN_ROWS: usize = 10;
 
 /// A sample prepared for cumulative entropies, which it gives on one scale.
 pub(super) struct Cumulative<'s> {

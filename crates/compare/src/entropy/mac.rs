@@ -2,7 +2,7 @@
 
 use depmeter_measure::{Error, JointMeasure, Sample};
 
-use super::cumulative::Cumulative;
+use super::cumulative::{Cumulative, MIN_ROWS};
 use super::merge::{Costs, Merge, Shannon};
 use super::partition::{Partition, floored_equipartition, sizes};
 use super::{DEFAULT_BINS, best, check_bins};
@@ -92,11 +92,11 @@ impl JointMeasure for Mac {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         let (width, bins) = (sample.width(), self.bins as u64);
-        Error::check_cost(
-            "rows",
-            (MAX_WORK / (width as u64 * bins).pow(2)).saturating_sub(bins.pow(3) / 20),
-            sample.rows(),
-        )?;
+        let overhead = bins.pow(3) / 20;
+        let most_columns = (MAX_WORK / (overhead + MIN_ROWS as u64)).isqrt() / bins;
+        Error::check_cost("columns", most_columns, width)?;
+        let most_rows = MAX_WORK / (width as u64 * bins).pow(2) - overhead;
+        Error::check_cost("rows", most_rows, sample.rows())?;
         let data = Cumulative::new(sample)?;
         let atoms: Vec<Vec<usize>> =
             data.rankings.iter().map(|ranking| floored_equipartition(ranking, self.bins)).collect();

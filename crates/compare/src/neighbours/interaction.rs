@@ -19,7 +19,7 @@ const MAX_COLUMNS: u64 = 12;
 /// **It does not suit tied data.** Where k + 1 rows share a value, that distance is the jitter's,
 /// and the score, often tens of bits, reflects its size. Without jitter that case is an error.
 ///
-/// **Cost.** 2^d − 1 searches, for at most 12 columns. More than two minutes' work is refused.
+/// **Cost.** 2^d − 1 searches, for at most 12 columns. More than a minute's work is refused.
 ///
 /// **P-value.** By permutation.
 ///

@@ -12,8 +12,8 @@ use crate::units::OneScale;
 pub use interaction::InteractionInformation;
 pub use total::TotalCorrelation;
 
-/// Coordinates compared in all searches together, about two minutes' work.
-const MAX_WORK: f64 = 3e11;
+/// Coordinates compared in all searches together: under a minute's work for few columns.
+const MAX_WORK: f64 = 1e11;
 
 /// Jitter is at most this share of a column's typical spread, so that it cannot swamp tiny data,
 /// and at least the other share of each value, so that it is not lost in rounding.

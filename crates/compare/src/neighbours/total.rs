@@ -5,6 +5,10 @@ use depmeter_measure::{Error, JointMeasure, Sample};
 use super::tree::{Maximum, Tree};
 use super::{Search, psi};
 
+/// Far past what neighbours can resolve. The largest table allowed then takes four minutes of one
+/// core.
+const MAX_COLUMNS: u64 = 200;
+
 /// Total correlation (TC): the information that the columns share, Σ H(column) − H(all), in bits.
 /// For two columns it is their mutual information. It has no upper bound, and may be slightly
 /// negative.
@@ -14,7 +18,8 @@ use super::{Search, psi};
 /// TC·ln 2 = ψ(k) − (d − 1)/k + (d − 1)·ψ(n) − mean Σ ψ(nⱼ). The columns are not standardised, so
 /// they should have like units. Seeded jitter splits ties.
 ///
-/// **Cost.** About O(n·2^d·d), and at most O(n²·d). More than two minutes' work is refused.
+/// **Cost.** About O(n·2^d·d), and at most O(n²·d). More than a few minutes' work is refused,
+/// and so are more than 200 columns.
 ///
 /// **P-value.** By permutation.
 ///
@@ -62,6 +67,7 @@ impl JointMeasure for TotalCorrelation {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
+        Error::check_cost("columns", MAX_COLUMNS, sample.width())?;
         let k = self.0.k;
         let rows = sample.rows();
         let others = (sample.width() - 1) as f64;

@@ -98,12 +98,14 @@ impl Tree {
         term: impl Fn(usize, &[Neighbour]) -> f64 + Sync,
     ) -> f64 {
         let rows = self.spans[1].end;
+        // A search costs more with each column, so fewer make a task that is worth a thread.
+        let task_rows = (PARALLEL_ROWS / self.columns.len().pow(2)).max(LEAF);
         let part = |first: usize| {
             let mut nearest = vec![(0.0, 0); count];
             let mut pending = Vec::new();
             let mut query = Vec::new();
             let mut sum = 0.0;
-            vectorize!(_ => for point in first..rows.min(first + PARALLEL_ROWS) {
+            vectorize!(_ => for point in first..rows.min(first + task_rows) {
                 query.clear();
                 query.extend(self.columns.iter().map(|column| column[point]));
                 self.search::<N>(point, &query, &mut nearest, &mut pending);
@@ -111,16 +113,10 @@ impl Tree {
             });
             sum
         };
-        if rows <= PARALLEL_ROWS {
+        if rows <= task_rows {
             return part(0);
         }
-        (0..rows)
-            .into_par_iter()
-            .step_by(PARALLEL_ROWS)
-            .map(part)
-            .collect::<Vec<f64>>()
-            .iter()
-            .sum()
+        (0..rows).into_par_iter().step_by(task_rows).map(part).collect::<Vec<f64>>().iter().sum()
     }
 
     /// Begins in the point's own leaf, and then takes the sibling at each level, lowest first.
