@@ -223,12 +223,13 @@ fn with_mend(error: table::Error) -> anyhow::Error {
 
 /// The positions of the columns in comma-separated lists. A name may itself hold a comma.
 pub(crate) fn find(names: &[&str], lists: &[String]) -> Result<Vec<usize>> {
+    let most_parts = names.iter().map(|name| name.split(',').count()).max().unwrap_or(1);
     let mut found = Vec::new();
     for list in lists {
         let parts: Vec<&str> = list.split(',').collect();
         let mut rest = parts.as_slice();
         while !rest.is_empty() {
-            let longest = (1..=rest.len())
+            let longest = (1..=rest.len().min(most_parts))
                 .rev()
                 .find_map(|len| Some((len, position(names, &rest[..len].join(","))?)));
             let Some((len, index)) = longest else {
@@ -266,7 +267,8 @@ fn position(names: &[&str], wanted: &str) -> Option<usize> {
     let loose =
         |name: &str| name.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
     names.iter().position(|name| *name == wanted.trim()).or_else(|| {
-        let mut alike = (0..names.len()).filter(|&index| loose(names[index]) == loose(wanted));
+        let wanted = loose(wanted);
+        let mut alike = (0..names.len()).filter(|&index| loose(names[index]) == wanted);
         alike.next().filter(|_| alike.next().is_none())
     })
 }

@@ -182,3 +182,11 @@ fn a_file_past_the_limit_is_refused_unread() {
         "{output}"
     );
 }
+
+#[test]
+fn thousands_of_columns_can_be_named() {
+    let names = (0..2001).map(|index| format!("c{index}")).collect::<Vec<_>>().join(",");
+    let table = format!("{names},\"y,z\"\n{}1\n{}2\n", "1,".repeat(2001), "2,".repeat(2001));
+    let output = transcript(&table, &[&format!("score - -x y,z -y {names} -m ms")]);
+    assert!(output.contains("2002 columns are more than the limit of 500"));
+}
