@@ -72,8 +72,11 @@ pub(crate) fn print(
     match format {
         Format::Table => writeln!(out, "{}", table(header, rows))?,
         Format::Csv => {
-            let header: Vec<Cell> = header.iter().map(Cell::text).collect();
-            write_csv(&mut out, std::iter::once(header).chain(rows))?;
+            let mut writer = csv::Writer::from_writer(&mut out);
+            for row in std::iter::once(header.iter().map(Cell::text).collect()).chain(rows) {
+                write_csv(&mut writer, &row)?;
+            }
+            writer.flush()?;
         }
         Format::Json => {
             write!(out, "[")?;
@@ -91,6 +94,7 @@ pub(crate) struct Live {
     format: Format,
     header: &'static [&'static str],
     label_width: usize,
+    csv: csv::Writer<io::Stdout>,
 }
 
 impl Live {
@@ -105,18 +109,19 @@ impl Live {
             .map(|label| label.chars().count())
             .fold(header[1].len(), usize::max)
             .min(u16::MAX.into());
-        let live = Self { format, header, label_width };
+        let mut live =
+            Self { format, header, label_width, csv: csv::Writer::from_writer(io::stdout()) };
         if format != Format::Json {
             live.print(&header.iter().map(Cell::text).collect::<Vec<_>>())?;
         }
         Ok(live)
     }
 
-    pub(crate) fn print(&self, row: &[Cell]) -> io::Result<()> {
+    pub(crate) fn print(&mut self, row: &[Cell]) -> io::Result<()> {
         // Standard output is flushed at the end of each line.
         let mut out = io::stdout().lock();
         match self.format {
-            Format::Csv => write_csv(&mut out, [row]),
+            Format::Csv => write_csv(&mut self.csv, row).and_then(|()| self.csv.flush()),
             Format::Json => out.write_all(format!("{}\n", object(self.header, row)).as_bytes()),
             Format::Table => {
                 let [count, label, number, text] =
@@ -129,21 +134,12 @@ impl Live {
     }
 }
 
-fn write_csv(
-    out: impl Write,
-    rows: impl IntoIterator<Item = impl AsRef<[Cell]>>,
-) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    for row in rows {
-        // The cause is unwrapped, so that a closed pipe is still seen as one.
-        writer.write_record(row.as_ref().iter().map(Cell::for_csv)).map_err(|error| match error
-            .into_kind()
-        {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        })?;
-    }
-    writer.flush()
+fn write_csv(writer: &mut csv::Writer<impl Write>, row: &[Cell]) -> io::Result<()> {
+    // The cause is unwrapped, so that a closed pipe is still seen as one.
+    writer.write_record(row.iter().map(Cell::for_csv)).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
 }
 
 fn object(header: &[&str], row: &[Cell]) -> Value {

@@ -32,7 +32,7 @@ mod sorted;
 mod tally;
 
 pub use ordinal::Ordinal;
-pub use ranking::Ranking;
+pub use ranking::{Ranking, middle, tie_term};
 pub use rows::{gather, invert};
 pub use sliding::Sliding;
 pub use sorted::Sorted;

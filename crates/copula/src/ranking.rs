@@ -241,8 +241,26 @@ impl Ranking {
     }
 }
 
-/// A position among those of a value, which therefore names it.
+/// A position among those of the value with this doubled rank, which therefore names the value.
+/// Without ties it is the row's own position.
+///
+/// ```
+/// let ranking = depmeter_copula::Ranking::new(&[7.0, 5.0, 7.0, 7.0])?;
+/// assert_eq!(depmeter_copula::middle(ranking.doubled_ranks()[0]), 2);
+/// # Ok::<(), depmeter_copula::Error>(())
+/// ```
 #[inline(always)]
-fn middle(doubled_rank: u32) -> usize {
+pub fn middle(doubled_rank: u32) -> usize {
     (doubled_rank / 2 - 1) as usize
+}
+
+/// t³ − t: twelve times what a tie of t rows takes from the sum of the squared ranks. It passes 64
+/// bits at three million rows.
+///
+/// ```
+/// assert_eq!(depmeter_copula::tie_term(3), 24);
+/// ```
+#[inline]
+pub fn tie_term(size: usize) -> u128 {
+    (size as u128).pow(3) - size as u128
 }

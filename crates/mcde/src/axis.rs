@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use depmeter_copula::Ranking;
+use depmeter_copula::{Ranking, tie_term};
 use depmeter_measure::{Column, TieShuffler};
 use depmeter_simd::vectorize;
 
@@ -105,11 +105,6 @@ fn narrowed(values: &[u32]) -> Vec<u16> {
         *narrow = value as u16;
     });
     narrow
-}
-
-/// t³ − t, which passes 64 bits at three million rows.
-pub(crate) fn tie_term(size: usize) -> u128 {
-    (size as u128).pow(3) - size as u128
 }
 
 fn tie_terms(ties: &[Range<u32>]) -> u128 {

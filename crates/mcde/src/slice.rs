@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use depmeter_copula::tie_term;
 use depmeter_simd::vectorize;
 
-use crate::axis::tie_term;
 use crate::{Subspace, scan};
 
 /// What one iteration hands to its two-sample test: a stretch of the reference column, in which

@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use depmeter_copula::tie_term;
 use depmeter_stattests::tails;
 
 use crate::scan::{RankSum, rank_sums};
@@ -72,7 +73,7 @@ impl TwoSampleTest for MannWhitney {
             let excess = doubled_sum.abs_diff(count * (rows - 1)) as f64 / 2.0;
             let spread = match slice.tie_sum() {
                 0 => (rows * (rows - 1)) as f64 * (rows + 1) as f64,
-                ties => (u128::from(rows).pow(3) - u128::from(rows) - ties) as f64,
+                ties => (tie_term(slice.rows()) - ties) as f64,
             };
             let variance =
                 (count * (rows - count)) as f64 * spread / (12 * rows * (rows - 1)) as f64;

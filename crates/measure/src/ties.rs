@@ -62,6 +62,9 @@ impl<'a> TieShuffler<'a> {
     ///
     /// If there is no such column, or a tie lies beyond its rows.
     pub fn deal(&self, column: usize, ties: &[Range<u32>], mut place: impl FnMut(u32, u32)) {
+        if ties.is_empty() {
+            return;
+        }
         // Without the fingerprint, one seed would deal the sorted rows of a large tie alike in
         // every sample, and its luck would bias them all.
         let fingerprint = self.fingerprint.get_or_init(|| self.sample.fingerprint());

@@ -23,12 +23,18 @@
 mod adaptive;
 mod random;
 
+use std::ops::Range;
+
 pub use adaptive::{AdaptiveFit, AdaptiveRdc, JointAdaptiveRdc};
 pub use depmeter_features::{Nonlinearity, Projection, RandomFeatures};
 pub use depmeter_measure::{
     AsSample, Column, Error, JointMeasure, Null, PairMeasure, Permutations, Sample, Test,
 };
 pub use random::{Rdc, RdcFit};
+
+fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
+}
 
 /// Turns both transforms over if the first falls with the column `x`.
 fn orient(transforms: &mut [Vec<f64>; 2], x: &depmeter_copula::Ranking) {

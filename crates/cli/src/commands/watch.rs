@@ -76,7 +76,7 @@ impl Watch {
             .clone()
             .map(|destination| Plot::start(destination, Trace::new(&self.measure, labels.clone())))
             .transpose()?;
-        let out = Live::start(common.format, &["row", "columns", "score", "event"], &labels)?;
+        let mut out = Live::start(common.format, &["row", "columns", "score", "event"], &labels)?;
         let (mut rows, mut notes) = (0, vec![String::new(); labels.len()]);
         while let Some(row) = stream.next_row(&used) {
             let row = match row {

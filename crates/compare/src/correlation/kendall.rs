@@ -1,6 +1,6 @@
 //! Kendall's tau-b.
 
-use depmeter_copula::{Ranking, gather, invert};
+use depmeter_copula::{Ranking, gather, invert, middle};
 use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_simd::vectorize;
 use depmeter_stattests::tails;
@@ -103,18 +103,16 @@ fn surplus(x: &Ranking, y: &Ranking) -> i64 {
 
 /// Counts the rows of each two values, one value of x at a time.
 fn surplus_by_table(x: &Ranking, y: &Ranking) -> i64 {
-    // Half a doubled rank names its value.
-    let mut codes = vec![0_u32; y.len() + 1];
-    y.groups()
-        .zip(0..)
-        .for_each(|(group, code)| codes[(group.start + group.end).div_ceil(2)] = code);
+    // Each value's code is stored at its middle position.
+    let mut codes = vec![0_u32; y.len()];
+    y.groups().zip(0..).for_each(|(group, code)| codes[(group.start + group.end - 1) / 2] = code);
     let mut current = vec![0_u32; y.distinct()];
     let mut earlier = vec![0_u32; y.distinct()];
     let (mut surplus, mut block) = (0, [0; BLOCK]);
     for group in x.groups() {
         for rows in x.order()[group.clone()].chunks(BLOCK) {
             for (code, &row) in block.iter_mut().zip(rows) {
-                *code = codes[y.doubled_ranks()[row as usize] as usize / 2];
+                *code = codes[middle(y.doubled_ranks()[row as usize])];
             }
             block[..rows.len()].iter().for_each(|&code| current[code as usize] += 1);
         }
@@ -139,7 +137,7 @@ fn surplus_by_inversions(x: &Ranking, y: &Ranking) -> i64 {
         tied_in_both = ties.flat_map(|tie| tie.chunk_by(u32::eq)).map(|run| pairs(run.len())).sum();
         keys = gather(&invert(&y.order_splitting_ties(order)), order);
     } else {
-        keys.iter_mut().for_each(|key| *key = *key / 2 - 1);
+        keys.iter_mut().for_each(|key| *key = middle(*key) as u32);
     }
     let (mut seen, mut in_order) = (PrefixCounts::new(keys.len()), 0);
     vectorize!(_ => for &key in &keys {

@@ -1,6 +1,6 @@
 //! Spearman's rho.
 
-use depmeter_copula::Ranking;
+use depmeter_copula::{Ranking, tie_term};
 use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_simd::vectorize;
 
@@ -84,9 +84,8 @@ fn centred_product(x: &[u32], y: &[u32]) -> i128 {
 }
 
 fn centred_squares(ranking: &Ranking) -> f64 {
-    let term = |size: usize| (size as u128).pow(3) - size as u128;
-    ((term(ranking.len()) - ranking.ties().iter().map(|tie| term(tie.len())).sum::<u128>()) / 3)
-        as f64
+    let lost: u128 = ranking.ties().iter().map(|tie| tie_term(tie.len())).sum();
+    ((tie_term(ranking.len()) - lost) / 3) as f64
 }
 
 fn exact_p_value(x: &Ranking, y: &Ranking) -> f64 {

@@ -9,6 +9,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::ladder::Ladder;
 use super::null::Level;
 use super::terms::{Binned, Term, fill};
+use crate::blocks;
 
 /// A term is dropped unless this share of its norm is new. What is left of a nearly redundant term
 /// rests on a few rows.
@@ -43,7 +44,7 @@ impl Span {
         };
 
         let mut levels = Level::empty(&basis.kept, levels.iter().map(Vec::len));
-        blocks(rows).for_each(|block| {
+        blocks(0..rows, BLOCK_ROWS).for_each(|block| {
             Level::add_rows(&mut levels, span.features(columns, block).view(), rows)
         });
         Level::drop_fragile(&mut levels, rows);
@@ -85,7 +86,7 @@ impl Span {
     pub(super) fn transform(&self, columns: &[Binned<'_>], direction: &Array1<f64>) -> Vec<f64> {
         let weights =
             self.weights.slice(s![.., ..direction.len()]).dot(direction).insert_axis(Axis(0));
-        blocks(columns[0].bins.len())
+        blocks(0..columns[0].bins.len(), BLOCK_ROWS)
             .flat_map(|rows| combine(weights.view(), &self.centred_terms(columns, rows)))
             .collect()
     }
@@ -99,7 +100,7 @@ impl Span {
             depmeter_cca::check_ranks(rows, x.count, y.count)?;
         }
         let mut sums = Array2::zeros((x.0.terms.len(), y.0.terms.len()));
-        for block in blocks(rows) {
+        for block in blocks(0..rows, BLOCK_ROWS) {
             sums += &x.0.centred_terms(x.1, block.clone()).dot(&y.0.centred_terms(y.1, block).t());
         }
         let correlations = x.0.weights.t().dot(&sums).dot(&y.0.weights) / rows as f64;
@@ -112,8 +113,4 @@ pub(super) fn combine(weights: ArrayView2<'_, f64>, terms: &Array2<f64>) -> Arra
     let mut product = Array2::zeros((weights.nrows(), terms.ncols()));
     ndarray::linalg::general_mat_mul(1.0, &weights, terms, 0.0, &mut product);
     product
-}
-
-fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..rows).step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
 }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::RdcFit;
 use super::features::Features;
 use super::table::Table;
+use crate::blocks;
 
 /// Rows whose orthonormal features fit the first-level cache.
 const PRODUCT_ROWS: usize = 256;
@@ -199,10 +200,6 @@ fn factor<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Result<Reduced<'s
     };
     let sides = [whitened(x, &x_basis.weights, 0), whitened(y, &y_basis.weights, x_count)];
     Ok((sides, x_basis.vectors.t().dot(&y_basis.vectors)))
-}
-
-fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
 }
 
 fn cca_error(error: depmeter_cca::Error) -> Error {

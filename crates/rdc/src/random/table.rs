@@ -1,6 +1,6 @@
 //! A short column's features, tabulated once for all its partners.
 
-use depmeter_copula::{Ranking, gather};
+use depmeter_copula::{Ranking, gather, middle};
 use depmeter_simd::prelude::*;
 use depmeter_simd::{f64x4, vectorize};
 use ndarray::{Array2, s};
@@ -80,8 +80,7 @@ fn multiply<S: Simd>(
 ) -> [[f64; 4]; 4] {
     let mut sums = [f64x4::splat(simd, 0.0); 4];
     for (x, &row) in x.iter().zip(x_order) {
-        // Half a doubled rank, less one, is a position inside the row's tie.
-        let y = f64x4::from_slice(simd, &y[(y_ranks[row as usize] / 2 - 1) as usize]);
+        let y = f64x4::from_slice(simd, &y[middle(y_ranks[row as usize])]);
         sums.iter_mut().zip(x).for_each(|(sum, &x)| *sum = y.mul_add(x, *sum));
     }
     sums.map(Into::into)
