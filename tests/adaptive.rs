@@ -1,10 +1,15 @@
 //! What the adaptive RDC promises.
 
-use depmeter::{AdaptiveRdc, Column, JointMeasure, PairMeasure, Sample};
+use depmeter::{
+    AdaptiveRdc, Column, Error, Frame, JointMeasure, PairMeasure, Permutations, Query, Sample,
+    Significance, Tester,
+};
 use depmeter_measure::Random;
 use depmeter_patterns::{GALLERY, MCDE_POWER, OTHER};
 use ndarray::s;
 use rayon::prelude::*;
+
+use crate::rates::{assert_rare, runs_to_tell};
 
 /// Continuous, five-level, 2% ones, 90% zeros or 30 categories.
 pub(crate) fn column(kind: usize, rows: usize, random: &mut Random) -> Column<'static> {
@@ -17,50 +22,48 @@ pub(crate) fn column(kind: usize, rows: usize, random: &mut Random) -> Column<'s
     .unwrap()
 }
 
-/// No more rejections than `limit` allows, give or take four standard errors.
-#[track_caller]
-pub(crate) fn assert_rare(p_values: &[f64], level: f64, limit: f64, what: &str) {
-    let rejected = p_values.iter().filter(|&&p_value| p_value <= level).count() as f64;
-    let allowed = limit * p_values.len() as f64;
-    assert!(
-        rejected.sqrt() <= allowed.sqrt() + 2.0,
-        "{what}: {rejected} of {} at {level}",
-        p_values.len()
-    );
+/// The p-values of so many samples. A rare value may fail to occur, and then the sample has none.
+fn p_values(runs: u64, test: impl Fn(u64) -> Result<f64, Error> + Sync) -> Vec<f64> {
+    let p_value = |run| match test(run) {
+        Err(Error::Constant { .. }) => None,
+        other => Some(other.unwrap()),
+    };
+    (0..runs).into_par_iter().filter_map(p_value).collect()
 }
 
 #[test]
 fn false_positives_are_rare_for_every_pairing_and_form() {
-    for (x, y) in (0..5).flat_map(|x| (x..5).map(move |y| (x, y))) {
-        for (form, rows, runs) in
-            [("pair", 20, 12_000), ("pair", 300, 3000), ("group", 100, 500), ("set", 200, 500)]
-        {
-            let p_values = (0..runs).into_par_iter().filter_map(|run| {
-                let mut random = Random::new(1, form, run);
-                let sample =
-                    Sample::new([x, y, x].map(|kind| column(kind, rows, &mut random))).unwrap();
-                let against = |side: &[usize]| {
-                    AdaptiveRdc.test(&sample.select(side).unwrap(), &sample.select(&[1]).unwrap())
-                };
+    let forms = [("pair", 20, 12_000), ("pair", 300, 3000), ("group", 100, 700), ("set", 200, 500)];
+    for (form, rows, runs) in forms {
+        // One pairing has too few runs to judge the lower levels, so those are judged over all.
+        let mut pooled = Vec::new();
+        for (x, y) in (0..5).flat_map(|x| (x..5).map(move |y| (x, y))) {
+            let p_values = p_values(runs, |run| {
+                let mut random = Random::new(x as u64 * 5 + y as u64, form, run);
+                let sample = Sample::new([x, y, x].map(|kind| column(kind, rows, &mut random)))?;
                 let test = match form {
-                    "pair" => against(&[0]),
-                    "group" => against(&[0, 2]),
+                    "pair" => AdaptiveRdc.test(&sample.select(&[0])?, &sample.select(&[1])?),
+                    "group" => AdaptiveRdc.test(&sample.select(&[0, 2])?, &sample.select(&[1])?),
                     _ => AdaptiveRdc.jointly().test(&sample),
                 };
-                Some(test.ok()?.p_value)
+                Ok(test?.p_value)
             });
-            let p_values: Vec<f64> = p_values.collect();
-            for (level, room) in [(0.05, 1.2), (0.01, 1.3), (0.001, 2.0)] {
-                assert_rare(&p_values, level, room * level, &format!("{form} {x} {y} {rows}"));
+            let what = format!("{form} {x} {y} {rows}");
+            assert_rare(&p_values, 0.05, 0.06, &what);
+            if p_values.len() >= 2000 {
+                assert_rare(&p_values, 0.01, 0.013, &what);
+            }
+            if p_values.len() >= 12_000 {
+                assert_rare(&p_values, 0.001, 0.002, &what);
             }
             // A test that never rejects would pass the above. This is four standard errors below
             // 0.035.
             let rejected = p_values.iter().filter(|&&p_value| p_value <= 0.05).count() as f64;
-            assert!(
-                x + y > 0 || rejected.sqrt() >= (0.035 * runs as f64).sqrt() - 2.0,
-                "{form} {rows}: {rejected}"
-            );
+            assert!(x + y > 0 || rejected.sqrt() >= (0.035 * runs as f64).sqrt() - 2.0, "{what}");
+            pooled.extend(p_values);
         }
+        assert_rare(&pooled, 0.01, 0.013, form);
+        assert_rare(&pooled, 0.002, 0.004, form);
     }
 }
 
@@ -155,22 +158,19 @@ fn other_formulas_stand_aside_where_they_would_reject_too_often() {
     for (measure, kinds, rows) in
         [("xi", &[3, 0][..], 200), ("rdc", &[0, 0, 0, 0, 0], 50), ("rdc", &[3, 3], 500)]
     {
-        let p_values = (0..150).into_par_iter().filter_map(|run| {
+        let pair = measure.parse::<depmeter::Measure>().unwrap().pair();
+        let p_values = p_values(runs_to_tell(0.05), |run| {
             let mut random = Random::new(1, measure, run);
-            let mut side = |kinds: &[usize]| {
-                Sample::new(kinds.iter().map(|&kind| column(kind, rows, &mut random))).unwrap()
-            };
-            let (x, y) = kinds.split_at(kinds.len() / 2);
-            Some(
-                measure
-                    .parse::<depmeter::Measure>()
-                    .unwrap()
-                    .pair()
-                    .test(&side(x), &side(y))
-                    .ok()?
-                    .p_value,
-            )
+            let frame =
+                Frame::new(kinds.iter().map(|&kind| column(kind, rows, &mut random).into()))?;
+            let all: Vec<usize> = (0..kinds.len()).collect();
+            let (x, y) = all.split_at(kinds.len() / 2);
+            // With 19 permutations the level 0.05 is exact.
+            let significance = Significance::Automatic(Permutations::new(19).seed(run));
+            let report =
+                Tester::new(&pair, &frame, significance)?.answer(Query::Between { x, y })?;
+            Ok(report.p_value.unwrap())
         });
-        assert_rare(&p_values.collect::<Vec<_>>(), 0.05, 0.06, measure);
+        assert_rare(&p_values, 0.05, 0.06, measure);
     }
 }

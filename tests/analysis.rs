@@ -3,19 +3,17 @@
 use std::ops::ControlFlow;
 
 use depmeter::analysis::{Frame, Pairs, Search, Select, Series};
-use depmeter::{
-    AdaptiveRdc, Error, Measure, Mwp, Null, PairMeasure, Question, Significance, Testing,
-};
+use depmeter::{AdaptiveRdc, Error, Measure, Mwp, Null, PairMeasure, Query, Significance, Tester};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
-use crate::adaptive::assert_rare;
+use crate::rates::{assert_rare, runs_to_tell};
 
 fn uniform(columns: usize, rows: usize, random: &mut Random) -> Vec<Vec<f64>> {
     (0..columns).map(|_| (0..rows).map(|_| random.uniform()).collect()).collect()
 }
 
-fn frame(columns: &[Vec<f64>]) -> Frame<'_> {
+pub(crate) fn frame(columns: &[Vec<f64>]) -> Frame<'_> {
     Frame::new(columns.iter().map(|values| Series::floats("x", values).unwrap())).unwrap()
 }
 
@@ -75,19 +73,20 @@ fn keeping_fewer_pairs_changes_no_q_value() {
 
 #[test]
 fn a_shared_null_is_calibrated() {
-    let columns = uniform(40, 100, &mut Random::new(1, "shared", 0));
+    let columns = uniform(64, 100, &mut Random::new(1, "shared", 0));
     let measure = Measure::Mwp(Mwp::default());
-    let found = measure
-        .pairs(100, 780, &depmeter::Structure::Independent, Testing::default())
+    let found = Pairs::default()
+        .significance(Significance::Affordable(Default::default()))
         .run(&measure.pair(), &frame(&columns))
         .unwrap();
     assert!(found.pairs.iter().all(|pair| pair.null == Some(Null::Permutations(9999))));
     let p_values: Vec<f64> = found.pairs.iter().filter_map(|pair| pair.p_value).collect();
-    assert_rare(&p_values, 0.05, 0.05, "low");
+    // The shared null's own 95th percentile is off by a standard error of 0.002.
+    assert_rare(&p_values, 0.05, 0.055, "low");
     assert_rare(
         &p_values.iter().map(|p_value| 1.0 - p_value).collect::<Vec<_>>(),
         0.05,
-        0.05,
+        0.055,
         "high",
     );
 }
@@ -187,11 +186,8 @@ fn ordered_and_grouped_rows_get_honest_p_values() {
                     frame(&columns).grouped(&Series::floats("group", &groups).unwrap()).unwrap()
                 }
             };
-            Question::Among(frame.complete(&[0, 1]).unwrap())
-                .answer(&Measure::default(), Testing::default())
-                .unwrap()
-                .p_value
-                .unwrap()
+            let tester = Tester::new(&AdaptiveRdc, &frame, Significance::default()).unwrap();
+            tester.answer(Query::Among(&[0, 1])).unwrap().p_value.unwrap()
         };
         let runs = |count: u64, link, is_declared| {
             (0..count)
@@ -201,7 +197,7 @@ fn ordered_and_grouped_rows_get_honest_p_values() {
         };
         let rejected =
             |p_values: Vec<f64>| p_values.iter().filter(|&&p_value| p_value <= 0.05).count();
-        assert_rare(&runs(200, 0.0, true), 0.05, 0.06, "declared");
+        assert_rare(&runs(runs_to_tell(0.05), 0.0, true), 0.05, 0.06, "declared");
         assert!(rejected(runs(20, 0.0, false)) > 10 && rejected(runs(10, 3.0, true)) > 7);
     }
 }

@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use depmeter::Sample;
-use depmeter::analysis::{Frame, Series};
-use depmeter_table::{Reader, Values};
+use depmeter::table::Reader;
+use depmeter::{Frame, Sample};
 use ndarray::Array2;
 use serde_json::Value;
 
@@ -23,12 +22,7 @@ pub(crate) fn number(value: &Value) -> f64 {
 
 pub(crate) fn frame(name: &str) -> Frame<'static> {
     let table = Reader::default().read(fs::File::open(path(name)).unwrap()).unwrap();
-    let series = table.columns.into_iter().map(|column| match column.values.unwrap() {
-        Values::Floats(values) => Series::floats(column.name, values),
-        Values::Integers(values) | Values::Times(values) => Series::integers(column.name, values),
-        Values::Categories { codes, .. } => Series::categories(column.name, codes),
-    });
-    Frame::new(series.map(Result::unwrap)).unwrap()
+    Frame::new(table.columns.into_iter().map(|column| column.series.unwrap())).unwrap()
 }
 
 /// Every column, on the complete rows.

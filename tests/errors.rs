@@ -1,6 +1,8 @@
 //! Every measure names the cause of bad input.
 
-use depmeter::{Column, Error, JointMeasure, Measure, PairMeasure, Sample};
+use depmeter::{
+    Column, Error, JointMeasure, Measure, PairMeasure, Query, Sample, Significance, Tester,
+};
 
 fn wave(rows: u32) -> Vec<f64> {
     (0..rows).map(|row| f64::from(row * row).sin()).collect()
@@ -79,9 +81,11 @@ fn settings_survive_text_and_json() {
 #[test]
 fn many_iterations_are_not_permuted_unasked() {
     let columns = [wave(300), wave(300)];
-    let question = depmeter::Question::Among(Sample::from_columns(&columns).unwrap());
+    let frame = crate::analysis::frame(&columns);
     let answer = |measure: &str| {
-        question.answer(&measure.parse().unwrap(), depmeter::Testing::default()).unwrap().p_value
+        let measure = measure.parse::<Measure>().unwrap().pair();
+        let tester = Tester::new(&measure, &frame, Significance::Affordable(Default::default()));
+        tester.unwrap().answer(Query::Among(&[0, 1])).unwrap().p_value
     };
     assert!(answer("ksp").is_some() && answer("ksp:iterations=20000").is_none());
 }

@@ -1,9 +1,11 @@
 //! No input makes anything panic or give NaN. For a longer run, set `FUZZ_CASES`.
 
 use depmeter::analysis::{Frame, Pairs, Search, Select, Series, Watch};
-use depmeter::{AdaptiveRdc, JointMeasure, Measure, PairMeasure, Question, Significance, Testing};
+use depmeter::{
+    AdaptiveRdc, JointMeasure, Measure, PairMeasure, Permutations, Query, Significance, Tester,
+};
 use depmeter_measure::Random;
-use depmeter_table::{Reader, Values};
+use depmeter_table::Reader;
 use rayon::prelude::*;
 
 fn each_case(share: u64, check: impl Fn(&mut Random) + Sync) {
@@ -40,13 +42,8 @@ fn the_table_reader() {
             bytes.splice(place..bytes.len().min(place + random.up_to(1)), piece);
         }
         if let Ok(table) = Reader::default().read(&bytes[..]) {
-            let rows = |values: &Values| match values {
-                Values::Floats(values) => values.len(),
-                Values::Integers(values) | Values::Times(values) => values.len(),
-                Values::Categories { codes, .. } => codes.len(),
-            };
-            let mut readable = table.columns.iter().flat_map(|column| &column.values);
-            assert!(readable.all(|values| rows(values) == table.rows), "{bytes:?}");
+            let mut readable = table.columns.iter().flat_map(|column| &column.series);
+            assert!(readable.all(|series| series.rows() == table.rows), "{bytes:?}");
         }
         if let Ok(mut stream) = Reader::default().stream(&bytes[..], 3) {
             let all: Vec<usize> = (0..stream.names().len()).collect();
@@ -181,17 +178,12 @@ fn awkward_tables() {
                 "{measure}: {found:?}"
             );
             let Ok(sample) = frame.complete(&(0..width).collect::<Vec<_>>()) else { continue };
-            let sides = Question::Between(
-                sample.select(&[0]).unwrap(),
-                sample.select(&(1..width).collect::<Vec<_>>()).unwrap(),
-            );
-            let report = sides.answer(
-                &measure,
-                Testing {
-                    count: Some(3).filter(|_| measure.about().name != "ardc"),
-                    ..Testing::default()
-                },
-            );
+            let significance = match measure {
+                Measure::Ardc(_) => Significance::default(),
+                _ => Significance::Permutations(Permutations::new(3)),
+            };
+            let sides = Query::Between { x: &[0], y: &(1..width).collect::<Vec<_>>() };
+            let report = Tester::new(&measure.pair(), &frame, significance).unwrap().answer(sides);
             assert!(
                 report.iter().all(|report| is_sound(report.score, report.p_value)),
                 "{measure}: {report:?}"

@@ -1,6 +1,7 @@
 //! Tests that span the crates: reference values, awkward data, and what holds for every measure.
 
 mod adaptive;
+mod adaptive_twin;
 mod analysis;
 mod data;
 mod edge_cases;
@@ -9,5 +10,7 @@ mod fuzz;
 mod layers;
 mod posters;
 mod properties;
+mod rates;
 mod rivals;
 mod streams;
+mod study;

@@ -1,5 +1,6 @@
 //! What holds for all data.
 
+use depmeter::copula::Ranking;
 use depmeter::{Error, JointMeasure, Measure, PairMeasure, Permutations, Sample};
 use depmeter_measure::Random;
 use depmeter_simd::{levels, with_level};
@@ -33,8 +34,15 @@ fn columns(seed: u64, rows: usize, kinds: [usize; 2]) -> Columns {
     })
 }
 
-fn score(measure: &Measure, [x, y]: &Columns) -> Result<f64, Error> {
-    measure.pair().score(x, y)
+/// Data on which no measure has an excuse for an error.
+fn is_ordinary(data: &Columns) -> bool {
+    data.iter().all(|values| values.len() >= 50 && Ranking::new(values).unwrap().distinct() >= 10)
+}
+
+fn score(measure: &Measure, data: &Columns) -> Result<f64, Error> {
+    let score = measure.pair().score(&data[0], &data[1]);
+    assert!(score.is_ok() || !is_ordinary(data), "{measure}: {score:?}");
+    score
 }
 
 #[track_caller]
@@ -60,11 +68,15 @@ fn for_all(check: impl Fn(Columns)) {
         ..Config::default()
     };
     let inputs = (any::<u64>(), 2..150_usize, [0..4_usize, 0..4]);
+    let ordinary = std::cell::Cell::new(0);
     let outcome = TestRunner::new(config).run(&inputs, |(seed, rows, kinds)| {
-        check(columns(seed, rows, kinds));
+        let data = columns(seed, rows, kinds);
+        ordinary.set(ordinary.get() + usize::from(is_ordinary(&data)));
+        check(data);
         Ok(())
     });
     outcome.unwrap();
+    assert!(ordinary.get() >= 50, "too few cases in which every measure must have a score");
 }
 
 #[test]
@@ -83,9 +95,10 @@ fn scores_lie_in_their_stated_range() {
 
 #[test]
 fn the_sides_can_be_exchanged() {
-    for_all(|[x, y]| {
-        for measure in Measure::all().iter().filter(|measure| measure.is_symmetric()) {
-            assert_alike(measure, measure.pair().score(&x, &y), measure.pair().score(&y, &x));
+    for_all(|data| {
+        let exchanged = [data[1].clone(), data[0].clone()];
+        for measure in Measure::all().iter().filter(|measure| measure.pair().is_symmetric()) {
+            assert_alike(measure, score(measure, &data), score(measure, &exchanged));
         }
     });
 }

@@ -29,43 +29,19 @@
 //! ```
 
 mod alarm;
-mod frame;
 mod matrix;
 mod monitor;
 mod pairs;
+mod progress;
 mod screen;
 mod search;
 mod select;
 
 pub use alarm::Event;
-pub use frame::{Frame, Series, Unusable};
+pub use depmeter_measure::{Frame, Series};
 pub use matrix::Matrix;
 pub use monitor::{Estimate, Monitor, Watch};
 pub use pairs::{Baseline, Pairs};
 pub use screen::{Pair, Screen, Screened};
 pub use search::{Found, Search, Subspace};
 pub use select::{Select, Step};
-
-use depmeter_measure::{Error, Progress};
-
-/// Tells the callback, if there is one, how far the work is.
-fn report(progress: Option<Progress<'_>>, done: usize, total: usize) -> Result<(), Error> {
-    if progress.is_some_and(|progress| progress(done, total).is_break()) {
-        Err(Error::Cancelled)
-    } else {
-        Ok(())
-    }
-}
-
-/// Splits an error that concerns only some columns from one that must end the work.
-fn undefined<T>(result: Result<T, Error>) -> Result<Result<T, Error>, Error> {
-    match result {
-        Err(
-            error @ (Error::Cancelled
-            | Error::Setting { .. }
-            | Error::TooLarge { .. }
-            | Error::ColumnCount { .. }),
-        ) => Err(error),
-        other => Ok(other),
-    }
-}

@@ -1,8 +1,9 @@
 //! Scores as a square.
 
-use depmeter_measure::{Error, PairMeasure};
+use depmeter_measure::{Error, PairMeasure, Progress};
 use rayon::prelude::*;
 
+use crate::progress::Counter;
 use crate::{Frame, Pair};
 
 /// The score of every column against every column.
@@ -12,34 +13,43 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// Lays out the pairs of a frame, and scores each column against itself. For a measure that is
-    /// not symmetric, `is_symmetric` false also scores each pair the other way round.
+    /// Lays out the pairs of a frame. It also scores each column against itself and, unless the
+    /// measure is symmetric, each pair the other way round.
+    ///
+    /// # Errors
+    ///
+    /// On cancellation.
+    ///
+    /// # Panics
+    ///
+    /// If the pairs are of a wider frame.
     pub fn new<M: PairMeasure>(
         measure: &M,
         frame: &Frame<'_>,
         pairs: &[Pair],
-        is_symmetric: bool,
-    ) -> Self {
-        let score = |x: usize, y: usize| -> Result<f64, Error> {
-            let both = frame.complete(&[x, y])?;
-            measure.score(&both.select(&[0])?, &both.select(&[1])?)
-        };
+        progress: Option<Progress<'_>>,
+    ) -> Result<Self, Error> {
         let width = frame.series().len();
-        let row =
-            |x: usize| (0..width).map(|y| if x == y { score(x, y).ok() } else { None }).collect();
-        let mut scores: Vec<Vec<Option<f64>>> = (0..width).into_par_iter().map(row).collect();
-        let mirror = |pair: &Pair| {
-            if is_symmetric {
-                pair.score.as_ref().ok().copied()
-            } else {
-                score(pair.y, pair.x).ok()
-            }
-        };
-        for (pair, mirrored) in pairs.iter().zip(pairs.par_iter().map(mirror).collect::<Vec<_>>()) {
+        let mut scores = vec![vec![None; width]; width];
+        let mut unscored: Vec<_> = (0..width).map(|column| (column, column)).collect();
+        for pair in pairs {
             scores[pair.x][pair.y] = pair.score.as_ref().ok().copied();
-            scores[pair.y][pair.x] = mirrored;
+            if measure.is_symmetric() {
+                scores[pair.y][pair.x] = scores[pair.x][pair.y];
+            } else {
+                unscored.push((pair.y, pair.x));
+            }
         }
-        Self { scores }
+        let counter = Counter::new(progress, unscored.len());
+        let score = |&(x, y): &(usize, usize)| {
+            counter.step()?;
+            Ok(frame.sides(&[x], &[y]).and_then(|[x, y]| measure.score(&x, &y)).ok())
+        };
+        let further: Vec<_> = unscored.par_iter().map(score).collect::<Result<_, Error>>()?;
+        for ((x, y), score) in unscored.into_iter().zip(further) {
+            scores[x][y] = score;
+        }
+        Ok(Self { scores })
     }
 
     /// A row for each x, with a cell for each y. `None` is undefined, or a pair that was left out.

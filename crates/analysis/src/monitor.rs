@@ -6,7 +6,6 @@ use depmeter_copula::Sliding;
 use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample};
 
 use crate::alarm::{self, Alarm, CHECKS_A_WINDOW, Event};
-use crate::undefined;
 
 const WINDOWS: std::ops::RangeInclusive<usize> = 20..=1_000_000;
 
@@ -255,6 +254,16 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         &self.settings.subspaces
     }
 
+    /// The names of a subspace's columns, as in `pressure+density`.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such subspace.
+    pub fn label(&self, subspace: usize) -> String {
+        let names = self.subspaces()[subspace].iter().map(|&column| self.names[column].as_str());
+        names.collect::<Vec<_>>().join("+")
+    }
+
     /// Takes one row, in which NaN is missing. At each step it returns an estimate for each
     /// subspace.
     ///
@@ -334,6 +343,6 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         };
         let sample =
             columns.iter().map(column).collect::<Result<Vec<_>, _>>().and_then(Sample::new);
-        undefined(sample.and_then(|sample| score(&sample)))
+        Error::split(sample.and_then(|sample| score(&sample)))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use depmeter_measure::{
-    Error, PairMeasure, Permutations, Progress, Report, Sample, Scorer, Significance,
-    SimulatedNull, Structure, with_sides,
-};
+use depmeter_measure::{Error, PairMeasure, Progress, Query, Sample, Significance, Tester};
+use itertools::iproduct;
 use rayon::prelude::*;
 
+use crate::Frame;
+use crate::progress::Counter;
 use crate::screen::{KEEP_FEWER, MAX_KEPT, Pair, Screen, Screened};
-use crate::{Frame, report, undefined};
 
 /// Pairs times rows: a day's work for a few cores. It is 100,000 columns of 20,000 rows.
 const MAX_WORK: u64 = 100_000_000_000_000;
@@ -33,7 +32,6 @@ pub struct Pairs<'p> {
     top: Option<usize>,
     fdr: Option<f64>,
     significance: Significance<'p>,
-    shared_null: Option<Permutations<'p>>,
     baseline: Option<Baseline<'p>>,
     progress: Option<Progress<'p>>,
 }
@@ -63,13 +61,6 @@ impl<'p> Pairs<'p> {
         Self { significance, ..self }
     }
 
-    /// Simulates one null with these permutations, for all pairs without ties or gaps. That is
-    /// right only for a measure that uses ranks alone.
-    #[must_use]
-    pub fn shared_null(self, shared_null: Option<Permutations<'p>>) -> Self {
-        Self { shared_null, ..self }
-    }
-
     /// Keeps only the pairs that score higher than the size of a baseline, and ranks them by the
     /// gap.
     #[must_use]
@@ -77,7 +68,8 @@ impl<'p> Pairs<'p> {
         Self { baseline, ..self }
     }
 
-    /// Sets a callback that follows the work and can cancel it.
+    /// Sets a callback that follows the work and can cancel it. It replaces that of any
+    /// permutations.
     #[must_use]
     pub fn progress(self, progress: Progress<'p>) -> Self {
         Self { progress: Some(progress), ..self }
@@ -114,146 +106,62 @@ impl<'p> Pairs<'p> {
         [xs, ys]: [Range<usize>; 2],
         total: u64,
     ) -> Result<Screen, Error> {
-        self.check(measure, frame, total)?;
+        self.check(frame, total)?;
         frame.filled().select(&[xs.end.saturating_sub(1), ys.end.saturating_sub(1)])?;
-        let shared = self.shared_null.filter(|_| *frame.structure() == Structure::Independent);
-        let null = shared
-            .map(|permutations| undefined(permutations.simulate(measure, frame.rows())))
-            .transpose()?
-            .and_then(Result::ok);
-        let is_wanted = |x: usize, y: usize| x < y || (self.target == Some(y) && x != y);
-        let size = (TILE_CELLS / frame.rows()).clamp(TILE_COLUMNS.start, TILE_COLUMNS.end);
-        let tiles = |range: Range<usize>| {
-            range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+        let counter = Counter::new(self.progress, total as usize);
+        let within_pair = counter.within_step();
+        let significance = match self.progress {
+            Some(_) => self.significance.progress(&within_pair),
+            None => self.significance,
         };
+        let mut tester = Tester::new(measure, frame, significance)?.for_pairs(total)?;
         let mut screen = Screen::new(total, self.top, self.fdr);
-        let mut done = 0;
-        for (xs, ys) in tiles(xs).flat_map(|xs| tiles(ys.clone()).map(move |ys| (xs.clone(), ys))) {
-            let tile = Tile {
-                pairs: self,
-                measure,
-                frame,
-                scorer: measure.bind(frame.filled())?,
-                null: null.as_ref(),
-            };
+        for (xs, ys) in iproduct!(tiles(xs, frame.rows()), tiles(ys, frame.rows())) {
             // Each y stays in the cache while the columns of x pass.
-            let wanted: Vec<(usize, usize)> = ys
-                .flat_map(|y| xs.clone().map(move |x| (x, y)))
-                .filter(|&(x, y)| is_wanted(x, y))
-                .collect();
-            let finished = std::sync::atomic::AtomicUsize::new(done);
-            let results = wanted.par_iter().map(|&(x, y)| {
-                report(
-                    self.progress,
-                    finished.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
-                    total as usize,
-                )?;
-                tile.pair(x, y)
+            let mut wanted: Vec<(usize, usize)> = iproduct!(ys, xs).collect();
+            wanted.retain(|&(y, x)| x < y || (self.target == Some(y) && x != y));
+            let pairs = wanted.into_par_iter().map(|(y, x)| {
+                counter.step()?;
+                self.pair(&tester, frame, x, y)
             });
-            screen.add(results.collect::<Result<_, _>>()?, self.baseline.is_some())?;
-            done += wanted.len();
+            screen.add(pairs.collect::<Result<_, _>>()?, self.baseline.is_some())?;
+            tester.forget_columns();
         }
         Ok(screen)
     }
 
-    fn check<M: PairMeasure>(
+    fn pair<M: PairMeasure>(
         &self,
-        measure: &M,
+        tester: &Tester<'_, M>,
         frame: &Frame<'_>,
-        total: u64,
-    ) -> Result<(), Error> {
-        let fdr = self.fdr.unwrap_or(1.0);
-        Error::check_setting(
-            fdr > 0.0 && fdr <= 1.0,
-            "the false discovery rate",
-            "above 0 and at most 1",
-            fdr,
-        )?;
-        Error::check_limit(
-            "pairs",
-            MAX_WORK / frame.rows().max(1000) as u64,
-            total,
-            "use fewer columns or rows",
-        )?;
-        if self.fdr.is_none() {
-            Error::check_limit(
-                "pairs to keep",
-                MAX_KEPT,
-                self.top.map_or(total, |top| total.min(top as u64)),
-                KEEP_FEWER,
-            )?;
-        }
-        measure.validate()
-    }
-}
-
-struct Tile<'t, M: PairMeasure> {
-    pairs: &'t Pairs<'t>,
-    measure: &'t M,
-    frame: &'t Frame<'t>,
-    scorer: Scorer<'t, M>,
-    null: Option<&'t SimulatedNull>,
-}
-
-impl<M: PairMeasure> Tile<'_, M> {
-    fn pair(&self, x: usize, y: usize) -> Result<Pair, Error> {
-        let keep = self.frame.complete_rows(&[x, y])?;
-        let n = keep
-            .as_ref()
-            .map_or(self.frame.rows(), |keep| keep.iter().filter(|&&is_kept| is_kept).count());
-        let report = undefined(match &keep {
-            None => self.without_gaps(x, y),
-            Some(keep) => self.with_gaps(x, y, keep),
-        })?;
-        let baseline = self
-            .pairs
-            .baseline
-            .and_then(|baseline| self.sides(x, y).and_then(|[x, y]| baseline(&x, &y)).ok());
-        let (p_value, null) =
-            report.as_ref().map_or((None, None), |report| (report.p_value, report.null));
-        Ok(Pair {
-            x,
-            y,
-            n,
-            score: report.map(|report| report.score).map_err(|error| error.to_string().into()),
-            baseline,
-            p_value,
-            q_value: None,
-            null,
-        })
-    }
-
-    fn without_gaps(&self, x: usize, y: usize) -> Result<Report, Error> {
-        let is_plain = |index| {
-            let column = self.frame.filled().column(index);
-            !column.is_categorical() && !column.ranking().has_ties()
+        x: usize,
+        y: usize,
+    ) -> Result<Pair, Error> {
+        let mut pair = match Error::split(tester.answer(Query::Between { x: &[x], y: &[y] }))? {
+            Ok(report) => Pair::scored(x, y, report),
+            Err(error) => Pair::undefined(x, y, frame.count_complete(&[x, y])?, &error),
         };
-        match self.null {
-            Some(null) if is_plain(x) && is_plain(y) => self
-                .scorer
-                .with_columns(x, y, |x, y| null.test(self.measure, x, y))
-                .map(Report::from),
-            _ => self
-                .scorer
-                .with_columns(x, y, |x, y| self.pairs.significance.report(self.measure, x, y)),
+        if let Some(baseline) = self.baseline {
+            pair.baseline = frame.sides(&[x], &[y]).and_then(|[x, y]| baseline(&x, &y)).ok();
         }
+        Ok(pair)
     }
 
-    fn with_gaps(&self, x: usize, y: usize, keep: &[bool]) -> Result<Report, Error> {
-        let significance = self.pairs.significance;
-        let filled = self.frame.filled();
-        if significance.takes_formula(filled.structure())
-            && let Some(test) =
-                self.measure.test_kept_rows(filled.column(x), filled.column(y), keep)
-        {
-            return Ok(test.into());
+    fn check(&self, frame: &Frame<'_>, total: u64) -> Result<(), Error> {
+        let fdr = self.fdr.unwrap_or(1.0);
+        let is_rate = fdr > 0.0 && fdr <= 1.0;
+        Error::check_setting(is_rate, "the false discovery rate", "above 0 and at most 1", fdr)?;
+        let most_pairs = MAX_WORK / frame.rows().max(1000) as u64;
+        Error::check_limit("pairs", most_pairs, total, "use fewer columns or rows")?;
+        if self.fdr.is_none() {
+            let kept = self.top.map_or(total, |top| total.min(top as u64));
+            Error::check_limit("pairs to keep", MAX_KEPT, kept, KEEP_FEWER)?;
         }
-        let [x, y] = self.sides(x, y)?;
-        with_sides(self.measure, &x, &y, |x, y| significance.report(self.measure, x, y))
+        Ok(())
     }
+}
 
-    fn sides(&self, x: usize, y: usize) -> Result<[Sample<'_>; 2], Error> {
-        let both = self.frame.complete(&[x, y])?;
-        Ok([both.select(&[0])?, both.select(&[1])?])
-    }
+fn tiles(columns: Range<usize>, rows: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let size = (TILE_CELLS / rows).clamp(TILE_COLUMNS.start, TILE_COLUMNS.end);
+    columns.clone().step_by(size).map(move |start| start..columns.end.min(start + size))
 }

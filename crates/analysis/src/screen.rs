@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use depmeter_measure::{Error, Null};
+use depmeter_measure::{Error, Null, Report};
 use depmeter_stattests::FalseDiscovery;
 
 /// The most pairs in a result. They take about 2 GB.
@@ -33,6 +33,16 @@ pub struct Pair {
 }
 
 impl Pair {
+    pub(crate) fn scored(x: usize, y: usize, report: Report) -> Self {
+        let Report { score, n, p_value, null, .. } = report;
+        Self { x, y, n, score: Ok(score), baseline: None, p_value, q_value: None, null }
+    }
+
+    pub(crate) fn undefined(x: usize, y: usize, n: usize, error: &Error) -> Self {
+        let score = Err(error.to_string().into());
+        Self { x, y, n, score, baseline: None, p_value: None, q_value: None, null: None }
+    }
+
     /// Why there is no score, or where a p-value by simulation comes from.
     pub fn note(&self) -> String {
         self.score

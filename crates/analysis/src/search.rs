@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use depmeter_measure::{
-    ConditionalTest, Error, JointMeasure, Permutations, Progress, Sample, Structure,
+    Error, JointMeasure, PairMeasure, Permutations, Progress, Query, Significance, Tester,
 };
 use depmeter_stattests::FalseDiscovery;
 use rayon::prelude::*;
 
-use crate::{Frame, report, undefined};
+use crate::Frame;
 
 /// All pairs are tried, and kept, so the columns are limited.
 const MAX_COLUMNS: u64 = 2000;
@@ -24,15 +25,12 @@ const FULL_WORK: usize = 20_000_000;
 const FEW_SETS: usize = 500;
 const MANY_SETS: usize = 40_000;
 
-/// For ordered or grouped rows: a set whose formula gives more than this will be no discovery.
-const WORTH_PERMUTING: f64 = 0.2;
-
-/// Sets between two looks at the callback, for each thread.
+/// Sets between two looks at the clock, for each thread.
 const BATCH: usize = 4;
 
 /// Finds the sets of columns that are dependent beyond what their subsets explain.
 ///
-/// A [`ConditionalTest`] asks of each column in a set whether all the others together tell more
+/// A conditional test asks of each column in a set whether all the others together tell more
 /// about it than fewer of them do, and the set's p-value is the highest of these. So a dependent
 /// pair with a bystander, or a chain, is no significant triple. Pairs are all tried. Larger sets
 /// are too where that is cheap; otherwise the best sets of one size are extended by every column.
@@ -92,8 +90,6 @@ pub struct Found {
     pub was_stopped: bool,
 }
 
-type Scoring<'s> = &'s (dyn Fn(&Sample<'_>) -> Result<f64, Error> + Sync);
-
 impl Default for Search<'_> {
     fn default() -> Self {
         Self { max_size: 3, budget: None, permutations: Permutations::default(), progress: None }
@@ -131,7 +127,7 @@ impl<'p> Search<'p> {
     /// # Errors
     ///
     /// If a setting is out of range, or the frame has one column or more than 2,000.
-    pub fn run(&self, test: &impl ConditionalTest, frame: &Frame<'_>) -> Result<Found, Error> {
+    pub fn run(&self, test: &impl PairMeasure, frame: &Frame<'_>) -> Result<Found, Error> {
         self.search(test, None, frame)
     }
 
@@ -144,17 +140,17 @@ impl<'p> Search<'p> {
     pub fn run_by<M: JointMeasure>(
         &self,
         measure: &M,
-        test: &impl ConditionalTest,
+        test: &impl PairMeasure,
         frame: &Frame<'_>,
     ) -> Result<Found, Error> {
         measure.validate()?;
-        self.search(test, Some(&|sample| measure.evaluate(sample)), frame)
+        self.search(test, Some(measure), frame)
     }
 
     fn search(
         &self,
-        test: &impl ConditionalTest,
-        scoring: Option<Scoring<'_>>,
+        test: &impl PairMeasure,
+        ranking: Option<&dyn JointMeasure>,
         frame: &Frame<'_>,
     ) -> Result<Found, Error> {
         Error::check_range("the size", 2..=MAX_SIZE, self.max_size)?;
@@ -165,35 +161,44 @@ impl<'p> Search<'p> {
         let limit = |size: usize| if size == 2 { width * width } else { room };
         let planned = |size: usize| binomial(width, size).min(limit(size) as u128) as usize;
         let (start, total) = (Instant::now(), sizes.clone().map(planned).sum());
-        let is_late = || self.budget.is_some_and(|budget| start.elapsed() > budget);
+        let done = AtomicUsize::new(0);
+        let go_on = |_, _| {
+            let done = done.load(Relaxed);
+            if done > 0 && self.budget.is_some_and(|budget| start.elapsed() > budget) {
+                return ControlFlow::Break(());
+            }
+            self.progress.map_or(ControlFlow::Continue(()), |progress| progress(done, total))
+        };
+        let significance = Significance::Automatic(self.permutations.progress(&go_on));
+        let tester = Tester::new(test, frame, significance)?;
+        let judge = |columns: &Vec<usize>| {
+            let report = tester.answer(Query::Interaction(columns))?;
+            let score = match ranking {
+                Some(measure) => measure.evaluate(&frame.complete(columns)?)?,
+                None => report.score,
+            };
+            let p_value = report.p_value.unwrap_or(1.0);
+            Ok(Subspace { columns: columns.clone(), score, n: report.n, p_value, q_value: 1.0 })
+        };
 
         let mut found = Found { subspaces: Vec::new(), beam_from: None, was_stopped: false };
         let mut seeds: Vec<Vec<usize>> = (0..width).map(|column| vec![column]).collect();
-        let mut done = 0;
         for size in sizes.clone() {
             let possible = binomial(width, size);
             found.beam_from = found.beam_from.or((possible > limit(size) as u128).then_some(size));
             let mut level = Vec::new();
-            for batch in
-                extensions(&seeds, width, limit(size)).chunks(BATCH * rayon::current_num_threads())
-            {
-                let go_on = |_, _| match done > 0 && is_late() {
-                    true => ControlFlow::Break(()),
-                    false => self
-                        .progress
-                        .map_or(ControlFlow::Continue(()), |progress| progress(done, total)),
+            let sets = extensions(&seeds, width, limit(size));
+            for batch in sets.chunks(BATCH * rayon::current_num_threads()) {
+                let results: Result<Vec<_>, Error> = match go_on(0, 0) {
+                    ControlFlow::Break(()) => Err(Error::Cancelled),
+                    _ => batch.par_iter().map(|set| Error::split(judge(set))).collect(),
                 };
-                let permutations = self.permutations.progress(&go_on);
-                let judge =
-                    |set: &Vec<usize>| undefined(judge(test, scoring, permutations, frame, set));
-                let results: Result<Vec<_>, Error> = report(Some(&go_on), done, total)
-                    .and_then(|()| batch.par_iter().map(judge).collect());
                 found.was_stopped = results == Err(Error::Cancelled);
                 if found.was_stopped {
                     break;
                 }
                 level.extend(results?.into_iter().flatten());
-                done += batch.len();
+                done.fetch_add(batch.len(), Relaxed);
             }
             set_q_values(&mut level, possible, sizes.clone().count());
             sort(&mut level);
@@ -206,40 +211,6 @@ impl<'p> Search<'p> {
         sort(&mut found.subspaces);
         Ok(found)
     }
-}
-
-fn judge(
-    test: &impl ConditionalTest,
-    scoring: Option<Scoring<'_>>,
-    permutations: Permutations<'_>,
-    frame: &Frame<'_>,
-    columns: &[usize],
-) -> Result<Subspace, Error> {
-    let (sample, size) = (frame.complete(columns)?, columns.len());
-    let split = |own: usize| {
-        let others: Vec<usize> = (0..size).filter(|&other| other != own).collect();
-        Ok([sample.select(&others)?, sample.select(&[own])?])
-    };
-    // The two splits of a pair are one test.
-    let splits: Vec<_> = (usize::from(size == 2)..size).map(split).collect::<Result<_, Error>>()?;
-    let (mut score, mut p_value) = (f64::INFINITY, 0.0_f64);
-    for [others, own] in &splits {
-        let gain = test.interaction(others, own)?;
-        (score, p_value) = (score.min(gain.test.score), p_value.max(gain.test.p_value));
-    }
-    if *sample.structure() != Structure::Independent {
-        for [others, own] in &splits {
-            if p_value > WORTH_PERMUTING {
-                p_value = 1.0;
-                break;
-            }
-            let statistic = |own: &Sample<'_>| Ok(test.interaction(others, own)?.statistic);
-            let permuted = permutations.test_statistic(score, others, own, statistic)?;
-            p_value = p_value.max(permuted.p_value);
-        }
-    }
-    let score = scoring.map_or(Ok(score), |scoring| scoring(&sample))?;
-    Ok(Subspace { columns: columns.to_vec(), score, n: sample.rows(), p_value, q_value: 1.0 })
 }
 
 fn binomial(count: usize, size: usize) -> u128 {

@@ -1,11 +1,12 @@
 //! Greedy feature selection.
 
 use depmeter_measure::{
-    ConditionalTest, Error, Gain, PairMeasure, Permutations, Progress, Sample, Structure,
+    Conditioned, Error, Gain, PairMeasure, Permutations, Progress, Significance, Tester,
 };
 use rayon::prelude::*;
 
-use crate::{Frame, report, undefined};
+use crate::Frame;
+use crate::progress::Counter;
 
 /// Columns times rows, about a minute's work a step.
 const MAX_CELLS: u64 = 200_000_000;
@@ -21,7 +22,7 @@ const LEFT_OVER: f64 = 0.2;
 /// Adds, one at a time, the column that tells most about a target beyond those already chosen, and
 /// stops when none adds anything.
 ///
-/// A [`ConditionalTest`] decides which columns still add something. Its p-values are multiplied by
+/// A conditional test decides which columns still add something. Its p-values are multiplied by
 /// the number of candidates, so a useless column is chosen last in about `level` of all runs. Like
 /// any greedy search it misses columns that matter only together and not at all alone;
 /// [`Search`](crate::Search) finds those. Each candidate is judged on the rows that are complete in
@@ -131,7 +132,7 @@ impl<'p> Select<'p> {
     pub fn run<M: PairMeasure>(
         &self,
         measure: &M,
-        test: &impl ConditionalTest,
+        test: &impl PairMeasure,
         frame: &Frame<'_>,
     ) -> Result<Vec<Step>, Error> {
         Error::check_range("max", 1..=MAX_STEPS, self.max)?;
@@ -150,142 +151,102 @@ impl<'p> Select<'p> {
         let target = frame.complete(&[self.target])?;
         measure.validate()?;
         measure.summarise(&target)?;
-        test.model(None, &target)?;
+        test.summarise(&target)?;
+        let tester = Tester::new(test, frame, Significance::Skip)?;
 
-        let (mut steps, mut before) = (Vec::<Step>::new(), Gains::new());
+        let mut steps: Vec<Step> = Vec::new();
+        let mut chosen = Vec::new();
+        let mut before = Gains::new();
         loop {
-            let chosen: Vec<usize> = steps.iter().map(|step| step.column).collect();
-            let gains = self.gains(test, frame, &chosen)?;
+            let counter = Counter::new(self.progress, frame.series().len());
+            let remainder = tester.given(self.target, &chosen)?;
+            let gains = self.gains(&remainder, frame, &chosen, &counter)?;
             if let Some(last) = steps.last_mut() {
                 last.substitutes = self.substitutes(last.column, &before, &gains);
             }
-            match (steps.len() < self.max)
-                .then(|| self.pick(measure, test, frame, &chosen, &gains))
-                .transpose()?
-                .flatten()
-            {
-                Some(step) => steps.push(step),
-                None => {
-                    steps.iter_mut().for_each(|step| {
-                        step.substitutes.retain(|column| !chosen.contains(column))
-                    });
-                    return Ok(steps);
-                }
+            if steps.len() == self.max {
+                break;
             }
+            let score = |column: usize| self.score(measure, frame, &chosen, column);
+            let Some(step) = self.pick(&remainder, &gains, score, &counter)? else { break };
+            chosen.push(step.column);
+            steps.push(step);
             before = gains;
         }
+        for step in &mut steps {
+            step.substitutes.retain(|column| !chosen.contains(column));
+        }
+        Ok(steps)
     }
 
     /// What each other column adds to the chosen, where that is defined.
     fn gains(
         &self,
-        test: &impl ConditionalTest,
+        remainder: &Conditioned<'_>,
         frame: &Frame<'_>,
         chosen: &[usize],
+        counter: &Counter<'_>,
     ) -> Result<Gains, Error> {
-        let known = [chosen, &[self.target]].concat();
-        let rows = frame.complete_rows(&known)?;
-        let model = |sample: &Sample<'_>| self.model(test, sample, chosen.len());
-        let shared = undefined(model(&frame.complete(&known)?))?;
-        let width = frame.series().len();
-        let done = std::sync::atomic::AtomicUsize::new(0);
-        let gains =
-            (0..width).into_par_iter().filter(|column| !known.contains(column)).map(|column| {
-                report(
-                    self.progress,
-                    done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
-                    width,
-                )?;
-                let all = [&known[..], &[column]].concat();
-                let gain = match &shared {
-                    Ok(shared) if frame.complete_rows(&all)? == rows => frame
-                        .restricted(&[column], rows.as_deref())
-                        .and_then(|own| test.gain(shared, &own)),
-                    _ => frame.complete(&all).and_then(|sample| {
-                        test.gain(&model(&sample)?, &sample.select(&[known.len()])?)
-                    }),
-                };
-                Ok(undefined(gain)?.ok().map(|gain| (column, gain)))
-            });
+        let is_candidate = |column: &usize| *column != self.target && !chosen.contains(column);
+        let gains = (0..frame.series().len()).into_par_iter().filter(is_candidate).map(|column| {
+            counter.step()?;
+            Ok(Error::split(remainder.gain(column))?.ok().map(|gain| (column, gain)))
+        });
         gains.filter_map(Result::transpose).collect()
     }
 
-    /// The sample holds the chosen columns, and then the target.
-    fn model<T: ConditionalTest>(
+    /// The measure of the chosen columns and one more against the target, where that is defined.
+    fn score(
         &self,
-        test: &T,
-        sample: &Sample<'_>,
-        chosen: usize,
-    ) -> Result<T::Model, Error> {
-        let given =
-            (chosen > 0).then(|| sample.select(&(0..chosen).collect::<Vec<_>>())).transpose()?;
-        test.model(given.as_ref(), &sample.select(&[chosen])?)
-    }
-
-    fn pick<M: PairMeasure>(
-        &self,
-        measure: &M,
-        test: &impl ConditionalTest,
+        measure: &impl PairMeasure,
         frame: &Frame<'_>,
         chosen: &[usize],
+        column: usize,
+    ) -> Result<Option<f64>, Error> {
+        let [set, target] = frame.sides(&[chosen, &[column]].concat(), &[self.target])?;
+        let score = match measure.score(&set, &target) {
+            Err(Error::ColumnCount { .. }) => measure.score(&set.select(&[chosen.len()])?, &target),
+            score => score,
+        };
+        Ok(Error::split(score)?.ok())
+    }
+
+    fn pick(
+        &self,
+        remainder: &Conditioned<'_>,
         gains: &Gains,
+        score: impl Fn(usize) -> Result<Option<f64>, Error> + Sync,
+        counter: &Counter<'_>,
     ) -> Result<Option<Step>, Error> {
         let adjusted = |p_value: f64| (p_value * gains.len() as f64).min(1.0);
-        let columns = |column: usize| frame.complete(&[chosen, &[self.target, column]].concat());
-        let score = |column: usize| {
-            let (sample, own) = (columns(column)?, chosen.len() + 1);
-            let set = sample.select(&(0..chosen.len()).chain([own]).collect::<Vec<_>>())?;
-            let target = sample.select(&[chosen.len()])?;
-            undefined(match measure.score(&set, &target) {
-                Err(Error::ColumnCount { .. }) => measure.score(&sample.select(&[own])?, &target),
-                score => score,
-            })
-        };
-        // Ordered or grouped rows only raise a p-value, so the formula's rules a column out for
-        // them too.
-        let passing = gains
-            .par_iter()
-            .filter(|(_, gain)| adjusted(gain.test.p_value) <= self.level)
-            .map(|&(column, gain)| {
-                report(self.progress, 1, 1)?;
-                Ok((
-                    if self.by_score { score(column)?.map_or(-1.0, f64::abs) } else { gain.share },
-                    column,
-                    gain,
-                ))
-            });
-        let mut passing: Vec<(f64, usize, Gain)> = passing.collect::<Result<_, Error>>()?;
-        passing.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, column, gain) in passing {
-            let mut p_value = gain.test.p_value;
-            if *frame.structure() != Structure::Independent {
-                let sample = columns(column)?;
-                let model = self.model(test, &sample, chosen.len())?;
-                let own = sample.select(&[chosen.len() + 1])?;
-                let permutations = self.permutations.with_count(
-                    self.permutations
-                        .count()
-                        .max((3.0 * gains.len() as f64 / self.level).min(1e6) as usize),
-                );
-                p_value = p_value.max(
-                    permutations
-                        .test_statistic(0.0, &sample, &own, |own| {
-                            Ok(test.gain(&model, own)?.statistic)
-                        })?
-                        .p_value,
-                );
+        let within_step = counter.within_step();
+        let passing =
+            gains.par_iter().filter(|(_, gain)| adjusted(gain.test.p_value) <= self.level);
+        let merits = passing.map(|&(column, gain)| {
+            if within_step(0, 0).is_break() {
+                return Err(Error::Cancelled);
             }
-            if adjusted(p_value) <= self.level
-                && let Ok(score) = score(column)?
+            Ok((
+                if self.by_score { score(column)?.map_or(-1.0, f64::abs) } else { gain.share },
+                column,
+            ))
+        });
+        let mut merits: Vec<(f64, usize)> = merits.collect::<Result<_, Error>>()?;
+        merits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+
+        let mut significance = Significance::Automatic(self.permutations);
+        if self.progress.is_some() {
+            significance = significance.progress(&within_step);
+        }
+        for (_, column) in merits {
+            let report =
+                remainder.answer(column, significance.reaching(self.level, gains.len()))?;
+            let p_value = adjusted(report.p_value.unwrap_or(1.0));
+            if p_value <= self.level
+                && let Some(score) = score(column)?
             {
-                return Ok(Some(Step {
-                    column,
-                    score,
-                    gain: gain.test.score,
-                    p_value: adjusted(p_value),
-                    n: gain.test.n,
-                    substitutes: Vec::new(),
-                }));
+                let (gain, n, substitutes) = (report.score, report.n, Vec::new());
+                return Ok(Some(Step { column, score, gain, p_value, n, substitutes }));
             }
         }
         Ok(None)

@@ -24,11 +24,13 @@
 mod basis;
 mod factor;
 mod fit;
+mod largest;
 pub mod svd;
 
 pub use basis::Basis;
 pub use factor::{BLOCK_ROWS, Factor};
 pub use fit::{Canonical, Cca, Variates};
+pub use largest::LargestSingularValue;
 
 /// A column is kept if this share of its norm is new. It is the tolerance of R's `qr`.
 pub const DEFAULT_TOLERANCE: f64 = 1e-7;

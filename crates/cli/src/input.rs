@@ -1,19 +1,23 @@
-//! From a file and the names on the command line to a frame.
+//! From a file and the names on the command line to a study.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use depmeter::analysis::{Frame, Series};
-use depmeter_table::{self as table, DateOrder, Decimal, Reader, Table, Values};
-use rayon::prelude::*;
+use depmeter::table::{DateOrder, Decimal, Reader};
+use depmeter::{Scope, Spelling, Study};
 
 use crate::{Common, remark};
 
-/// A longer list of names in a message is cut short.
-const NAMES_SHOWN: usize = 12;
+/// The columns that a command names.
+#[derive(Default)]
+pub(crate) struct Named<'n> {
+    pub(crate) columns: &'n [String],
+    pub(crate) against: &'n [String],
+    pub(crate) target: Option<&'n str>,
+}
 
 #[derive(Args)]
 pub(crate) struct Source {
@@ -82,20 +86,31 @@ impl Reading {
 }
 
 impl Source {
-    pub(crate) fn read(&self, common: &Common) -> Result<Input> {
+    /// Reads the table, and says in one line what was read and what was set aside.
+    pub(crate) fn study(&self, named: Named<'_>, common: &Common) -> Result<Study<'static>> {
         let length = self.file.metadata().map_or(0, |file| file.len());
         let (reader, file) = (self.reading.reader(common), open(&self.file)?);
-        let table = Reader::check_length(length).and_then(|()| reader.read(file));
-        let table = table.map_err(with_mend).with_context(|| shown(&self.file))?;
-        let mut input = Input { table, is_ordered: self.ordered, group: None };
-        let names = input.names();
-        for index in find(&names, &self.reading.categorical)? {
-            if !matches!(input.table.columns[index].values, Ok(Values::Categories { .. })) {
-                bail!("--categorical needs the exact name `{}`", names[index]);
-            }
+        let table = Reader::check_length(length)
+            .and_then(|()| reader.read(file))
+            .map_err(|error| Spelling::Flags.explain(error))
+            .with_context(|| shown(&self.file))?;
+        let names = table.names();
+        for index in names.positions(&self.reading.categorical)? {
+            let column = &table.columns[index];
+            let is_text = matches!(column.values(), Ok(depmeter::table::Values::Categories { .. }));
+            ensure!(is_text, "--categorical needs the exact name `{}`", column.name);
         }
-        input.group = self.group.as_deref().map(|name| find_one(&names, name)).transpose()?;
-        Ok(input)
+        let scope = Scope {
+            group: self.group.as_deref().map(|name| names.position(name)).transpose()?,
+            columns: names.positions(named.columns)?,
+            against: names.positions(named.against)?,
+            target: named.target.map(|name| names.position(name)).transpose()?,
+            ordered: self.ordered,
+            spelling: Spelling::Flags,
+        };
+        let study = Study::new(table, &scope)?;
+        remark(study.summary());
+        Ok(study.seed(common.seed))
     }
 }
 
@@ -108,176 +123,4 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
 
 pub(crate) fn shown(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
-}
-
-/// A table that has been read.
-pub(crate) struct Input {
-    table: Table,
-    is_ordered: bool,
-    group: Option<usize>,
-}
-
-impl Input {
-    pub(crate) fn names(&self) -> Vec<&str> {
-        self.table.columns.iter().map(|column| column.name.as_str()).collect()
-    }
-
-    /// A column as a figure shows it, with NaN for a missing value.
-    pub(crate) fn plotted(&self, index: usize) -> Vec<f64> {
-        match &self.table.columns[index].values {
-            Ok(Values::Floats(values)) => values.clone(),
-            Ok(Values::Integers(values) | Values::Times(values)) => {
-                values.iter().map(|value| value.map_or(f64::NAN, |value| value as f64)).collect()
-            }
-            Ok(Values::Categories { codes, .. }) => {
-                codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect()
-            }
-            Err(_) => Vec::new(),
-        }
-    }
-
-    /// The listed columns, or all usable ones, and the place of the target among them.
-    pub(crate) fn with_target(
-        self,
-        lists: &[String],
-        target: Option<&str>,
-    ) -> Result<(Frame<'static>, Option<usize>)> {
-        let names = self.names();
-        let mut named = find(&names, lists)?;
-        let target = target.map(|name| find_one(&names, name)).transpose()?;
-        named.extend(target.filter(|target| !named.contains(target)));
-        let place = named.iter().position(|&index| Some(index) == target);
-        Ok((self.into_frame(&named, lists.is_empty())?, place))
-    }
-
-    /// The columns `named`, in that order. With `and_the_rest`, every other usable column follows.
-    /// Says in one line what was read and what was set aside.
-    pub(crate) fn into_frame(self, named: &[usize], and_the_rest: bool) -> Result<Frame<'static>> {
-        let Table { columns, rows, form, .. } = self.table;
-        let mut summary = format!("Read {rows} rows and {} columns ({form})", columns.len());
-        let mut kept = named
-            .iter()
-            .map(|&index| series(columns[index].clone()))
-            .collect::<Result<Vec<_>>>()?;
-        let groups = self.group.map(|index| series(columns[index].clone())).transpose()?;
-        if and_the_rest {
-            let rest = columns
-                .into_par_iter()
-                .enumerate()
-                .filter(|(index, _)| !named.contains(index) && Some(*index) != self.group);
-            let rest: Vec<_> = rest
-                .map(|(_, column)| series(column).map(|series| (series.unusable(), series)))
-                .collect();
-            let mut aside = Vec::new();
-            for column in rest {
-                match column? {
-                    (Some(reason), series) => aside.push(format!("{} ({reason})", series.name())),
-                    (None, series) => kept.push(series),
-                }
-            }
-            if !aside.is_empty() {
-                summary = format!("{summary}; set aside {}", listed(&aside));
-            }
-        }
-        let assumption = match &groups {
-            Some(groups) => format!("taken as grouped by {}", groups.name()),
-            None => format!("taken as {}", if self.is_ordered { "ordered" } else { "independent" }),
-        };
-        remark(format_args!("{summary}; rows {assumption}."));
-        if kept.len() < 2 {
-            bail!("this needs two columns that vary, and has {}", kept.len());
-        }
-        let frame = Frame::new(kept)?;
-        Ok(match groups {
-            Some(groups) => frame.grouped(&groups)?,
-            None if self.is_ordered => frame.ordered(),
-            None => frame,
-        })
-    }
-}
-
-fn series(table::Column { name, values, .. }: table::Column) -> Result<Series<'static>> {
-    Ok(match values.map_err(with_mend)? {
-        Values::Floats(values) => Series::floats(name, values),
-        Values::Integers(values) | Values::Times(values) => Series::integers(name, values),
-        Values::Categories { codes, .. } => Series::categories(name, codes),
-    }?)
-}
-
-/// Adds the option that gets past an error.
-fn with_mend(error: table::Error) -> anyhow::Error {
-    let mend = match &error {
-        table::Error::Stray { .. } => {
-            "correct it, give it to --na if it means missing, or give the column to --categorical"
-        }
-        table::Error::AmbiguousNumber { .. } => "pass --decimal point or --decimal comma",
-        table::Error::AmbiguousDate { .. } => "pass --dates day-first or --dates month-first",
-        table::Error::Ragged { .. } => {
-            "complete the row, or quote any cell that holds the separator"
-        }
-        table::Error::Nested { .. } => "name the other columns with -c",
-        _ => return error.into(),
-    };
-    anyhow!("{error}; {mend}")
-}
-
-/// The positions of the columns in comma-separated lists. A name may itself hold a comma.
-pub(crate) fn find(names: &[&str], lists: &[String]) -> Result<Vec<usize>> {
-    let most_parts = names.iter().map(|name| name.split(',').count()).max().unwrap_or(1);
-    let mut found = Vec::new();
-    for list in lists {
-        let parts: Vec<&str> = list.split(',').collect();
-        let mut rest = parts.as_slice();
-        while !rest.is_empty() {
-            let longest = (1..=rest.len().min(most_parts))
-                .rev()
-                .find_map(|len| Some((len, position(names, &rest[..len].join(","))?)));
-            let Some((len, index)) = longest else {
-                let wanted = rest[0].trim().to_lowercase();
-                let alike: Vec<&str> = names
-                    .iter()
-                    .copied()
-                    .filter(|name| name.to_lowercase().contains(&wanted))
-                    .collect();
-                bail!(
-                    "there is no column `{}`; choose from {}",
-                    rest[0],
-                    listed(if alike.is_empty() { names } else { &alike })
-                );
-            };
-            if found.contains(&index) {
-                bail!("column `{}` is named twice; name it once", names[index]);
-            }
-            found.push(index);
-            rest = &rest[len..];
-        }
-    }
-    Ok(found)
-}
-
-fn find_one(names: &[&str], name: &str) -> Result<usize> {
-    match find(names, &[name.to_owned()])?[..] {
-        [index] => Ok(index),
-        _ => bail!("`{name}` names several columns; name one"),
-    }
-}
-
-/// The column of that name, or the only one that differs from it in case and spacing alone.
-fn position(names: &[&str], wanted: &str) -> Option<usize> {
-    let loose =
-        |name: &str| name.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
-    names.iter().position(|name| *name == wanted.trim()).or_else(|| {
-        let wanted = loose(wanted);
-        let mut alike = (0..names.len()).filter(|&index| loose(names[index]) == wanted);
-        alike.next().filter(|_| alike.next().is_none())
-    })
-}
-
-pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
-    let shown = items.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if items.len() > NAMES_SHOWN {
-        format!("{shown} and {} more", items.len() - NAMES_SHOWN)
-    } else {
-        shown
-    }
 }

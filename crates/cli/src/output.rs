@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+use depmeter::{Entries, Findings, Spelling};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -60,6 +61,22 @@ impl Cell {
 /// Text without the control characters that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// Prints the remarks to standard error, and the rows to standard output.
+pub(crate) fn show(findings: &Findings, format: Format) -> io::Result<()> {
+    for remark in &findings.remarks {
+        crate::remark(format_args!("{}.", remark.describe(Spelling::Flags)));
+    }
+    let cell = |entries: &Entries, row: usize| match entries {
+        Entries::Columns(columns) => Cell::text(&findings.names[columns[row]]),
+        Entries::Counts(counts) => Cell::Count(counts[row]),
+        Entries::Numbers(numbers) => Cell::Number(numbers[row]),
+        Entries::Text(texts) => Cell::text(&texts[row]),
+    };
+    let row = |row| findings.fields.iter().map(|field| cell(&field.entries, row)).collect();
+    let header: Vec<&str> = findings.fields.iter().map(|field| field.name.as_str()).collect();
+    print(format, &header, (0..findings.rows()).map(row))
 }
 
 /// Prints rows under a header.

@@ -9,7 +9,7 @@ use depmeter::rdc::AdaptiveFit;
 use depmeter_figure::{Anchor, Area, Axes, Figure, PALETTE, Scale, Stroke, shortened};
 
 /// More columns would not be legible, and take long to cluster.
-pub(crate) const MAX_COLUMNS: u64 = 300;
+pub(crate) const MAX_COLUMNS: usize = 300;
 
 /// More dots, or points of a line, would not show more.
 const MAX_POINTS: usize = 4000;
@@ -103,8 +103,8 @@ pub(crate) fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure
 
 /// The data, each side's transform, and the two transforms against each other. A group is shown by
 /// its first column.
-pub(crate) fn transforms(fit: &AdaptiveFit, [x, y]: [&[f64]; 2], names: [String; 2]) -> Figure {
-    let [x_name, y_name] = names.map(|name| shortened(&name, NAME_LENGTH));
+pub(crate) fn transforms(fit: &AdaptiveFit, [x, y]: [&[f64]; 2], names: [&str; 2]) -> Figure {
+    let [x_name, y_name] = names.map(|name| shortened(name, NAME_LENGTH));
     let (f, g) = (&fit.transform_x[..], &fit.transform_y[..]);
     let panels = [
         ("The data".to_owned(), (x, &x_name[..]), (y, &y_name[..])),

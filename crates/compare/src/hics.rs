@@ -66,6 +66,10 @@ impl Hics {
 }
 
 impl JointMeasure for Hics {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (2.0 + 0.3 * columns) * rows * self.iterations as f64
+    }
+
     fn validate(&self) -> Result<(), Error> {
         Error::check_range("iterations", 1..=1_000_000, self.iterations)?;
         Error::check_setting(

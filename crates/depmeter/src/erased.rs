@@ -3,30 +3,24 @@
 use std::any::Any;
 use std::time::Instant;
 
-use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{
+    Column, ConditionalTest, Error, JointMeasure, PairMeasure, Sample, Side, Test, with_sides,
+};
 
 type AnySummary = Box<dyn Any + Send + Sync>;
 
 /// Any [`PairMeasure`], as [`Measure::pair`](crate::Measure::pair) gives it.
-pub struct AnyPair(Box<dyn PairMeasure<Summary = AnySummary> + Send>);
-
-/// Any [`JointMeasure`], as [`Measure::joint`](crate::Measure::joint) gives it.
-pub struct AnyJoint(Box<dyn JointMeasure + Send>);
-
-impl AnyPair {
-    pub(crate) fn new(measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
-        Self(Box::new(Erased(measure)))
-    }
-}
-
-impl AnyJoint {
-    pub(crate) fn new(measure: impl JointMeasure + Send + 'static) -> Self {
-        Self(Box::new(measure))
-    }
-}
+pub type AnyPair = Erased<dyn PairMeasure<Summary = AnySummary> + Send>;
 
 /// A measure that boxes its summaries, so that all measures have one type of them.
-struct Erased<M>(M);
+pub struct Erased<M: ?Sized>(Box<M>);
+
+impl AnyPair {
+    /// Hides the type of a measure.
+    pub fn new(measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
+        Self(Box::new(Erased(Box::new(measure))))
+    }
+}
 
 fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
     Side {
@@ -35,11 +29,31 @@ fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
     }
 }
 
-impl<M: PairMeasure<Summary: 'static>> PairMeasure for Erased<M> {
+impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
     type Summary = AnySummary;
 
     fn is_signed(&self) -> bool {
         self.0.is_signed()
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.0.is_symmetric()
+    }
+
+    fn shares_null(&self) -> bool {
+        self.0.shares_null()
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        self.0.work(rows, columns)
+    }
+
+    fn of_sets(&self) -> Option<&dyn JointMeasure> {
+        self.0.of_sets()
+    }
+
+    fn conditional(&self) -> Option<&dyn ConditionalTest> {
+        self.0.conditional()
     }
 
     fn validate(&self) -> Result<(), Error> {
@@ -71,40 +85,12 @@ impl<M: PairMeasure<Summary: 'static>> PairMeasure for Erased<M> {
     }
 }
 
-impl PairMeasure for AnyPair {
-    type Summary = AnySummary;
+/// Any measure as a [`JointMeasure`], as [`Measure::joint`](crate::Measure::joint) gives it. One
+/// that has no form for sets takes a set of two.
+pub struct AnyJoint(pub AnyPair);
 
-    fn is_signed(&self) -> bool {
-        self.0.is_signed()
-    }
-
-    fn validate(&self) -> Result<(), Error> {
-        self.0.validate()
-    }
-
-    fn summarise(&self, side: &Sample<'_>) -> Result<AnySummary, Error> {
-        self.0.summarise(side)
-    }
-
-    fn compare(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
-        self.0.compare(x, y)
-    }
-
-    fn closed_form_test(
-        &self,
-        x: Side<'_, AnySummary>,
-        y: Side<'_, AnySummary>,
-    ) -> Result<Option<Test>, Error> {
-        self.0.closed_form_test(x, y)
-    }
-
-    fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
-        self.0.statistic(x, y)
-    }
-
-    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
-        self.0.test_kept_rows(x, y, keep)
-    }
+fn two_sides<'d>(sample: &Sample<'d>) -> Result<[Sample<'d>; 2], Error> {
+    if sample.width() == 2 { sample.split_at(1) } else { Err(Error::not_a_pair(sample.width())) }
 }
 
 impl JointMeasure for AnyJoint {
@@ -117,48 +103,36 @@ impl JointMeasure for AnyJoint {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        self.0.evaluate(sample)
+        match self.0.of_sets() {
+            Some(measure) => measure.evaluate(sample),
+            None => two_sides(sample).and_then(|[x, y]| self.0.score(&x, &y)),
+        }
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        self.0.closed_form_test(sample)
+        if let Some(measure) = self.0.of_sets() {
+            return measure.closed_form_test(sample);
+        }
+        let [x, y] = two_sides(sample)?;
+        with_sides(&self.0, &x, &y, |x, y| self.0.closed_form_test(x, y))
+    }
+
+    fn is_formula_rough(&self, sample: &Sample<'_>, p_value: f64) -> bool {
+        self.0.of_sets().is_some_and(|measure| measure.is_formula_rough(sample, p_value))
     }
 
     fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        self.0.statistic(sample)
+        if let Some(measure) = self.0.of_sets() {
+            return measure.statistic(sample);
+        }
+        let [x, y] = two_sides(sample)?;
+        with_sides(&self.0, &x, &y, |x, y| self.0.statistic(x, y))
     }
 
     fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
-        self.0.estimate(sample, deadline)
-    }
-}
-
-/// A pair measure in the place of a joint one, for a set of exactly two columns.
-pub(crate) struct OfTwo<M>(pub(crate) M);
-
-fn split<'d>(sample: &Sample<'d>) -> Result<[Sample<'d>; 2], Error> {
-    match sample.width() {
-        2 => Ok([sample.select(&[0])?, sample.select(&[1])?]),
-        found => Err(Error::ColumnCount { expected: "two sides, or a set of two columns", found }),
-    }
-}
-
-impl<M: PairMeasure> JointMeasure for OfTwo<M> {
-    fn is_signed(&self) -> bool {
-        self.0.is_signed()
-    }
-
-    fn validate(&self) -> Result<(), Error> {
-        self.0.validate()
-    }
-
-    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        let [x, y] = split(sample)?;
-        self.0.score(&x, &y)
-    }
-
-    fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        let [x, y] = split(sample)?;
-        depmeter_measure::with_sides(&self.0, &x, &y, |x, y| self.0.closed_form_test(x, y))
+        match self.0.of_sets() {
+            Some(measure) => measure.estimate(sample, deadline),
+            None => self.evaluate(sample),
+        }
     }
 }

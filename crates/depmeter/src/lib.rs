@@ -1,9 +1,11 @@
 #![doc = include_str!("guide.md")]
 
 mod erased;
+mod findings;
 mod list;
-mod question;
+mod remark;
 mod settings;
+mod study;
 
 pub use depmeter_analysis as analysis;
 pub use depmeter_cca as cca;
@@ -12,13 +14,19 @@ pub use depmeter_copula as copula;
 pub use depmeter_features as features;
 pub use depmeter_mcde as mcde;
 pub use depmeter_mcde::{Ksp, Mwp};
+pub use depmeter_measure as measure;
 pub use depmeter_measure::{
-    AsSample, Column, DEFAULT_SEED, Error, JointMeasure, Jointly, Null, PairMeasure, Permutations,
-    Progress, Report, Sample, Significance, Structure, Test,
+    DEFAULT_SEED, JointMeasure, Jointly, Null, PairMeasure, Permutations, Progress, Query, Report,
+    Side, Significance, Test, Tester,
 };
 pub use depmeter_rdc as rdc;
 pub use depmeter_rdc::{AdaptiveRdc, Rdc};
+pub use depmeter_sample as sample;
+pub use depmeter_sample::{AsSample, Column, Error, Frame, Sample, Series, Structure};
 pub use depmeter_stattests as stattests;
-pub use erased::{AnyJoint, AnyPair};
+pub use depmeter_table as table;
+pub use erased::{AnyJoint, AnyPair, Erased};
+pub use findings::{Entries, Field, Findings};
 pub use list::{About, Measure, Takes};
-pub use question::{Question, Testing};
+pub use remark::{Remark, SetAside, Spelling};
+pub use study::{Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study};

@@ -10,7 +10,7 @@ use depmeter_measure::Jointly;
 use depmeter_rdc::{AdaptiveRdc, Rdc};
 use serde::{Deserialize, Serialize};
 
-use crate::erased::{AnyJoint, AnyPair, OfTwo};
+use crate::erased::{AnyJoint, AnyPair};
 
 /// The columns that a measure is defined for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,58 +47,48 @@ pub struct About {
     pub range: &'static str,
     /// How its time grows with n rows and d columns.
     pub cost: &'static str,
-    /// The rough time of one score of n ranked rows and d columns, in nanoseconds. It decides what
-    /// is done unasked, where a clock would make results vary.
-    pub(crate) work: fn(f64, f64) -> f64,
 }
 
-macro_rules! measures {
-    ($($variant:ident($type:ty): $name:literal, $takes:ident, $range:literal, $cost:literal, $work:expr, $title:literal;)*) => {
-        /// Any of the measures, with its settings.
-        ///
-        /// It parses from text such as `rdc:k=30,s=0.5`, and serialises as `{"rdc": {"k": 30, …}}`.
-        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum Measure {
-            $(#[doc = $title] #[serde(rename = $name)] $variant($type),)*
-        }
+impl About {
+    fn new(name: &'static str, takes: Takes, range: &'static str, cost: &'static str) -> Self {
+        Self { name, title: name, takes, range, cost }
+    }
 
-        impl Measure {
-            /// Every measure, with its default settings.
-            pub fn all() -> Vec<Self> {
-                vec![$(Self::$variant(Default::default())),*]
-            }
+    fn titled(self, title: &'static str) -> Self {
+        Self { title, ..self }
+    }
+}
 
-            /// Its name, range and cost.
-            pub fn about(&self) -> About {
-                match self {
-                    $(Self::$variant(_) => About {
-                        name: $name, title: $title, takes: Takes::$takes, range: $range, cost: $cost, work: $work,
-                    },)*
-                }
-            }
-
-            /// The measure for one side against another. A joint measure scores both sides
-            /// together.
-            pub fn pair(&self) -> AnyPair {
-                match *self {
-                    $(Self::$variant(measure) => measures!(@pair $takes, measure),)*
-                }
-            }
-
-            /// The measure for a set of columns. A measure of two sides takes a set of two.
-            pub fn joint(&self) -> AnyJoint {
-                match *self {
-                    $(Self::$variant(measure) => measures!(@joint $takes, measure),)*
-                }
-            }
-        }
-    };
-    (@pair Set, $measure:ident) => { AnyPair::new(Jointly($measure)) };
-    (@pair $takes:ident, $measure:ident) => { AnyPair::new($measure) };
-    (@joint Any, $measure:ident) => { AnyJoint::new($measure.jointly()) };
-    (@joint Set, $measure:ident) => { AnyJoint::new($measure) };
-    (@joint $takes:ident, $measure:ident) => { AnyJoint::new(OfTwo($measure)) };
+/// Any of the measures, with its settings.
+///
+/// It parses from text such as `rdc:k=30,s=0.5`, and serialises as `{"rdc": {"k": 30, …}}`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is the measure that it holds")]
+pub enum Measure {
+    Ardc(AdaptiveRdc),
+    Rdc(Rdc),
+    Mwp(Mwp),
+    Ksp(Ksp),
+    Pearson(Pearson),
+    Spearman(Spearman),
+    Kendall(Kendall),
+    Cca(CanonicalCorrelation),
+    Dcor(DistanceCorrelation),
+    Hsic(Hsic),
+    Chsic(CopulaHsic),
+    Kcca(KernelCca),
+    Ace(Ace),
+    Mic(Mic),
+    Xi(Xi),
+    Ms(MultivariateSpearman),
+    Tc(TotalCorrelation),
+    Ii(InteractionInformation),
+    Cmi(Cmi),
+    Mac(Mac),
+    Uds(Uds),
+    Hics(Hics),
 }
 
 impl Default for Measure {
@@ -108,50 +98,131 @@ impl Default for Measure {
     }
 }
 
-measures! {
-    Ardc(AdaptiveRdc): "ardc", Any, "0 to 1", "n log n", |n, d| if d > 2.0 { n * (30.0 * d * d + (2.0 * n).min(7000.0)) } else { 60.0 * n.min(1e3) + 5.0 * n },
-        "Adaptive RDC, the default";
-    Rdc(Rdc): "rdc", Groups, "0 to 1", "n log n", |n, d| if d > 2.0 { 300.0 * n } else { 20.0 * n },
-        "Randomized Dependence Coefficient";
-    Mwp(Mwp): "mwp", Set, "0 to 1, about 0.5 if independent", "n log n", |n, d| 15.0 * n * d,
-        "Monte Carlo Dependency Estimation with the Mann-Whitney test";
-    Ksp(Ksp): "ksp", Set, "0 to 1, about 0.5 if independent", "n log n", |n, d| (120.0 + 15.0 * d) * n,
-        "Monte Carlo Dependency Estimation with the Kolmogorov-Smirnov test";
-    Pearson(Pearson): "pearson", Columns, "-1 to 1", "n", |n, _| 10.0 * n,
-        "Pearson's linear correlation";
-    Spearman(Spearman): "spearman", Columns, "-1 to 1", "n log n", |n, _| 10.0 * n,
-        "Spearman's rank correlation";
-    Kendall(Kendall): "kendall", Columns, "-1 to 1", "n log n", |n, _| 25.0 * n,
-        "Kendall's tau-b";
-    Cca(CanonicalCorrelation): "cca", Groups, "0 to 1", "n d²", |n, d| (20.0 + d * d) * n,
-        "Linear canonical correlation";
-    Dcor(DistanceCorrelation): "dcor", Groups, "0 to 1", "n log n; n² for groups",
-        |n, d| if d > 2.0 { (0.6 + 0.1 * d) * n * n } else { 70.0 * n },
-        "Distance correlation, not squared";
-    Hsic(Hsic): "hsic", Groups, "0 to 0.25", "n²", |n, d| d * n * n,
-        "Hilbert-Schmidt independence criterion";
-    Chsic(CopulaHsic): "chsic", Groups, "0 to 0.25", "n²", |n, d| d * n * n,
-        "HSIC of the ranks";
-    Kcca(KernelCca): "kcca", Groups, "0 to 1", "n m², at kernel rank m", |n, d| (20.0 * d.exp2().powi(2)).min(n * n) * n,
-        "Kernel canonical correlation";
-    Ace(Ace): "ace", Columns, "-1 to 1", "n log n", |n, _| 400.0 * n,
-        "Alternating conditional expectations";
-    Mic(Mic): "mic", Columns, "0 to 1", "n^1.8", |n, _| 25.0 * n.powf(1.8),
-        "Maximal information coefficient";
-    Xi(Xi): "xi", Columns, "-1 to 1, about 0 if independent", "n log n", |n, _| 15.0 * n,
-        "Chatterjee's xi: how nearly y is a function of x";
-    Ms(MultivariateSpearman): "ms", Set, "signed, up to about 1", "n log n", |n, d| 10.0 * n * d,
-        "Multivariate Spearman";
-    Tc(TotalCorrelation): "tc", Set, "bits, without bound", "n log n; n² for many columns", |n, d| (40.0 * d.exp2()).min(n) * n * d,
-        "Total correlation, from nearest neighbours";
-    Ii(InteractionInformation): "ii", Set, "bits, signed", "2^d n log n", |n, d| 400.0 * n * d.exp2(),
-        "Interaction information, from nearest neighbours";
-    Cmi(Cmi): "cmi", Set, "0 upwards, in the data's units", "n d²", |n, d| 20.0 * n * d * d,
-        "Cumulative mutual information";
-    Mac(Mac): "mac", Set, "0 to 1", "n d²", |n, d| (200.0 * n + 1e5) * d * d,
-        "Multivariate maximal correlation";
-    Uds(Uds): "uds", Set, "0 to 1", "n log n", |n, d| 300.0 * n * d,
-        "Universal dependency score";
-    Hics(Hics): "hics", Set, "0 to 1", "n log n", |n, d| (100.0 + 15.0 * d) * n,
-        "High-contrast subspaces";
+impl Measure {
+    /// Every measure, with its default settings.
+    pub fn all() -> Vec<Self> {
+        vec![
+            Self::Ardc(Default::default()),
+            Self::Rdc(Default::default()),
+            Self::Mwp(Default::default()),
+            Self::Ksp(Default::default()),
+            Self::Pearson(Default::default()),
+            Self::Spearman(Default::default()),
+            Self::Kendall(Default::default()),
+            Self::Cca(Default::default()),
+            Self::Dcor(Default::default()),
+            Self::Hsic(Default::default()),
+            Self::Chsic(Default::default()),
+            Self::Kcca(Default::default()),
+            Self::Ace(Default::default()),
+            Self::Mic(Default::default()),
+            Self::Xi(Default::default()),
+            Self::Ms(Default::default()),
+            Self::Tc(Default::default()),
+            Self::Ii(Default::default()),
+            Self::Cmi(Default::default()),
+            Self::Mac(Default::default()),
+            Self::Uds(Default::default()),
+            Self::Hics(Default::default()),
+        ]
+    }
+
+    /// The measure for one side against another. A joint measure scores both sides together.
+    pub fn pair(&self) -> AnyPair {
+        match *self {
+            Self::Ardc(measure) => AnyPair::new(measure),
+            Self::Rdc(measure) => AnyPair::new(measure),
+            Self::Mwp(measure) => AnyPair::new(Jointly(measure)),
+            Self::Ksp(measure) => AnyPair::new(Jointly(measure)),
+            Self::Pearson(measure) => AnyPair::new(measure),
+            Self::Spearman(measure) => AnyPair::new(measure),
+            Self::Kendall(measure) => AnyPair::new(measure),
+            Self::Cca(measure) => AnyPair::new(measure),
+            Self::Dcor(measure) => AnyPair::new(measure),
+            Self::Hsic(measure) => AnyPair::new(measure),
+            Self::Chsic(measure) => AnyPair::new(measure),
+            Self::Kcca(measure) => AnyPair::new(measure),
+            Self::Ace(measure) => AnyPair::new(measure),
+            Self::Mic(measure) => AnyPair::new(measure),
+            Self::Xi(measure) => AnyPair::new(measure),
+            Self::Ms(measure) => AnyPair::new(Jointly(measure)),
+            Self::Tc(measure) => AnyPair::new(Jointly(measure)),
+            Self::Ii(measure) => AnyPair::new(Jointly(measure)),
+            Self::Cmi(measure) => AnyPair::new(Jointly(measure)),
+            Self::Mac(measure) => AnyPair::new(Jointly(measure)),
+            Self::Uds(measure) => AnyPair::new(Jointly(measure)),
+            Self::Hics(measure) => AnyPair::new(Jointly(measure)),
+        }
+    }
+
+    /// The measure for a set of columns. A measure of two sides takes a set of two.
+    pub fn joint(&self) -> AnyJoint {
+        AnyJoint(self.pair())
+    }
+
+    /// The rough time of one score in nanoseconds, from the size and the settings alone.
+    pub fn work(&self, rows: usize, columns: usize) -> f64 {
+        depmeter_measure::work(&self.pair(), rows, columns, 1.0)
+    }
+
+    /// Its name, range and cost.
+    pub fn about(&self) -> About {
+        use Takes::{Any, Columns, Groups, Set};
+
+        match self {
+            Self::Ardc(_) => {
+                About::new("ardc", Any, "0 to 1", "n log n").titled("Adaptive RDC, the default")
+            }
+            Self::Rdc(_) => About::new("rdc", Groups, "0 to 1", "n log n")
+                .titled("Randomized Dependence Coefficient"),
+            Self::Mwp(_) => About::new("mwp", Set, "0 to 1, about 0.5 if independent", "n log n")
+                .titled("Monte Carlo Dependency Estimation with the Mann-Whitney test"),
+            Self::Ksp(_) => About::new("ksp", Set, "0 to 1, about 0.5 if independent", "n log n")
+                .titled("Monte Carlo Dependency Estimation with the Kolmogorov-Smirnov test"),
+            Self::Pearson(_) => About::new("pearson", Columns, "-1 to 1", "n")
+                .titled("Pearson's linear correlation"),
+            Self::Spearman(_) => About::new("spearman", Columns, "-1 to 1", "n log n")
+                .titled("Spearman's rank correlation"),
+            Self::Kendall(_) => {
+                About::new("kendall", Columns, "-1 to 1", "n log n").titled("Kendall's tau-b")
+            }
+            Self::Cca(_) => {
+                About::new("cca", Groups, "0 to 1", "n d²").titled("Linear canonical correlation")
+            }
+            Self::Dcor(_) => About::new("dcor", Groups, "0 to 1", "n log n; n² for groups")
+                .titled("Distance correlation, not squared"),
+            Self::Hsic(_) => About::new("hsic", Groups, "0 to 0.25", "n²")
+                .titled("Hilbert-Schmidt independence criterion"),
+            Self::Chsic(_) => {
+                About::new("chsic", Groups, "0 to 0.25", "n²").titled("HSIC of the ranks")
+            }
+            Self::Kcca(_) => About::new("kcca", Groups, "0 to 1", "n m², at kernel rank m")
+                .titled("Kernel canonical correlation"),
+            Self::Ace(_) => About::new("ace", Columns, "-1 to 1", "n log n")
+                .titled("Alternating conditional expectations"),
+            Self::Mic(_) => About::new("mic", Columns, "0 to 1", "n^1.8")
+                .titled("Maximal information coefficient"),
+            Self::Xi(_) => About::new("xi", Columns, "-1 to 1, about 0 if independent", "n log n")
+                .titled("Chatterjee's xi: how nearly y is a function of x"),
+            Self::Ms(_) => About::new("ms", Set, "signed, up to about 1", "n log n")
+                .titled("Multivariate Spearman"),
+            Self::Tc(_) => {
+                About::new("tc", Set, "bits, without bound", "n log n; n² for many columns")
+                    .titled("Total correlation, from nearest neighbours")
+            }
+            Self::Ii(_) => About::new("ii", Set, "bits, signed", "2^d n log n")
+                .titled("Interaction information, from nearest neighbours"),
+            Self::Cmi(_) => About::new("cmi", Set, "0 upwards, in the data's units", "n d²")
+                .titled("Cumulative mutual information"),
+            Self::Mac(_) => {
+                About::new("mac", Set, "0 to 1", "n d²").titled("Multivariate maximal correlation")
+            }
+            Self::Uds(_) => {
+                About::new("uds", Set, "0 to 1", "n log n").titled("Universal dependency score")
+            }
+            Self::Hics(_) => {
+                About::new("hics", Set, "0 to 1", "n log n").titled("High-contrast subspaces")
+            }
+        }
+    }
 }

@@ -77,7 +77,7 @@ impl Measure {
         self.values().into_iter().map(text).collect()
     }
 
-    pub(crate) fn values(&self) -> Map<String, Value> {
+    fn values(&self) -> Map<String, Value> {
         let settings = serde_json::to_value(self)
             .ok()
             .and_then(|mut tagged| tagged[self.about().name].as_object_mut().map(std::mem::take));

@@ -1,4 +1,5 @@
-//! Random non-linear projections of a copula: step 2 of the Randomized Dependence Coefficient.
+//! Non-linear features of a copula: step 2 of the Randomized Dependence Coefficient. The paper's
+//! random ones are here, and those of the adaptive RDC in [`adaptive`].
 //!
 //! A [`Projection`] maps a point u of the unit cube to k features f(wᵀu + b). The weights w and
 //! biases b are normal with standard deviation s/(d + 1), as in the listing of Lopez-Paz, Hennig
@@ -14,6 +15,7 @@
 //! # Ok::<(), depmeter_features::Error>(())
 //! ```
 
+pub mod adaptive;
 mod nonlinearity;
 mod projection;
 mod settings;

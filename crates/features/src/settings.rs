@@ -56,6 +56,11 @@ impl RandomFeatures {
         Self { seed, ..self }
     }
 
+    /// The number of features, k.
+    pub fn count(&self) -> usize {
+        self.k
+    }
+
     /// Checks the settings.
     ///
     /// # Errors

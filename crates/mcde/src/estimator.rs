@@ -140,6 +140,14 @@ impl<T: TwoSampleTest> Mcde<T> {
 }
 
 impl<T: TwoSampleTest> JointMeasure for Mcde<T> {
+    fn shares_null(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (T::WORK_A_ROW + 0.3 * columns) * rows * self.iterations as f64
+    }
+
     fn validate(&self) -> Result<(), Error> {
         let iterations = self.iterations;
         Error::check_range("iterations", 1..=MAX_ITERATIONS, iterations)?;

@@ -40,6 +40,9 @@ pub trait TwoSampleTest: Clone + Sync {
     /// The default share β of the reference column that is tested.
     const RESTRICTION: f64 = 1.0;
 
+    /// The rough time of one test for each row, in nanoseconds, beyond that of finding the slice.
+    const WORK_A_ROW: f64 = 2.4;
+
     /// 1 − p, from 0 to 1. By convention it is 1 if the slice holds none or all of the tested rows.
     fn confidence(&self, slice: &Slice<'_>) -> f64;
 
@@ -57,6 +60,7 @@ pub struct MannWhitney;
 
 impl TwoSampleTest for MannWhitney {
     const RESTRICTION: f64 = 0.5;
+    const WORK_A_ROW: f64 = 0.0;
 
     fn confidence(&self, slice: &Slice<'_>) -> f64 {
         self.confidences(std::slice::from_ref(slice))[0]

@@ -15,22 +15,16 @@ pub struct Gain {
 
 /// Tests of conditional dependence: what feature selection and subspace search ask.
 pub trait ConditionalTest: Sync {
-    /// A target, less what the given columns explain.
-    type Model: Sync;
-
     /// Accounts for the `given` columns, if there are any, in a target of one column.
     ///
     /// # Errors
     ///
     /// If the test is not defined for these columns.
-    fn model(&self, given: Option<&Sample<'_>>, target: &Sample<'_>) -> Result<Self::Model, Error>;
-
-    /// What one more column, on the model's rows, adds to it.
-    ///
-    /// # Errors
-    ///
-    /// If the test is not defined for this column.
-    fn gain(&self, model: &Self::Model, candidate: &Sample<'_>) -> Result<Gain, Error>;
+    fn model(
+        &self,
+        given: Option<&Sample<'_>>,
+        target: &Sample<'_>,
+    ) -> Result<Box<dyn ConditionalModel>, Error>;
 
     /// What all `others` together tell about a target of one column, beyond what fewer of them do.
     ///
@@ -38,4 +32,14 @@ pub trait ConditionalTest: Sync {
     ///
     /// If the test is not defined for these columns.
     fn interaction(&self, others: &Sample<'_>, target: &Sample<'_>) -> Result<Gain, Error>;
+}
+
+/// A target, less what the given columns explain.
+pub trait ConditionalModel: Sync {
+    /// What one more column, on the model's rows, adds to it.
+    ///
+    /// # Errors
+    ///
+    /// If the test is not defined for this column.
+    fn gain(&self, candidate: &Sample<'_>) -> Result<Gain, Error>;
 }

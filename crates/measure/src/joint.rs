@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use crate::{AsSample, Error, PairMeasure, Permutations, Sample, Side, Significance, Test};
+use crate::pair::WORK_A_CELL;
+use crate::{AsSample, Error, PairMeasure, Sample, Side, Significance, Test};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -13,6 +14,16 @@ pub trait JointMeasure: Sync {
     /// Whether a negative score shows dependence too, so that tests use its absolute value.
     fn is_signed(&self) -> bool {
         false
+    }
+
+    /// As [`PairMeasure::shares_null`].
+    fn shares_null(&self) -> bool {
+        false
+    }
+
+    /// As [`PairMeasure::work`].
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        WORK_A_CELL * rows * columns
     }
 
     /// Checks the settings, before any data are seen.
@@ -39,6 +50,12 @@ pub trait JointMeasure: Sync {
     /// As [`evaluate`](Self::evaluate).
     fn closed_form_test(&self, _sample: &Sample<'_>) -> Result<Option<Test>, Error> {
         Ok(None)
+    }
+
+    /// Whether this p-value of the formula is valid but so cautious that permutations, where they
+    /// are allowed, should make it exact.
+    fn is_formula_rough(&self, _sample: &Sample<'_>, _p_value: f64) -> bool {
+        false
     }
 
     /// The score of one window of a stream. A measure that draws at random should draw alike for
@@ -75,7 +92,7 @@ pub trait JointMeasure: Sync {
     }
 
     /// Scores the columns and tests their mutual independence: in closed form where that holds, and
-    /// otherwise by the default [`Permutations`].
+    /// otherwise by the default [`Permutations`](crate::Permutations).
     ///
     /// # Errors
     ///
@@ -84,11 +101,8 @@ pub trait JointMeasure: Sync {
     where
         Self: Sized,
     {
-        let sample = self.admit(data)?;
-        match Significance::Formula.joint_formula(self, &sample)? {
-            Some(test) => Ok(test),
-            None => Permutations::default().test_joint(self, &sample),
-        }
+        let test = Significance::default().test_set(self, &self.admit(data)?)?;
+        Ok(test.expect("permutations always test"))
     }
 
     /// Validates the settings and the data: the first step of a measure's own methods.
@@ -119,6 +133,22 @@ impl<M: JointMeasure> PairMeasure for Jointly<M> {
 
     fn is_signed(&self) -> bool {
         self.0.is_signed()
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn shares_null(&self) -> bool {
+        self.0.shares_null()
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        self.0.work(rows, columns)
+    }
+
+    fn of_sets(&self) -> Option<&dyn JointMeasure> {
+        Some(&self.0)
     }
 
     fn validate(&self) -> Result<(), Error> {

@@ -1,5 +1,5 @@
-//! What all measures of dependence share: the data, the two traits, results, errors, seeds and the
-//! permutation test.
+//! What all measures of dependence share: the two traits, seeds, the permutation test, and the
+//! [`Tester`], which answers a [`Query`] about a table.
 //!
 //! A [`PairMeasure`] scores X against Y. A [`JointMeasure`] scores a set of columns together. They
 //! are apart because a joint score of X and a target also rewards dependence within X.
@@ -37,36 +37,26 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod canonical;
-mod column;
+mod arranger;
 mod conditional;
-mod error;
-mod input;
 mod joint;
 mod pair;
 mod permutation;
 mod random;
-mod sample;
-mod scaled;
 mod significance;
-mod structure;
 mod test;
+mod tester;
 mod ties;
 
-pub use column::Column;
-pub use conditional::{ConditionalTest, Gain};
-pub use error::Error;
-pub use input::{AsSample, Number};
+pub use conditional::{ConditionalModel, ConditionalTest, Gain};
+pub use depmeter_sample::{
+    AsSample, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series, Structure,
+};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
-pub use sample::Sample;
-pub use scaled::Scaled;
 pub use significance::{Report, Significance};
-pub use structure::Structure;
 pub use test::{Null, Test};
+pub use tester::{Conditioned, Query, Tester, is_quick, work};
 pub use ties::TieShuffler;
-
-/// From this many rows, a pass over a column is worth handing to another thread.
-pub const PARALLEL_ROWS: usize = 16_384;

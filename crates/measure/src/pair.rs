@@ -4,7 +4,13 @@ use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
 
-use crate::{AsSample, Column, Error, PARALLEL_ROWS, Permutations, Sample, Significance, Test};
+use crate::{
+    AsSample, Column, ConditionalTest, Error, JointMeasure, PARALLEL_ROWS, Sample, Significance,
+    Test,
+};
+
+/// The work of a measure that does not state its own.
+pub(crate) const WORK_A_CELL: f64 = 25.0;
 
 /// A measure of the dependence between two sides, each of one or more columns.
 ///
@@ -20,6 +26,35 @@ pub trait PairMeasure: Sync {
     /// Whether a negative score shows dependence too, so that tests use its absolute value.
     fn is_signed(&self) -> bool {
         false
+    }
+
+    /// Whether exchanging the sides leaves the score as it is. Unless a measure says so, a matrix
+    /// scores each pair both ways.
+    fn is_symmetric(&self) -> bool {
+        false
+    }
+
+    /// Whether it uses ranks alone and has no formula, so that one simulated null should serve all
+    /// untied pairs of a table.
+    fn shares_null(&self) -> bool {
+        false
+    }
+
+    /// The rough time of one score of so many ranked rows and columns, in nanoseconds. It decides
+    /// what is done unasked, where a clock would make results vary. The default is that of a few
+    /// passes over the cells.
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        WORK_A_CELL * rows * columns
+    }
+
+    /// The form that scores more than two columns as one set, if there is one.
+    fn of_sets(&self) -> Option<&dyn JointMeasure> {
+        None
+    }
+
+    /// The form that accounts for given columns, if there is one.
+    fn conditional(&self) -> Option<&dyn ConditionalTest> {
+        None
     }
 
     /// Checks the settings, before any data are seen.
@@ -97,7 +132,7 @@ pub trait PairMeasure: Sync {
     }
 
     /// Scores `x` against `y` and tests their independence: in closed form where that holds, and
-    /// otherwise by the default [`Permutations`].
+    /// otherwise by the default [`Permutations`](crate::Permutations).
     ///
     /// # Errors
     ///
@@ -175,12 +210,18 @@ pub fn with_sides<M: PairMeasure, R>(
     measure.validate()?;
     let (x, y) = (x.as_sample("x")?, y.as_sample("y")?);
     x.join(&y)?;
-    let (x_summary, y_summary) = if x.rows() >= PARALLEL_ROWS {
-        rayon::join(|| measure.summarise(&x), || measure.summarise(&y))
-    } else {
-        (measure.summarise(&x), measure.summarise(&y))
-    };
+    let (x_summary, y_summary) =
+        for_both(x.rows(), || measure.summarise(&x), || measure.summarise(&y));
     work(Side { sample: &x, summary: &x_summary? }, Side { sample: &y, summary: &y_summary? })
+}
+
+/// Does the work of two sides, at the same time if they are long.
+fn for_both<R: Send>(
+    rows: usize,
+    x: impl FnOnce() -> R + Send,
+    y: impl FnOnce() -> R + Send,
+) -> (R, R) {
+    if rows >= PARALLEL_ROWS { rayon::join(x, y) } else { (x(), y()) }
 }
 
 fn test_sides<M: PairMeasure>(
@@ -188,10 +229,7 @@ fn test_sides<M: PairMeasure>(
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    match Significance::Formula.formula(measure, x, y)? {
-        Some(test) => Ok(test),
-        None => Permutations::default().test_sides(measure, x, y),
-    }
+    Ok(Significance::default().test_sides(measure, x, y)?.expect("permutations always test"))
 }
 
 /// A measure bound to a sample. It ranks and summarises each column once, and gives exactly the
@@ -234,7 +272,15 @@ impl<M: PairMeasure> Scorer<'_, M> {
     ) -> Result<R, Error> {
         let x_sample = self.sample.select(&[x])?;
         let y_sample = self.sample.select(&[y])?;
+        if self.summaries[x].get().is_none() && self.summaries[y].get().is_none() {
+            let learn = |index, sample| drop(self.side(index, sample));
+            for_both(self.sample.rows(), || learn(x, &x_sample), || learn(y, &y_sample));
+        }
         work(self.side(x, &x_sample)?, self.side(y, &y_sample)?)
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.summaries.fill_with(OnceLock::new);
     }
 
     fn side<'c>(

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
-use crate::structure::Arranger;
+use crate::arranger::Arranger;
 use crate::{
     AsSample, DEFAULT_SEED, Error, JointMeasure, Null, PairMeasure, Random, Sample, Side,
     Structure, Test, with_sides,
@@ -108,10 +108,19 @@ impl<'p> Permutations<'p> {
         data: &(impl AsSample + ?Sized),
     ) -> Result<Test, Error> {
         let sample = measure.admit(data)?;
-        let score = measure.evaluate(&sample)?;
-        let arranger = Arranger::new(&sample);
-        self.run(score, measure.statistic(&sample)?, &sample, |random| {
-            measure.statistic(&sample.changed(|index, column| {
+        self.test_set(measure.evaluate(&sample)?, &sample, |set| measure.statistic(set))
+    }
+
+    /// Tests by any `statistic` of a set. All columns but the first are arranged, each on its own.
+    pub(crate) fn test_set(
+        &self,
+        score: f64,
+        set: &Sample<'_>,
+        statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
+    ) -> Result<Test, Error> {
+        let arranger = Arranger::new(set);
+        self.run(score, statistic(set)?, set, |random| {
+            statistic(&set.changed(|index, column| {
                 (index > 0).then(|| column.gathered(&arranger.draw(random), arranger.permutes()))
             }))
         })
@@ -221,16 +230,16 @@ impl<'p> Permutations<'p> {
                 return Err(Error::Cancelled);
             }
             let batch = (first..self.count.min(first + BATCH)).into_par_iter();
-            for result in batch
+            let results: Vec<_> = batch
                 .map(|item| statistic(&mut Random::new(self.seed, "permutation", item as u64)))
-                .collect::<Vec<_>>()
-            {
-                // An exchange of groups can drop the only rows in which a column varies.
-                if !take(if let Err(Error::Constant { .. }) = result {
-                    f64::INFINITY
-                } else {
-                    result?
-                }) {
+                .collect();
+            for result in results {
+                let statistic = match result {
+                    // An exchange of groups can drop the only rows in which a column varies.
+                    Err(Error::Constant { .. }) => f64::INFINITY,
+                    other => other?,
+                };
+                if !take(statistic) {
                     return Ok(());
                 }
             }

@@ -1,6 +1,18 @@
-//! The choice between a formula and permutations.
+//! The one place that decides where a p-value comes from.
+//!
+//! A formula is for independent rows, and only where the measure says that it holds. Otherwise the
+//! rows are rearranged, in the way that their structure allows.
 
-use crate::{Error, JointMeasure, Null, PairMeasure, Permutations, Sample, Side, Structure, Test};
+use crate::{
+    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Structure,
+    Test,
+};
+
+/// A correction for many tests needs this many rearrangements for each one that it may admit.
+const DRAWS_A_REJECTION: f64 = 3.0;
+
+/// Beyond this many, a test would not end in reasonable time.
+const MAX_RAISED_COUNT: f64 = 1e6;
 
 /// Where a p-value may come from. No formula is used for ordered or grouped rows.
 #[derive(Clone, Copy)]
@@ -9,6 +21,9 @@ pub enum Significance<'p> {
     Skip,
     /// A formula, where one holds.
     Formula,
+    /// A formula where one holds, and otherwise these permutations if they take only seconds, or if
+    /// the rows are ordered or grouped.
+    Affordable(Permutations<'p>),
     /// A formula where one holds, and otherwise these permutations.
     Automatic(Permutations<'p>),
     /// These permutations.
@@ -18,6 +33,113 @@ pub enum Significance<'p> {
 impl Default for Significance<'_> {
     fn default() -> Self {
         Self::Automatic(Permutations::default())
+    }
+}
+
+impl<'p> Significance<'p> {
+    /// The permutations, if it may draw any.
+    pub fn permutations(self) -> Option<Permutations<'p>> {
+        match self {
+            Self::Skip | Self::Formula => None,
+            Self::Affordable(all) | Self::Automatic(all) | Self::Permutations(all) => Some(all),
+        }
+    }
+
+    fn map(self, change: impl FnOnce(Permutations<'p>) -> Permutations<'p>) -> Self {
+        match self {
+            Self::Skip | Self::Formula => self,
+            Self::Affordable(permutations) => Self::Affordable(change(permutations)),
+            Self::Automatic(permutations) => Self::Automatic(change(permutations)),
+            Self::Permutations(permutations) => Self::Permutations(change(permutations)),
+        }
+    }
+
+    /// Sets a callback that follows any permutations and can cancel them.
+    #[must_use]
+    pub fn progress(self, progress: Progress<'p>) -> Self {
+        self.map(|permutations| permutations.progress(progress))
+    }
+
+    /// Draws enough permutations that one of so many `tests` can pass at this level, once its
+    /// p-value is multiplied by their number.
+    #[must_use]
+    pub fn reaching(self, level: f64, tests: usize) -> Self {
+        let needed = (DRAWS_A_REJECTION * tests as f64 / level).min(MAX_RAISED_COUNT) as usize;
+        self.map(|permutations| permutations.with_count(permutations.count().max(needed)))
+    }
+
+    /// Decides whether [`Affordable`](Self::Affordable) permutations are drawn.
+    pub(crate) fn settled(self, structure: &Structure, is_quick: bool) -> Self {
+        match self {
+            Self::Affordable(permutations) if is_quick || *structure != Structure::Independent => {
+                Self::Automatic(permutations)
+            }
+            Self::Affordable(_) => Self::Formula,
+            other => other,
+        }
+    }
+
+    pub(crate) fn takes_formula(self, structure: &Structure) -> bool {
+        !matches!(self, Self::Skip | Self::Permutations(_)) && *structure == Structure::Independent
+    }
+
+    /// The test of two sides, if one may be made.
+    pub(crate) fn test_sides<M: PairMeasure>(
+        self,
+        measure: &M,
+        x: Side<'_, M::Summary>,
+        y: Side<'_, M::Summary>,
+    ) -> Result<Option<Test>, Error> {
+        if self.takes_formula(x.sample.structure_with(y.sample))
+            && let Some(test) = measure.closed_form_test(x, y)?
+        {
+            return Ok(Some(test));
+        }
+        self.permutations().map(|permutations| permutations.test_sides(measure, x, y)).transpose()
+    }
+
+    /// The test of a set, if one may be made.
+    pub(crate) fn test_set(
+        self,
+        measure: &dyn JointMeasure,
+        set: &Sample<'_>,
+    ) -> Result<Option<Test>, Error> {
+        let formula =
+            if self.takes_formula(set.structure()) { measure.closed_form_test(set)? } else { None };
+        let Some(permutations) = self.permutations() else { return Ok(formula) };
+        let test = match formula {
+            None => {
+                permutations.test_set(measure.evaluate(set)?, set, |set| measure.statistic(set))?
+            }
+            Some(rough) if measure.is_formula_rough(set, rough.p_value) => {
+                let evidence = |set: &Sample<'_>| {
+                    Ok(measure.closed_form_test(set)?.map_or(0.0, |test| -test.p_value.ln()))
+                };
+                permutations.test_set(rough.score, &set.with_canonical_columns(), evidence)?
+            }
+            Some(test) => test,
+        };
+        Ok(Some(test))
+    }
+
+    /// The test of what the column `moved` gains, if one may be made.
+    ///
+    /// Rearranging it also cuts its links with the given columns, so that is no test by itself. For
+    /// independent rows the formula therefore stands, and for others both must reject.
+    pub(crate) fn test_gain(
+        self,
+        formula: Test,
+        fixed: &Sample<'_>,
+        moved: &Sample<'_>,
+        gain: impl Fn(&Sample<'_>) -> Result<Gain, Error> + Sync,
+    ) -> Result<Option<Test>, Error> {
+        if *fixed.structure() == Structure::Independent {
+            return Ok((!matches!(self, Self::Skip)).then_some(formula));
+        }
+        let Some(permutations) = self.permutations() else { return Ok(None) };
+        let statistic = |moved: &Sample<'_>| Ok(gain(moved)?.statistic);
+        let test = permutations.test_statistic(formula.score, fixed, moved, statistic)?;
+        Ok(Some(Test { p_value: test.p_value.max(formula.p_value), ..test }))
     }
 }
 
@@ -37,85 +159,21 @@ pub struct Report {
 }
 
 impl Report {
-    fn untested(score: f64, n: usize) -> Self {
-        Self { score, n, p_value: None, null: None }
+    /// That of a test, or where there is none that of the score alone.
+    pub(crate) fn new(
+        test: Option<Test>,
+        n: usize,
+        score: impl FnOnce() -> Result<f64, Error>,
+    ) -> Result<Self, Error> {
+        match test {
+            Some(test) => Ok(test.into()),
+            None => Ok(Self { score: score()?, n, p_value: None, null: None }),
+        }
     }
 }
 
 impl From<Test> for Report {
     fn from(test: Test) -> Self {
         Self { score: test.score, n: test.n, p_value: Some(test.p_value), null: Some(test.null) }
-    }
-}
-
-impl Significance<'_> {
-    /// Whether a formula is tried for rows of this structure.
-    pub fn takes_formula(&self, structure: &Structure) -> bool {
-        matches!(self, Self::Formula | Self::Automatic(_)) && *structure == Structure::Independent
-    }
-
-    fn permutations(&self) -> Option<&Permutations<'_>> {
-        match self {
-            Self::Automatic(permutations) | Self::Permutations(permutations) => Some(permutations),
-            Self::Skip | Self::Formula => None,
-        }
-    }
-
-    pub(crate) fn formula<M: PairMeasure>(
-        &self,
-        measure: &M,
-        x: Side<'_, M::Summary>,
-        y: Side<'_, M::Summary>,
-    ) -> Result<Option<Test>, Error> {
-        let structure = x.sample.structure_with(y.sample);
-        if self.takes_formula(structure) { measure.closed_form_test(x, y) } else { Ok(None) }
-    }
-
-    pub(crate) fn joint_formula(
-        &self,
-        measure: &impl JointMeasure,
-        sample: &Sample<'_>,
-    ) -> Result<Option<Test>, Error> {
-        if self.takes_formula(sample.structure()) {
-            measure.closed_form_test(sample)
-        } else {
-            Ok(None)
-        }
-    }
-
-    /// Scores and tests two sides, as [`with_sides`](crate::with_sides) gives them.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`Permutations::test`].
-    pub fn report<M: PairMeasure>(
-        &self,
-        measure: &M,
-        x: Side<'_, M::Summary>,
-        y: Side<'_, M::Summary>,
-    ) -> Result<Report, Error> {
-        Ok(match (self.formula(measure, x, y)?, self.permutations()) {
-            (Some(test), _) => test.into(),
-            (None, Some(permutations)) => permutations.test_sides(measure, x, y)?.into(),
-            (None, None) => Report::untested(measure.compare(x, y)?, x.rows()),
-        })
-    }
-
-    /// Scores and tests a set of columns.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`Permutations::test_joint`].
-    pub fn report_joint<M: JointMeasure>(
-        &self,
-        measure: &M,
-        sample: &Sample<'_>,
-    ) -> Result<Report, Error> {
-        let sample = measure.admit(sample)?;
-        Ok(match (self.joint_formula(measure, &sample)?, self.permutations()) {
-            (Some(test), _) => test.into(),
-            (None, Some(permutations)) => permutations.test_joint(measure, &sample)?.into(),
-            (None, None) => Report::untested(measure.evaluate(&sample)?, sample.rows()),
-        })
     }
 }

@@ -1,9 +1,10 @@
 //! The native part of the Python package: arrays in, results out. `_native.pyi` describes it.
 
-mod column;
+mod blocks;
+mod findings;
 mod monitor;
-mod pairs;
 mod questions;
+mod table;
 mod work;
 
 use std::time::Duration;
@@ -23,13 +24,11 @@ fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::column::unusable;
+    use super::blocks::{screen, spread_pairs};
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
-    use super::pairs::{Screen, matrix, pairs, screen};
-    #[pymodule_export]
-    use super::questions::{measures, score, search, select};
+    use super::questions::{measures, pairs, score, search, select};
     #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");

@@ -26,7 +26,14 @@ pub(crate) struct Monitor {
     options: Options,
 }
 
-type Estimate = (u64, usize, Option<f64>, String, String);
+#[derive(IntoPyObject)]
+struct Estimate {
+    row: u64,
+    columns: String,
+    score: Option<f64>,
+    event: String,
+    note: String,
+}
 
 #[pymethods]
 impl Monitor {
@@ -45,22 +52,21 @@ impl Monitor {
 
     fn push(&mut self, py: Python<'_>, rows: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<Estimate>> {
         let (monitor, rows) = (&mut self.monitor, rows.as_array());
-        self.options.run(py, |job| {
+        self.options.run(py, |progress| {
             let mut estimates = Vec::new();
             for row in rows.rows() {
-                if (job.progress)(0, 0).is_break() {
+                if progress(0, 0).is_break() {
                     return Err(Error::Cancelled);
                 }
                 for estimate in monitor.push(&row.to_vec())? {
                     let event = estimate.event.map(|event| event.describe(monitor.names()));
-                    let note = estimate.note(monitor.names());
-                    estimates.push((
-                        estimate.row,
-                        estimate.subspace,
-                        estimate.score.ok(),
-                        event.unwrap_or_default(),
-                        note,
-                    ));
+                    estimates.push(Estimate {
+                        row: estimate.row,
+                        columns: monitor.label(estimate.subspace),
+                        note: estimate.note(monitor.names()),
+                        score: estimate.score.ok(),
+                        event: event.unwrap_or_default(),
+                    });
                 }
             }
             Ok(estimates)

@@ -1,109 +1,116 @@
-//! Scores, selection and search.
+//! The questions that one machine answers.
 
-use std::borrow::Cow;
-
-use depmeter::analysis::{Frame, Search, Select};
-use depmeter::{Error, Measure, Null, Question};
+use depmeter::{Error, Layout, Measure, NamedMeasure, SearchOptions, SelectOptions, Study};
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
 
-use crate::column::Table;
 use crate::duration;
-use crate::work::{Job, Options};
+use crate::findings::Findings;
+use crate::table::Table;
+use crate::work::Options;
 
 /// A score cannot be interrupted. One that takes this many nanoseconds, and this many for each
 /// cell, works on a copy that costs next to nothing beside it, so that Ctrl-C need not wait.
 const SLOW: f64 = 5e8;
 const SLOW_A_CELL: f64 = 500.0;
 
-type Answer = (f64, Option<f64>, usize, String);
+#[derive(FromPyObject)]
+pub(crate) struct Keep {
+    top: Option<usize>,
+    fdr: Option<f64>,
+    missed: bool,
+    matrix: bool,
+}
 
-/// The first `split` columns against the rest, or without a split all jointly.
-#[pyfunction]
-pub(crate) fn score(
-    py: Python<'_>,
-    table: Table<'_>,
-    split: Option<usize>,
-    options: Options,
-) -> PyResult<Answer> {
-    let frame = table.frame(Cow::Borrowed)?;
-    let (rows, width) = (frame.rows(), frame.series().len());
-    if options.measure()?.work(rows, width) > SLOW.max(SLOW_A_CELL * (rows * width) as f64) {
-        let frame = table.frame(|values| Cow::Owned(values.to_vec()))?;
-        return options.run_owned(py, move |job| answer(&frame, split, &job));
+impl Keep {
+    pub(crate) fn options(&self) -> depmeter::PairsOptions {
+        let layout = if self.matrix { Layout::Matrix } else { Layout::List };
+        depmeter::PairsOptions { top: self.top, fdr: self.fdr, missed: self.missed, layout }
     }
-    options.run(py, |job| answer(&frame, split, &job))
 }
 
-fn answer(frame: &Frame<'_>, split: Option<usize>, job: &Job<'_>) -> Result<Answer, Error> {
-    let all: Vec<usize> = (0..frame.series().len()).collect();
-    let sample = frame.complete(&all)?;
-    let question = match split.and_then(|split| all.split_at_checked(split)) {
-        Some((x, y)) => Question::Between(sample.select(x)?, sample.select(y)?),
-        None => Question::Among(sample),
-    };
-    let report = question.answer(&job.measure, job.testing)?;
-    Ok((report.score, report.p_value, report.n, report.null.map(Null::note).unwrap_or_default()))
+/// Puts the study's own remarks before those of one question.
+pub(crate) fn with_remarks(
+    study: &Study<'_>,
+    mut findings: depmeter::Findings,
+) -> depmeter::Findings {
+    findings.remarks.splice(0..0, study.remarks().iter().cloned());
+    findings
 }
 
-type Step = (usize, f64, f64, f64, usize, Vec<usize>, &'static str);
+fn ask<'py>(
+    py: Python<'py>,
+    table: &Table<'_>,
+    options: &Options,
+    question: impl FnOnce(&Study<'_>) -> Result<depmeter::Findings, Error> + Send,
+) -> PyResult<Findings<'py>> {
+    let study = table.study()?;
+    let findings = options.run(py, |progress| {
+        let study = options.apply(study()?, progress);
+        Ok(with_remarks(&study, question(&study)?))
+    })?;
+    Ok(Findings::new(py, findings))
+}
 
 #[pyfunction]
-pub(crate) fn select(
-    py: Python<'_>,
+pub(crate) fn score<'py>(
+    py: Python<'py>,
     table: Table<'_>,
-    target: usize,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    let answer = move |study: &Study<'_>| study.score(&[NamedMeasure::from(measure)]);
+    let [rows, width] = table.shape();
+    if measure.work(rows, width) <= SLOW.max(SLOW_A_CELL * (rows * width) as f64) {
+        return ask(py, &table, &options, answer);
+    }
+    let study = table.study()?;
+    let study = options.run(py, |_| Ok(study()?.into_owned()))?;
+    let settings = options.clone();
+    let findings =
+        options.run_owned(py, move |progress| answer(&settings.apply(study, progress)))?;
+    Ok(Findings::new(py, findings))
+}
+
+#[pyfunction]
+pub(crate) fn pairs<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
+    keep: Keep,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    ask(py, &table, &options, |study| study.pairs(&measure.pair(), &keep.options()))
+}
+
+#[pyfunction]
+pub(crate) fn select<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
     max: usize,
     level: f64,
     options: Options,
-) -> PyResult<Vec<Step>> {
-    let frame = table.frame(Cow::Borrowed)?;
-    let steps = options.run(py, |job| {
-        job.measure.select(
-            Select::new(target).max(max).level(level).progress(job.progress),
-            &frame,
-            job.testing,
-        )
-    })?;
-    Ok(steps
-        .into_iter()
-        .map(|step| {
-            (
-                step.column,
-                step.score,
-                step.p_value,
-                step.gain,
-                step.n,
-                step.substitutes,
-                frame.structure().note(),
-            )
-        })
-        .collect())
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    ask(py, &table, &options, |study| study.select(&measure.pair(), &SelectOptions { max, level }))
 }
 
-type Subspace = (Vec<usize>, f64, f64, f64, &'static str);
-
 #[pyfunction]
-pub(crate) fn search(
-    py: Python<'_>,
+pub(crate) fn search<'py>(
+    py: Python<'py>,
     table: Table<'_>,
     max_size: usize,
     budget: Option<f64>,
+    top: Option<usize>,
     options: Options,
-) -> PyResult<Vec<Subspace>> {
-    let frame = table.frame(Cow::Borrowed)?;
-    let budget = duration(budget)?;
-    let found = options.run(py, |job| {
-        let search = Search::default().max_size(max_size).budget(budget).progress(job.progress);
-        job.measure.search(search, &frame, job.testing)
-    })?;
-    Ok(found
-        .subspaces
-        .into_iter()
-        .map(|set| (set.columns, set.score, set.p_value, set.q_value, frame.structure().note()))
-        .collect())
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    let search = SearchOptions { max_size, budget: duration(budget)?, top };
+    ask(py, &table, &options, |study| study.search(&measure.joint(), &search))
 }
 
 #[pyfunction]
-pub(crate) fn measures() -> Vec<(&'static str, &'static str)> {
-    Measure::all().iter().map(|measure| (measure.about().name, measure.about().title)).collect()
+pub(crate) fn measures(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+    let all = Measure::all().into_iter().map(|measure| measure.about());
+    all.map(|about| (about.name, about.title)).into_py_dict(py)
 }

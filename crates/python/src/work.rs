@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use depmeter::{Error, Measure, Permutations, Progress, Testing};
+use depmeter::{Error, Measure, Progress, Study};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -19,15 +19,8 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 pub(crate) struct Options {
     measure: String,
     seed: u64,
-    permutations: Option<usize>,
+    pub(crate) permutations: Option<usize>,
     threads: Option<usize>,
-}
-
-/// What a job is given.
-pub(crate) struct Job<'j> {
-    pub(crate) measure: Measure,
-    pub(crate) testing: Testing<'j>,
-    pub(crate) progress: Progress<'j>,
 }
 
 impl Options {
@@ -36,30 +29,13 @@ impl Options {
     }
 
     /// A pool for one call. A lasting one would have no threads in a forked process.
-    pub(crate) fn pool(&self) -> PyResult<ThreadPool> {
+    fn pool(&self) -> PyResult<ThreadPool> {
         Error::check_range("threads", 1..=1024, self.threads.unwrap_or(1)).map_err(value_error)?;
         ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build().map_err(value_error)
     }
 
-    fn perform<R>(
-        &self,
-        measure: Measure,
-        is_cancelled: &AtomicBool,
-        job: impl FnOnce(Job<'_>) -> R,
-    ) -> R {
-        let progress = |_, _| {
-            if is_cancelled.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        let permutations = Permutations::default().seed(self.seed).progress(&progress);
-        job(Job {
-            measure,
-            testing: Testing { count: self.permutations, permutations },
-            progress: &progress,
-        })
+    pub(crate) fn apply<'s>(&self, study: Study<'s>, progress: Progress<'s>) -> Study<'s> {
+        study.seed(self.seed).permutations(self.permutations).progress(progress)
     }
 
     /// Runs a job that borrows its data. After Ctrl-C it waits for the job's next look at its
@@ -67,13 +43,12 @@ impl Options {
     pub(crate) fn run<R: Send>(
         &self,
         py: Python<'_>,
-        job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send,
+        job: impl FnOnce(Progress<'_>) -> Result<R, Error> + Send,
     ) -> PyResult<R> {
-        let measure = self.measure()?;
         let is_cancelled = &AtomicBool::new(false);
         let (sender, receiver) = channel();
         self.pool()?.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(self.perform(measure, is_cancelled, job))));
+            scope.spawn(move |_| drop(sender.send(perform(is_cancelled, job))));
             wait(py, receiver, is_cancelled)
         })
     }
@@ -82,19 +57,22 @@ impl Options {
     pub(crate) fn run_owned<R: Send + 'static>(
         &self,
         py: Python<'_>,
-        job: impl FnOnce(Job<'_>) -> Result<R, Error> + Send + 'static,
+        job: impl FnOnce(Progress<'_>) -> Result<R, Error> + Send + 'static,
     ) -> PyResult<R> {
-        let measure = self.measure()?;
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (sender, receiver) = channel();
-        let options = self.clone();
         let flag = Arc::clone(&is_cancelled);
         let pool = self.pool()?;
-        std::thread::spawn(move || {
-            drop(sender.send(pool.install(|| options.perform(measure, &flag, job))))
-        });
+        std::thread::spawn(move || drop(sender.send(pool.install(|| perform(&flag, job)))));
         wait(py, receiver, &is_cancelled)
     }
+}
+
+fn perform<R>(is_cancelled: &AtomicBool, job: impl FnOnce(Progress<'_>) -> R) -> R {
+    job(&|_, _| match is_cancelled.load(Ordering::Relaxed) {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    })
 }
 
 fn wait<R: Send>(

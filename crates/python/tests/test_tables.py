@@ -113,3 +113,14 @@ def test_the_selector_works_in_a_pipeline():
     y = np.where(X.b - X.d > 0, "high", "low")
     pipeline = make_pipeline(DependenceSelector(max_features=2), LogisticRegression()).fit(X, y)
     assert list(pipeline[0].get_feature_names_out()) == ["b", "d"] and pipeline.score(X, y) > 0.97
+
+
+def test_remarks_are_warnings():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 40))).assign(flat=1)
+    with pytest.warns(UserWarning) as caught:
+        depmeter.search(table, budget=0, threads=1)
+    assert [str(warning.message) for warning in caught] == [
+        "set aside flat (constant)",
+        "Stopped early; these are the best of 4 sets",
+    ]
+    assert {warning.filename for warning in caught} == {__file__}

@@ -23,12 +23,14 @@
 //! | Do groups have equal variances? | [`bartlett_variances`] |
 //! | Are all canonical correlations zero? | [`bartlett_canonical`] |
 //! | Which of many tests are discoveries? | [`FalseDiscovery`] |
+//! | Does any of many dependent tests reject? | [`HarmonicMean`] |
 //! | How far can a Monte Carlo mean be from its limit? | [`hoeffding_bound`] |
 
 mod bartlett;
 mod chi_squared;
 mod discovery;
 mod error;
+mod harmonic_mean;
 mod hoeffding;
 mod kolmogorov;
 mod kolmogorov_smirnov;
@@ -40,6 +42,7 @@ pub use bartlett::{bartlett_canonical, bartlett_variances};
 pub use chi_squared::ChiSquared;
 pub use discovery::{FalseDiscovery, QValues};
 pub use error::Error;
+pub use harmonic_mean::HarmonicMean;
 pub use hoeffding::{hoeffding_bound, hoeffding_count};
 pub use kolmogorov_smirnov::KolmogorovSmirnov;
 pub use mann_whitney::{Alternative, MannWhitney};

@@ -136,7 +136,7 @@ impl Typing<'_> {
             return Some(Values::Integers(integers));
         }
         if let Some(huge) = cells.parse_all(whole) {
-            return Some(Values::whole_numbers(huge.into_iter()));
+            return Some(crate::whole_numbers(huge.into_iter()));
         }
         let float = |cell: &str| match missing.in_numbers(cell) {
             true => Some(f64::NAN),

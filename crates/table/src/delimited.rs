@@ -15,7 +15,7 @@ const SEPARATORS: [(u8, &str); 5] =
 /// The lines from which the encoding and the separator are told.
 const SAMPLE_LINES: usize = 1000;
 
-pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
+pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table<'static>, Error> {
     let text = decode(&bytes)?;
     let (separator, name) = separator(&text);
     refuse_early(&text, separator)?;

@@ -90,3 +90,9 @@ impl Error {
         if found <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit }) }
     }
 }
+
+impl From<Error> for depmeter_sample::Error {
+    fn from(error: Error) -> Self {
+        Self::table(error)
+    }
+}

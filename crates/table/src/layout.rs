@@ -111,7 +111,7 @@ impl Grid {
     }
 
     /// Types the columns. `separator` is a hint for numbers that read two ways.
-    pub(crate) fn into_table(self, reader: &Reader, kind: String, separator: u8) -> Table {
+    pub(crate) fn into_table(self, reader: &Reader, kind: String, separator: u8) -> Table<'static> {
         let Self { names, columns, lines, mut remarks } = self;
         let marks: Vec<Option<Decimal>> = columns.par_iter().map(Cells::evident_decimal).collect();
         let shows = |decimal| marks.contains(&Some(decimal));
@@ -130,7 +130,7 @@ impl Grid {
             .zip(marks);
         let columns = named.filter_map(|(((name, header), cells), mark)| {
             let is_padding = header.is_empty() && cells.is_blank();
-            (!is_padding).then(|| Column { values: typing.values(&name, &cells, mark), name })
+            (!is_padding).then(|| Column::new(name.clone(), typing.values(&name, &cells, mark)))
         });
         remarks.insert(0, kind);
         Table { columns: columns.collect(), rows: lines.len(), form: remarks.join(", ") }

@@ -10,7 +10,7 @@
 //! let file = "Field notes;;\n\nsite;depth;day\nnorth;1,5;24.12.2020\nsouth;-2;25.12.2020\n";
 //! let table = Reader::default().read(file.as_bytes())?;
 //! assert_eq!(table.columns[1].name, "depth");
-//! assert_eq!(table.columns[1].values, Ok(Values::Floats(vec![1.5, -2.0])));
+//! assert_eq!(table.columns[1].values(), Ok(Values::Floats(vec![1.5, -2.0])));
 //! assert_eq!(table.form, "semicolon-separated, 1 title row skipped, decimal commas");
 //! # Ok::<(), depmeter_table::Error>(())
 //! ```
@@ -25,6 +25,7 @@ mod error;
 mod labels;
 mod layout;
 mod missing;
+mod names;
 mod number;
 mod parquet;
 mod reader;
@@ -32,68 +33,84 @@ mod stream;
 mod time;
 mod workbook;
 
+pub use depmeter_sample::{Series, Values};
 pub use error::Error;
+pub use names::{Names, listed};
 pub use number::Decimal;
 pub use reader::Reader;
 pub use stream::{Kind, Stream};
 pub use time::DateOrder;
 
 /// Columns of one length.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Table {
-    /// The columns, with distinct names.
-    pub columns: Vec<Column>,
-    /// The number of rows, at least 1.
+#[derive(Clone, Debug)]
+pub struct Table<'a> {
+    /// The columns. Those of a file have distinct names.
+    pub columns: Vec<Column<'a>>,
+    /// The number of rows.
     pub rows: usize,
     /// How the file was read, in words.
     pub form: String,
 }
 
 /// One column of a table.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Column {
+#[derive(Clone, Debug)]
+pub struct Column<'a> {
     /// Its header, or `column1`, `column2` and so on where there is none. A repeated name gets a
     /// number, as in `mass (2)`.
     pub name: String,
     /// Its values, or why they cannot be read.
-    pub values: Result<Values, Error>,
+    pub series: Result<Series<'a>, Error>,
 }
 
-/// The values of a column. `None` or NaN is a missing value.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Values {
-    /// Numbers.
-    Floats(Vec<f64>),
-    /// Whole numbers, with all their 64 bits. Unsigned ones that pass 2⁶³ are all lowered by 2⁶³.
-    Integers(Vec<Option<i64>>),
-    /// Dates and times, as ticks of one size since 1970 or since midnight.
-    Times(Vec<Option<i64>>),
-    /// Text.
-    Categories {
-        /// Each row's index into `labels`.
-        codes: Vec<Option<u32>>,
-        /// The distinct texts, sorted.
-        labels: Vec<String>,
-    },
+impl<'a> Table<'a> {
+    /// A table of columns that come from elsewhere.
+    pub fn new(columns: Vec<Column<'a>>, form: &str) -> Self {
+        let rows = columns.iter().flat_map(|column| &column.series).next().map_or(0, Series::rows);
+        Self { columns, rows, form: form.to_owned() }
+    }
+
+    /// The names of the columns, in which to look some up.
+    pub fn names(&self) -> Names<'_> {
+        self.columns.iter().map(|column| column.name.as_str()).collect()
+    }
 }
 
-impl Values {
-    /// Whole numbers as they are if they fit 64 bits, and otherwise as floats.
-    fn whole_numbers(numbers: impl Iterator<Item = Option<i128>> + Clone) -> Self {
-        let lowered = |shift: i128| {
-            let fit = |number: Option<i128>| {
-                number.map(|number| i64::try_from(number.saturating_sub(shift))).transpose()
-            };
-            numbers.clone().map(fit).collect::<Result<Vec<_>, _>>()
+impl Column<'_> {
+    fn new(name: String, values: Result<Values, Error>) -> Self {
+        let series = values.and_then(|values| Series::new(&name, values).or(Err(Error::Empty)));
+        Self { name, series }
+    }
+
+    /// A copy of the values.
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be read.
+    pub fn values(&self) -> Result<Values, Error> {
+        self.series.as_ref().map(Series::values).map_err(Error::clone)
+    }
+}
+
+impl<'a> From<Series<'a>> for Column<'a> {
+    fn from(series: Series<'a>) -> Self {
+        Self { name: series.name().to_owned(), series: Ok(series) }
+    }
+}
+
+/// Whole numbers as they are if they fit 64 bits. Unsigned ones that pass 2⁶³ are all lowered by
+/// 2⁶³, and any others become floats.
+fn whole_numbers(numbers: impl Iterator<Item = Option<i128>> + Clone) -> Values {
+    let lowered = |shift: i128| {
+        let fit = |number: Option<i128>| {
+            number.map(|number| i64::try_from(number.saturating_sub(shift))).transpose()
         };
-        match lowered(0).or_else(|_| lowered(1 << 63)) {
-            Ok(integers) => Self::Integers(integers),
-            Err(_) => Self::Floats(
-                numbers.map(|number| number.map_or(f64::NAN, |number| number as f64)).collect(),
-            ),
-        }
+        numbers.clone().map(fit).collect::<Result<Vec<_>, _>>()
+    };
+    match lowered(0).or_else(|_| lowered(1 << 63)) {
+        Ok(integers) => Values::Integers(integers),
+        Err(_) => Values::Floats(
+            numbers.map(|number| number.map_or(f64::NAN, |number| number as f64)).collect(),
+        ),
     }
 }
 

@@ -18,13 +18,13 @@ enum Builder {
 }
 
 /// The decoder panics on some damaged pages, and on types that it does not know.
-pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
+pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table<'static>, Error> {
     let failed = Error::unreadable("Parquet file");
     std::panic::catch_unwind(|| decode(reader, bytes))
         .unwrap_or_else(|_| Err(failed("it is damaged, or has a column of an unknown type")))
 }
 
-fn decode(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
+fn decode(reader: &Reader, bytes: Vec<u8>) -> Result<Table<'static>, Error> {
     let failed = Error::unreadable("Parquet file");
     let file = SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(&failed)?;
     let metadata = file.metadata().file_metadata();
@@ -46,7 +46,7 @@ fn decode(reader: &Reader, bytes: Vec<u8>) -> Result<Table, Error> {
     let columns = names
         .into_iter()
         .zip(builders)
-        .map(|(name, builder)| Column { values: builder.finish(&name, reader), name });
+        .map(|(name, builder)| Column::new(name.clone(), builder.finish(&name, reader)));
     Ok(Table { columns: columns.collect(), rows, form: "Parquet".to_owned() })
 }
 
@@ -86,12 +86,12 @@ impl Builder {
             Self::Floats(values) => {
                 Ok(Values::Floats(values.into_iter().map(|value| missing.float(value)).collect()))
             }
-            Self::Integers(values) => Ok(Values::whole_numbers(
+            Self::Integers(values) => Ok(crate::whole_numbers(
                 values.iter().map(|value| value.filter(|&value| !missing.is_whole_number(value))),
             )),
             Self::Times(values) => Ok(Values::Times(values)),
             // Text often holds dates, or numbers that one stray word kept from their type.
-            Self::Text(cells) => reader.column(name, cells.iter()),
+            Self::Text(cells) => reader.column(name, cells.iter()).values(),
             Self::Nested => Err(Error::Nested { column: name.to_owned() }),
         }
     }

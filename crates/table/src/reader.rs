@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::cells::{Cells, Typing};
 use crate::missing::Missing;
-use crate::{DateOrder, Decimal, Error, Table, Values, delimited, parquet, workbook};
+use crate::{Column, DateOrder, Decimal, Error, Table, delimited, parquet, workbook};
 
 /// The most bytes in a file, once unpacked.
 const MAX_BYTES: u64 = 4_000_000_000;
@@ -66,23 +66,12 @@ impl Reader {
     }
 
     /// Reads one column of text that comes from elsewhere. An error's line is its row, from 1.
-    ///
-    /// # Errors
-    ///
-    /// If a stray word stands among numbers or dates, or the cells read two ways.
-    pub fn column<'t>(
-        &self,
-        name: &str,
-        texts: impl Iterator<Item = &'t str>,
-    ) -> Result<Values, Error> {
+    pub fn column<'t>(&self, name: &str, texts: impl Iterator<Item = &'t str>) -> Column<'static> {
         let mut cells = Cells::default();
-        let lines: Vec<u64> =
-            texts.inspect(|text| cells.push(text.trim())).zip(1..).map(|(_, line)| line).collect();
-        Typing { reader: self, lines: &lines, usual: None, separator: b',' }.values(
-            name,
-            &cells,
-            cells.evident_decimal(),
-        )
+        texts.for_each(|text| cells.push(text.trim()));
+        let lines: Vec<u64> = (1..=cells.iter().count() as u64).collect();
+        let typing = Typing { reader: self, lines: &lines, usual: None, separator: b',' };
+        Column::new(name.to_owned(), typing.values(name, &cells, cells.evident_decimal()))
     }
 
     /// Refuses an input by its length, before it is read.
@@ -100,7 +89,7 @@ impl Reader {
     ///
     /// If the input is damaged, has no rows or rows of unequal length, or is past a limit: 4 GB
     /// unpacked, 300 million cells or 200,000 columns.
-    pub fn read(&self, input: impl Read) -> Result<Table, Error> {
+    pub fn read(&self, input: impl Read) -> Result<Table<'static>, Error> {
         let mut bytes = read_all(input, "input")?;
         if bytes.starts_with(&[0x1f, 0x8b]) {
             bytes = read_all(flate2::read::MultiGzDecoder::new(bytes.as_slice()), "gzip file")?;

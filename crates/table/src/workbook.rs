@@ -8,7 +8,7 @@ use csv::{Position, StringRecord};
 use crate::layout::{Grid, filled};
 use crate::{Error, Reader, Table};
 
-pub(crate) fn read(reader: &Reader, bytes: &[u8]) -> Result<Table, Error> {
+pub(crate) fn read(reader: &Reader, bytes: &[u8]) -> Result<Table<'static>, Error> {
     let failed = Error::unreadable::<calamine::Error>("workbook");
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(&failed)?;
     let is_wanted = |sheet: &&calamine::Sheet| match &reader.sheet {

@@ -6,20 +6,24 @@ use depmeter_table::{DateOrder, Decimal, Error, Reader, Table, Values};
 
 const CLEAN: &str = "site,mass,count\nÅre,1234.5,3\nSüd,-0.25,\nÅre,17,1200\n";
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<Table<'static>, Error> {
     Reader::default().read(bytes.as_ref())
+}
+
+fn contents(table: Table<'_>) -> Vec<(String, Result<Values, Error>)> {
+    table.columns.iter().map(|column| (column.name.clone(), column.values())).collect()
 }
 
 /// The second column of a file with these cells.
 fn column(reader: Reader, separator: &str, cells: &[&str]) -> Result<Values, Error> {
     let rows: String = cells.iter().map(|cell| format!("a{separator}\"{cell}\"\n")).collect();
-    reader.read(format!("k{separator}v\n{rows}").as_bytes())?.columns.remove(1).values
+    reader.read(format!("k{separator}v\n{rows}").as_bytes())?.columns.remove(1).values()
 }
 
 #[test]
 fn the_clean_file_has_the_right_values() {
     let values: Vec<Values> =
-        read(CLEAN).unwrap().columns.into_iter().map(|column| column.values.unwrap()).collect();
+        read(CLEAN).unwrap().columns.into_iter().map(|column| column.values().unwrap()).collect();
     let sites = Values::Categories {
         codes: vec![Some(1), Some(0), Some(1)],
         labels: vec!["Süd".into(), "Åre".into()],
@@ -62,10 +66,10 @@ fn every_saved_form_reads_like_the_clean_one() {
         include_bytes!("files/clean.parquet").to_vec(),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
-        let columns = read(&bytes).map(|table| table.columns);
+        let columns = read(&bytes).map(contents);
         assert_eq!(
             columns,
-            Ok(read(CLEAN).unwrap().columns),
+            Ok(contents(read(CLEAN).unwrap())),
             "{}",
             String::from_utf8_lossy(&bytes)
         );
@@ -158,16 +162,16 @@ fn a_stray_word_is_named_and_never_makes_categories() {
 
 #[test]
 fn damaged_files_are_refused_with_the_place() {
-    assert_eq!(read(""), Err(Error::Empty));
-    assert_eq!(read("x,y\n"), Err(Error::Empty));
+    assert_eq!(read("").err(), Some(Error::Empty));
+    assert_eq!(read("x,y\n").err(), Some(Error::Empty));
     assert_eq!(
-        read("x,y\r\n1,2\r\n\r\n3\r\n5,6\r\n"),
-        Err(Error::Ragged { line: 4, found: 1, expected: 2 })
+        read("x,y\r\n1,2\r\n\r\n3\r\n5,6\r\n").err(),
+        Some(Error::Ragged { line: 4, found: 1, expected: 2 })
     );
-    assert_eq!(read("x,y\n1,a\n2,\"b\n3,c\n"), Err(Error::OpenQuote { line: 3 }));
+    assert_eq!(read("x,y\n1,a\n2,\"b\n3,c\n").err(), Some(Error::OpenQuote { line: 3 }));
     assert_eq!(
-        read(",".repeat(200_000) + "x"),
-        Err(Error::TooLarge { what: "columns", limit: 200_000 })
+        read(",".repeat(200_000) + "x").err(),
+        Some(Error::TooLarge { what: "columns", limit: 200_000 })
     );
     for bytes in
         [&b"\x1f\x8b\x08 broken"[..], b"PAR1\x15 broken", b"PK\x03\x04 broken", b"\x00\x01\x02"]

@@ -1,7 +1,9 @@
 //! The false positives of one measure on one kind of independent data.
 
 use anyhow::Result;
-use depmeter::{Column, Error, Measure, Null, Permutations, Question, Sample, Significance};
+use depmeter::{
+    Column, Error, Frame, Measure, Null, Permutations, Query, Series, Significance, Takes, Tester,
+};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
@@ -36,7 +38,7 @@ impl Rates {
 
 impl Cell<'_> {
     /// Independent sides. The columns of one side depend on each other, as real ones do.
-    fn draw(&self, seed: u64) -> Result<Question<'static>, Error> {
+    fn draw(&self, seed: u64) -> Result<Frame<'static>, Error> {
         let mut random = Random::new(seed, "columns", 0);
         let Form { width, split, .. } = self.form;
         let mut before: Vec<f64> = Vec::new();
@@ -61,29 +63,35 @@ impl Cell<'_> {
                 ),
             }
         });
-        let sample = Sample::new(columns.collect::<Result<Vec<_>, _>>()?)?;
-        let all = (0..width).collect::<Vec<_>>();
-        Ok(match split {
-            Some(split) => {
-                Question::Between(sample.select(&all[..split])?, sample.select(&all[split..])?)
-            }
-            None => Question::Among(sample),
-        })
+        Frame::new(columns.map(|column| column.map(Series::from)).collect::<Result<Vec<_>, _>>()?)
+    }
+
+    fn suits(&self) -> bool {
+        match self.measure.about().takes {
+            Takes::Columns => self.form.width == 2,
+            Takes::Groups => self.form.split.is_some(),
+            Takes::Set => self.form.split <= Some(1),
+            _ => true,
+        }
     }
 
     /// `None` if the measure does not take such columns, or the effort does not reach to ten tests.
     pub(super) fn rates(&self, effort: f64, seed: u64) -> Result<Option<Rates>> {
         let name = format!("{} {:?} {}", self.form.name, self.kinds, self.rows);
-        if !self.draw(seed)?.suits(self.measure)
-            || (self.measure.about().takes == depmeter::Takes::Set && self.form.split > Some(1))
-        {
+        if !self.suits() {
             return Ok(None);
         }
         let work = self.measure.work(self.rows, self.form.width);
         if 10.0 * work > 1e9 * effort {
             return Ok(None);
         }
-        let can_permute = 2000.0 * work <= 1e9 * effort;
+        let all: Vec<usize> = (0..self.form.width).collect();
+        let query = match self.form.split {
+            Some(split) => Query::Between { x: &all[..split], y: &all[split..] },
+            None => Query::Among(&all),
+        };
+        // The adaptive RDC permutes only a few small sets, which are always affordable.
+        let can_permute = matches!(self.measure, Measure::Ardc(_)) || 2000.0 * work <= 1e9 * effort;
         let (mut rates, mut spent, mut drawn) = (Rates::default(), 0.0, 0);
         // Batches run until the estimated work, not the clock, passes the effort, so results
         // repeat.
@@ -91,14 +99,12 @@ impl Cell<'_> {
             let batch = (drawn / 4).max(8);
             let tests = (drawn..drawn + batch).into_par_iter().map(|index| {
                 let seed = seed_of(seed, &name, index);
-                let question = self.draw(seed)?;
-                let permutations = Significance::Automatic(Permutations::default().seed(seed));
-                let report = question
-                    .report(
-                        self.measure,
-                        if can_permute { permutations } else { Significance::Formula },
-                    )
-                    .ok();
+                let (frame, measure) = (self.draw(seed)?, self.measure.pair());
+                let significance = match can_permute {
+                    true => Significance::Automatic(Permutations::default().seed(seed)),
+                    false => Significance::Formula,
+                };
+                let report = Tester::new(&measure, &frame, significance)?.answer(query).ok();
                 let scores = report.as_ref().map_or(1, |report| {
                     if let Some(Null::Permutations(count)) = report.null { count } else { 1 }
                 });

@@ -104,7 +104,7 @@ fn read(path: &Path, targets: &[&str], reader: &Reader) -> Result<Option<Dataset
     let mut names = Vec::new();
     let mut columns = Vec::<Vec<Option<f64>>>::new();
     for column in table.columns {
-        columns.push(match column.values? {
+        columns.push(match column.values()? {
             Values::Floats(values) => values.into_iter().map(Some).collect(),
             Values::Integers(values) => {
                 values.iter().map(|value| value.map(|value| value as f64)).collect()

@@ -9,7 +9,7 @@ mod watch;
 
 use std::time::Duration;
 
-use depmeter::{Permutations, Progress, Testing};
+use depmeter::Findings;
 
 use crate::output::Format;
 use crate::{Common, remark};
@@ -46,22 +46,14 @@ impl Command {
     }
 }
 
-fn testing<'p>(
-    count: Option<usize>,
-    common: &Common,
-    progress: Option<Progress<'p>>,
-) -> Testing<'p> {
-    let silent = Permutations::default().seed(common.seed);
-    Testing { count, permutations: progress.map_or(silent, |progress| silent.progress(progress)) }
-}
-
 /// The rows to show: those asked for, or on a screen a screenful.
 fn top(asked: Option<usize>, common: &Common) -> Option<usize> {
     asked.or((common.format == Format::Table).then_some(SCREENFUL))
 }
 
-fn remark_if_cut(asked: Option<usize>, shown: usize, all: u64) {
-    if asked.is_none() && (shown as u64) < all && shown == SCREENFUL {
+fn remark_if_cut(asked: Option<usize>, findings: &Findings) {
+    let shown = findings.rows();
+    if asked.is_none() && (shown as u64) < findings.total && shown == SCREENFUL {
         remark(format_args!("Showing the first {shown}; for more, pass --top N or --format csv."));
     }
 }

@@ -1,15 +1,13 @@
 //! `depmeter pairs`
 
 use anyhow::{Result, ensure};
-use depmeter::analysis::{Baseline, Frame, Matrix, Pair, Screened};
-use depmeter::compare::Spearman;
-use depmeter::{Measure, PairMeasure};
+use depmeter::{Layout, Measure, PairsOptions};
 
-use super::{remark_if_cut, testing, top};
-use crate::input::Source;
-use crate::output::{self, Cell};
+use super::{remark_if_cut, top};
+use crate::input::{Named, Source};
+use crate::output;
 use crate::plot::{self, Destination};
-use crate::{Common, progress, remark};
+use crate::{Common, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Pairs {
@@ -47,100 +45,28 @@ pub(crate) struct Pairs {
 impl Pairs {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let fdr = self.fdr.or(self.missed.then_some(0.05));
+        let named =
+            Named { columns: &self.columns, target: self.target.as_deref(), ..Named::default() };
+        let study = self.source.study(named, common)?.permutations(self.permutations);
+        let places = study.places().to_vec();
         ensure!(
-            fdr.is_none() || self.permutations != Some(0),
-            "a false discovery rate needs p-values; leave out --permutations 0"
+            self.plot.is_none() || places.len() <= plot::MAX_COLUMNS,
+            "a heat map shows at most {} columns, not {}; choose some with -c",
+            plot::MAX_COLUMNS,
+            places.len()
         );
-        let (frame, target) =
-            self.source.read(common)?.with_target(&self.columns, self.target.as_deref())?;
-        let width = frame.series().len() as u64;
-        ensure!(
-            self.plot.is_none() || width <= plot::MAX_COLUMNS,
-            "a heat map shows at most {} columns, not {width}; choose some with -c",
-            plot::MAX_COLUMNS
-        );
-
-        let mut found = self.screen(&measure, fdr, &frame, target, common)?;
-        if self.is_square() {
-            let matrix = Matrix::new(&measure.pair(), &frame, &found.pairs, measure.is_symmetric());
-            let names: Vec<&str> = frame.series().iter().map(|series| series.name()).collect();
-            if let Some(destination) = &self.plot {
-                destination.save(&plot::heat_map(&matrix, &names, &self.measure))?;
-            }
-            if self.matrix {
-                return print_matrix(&matrix, &names, common);
-            }
-            found.pairs.truncate(top(self.top, common).unwrap_or(usize::MAX));
+        let (layout, top) = match self.plot {
+            _ if self.matrix => (Layout::Matrix, None),
+            Some(_) => (Layout::ListAndMatrix, top(self.top, common)),
+            None => (Layout::List, top(self.top, common)),
+        };
+        let options = PairsOptions { top, fdr: self.fdr, missed: self.missed, layout };
+        let findings = study.progress(&progress::bar("pairs")).pairs(&measure.pair(), &options)?;
+        if let (Some(destination), Some(matrix)) = (&self.plot, &findings.matrix) {
+            let names: Vec<&str> = places.iter().map(|&place| &*findings.names[place]).collect();
+            destination.save(&plot::heat_map(matrix, &names, &self.measure))?;
         }
-        if let Some(fdr) = fdr.filter(|_| found.pairs.is_empty()) {
-            remark(format_args!("No such pair at a false discovery rate of {fdr}."));
-        }
-        remark_if_cut(self.top, found.pairs.len(), found.total);
-        let mut header = vec!["x", "y", "score", "n", "p_value", "q_value", "note"];
-        header.extend(self.missed.then_some("spearman"));
-        Ok(output::print(common.format, &header, found.pairs.iter().map(|pair| row(&frame, pair)))?)
+        remark_if_cut(self.top, &findings);
+        Ok(output::show(&findings, common.format)?)
     }
-
-    /// Whether every pair is needed, however few are listed.
-    fn is_square(&self) -> bool {
-        self.matrix || self.plot.is_some()
-    }
-
-    fn screen(
-        &self,
-        measure: &Measure,
-        fdr: Option<f64>,
-        frame: &Frame<'_>,
-        target: Option<usize>,
-        common: &Common,
-    ) -> Result<Screened> {
-        let width = frame.series().len() as u64;
-        let total = if target.is_some() { width - 1 } else { width * (width - 1) / 2 };
-        let count = if self.matrix && fdr.is_none() { Some(0) } else { self.permutations };
-        let spearman: Baseline<'_> = &|x, y| Spearman.score(x, y);
-        let found = measure
-            .pairs(frame.rows(), total, frame.structure(), testing(count, common, None))
-            .target(target)
-            .fdr(fdr)
-            .top(top(self.top, common).filter(|_| !self.is_square()))
-            .beyond(self.missed.then_some(spearman))
-            .progress(&progress::bar("pairs"))
-            .run(&measure.pair(), frame)?;
-        if found.untested > 0 && count != Some(0) {
-            let cause =
-                format!("{} pairs have no p-value, since permuting them is slow", found.untested);
-            ensure!(fdr.is_none(), "{cause}; pass --permutations 999");
-            remark(format_args!("{cause}; for them pass --permutations 999."));
-        }
-        Ok(found)
-    }
-}
-
-fn print_matrix(matrix: &Matrix, names: &[&str], common: &Common) -> Result<()> {
-    // In JSON, a column of the same name would replace it.
-    let mut corner = "column".to_owned();
-    while names.contains(&corner.as_str()) {
-        corner.push('_');
-    }
-    let rows = names.iter().zip(matrix.rows()).map(|(name, row)| {
-        [Cell::text(name)].into_iter().chain(row.iter().copied().map(Cell::Number)).collect()
-    });
-    Ok(output::print(common.format, &[&[corner.as_str()], names].concat(), rows)?)
-}
-
-fn row(frame: &Frame<'_>, pair: &Pair) -> Vec<Cell> {
-    let name = |index: usize| Cell::text(frame.series()[index].name());
-    let numbers = [
-        Cell::Number(pair.score.as_ref().ok().copied()),
-        Cell::Count(pair.n),
-        Cell::Number(pair.p_value),
-        Cell::Number(pair.q_value),
-    ];
-    [name(pair.x), name(pair.y)]
-        .into_iter()
-        .chain(numbers)
-        .chain([Cell::Text(pair.note())])
-        .chain(pair.baseline.map(|score| Cell::Number(Some(score))))
-        .collect()
 }

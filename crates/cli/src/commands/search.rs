@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use depmeter::{Measure, Structure, analysis};
+use depmeter::{Measure, SearchOptions};
 
-use super::{duration, remark_if_cut, testing, top};
-use crate::input::Source;
-use crate::output::{self, Cell};
-use crate::{Common, progress, remark};
+use super::{duration, remark_if_cut, top};
+use crate::input::{Named, Source};
+use crate::{Common, output, progress};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -23,7 +22,7 @@ pub(crate) struct Search {
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
     /// The most columns in a set, from 2 to 6
-    #[arg(long, value_name = "K", default_value_t = 3)]
+    #[arg(long, value_name = "K", default_value_t = SearchOptions::default().max_size)]
     max_size: usize,
     /// Stop after this long, such as 30s, and show the best so far; so does Ctrl-C
     #[arg(long, value_name = "T", value_parser = duration)]
@@ -41,7 +40,8 @@ pub(crate) struct Search {
 impl Search {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let (frame, _) = self.source.read(common)?.with_target(&self.columns, None)?;
+        let study =
+            self.source.study(Named { columns: &self.columns, ..Named::default() }, common)?;
         ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
                 std::process::exit(130);
@@ -52,46 +52,17 @@ impl Search {
             true => ControlFlow::Break(()),
             false => bar(done, total),
         };
-        let search = analysis::Search::default()
-            .max_size(self.max_size)
-            .budget(self.budget)
-            .progress(&progress);
-        let found = measure.search(search, &frame, testing(self.permutations, common, None))?;
+        let options = SearchOptions {
+            max_size: self.max_size,
+            budget: self.budget,
+            top: top(self.top, common),
+        };
+        let findings = study
+            .permutations(self.permutations)
+            .progress(&progress)
+            .search(&measure.joint(), &options)?;
         drop(bar);
-        if found.was_stopped {
-            remark(format_args!(
-                "Stopped early; these are the best of {} sets.",
-                found.subspaces.len()
-            ));
-        } else if let Some(size) = found.beam_from {
-            remark(format_args!(
-                "Sets of {size} or more columns were grown from the best smaller ones, not all \
-                 tried."
-            ));
-        }
-        let shown = &found.subspaces
-            [..top(self.top, common).unwrap_or(usize::MAX).min(found.subspaces.len())];
-        remark_if_cut(self.top, shown.len(), found.subspaces.len() as u64);
-        let note = (*frame.structure() != Structure::Independent).then(|| frame.structure().note());
-        let rows = shown.iter().map(|set| {
-            let columns = set
-                .columns
-                .iter()
-                .map(|&index| frame.series()[index].name())
-                .collect::<Vec<_>>()
-                .join("+");
-            [Cell::Text(columns)]
-                .into_iter()
-                .chain(
-                    [set.score, set.p_value, set.q_value].map(|number| Cell::Number(Some(number))),
-                )
-                .chain(note.map(Cell::text))
-                .collect()
-        });
-        Ok(output::print(
-            common.format,
-            &["columns", "score", "p_value", "q_value", "note"][..4 + usize::from(note.is_some())],
-            rows,
-        )?)
+        remark_if_cut(self.top, &findings);
+        Ok(output::show(&findings, common.format)?)
     }
 }

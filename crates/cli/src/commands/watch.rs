@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use depmeter::analysis::{self, Monitor};
+use depmeter::table::{Error, Kind, Names, Stream, listed};
 use depmeter::{AdaptiveRdc, AnyJoint, Measure};
-use depmeter_table::{Error, Kind, Stream};
 
 use super::duration;
-use crate::input::{Reading, find, listed, open, shown};
+use crate::input::{Reading, open, shown};
 use crate::output::{Cell, Live};
 use crate::plot::{Destination, Trace};
 use crate::{Common, remark};
@@ -63,14 +63,8 @@ impl Watch {
             .stream(open(&self.file)?, HEAD.min(self.window))
             .with_context(|| shown(&self.file))?;
         let (used, mut monitor) = self.monitor(&stream, &measure)?;
-        let name_of = |columns: &Vec<usize>| {
-            columns
-                .iter()
-                .map(|&index| monitor.names()[index].as_str())
-                .collect::<Vec<_>>()
-                .join("+")
-        };
-        let labels: Vec<String> = monitor.subspaces().iter().map(name_of).collect();
+        let labels: Vec<String> =
+            (0..monitor.subspaces().len()).map(|set| monitor.label(set)).collect();
         let plot = self
             .plot
             .clone()
@@ -136,8 +130,8 @@ impl Watch {
         let mut sets = self
             .columns
             .iter()
-            .map(|list| find(&names, std::slice::from_ref(list)))
-            .collect::<Result<Vec<_>>>()?;
+            .map(|list| names.iter().copied().collect::<Names<'_>>().positions(&[list]))
+            .collect::<Result<Vec<_>, _>>()?;
         let is_reading =
             |&index: &usize| kinds[index] == Kind::Numbers && !counts_rows(names[index]);
         let (numeric, aside): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(is_reading);

@@ -42,6 +42,14 @@ const ROWS_A_COLUMN: usize = 5;
 impl PairMeasure for CanonicalCorrelation {
     type Summary = Vec<Shape>;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (20.0 + columns * columns) * rows
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<Vec<Shape>, Error> {
         Error::check_cost("columns", MAX_COLUMNS, side.width())?;
         side.require_rows(3)?;

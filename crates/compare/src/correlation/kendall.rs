@@ -48,6 +48,14 @@ pub struct Kendall;
 impl PairMeasure for Kendall {
     type Summary = Shape;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        25.0 * rows
+    }
+
     fn is_signed(&self) -> bool {
         true
     }

@@ -33,6 +33,10 @@ const MAX_COLUMNS: u64 = 500;
 pub struct MultivariateSpearman;
 
 impl JointMeasure for MultivariateSpearman {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        10.0 * rows * columns
+    }
+
     fn is_signed(&self) -> bool {
         true
     }

@@ -37,6 +37,14 @@ pub struct Pearson;
 impl PairMeasure for Pearson {
     type Summary = ();
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        10.0 * rows
+    }
+
     fn is_signed(&self) -> bool {
         true
     }

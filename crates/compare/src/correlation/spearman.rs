@@ -36,6 +36,14 @@ pub struct Spearman;
 impl PairMeasure for Spearman {
     type Summary = Shape;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        10.0 * rows
+    }
+
     fn is_signed(&self) -> bool {
         true
     }

@@ -59,6 +59,10 @@ impl PairMeasure for Xi {
     /// Σ l(n − l)
     type Summary = f64;
 
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        15.0 * rows
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<f64, Error> {
         side.require_one_column()?.require_ranks(2)?;
         let rows = side.rows() as f64;

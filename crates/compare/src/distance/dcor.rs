@@ -56,6 +56,14 @@ impl PairMeasure for DistanceCorrelation {
     /// Present for a single column.
     type Summary = Option<Line>;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        if columns > 2.0 { (0.6 + 0.1 * columns) * rows * rows } else { 70.0 * rows }
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<Option<Line>, Error> {
         side.require_ranks(if self.unbiased { 4 } else { 2 })?;
         match side.width() {

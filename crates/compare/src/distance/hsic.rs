@@ -62,6 +62,14 @@ const RANKS: Embed = |side| Ok(Points::of_ranks(side));
 impl PairMeasure for Hsic {
     type Summary = Width;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        columns * rows * rows
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<Width, Error> {
         width(Points::of_values, side)
     }
@@ -73,6 +81,14 @@ impl PairMeasure for Hsic {
 
 impl PairMeasure for CopulaHsic {
     type Summary = Width;
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        Hsic.work(rows, columns)
+    }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Width, Error> {
         width(RANKS, side)

@@ -41,6 +41,10 @@ const MAX_WORK: u64 = 5_000_000_000;
 pub struct Cmi;
 
 impl JointMeasure for Cmi {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        20.0 * rows * columns * columns
+    }
+
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         Error::check_cost("rows", MAX_WORK / (sample.width() as u64).pow(2), sample.rows())?;
         let data = Cumulative::new(sample)?;

@@ -86,6 +86,10 @@ impl Margins {
 type Binned = (usize, Vec<usize>);
 
 impl JointMeasure for Mac {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (200.0 * rows + 1e5) * columns * columns
+    }
+
     fn validate(&self) -> Result<(), Error> {
         check_bins(self.bins)
     }

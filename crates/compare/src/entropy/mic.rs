@@ -105,6 +105,14 @@ fn clumps(u: &Ranking, partition: &Partition) -> Vec<usize> {
 impl PairMeasure for Mic {
     type Summary = ();
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        25.0 * rows.powf(1.8)
+    }
+
     fn validate(&self) -> Result<(), Error> {
         Error::check_setting(
             self.alpha > 0.0 && self.alpha <= 1.0,

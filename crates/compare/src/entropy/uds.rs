@@ -58,6 +58,10 @@ impl Uds {
 }
 
 impl JointMeasure for Uds {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        300.0 * rows * columns
+    }
+
     fn validate(&self) -> Result<(), Error> {
         check_bins(self.bins)
     }

@@ -142,6 +142,10 @@ impl Ace {
 impl PairMeasure for Ace {
     type Summary = ();
 
+    fn work(&self, rows: f64, _columns: f64) -> f64 {
+        400.0 * rows
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
         side.require_one_column()?.require_ranks(10)
     }

@@ -76,6 +76,14 @@ impl KernelCca {
 impl PairMeasure for KernelCca {
     type Summary = Root;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (20.0 * columns.exp2().powi(2)).min(rows * rows) * rows
+    }
+
     fn validate(&self) -> Result<(), Error> {
         let sigma = self.sigma.unwrap_or(1.0);
         let kappa = self.kappa.unwrap_or(1.0);

@@ -64,6 +64,10 @@ impl InteractionInformation {
 }
 
 impl JointMeasure for InteractionInformation {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        400.0 * rows * columns.exp2()
+    }
+
     fn is_signed(&self) -> bool {
         true
     }

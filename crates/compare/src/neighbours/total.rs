@@ -62,6 +62,10 @@ impl TotalCorrelation {
 }
 
 impl JointMeasure for TotalCorrelation {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        (40.0 * columns.exp2()).min(rows) * rows * columns
+    }
+
     fn validate(&self) -> Result<(), Error> {
         self.0.validate()
     }

@@ -1,6 +1,8 @@
 """Pairs spread over a Dask cluster, a pair of blocks of columns to a task."""
 
+import math
 import warnings
+from collections.abc import Iterator
 from itertools import combinations_with_replacement, islice
 from typing import Any
 
@@ -13,10 +15,32 @@ from . import _input, _native
 MAX_CELLS, MAX_COLUMNS = 4_000_000, 1000
 
 
-def spread(
-    client: Any, table: _input.Table, block: int | None, keep: _input.Keep, options: _input.Options
-) -> "_native._Pairs":
-    columns, slots = table.columns, max(sum(client.nthreads().values()), 1)
+class _Block:
+    """Some columns. Dask does not look into such a class for tasks."""
+
+    def __init__(self, start: int, columns: list[_input.Column], group: list[_input.Column]) -> None:
+        self.start, self.columns, self.group = start, columns, group
+
+
+class _Settings:
+    def __init__(
+        self, ordered: bool, total: int, keep: _input.Keep, options: _input.Options
+    ) -> None:
+        self.ordered, self.total, self.keep, self.options = ordered, total, keep, options
+
+
+def screens(
+    client: Any,
+    table: _input.Table,
+    block: int | None,
+    keep: _input.Keep,
+    options: _input.Options,
+    usable: list[int],
+) -> Iterator[str]:
+    """The result of each task, as it comes in."""
+    columns = [table.arrays[place] for place in usable]
+    group = [] if table.group is None else [table.arrays[table.group]]
+    slots = max(sum(client.nthreads().values()), 1)
     if block is None:
         block = max(
             min(MAX_CELLS // len(columns[0].values), MAX_COLUMNS, len(columns) // (2 * slots)), 1
@@ -25,48 +49,39 @@ def spread(
         raise ValueError(f"block must be at least 1, not {block}")
     # Dask already runs a task on each of a worker's threads.
     options = options._replace(threads=1 if options.threads is None else options.threads)
+    settings = _Settings(table.ordered, math.comb(len(columns), 2), keep, options)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         # As tasks, unlike scattered data, blocks stay with the scheduler and outlive a worker.
-        blocks = {
-            start: client.submit(
-                _held, _Block(table._replace(columns=columns[start : start + block])), pure=False
-            )
+        blocks = [
+            client.submit(_held, _Block(start, columns[start : start + block], group), pure=False)
             for start in range(0, len(columns), block)
-        }
+        ]
     tasks = (
-        client.submit(_screen, blocks[x], blocks[y], x, y, _Settings(keep, options), pure=False)
-        for x, y in combinations_with_replacement(blocks, 2)
+        client.submit(_screen, first, second, settings, pure=False)
+        for first, second in combinations_with_replacement(blocks, 2)
     )
     # Only a few tasks are open at a time, so that finished results cannot pile up.
-    screen, running = _native.Screen(), as_completed(islice(tasks, 8 * slots))
+    running = as_completed(islice(tasks, 8 * slots))
     for future in running:
-        screen.merge(future.result())
+        yield future.result()
         running.update(islice(tasks, 1))
-    return screen.finish()
-
-
-class _Block:
-    """A wrapper into which Dask does not look for tasks."""
-
-    def __init__(self, table: _input.Table) -> None:
-        self.table = table
-
-
-class _Settings:
-    def __init__(self, keep: _input.Keep, options: _input.Options) -> None:
-        self.keep, self.options = keep, options
 
 
 def _held(block: _Block) -> _Block:
     return block
 
 
-def _screen(first: _Block, second: _Block, x: int, y: int, settings: _Settings) -> str:
-    columns = first.table.columns + (second.table.columns if x != y else [])
-    group = first.table.group and _aligned(first.table.group)
-    table = first.table._replace(columns=list(map(_aligned, columns)), group=group)
-    return _native.screen(table, len(first.table.columns), (x, y), settings.keep, settings.options)
+def _screen(first: _Block, second: _Block, settings: _Settings) -> str:
+    columns = first.columns + (second.columns if first.start != second.start else [])
+    table = _input.Table(
+        [_aligned(column) for column in columns + first.group],
+        range(len(columns)),
+        ordered=settings.ordered,
+        group=len(columns) if first.group else None,
+    )
+    blocks = _input.Blocks(len(first.columns), first.start, second.start, settings.total)
+    return _native.screen(table, blocks, settings.keep, settings.options)
 
 
 def _aligned(column: _input.Column) -> _input.Column:

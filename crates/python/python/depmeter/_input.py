@@ -1,7 +1,7 @@
 """From arrays and frames to what the native module takes."""
 
 import operator
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +12,33 @@ class Column(NamedTuple):
     name: str
     #: float64, int64, uint32 for codes of categories, or text.
     values: NDArray[Any] | list[str]
-    missing: NDArray[np.bool_] | None = None
+    #: Which rows have a value, unless all do. Floats have NaN instead, and text is empty.
+    present: NDArray[np.bool_] | None = None
 
 
 class Table(NamedTuple):
-    columns: list[Column]
-    ordered: bool
-    group: Column | None
+    """Columns, and by their places those that a question is about."""
+
+    arrays: list[Column]
+    #: With none, all that vary and are no identifiers.
+    columns: Sequence[int] = ()
+    against: Sequence[int] = ()
+    target: int | None = None
+    ordered: bool = False
+    group: int | None = None
 
 
 class Keep(NamedTuple):
-    top: int | None
-    fdr: float | None
-    missed: bool
+    top: int | None = None
+    fdr: float | None = None
+    missed: bool = False
+    matrix: bool = False
+
+
+class Blocks(NamedTuple):
+    first_width: int
+    first_start: int
+    second_start: int
     total: int
 
 
@@ -106,19 +120,20 @@ def column(name: str, data: Any) -> Column:
     values, missing, is_categorical = _unwrap(name, data)
     if values.ndim != 1:
         raise TypeError(f"column `{name}` must have one dimension, not {values.ndim}")
+    present = None if missing is None else ~missing
     if is_categorical:
-        return Column(name, values.astype(np.uint32), missing)
+        return Column(name, values.astype(np.uint32), present)
     match values.dtype.kind:
         case "f":
             values = np.require(values, np.float64, ["C", "A"])
             return Column(name, values if missing is None else np.where(missing, np.nan, values))
         case "u" if values.max(initial=0) >= 2**63:
-            return Column(name, (values ^ np.uint64(2**63)).view(np.int64), missing)
+            return Column(name, (values ^ np.uint64(2**63)).view(np.int64), present)
         case "i" | "u" | "b":
-            return Column(name, np.require(values, np.int64, ["C", "A"]), missing)
+            return Column(name, np.require(values, np.int64, ["C", "A"]), present)
         case "M" | "m":
             gaps = np.isnat(values) if missing is None else np.isnat(values) | missing
-            return Column(name, values.astype(np.int64), gaps)
+            return Column(name, values.astype(np.int64), ~gaps)
         case "O" | "U" | "T":
             cells = values if missing is None else np.where(missing, "", values.astype(object))
             return Column(name, ["" if cell is None else str(cell) for cell in cells])
@@ -137,7 +152,7 @@ def _unwrap(name: str, data: Any) -> tuple[NDArray[Any], NDArray[np.bool_] | Non
         values, is_categorical = np.asarray(data), False
         is_masked = hasattr(data, "mask") and isinstance(data, np.ndarray)
         gaps = np.ma.getmaskarray(data) if is_masked else np.zeros(0, bool)
-    return values, np.ascontiguousarray(gaps) if gaps.any() else None, is_categorical
+    return values, gaps if gaps.any() else None, is_categorical
 
 
 def _from_pandas(data: Any) -> tuple[NDArray[Any], bool]:

@@ -78,7 +78,7 @@ class Monitor:
             self._settings | {"subspaces": indices},
             self._options,
         )
-        self._columns, self._labels = columns, ["+".join(map(str, labels)) for labels in sets]
+        self._columns = columns
 
     def update(self, rows: Any) -> list[Estimate]:
         """Take one row or a batch of rows, and return the estimates that they complete.
@@ -100,8 +100,7 @@ class Monitor:
             raise TypeError(f"expected a row or a table, not {values.ndim} dimensions")
         if not self._columns:
             self._start(labels)
-        found = self._monitor.push(values)
-        return [Estimate(one[0], self._labels[one[1]], *one[2:]) for one in found]
+        return [Estimate(**estimate) for estimate in self._monitor.push(values)]
 
 
 def _floats(values: Any) -> Any:

@@ -1,10 +1,11 @@
 """One question about some columns."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from . import _input, _native
+from . import _findings, _input, _native
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,8 @@ def score(
     >>> depmeter.score([1, 2, 3, 4, None], [1, 4, 9, 16, 25], "spearman")
     Result(score=1.0, p_value=0.08333333333333333, n=4, note='')
     """
-    first = _input.columns(x, "x")
-    table = _table(first + _input.columns(y, "y"), ordered, group)
-    return Result(
-        *_native.score(
-            table, len(first), _input.options(measure, settings, seed, permutations, threads)
-        )
-    )
+    options = _input.options(measure, settings, seed, permutations, threads)
+    return _answer(_input.columns(x, "x"), _input.columns(y, "y"), ordered, group, options)
 
 
 def joint(
@@ -84,12 +80,8 @@ def joint(
     >>> depmeter.joint({"a": a, "b": b, "xor": a ^ b}).score
     1.0
     """
-    columns = _table(_input.columns(table, "table"), ordered, group)
-    return Result(
-        *_native.score(
-            columns, None, _input.options(measure, settings, seed, permutations, threads)
-        )
-    )
+    options = _input.options(measure, settings, seed, permutations, threads)
+    return _answer(_input.columns(table, "table"), [], ordered, group, options)
 
 
 def measures() -> dict[str, str]:
@@ -99,8 +91,22 @@ def measures() -> dict[str, str]:
     >>> depmeter.measures()["mic"]
     'Maximal information coefficient'
     """
-    return dict(_native.measures())
+    return _native.measures()
 
 
-def _table(columns: list[_input.Column], ordered: bool, group: Any) -> _input.Table:
-    return _input.Table(columns, ordered, None if group is None else _input.column("group", group))
+def _answer(
+    x: list[_input.Column],
+    y: list[_input.Column],
+    ordered: bool,
+    group: Any,
+    options: _input.Options,
+) -> Result:
+    width = len(x) + len(y)
+    table = _input.Table(x + y, range(len(x)), range(len(x), width), ordered=ordered)
+    if group is not None:
+        table = table._replace(arrays=[*x, *y, _input.column("group", group)], group=width)
+    row = {name: one for name, (one,) in _findings.fields(_native.score(table, options)).items()}
+    if math.isnan(row["score"]):
+        raise ValueError(row["note"])
+    p_value = None if math.isnan(row["p_value"]) else float(row["p_value"])
+    return Result(float(row["score"]), p_value, int(row["n"]), row["note"])

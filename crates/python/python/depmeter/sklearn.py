@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _input, _native
+from . import _findings, _input, _native
 
 __all__ = ["DependenceSelector", "dependence_scores"]
 
@@ -52,15 +52,13 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
             ensure_all_finite="allow-nan",
             ensure_min_samples=_MIN_ROWS,
         )
-        table, options = (
-            _table(X if is_frame else checked, y),
-            _input.options(self.measure, {}, self.seed, None, None),
-        )
-        steps = _native.select(
-            table, 0, _input.whole("max_features", self.max_features), self.level, options
-        ) or _native.select(table, 0, 1, 1.0, options)
-        self.order_ = np.array([step[0] - 1 for step in steps], np.intp)
-        self.p_values_ = np.array([step[2] for step in steps])
+        table = _table(X if is_frame else checked, y)
+        options = _input.options(self.measure, {}, self.seed, None, None)
+        most = _input.whole("max_features", self.max_features)
+        steps = _findings.fields(_native.select(table, most, self.level, options))
+        if not len(steps["column"]):
+            steps = _findings.fields(_native.select(table, 1, 1.0, options))
+        self.order_, self.p_values_ = steps["column"].astype(np.intp), steps["p_value"]
         return self
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
@@ -87,17 +85,15 @@ def dependence_scores(
     >>> SelectKBest(dependence_scores, k=1).fit(X, np.cos(3 * X[:, 2])).get_support(indices=True)
     array([2])
     """
-    table = _table(X, np.ravel(y))
-    keep = _input.Keep(None, None, False, len(table.columns) - 1)
-    (x, _, _), (scores, p_values, _, _), _, _ = _native.pairs(
-        table, 0, keep, _input.options(measure, {}, 0, None, None)
-    )
-    order = np.argsort(x)
-    return np.nan_to_num(np.abs(scores[order])), np.nan_to_num(p_values[order], nan=1.0)
+    options = _input.options(measure, {}, 0, None, None)
+    found = _findings.fields(_native.pairs(_table(X, np.ravel(y)), _input.Keep(), options))
+    order = np.argsort(found["x"])
+    scores, p_values = found["score"][order], found["p_value"][order]
+    return np.nan_to_num(np.abs(scores)), np.nan_to_num(p_values, nan=1.0)
 
 
 def _table(X: Any, y: NDArray[Any]) -> _input.Table:
-    """The target, and then the features."""
+    """The features, and then the target."""
     is_class = y.dtype.kind in "US" or (
         type_of_target(y) == "multiclass"
         and (y.dtype.kind == "O" or len(np.unique(y)) <= _MAX_CLASSES)
@@ -107,4 +103,5 @@ def _table(X: Any, y: NDArray[Any]) -> _input.Table:
         if is_class
         else _input.column("y", y)
     )
-    return _input.Table([target, *_input.columns(X, "X")], False, None)
+    features = _input.columns(X, "X")
+    return _input.Table([*features, target], range(len(features)), target=len(features))

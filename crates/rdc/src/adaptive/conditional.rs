@@ -1,16 +1,18 @@
 //! What columns add to others: the ladder of two sets of features, once a third is projected out of
 //! both.
 
+use std::borrow::Cow;
+
 use depmeter_cca::Factor;
-use depmeter_measure::{ConditionalTest, Error, Gain, Sample};
+use depmeter_features::adaptive::terms::{self, Term};
+use depmeter_features::adaptive::{Binned, Level, NEW_SHARE, combine};
+use depmeter_measure::{ConditionalModel, ConditionalTest, Error, Gain, Sample};
+use itertools::Itertools;
 use ndarray::{Array2, Axis, s};
 
-use super::joint::{MAX_PRODUCTS, subsets};
+use super::joint::MAX_PRODUCTS;
 use super::ladder::Ladder;
-use super::null::Level;
-use super::span::{NEW_SHARE, combine};
-use super::terms::{self, Binned, Term};
-use super::{AdaptiveRdc, MIN_ROWS, columns};
+use super::{AdaptiveRdc, MIN_ROWS, bases};
 
 /// Finer features of a target add little to a prediction, and are hard to account for.
 const TARGET_DEGREES: [usize; 3] = [1, 2, 4];
@@ -27,7 +29,7 @@ struct Dense {
 
 /// A target, less what the features of the given columns explain.
 #[derive(Debug)]
-pub struct Model {
+struct Model {
     given: Vec<Binned<'static>>,
     accounted: Array2<f64>,
     target: Dense,
@@ -60,23 +62,22 @@ fn orthonormal(columns: &[Binned<'_>], levels: &[Vec<Term>], accounted: &Array2<
     });
     let basis = depmeter_cca::Basis::new(factor.coordinates(), NEW_SHARE);
     let features = combine((basis.weights * (rows as f64).sqrt()).t(), &values);
-    let mut levels = Level::empty(&basis.kept, levels.iter().map(Vec::len));
+    let mut levels = Level::of_batches(levels, &basis.kept);
     Level::add_rows(&mut levels, features.view(), rows);
     Level::drop_fragile(&mut levels, rows);
     Dense { features, levels }
 }
 
+fn binned(sample: &Sample<'_>) -> Vec<Binned<'static>> {
+    let columns = bases(sample).into_iter().zip(sample.rankings());
+    columns.map(|(basis, ranking)| Binned::new(Cow::Owned(basis), ranking.order())).collect()
+}
+
 /// The features of one column, in levels that end at the given degrees.
 fn singles(binned: &[Binned<'_>], column: usize, degrees: &[usize]) -> Vec<Vec<Term>> {
-    let ranges = degrees.iter().scan(0, |done, &top| Some(std::mem::replace(done, top) + 1..=top));
-    ranges
-        .map(|range| {
-            range
-                .flat_map(|degree| binned[column].basis.of_degree(degree))
-                .map(|index| vec![(column, index)])
-                .collect()
-        })
-        .collect()
+    let ends = degrees.iter().map(|&degree| binned[column].basis.count_up_to(degree));
+    let ranges = [0].into_iter().chain(ends).tuple_windows();
+    ranges.map(|(start, end)| terms::singles(column, start..end)).collect()
 }
 
 impl Model {
@@ -89,7 +90,7 @@ impl Model {
         let rows = target.rows();
         let accounted = orthonormal(&given, &[terms], &Array2::zeros((0, rows))).features;
         target.require_one_column()?.require_variation(accounted.nrows() + MIN_ROWS)?;
-        let binned = Binned::owned(target);
+        let binned = binned(target);
         Ok(Self {
             target: orthonormal(&binned, &singles(&binned, 0, degrees), &accounted),
             given,
@@ -97,7 +98,7 @@ impl Model {
         })
     }
 
-    fn gain(&self, columns: &[Binned<'_>], levels: &[Vec<Term>]) -> Gain {
+    fn gain_of(&self, columns: &[Binned<'_>], levels: &[Vec<Term>]) -> Gain {
         let new = orthonormal(columns, levels, &self.accounted);
         let n = self.accounted.ncols();
         let (x, y) = (&new.features, &self.target.features);
@@ -118,33 +119,20 @@ impl Model {
 fn gain(ladder: &Ladder<'_>, rows: usize) -> Gain {
     let mut test = ladder.test();
     test.n = rows;
-    Gain { test, share: ladder.share(), statistic: ladder.standout() }
+    Gain { test, share: ladder.share(), statistic: ladder.largest_statistic() }
 }
 
-impl ConditionalTest for AdaptiveRdc {
-    type Model = Model;
-
-    fn model(&self, given: Option<&Sample<'_>>, target: &Sample<'_>) -> Result<Model, Error> {
-        given.map_or(Ok(()), |given| given.join(target).map(drop))?;
-        let given = given.map_or_else(Vec::new, Binned::owned);
-        let bases: Vec<_> = given.iter().map(|column| &*column.basis).collect();
-        let terms = terms::by_degree(&bases, terms::budget(target.rows())).concat();
-        Model::new(given, terms, target, &TARGET_DEGREES)
-    }
-
+impl ConditionalModel for Model {
     /// The candidate's own features, and its products with the given columns.
-    fn gain(&self, model: &Model, candidate: &Sample<'_>) -> Result<Gain, Error> {
-        let (expected, found) = (model.accounted.ncols(), candidate.rows());
+    fn gain(&self, candidate: &Sample<'_>) -> Result<Gain, Error> {
+        let (expected, found) = (self.accounted.ncols(), candidate.rows());
         if found != expected {
-            return Err(Error::UnequalLengths {
-                column: candidate.column(0).name().to_owned(),
-                expected,
-                found,
-            });
+            let column = candidate.column(0).name().to_owned();
+            return Err(Error::UnequalLengths { column, expected, found });
         }
         candidate.require_one_column()?.require_variation(MIN_ROWS)?;
-        let columns = [&model.given[..], &Binned::owned(candidate)].concat();
-        let own = model.given.len();
+        let columns = [&self.given[..], &binned(candidate)].concat();
+        let own = self.given.len();
         let products: Vec<_> = (0..own)
             .map(|other| terms::products(&columns, &[other, own], MAX_PRODUCTS / own))
             .collect();
@@ -154,15 +142,25 @@ impl ConditionalTest for AdaptiveRdc {
         let mut levels = singles(&columns, own, &[1, 2, 4, 8, 16, 32]);
         levels.insert(3, of_degree(0));
         levels.insert(5, of_degree(1));
-        let room = terms::budget(found - model.accounted.nrows());
-        let fitting = levels
-            .iter()
-            .scan(0, |count, level| {
-                Some(std::mem::replace(count, *count + level.len()) + level.len())
-            })
-            .take_while(|&count| count <= room)
-            .count();
-        Ok(model.gain(&columns, &levels[..fitting.max(1)]))
+        let budget = terms::budget(found - self.accounted.nrows());
+        while levels.len() > 1 && levels.iter().map(Vec::len).sum::<usize>() > budget {
+            levels.pop();
+        }
+        Ok(self.gain_of(&columns, &levels))
+    }
+}
+
+impl ConditionalTest for AdaptiveRdc {
+    fn model(
+        &self,
+        given: Option<&Sample<'_>>,
+        target: &Sample<'_>,
+    ) -> Result<Box<dyn ConditionalModel>, Error> {
+        given.map_or(Ok(()), |given| given.join(target).map(drop))?;
+        let given = given.map_or_else(Vec::new, binned);
+        let bases: Vec<_> = given.iter().map(|column| &*column.basis).collect();
+        let terms = terms::by_degree(&bases, terms::budget(target.rows())).concat();
+        Ok(Box::new(Model::new(given, terms, target, &TARGET_DEGREES)?))
     }
 
     /// The products of all others, once each alone and the products of fewer are accounted for.
@@ -172,28 +170,22 @@ impl ConditionalTest for AdaptiveRdc {
         let width = others.width();
         both.require_variation(MIN_ROWS)?;
         if width == 1 {
-            let bases = super::bases(&both);
-            return Ok(gain(
-                &columns::ladder(
-                    (&bases[0], both.column(0).ranking().order()),
-                    (&bases[1], both.column(1).ranking().order()),
-                    rows,
-                ),
-                rows,
-            ));
+            let bases = bases(&both);
+            let [x, y] = [0, 1].map(|side| bases[side].over(both.column(side).ranking().order()));
+            return Ok(gain(&Ladder::of_columns(x, y, rows), rows));
         }
-        let (given, limit) = (Binned::owned(others), terms::budget(rows));
+        let (given, limit) = (binned(others), terms::budget(rows));
         let alone = (0..width).flat_map(|column| {
             singles(&given, column, &[ACCOUNTED_DEGREE.min(limit / width).max(1)])
         });
         let fewer = (2..width)
-            .flat_map(|size| subsets(width, size))
+            .flat_map(|size| (0..width).combinations(size))
             .flat_map(|subset| terms::products(&given, &subset, limit));
         let (terms, levels) = (
             alone.chain(fewer).flatten().collect(),
             terms::products(&given, &(0..width).collect::<Vec<_>>(), limit),
         );
         let model = Model::new(given, terms, target, &TARGET_DEGREES[..2])?;
-        Ok(model.gain(&model.given, &levels))
+        Ok(model.gain_of(&model.given, &levels))
     }
 }

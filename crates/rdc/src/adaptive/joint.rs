@@ -1,14 +1,14 @@
 //! The adaptive RDC of a set of columns.
 
-use depmeter_measure::{Error, JointMeasure, Null, Permutations, Sample, Test};
-use depmeter_stattests::tails;
+use depmeter_features::adaptive::{Binned, Level, Span, terms};
+use depmeter_measure::{Error, JointMeasure, Null, PairMeasure, Sample, Test};
+use depmeter_stattests::{HarmonicMean, tails};
+use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::ladder::Ladder;
-use super::null::{Chance, Combination, Level};
-use super::span::Span;
-use super::terms::{self, Binned};
-use super::{MIN_ROWS, bases, columns};
+use super::ladder::{Block, Ladder, relative_statistic};
+use super::null::NullMoments;
+use super::{AdaptiveRdc, MIN_ROWS, bases, binned};
 
 /// Pairs times rows, about a minute's work. A pair also costs as much as some rows.
 const MAX_WORK: u64 = 30_000_000_000;
@@ -45,7 +45,7 @@ const REFINED: std::ops::Range<f64> = 0.001..0.2;
 /// Products are searched size by size while there are at most 300 subsets, so triples up to 13
 /// columns.
 ///
-/// Below 200 rows, a p-value from 0.001 to 0.2 is made exact by permutations with a fixed seed.
+/// Below 200 rows, a p-value from 0.001 to 0.2 is made exact by permutations.
 ///
 /// **Cost.** O(n·d²), refused beyond 6e10/d² − 10,000 rows.
 ///
@@ -63,111 +63,129 @@ const REFINED: std::ops::Range<f64> = 0.001..0.2;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JointAdaptiveRdc;
 
-/// What one pair or one product shows.
+/// What one pair, one product or a whole set shows.
+#[derive(Clone, Copy, Default)]
 struct Evidence {
     score: f64,
     p_value: f64,
-    standout: f64,
-    summed: [(f64, Chance); SUMMED.len()],
+    /// What permutations compare.
+    statistic: f64,
+}
+
+/// What a pair adds to the sums over all pairs.
+struct PairEvidence {
+    alone: Evidence,
+    summands: [Summand; SUMMED.len()],
     /// The correlation of the second features, which grow with the distance from the median.
     spread: Option<f64>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Summand {
+    statistic: f64,
+    null: NullMoments,
+}
+
 impl JointMeasure for JointAdaptiveRdc {
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        AdaptiveRdc.work(rows, columns)
+    }
+
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(test(sample)?.0.score)
+        Ok(of_set(sample)?.score)
     }
 
     fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(test(sample)?.1)
+        Ok(of_set(sample)?.statistic)
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        let formula = test(sample)?.0;
+        let Evidence { score, p_value, .. } = of_set(sample)?;
+        Ok(Some(Test::new(score, p_value, sample.rows(), Null::Formula)))
+    }
+
+    fn is_formula_rough(&self, sample: &Sample<'_>, p_value: f64) -> bool {
         let is_small = sample.rows() < SMALL_ROWS && (3..=SMALL_COLUMNS).contains(&sample.width());
-        if !is_small || !REFINED.contains(&formula.p_value) {
-            return Ok(Some(formula));
-        }
-        let permuted =
-            Permutations::default().test_joint(&Surprise, &sample.with_canonical_columns())?;
-        Ok(Some(Test::new(formula.score, permuted.p_value, formula.n, permuted.null)))
+        is_small && REFINED.contains(&p_value)
     }
 }
 
-/// The formula's p-value, as a statistic to permute.
-struct Surprise;
-
-impl JointMeasure for Surprise {
-    fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(-test(sample)?.0.p_value.ln())
-    }
-}
-
-/// The test by formula, and the statistic for permutations.
-fn test(sample: &Sample<'_>) -> Result<(Test, f64), Error> {
+fn of_set(sample: &Sample<'_>) -> Result<Evidence, Error> {
     let (rows, width) = (sample.rows(), sample.width());
     Error::check_cost("columns", (2 * MAX_WORK / (rows as u64 + ROWS_A_PAIR)).isqrt(), width)?;
     sample.require_variation(MIN_ROWS)?;
     let sample = if width > 2 { sample.with_canonical_columns() } else { sample.clone() };
     let bases = bases(&sample);
-    let side = |column: usize| (&bases[column], sample.column(column).ranking().order());
-    let pairs: Vec<Evidence> = subsets(width, 2)
+    let side = |column: usize| bases[column].over(sample.column(column).ranking().order());
+    let pairs: Vec<PairEvidence> = subsets(width, 2)
         .into_par_iter()
-        .map(|pair| evidence(&columns::ladder(side(pair[0]), side(pair[1]), rows)))
+        .map(|pair| of_pair(&Ladder::of_columns(side(pair[0]), side(pair[1]), rows)))
         .collect();
-    let mut score = pairs.iter().map(|pair| pair.score).fold(0.0, f64::max);
-    let mut standout = pairs.iter().map(|pair| pair.standout).fold(0.0, f64::max);
-    let mut all = Combination::from_iter([(PAIRS_WEIGHT, any_of(&pairs))]);
-    if width == 2 {
-        return Ok((Test::new(score, pairs[0].p_value, rows, Null::Formula), standout));
-    }
-    for (index, weight) in SUM_WEIGHTS.into_iter().enumerate() {
-        let (statistic, mut chance) = pairs
-            .iter()
-            .map(|pair| pair.summed[index])
-            .fold((0.0, Chance::default()), |sum, next| (sum.0 + next.0, sum.1.plus(next.1)));
-        // The three pairs of a triangle are uncorrelated, but large together more often than by
-        // chance.
-        let features = bases
-            .iter()
-            .map(|basis| {
-                level(&basis.levels, SUMMED[index]).map_or(0.0, |level| level.count as f64)
-            })
-            .sum::<f64>()
-            / width as f64;
-        chance.third_cumulant +=
-            8.0 * features.powi(3) * (width * (width - 1) * (width - 2)) as f64 / rows as f64;
-        all.add(weight, chance.p_value(statistic));
-        standout = standout.max(statistic / (chance.mean + 3.0 * chance.mean.sqrt()));
-    }
-    if let Some(p_value) = shared_spread(&pairs, rows) {
-        all.add(SPREAD_WEIGHT, p_value);
+    if let [only] = &pairs[..] {
+        return Ok(only.alone);
     }
 
-    let binned = Binned::all(&bases, &sample);
+    let binned = binned(&bases, &sample);
+    let mut parts = vec![(PAIRS_WEIGHT, any_of(pairs.iter().map(|pair| (1.0, pair.alone))))];
+    for (index, weight) in SUM_WEIGHTS.into_iter().enumerate() {
+        parts.push((weight, summed(&pairs, index, &binned)));
+    }
+    if let Some(p_value) = shared_spread(&pairs, rows) {
+        parts.push((SPREAD_WEIGHT, Evidence { p_value, ..Evidence::default() }));
+    }
     let mut count = pairs.len();
-    let mut room = MAX_SUBSETS;
+    let mut searched = 0;
     let mut weight = TRIPLES_WEIGHT;
     for size in 3..=width {
         count = count * (width + 1 - size) / size;
-        let Some(left) = room.checked_sub(count) else { break };
-        let products: Vec<Evidence> = subsets(width, size)
-            .into_par_iter()
-            .filter_map(|subset| product(&binned, &subset))
-            .collect();
-        score = products.iter().map(|product| product.score).fold(score, f64::max);
-        standout = products.iter().map(|product| product.standout).fold(standout, f64::max);
-        if !products.is_empty() {
-            all.add(weight, any_of(&products));
+        searched += count;
+        if searched > MAX_SUBSETS {
+            break;
         }
-        (room, weight) = (left, weight / 2.0);
+        let products: Vec<Evidence> =
+            subsets(width, size).into_par_iter().filter_map(|set| product(&binned, &set)).collect();
+        if !products.is_empty() {
+            parts.push((weight, any_of(products.into_iter().map(|product| (1.0, product)))));
+        }
+        weight /= 2.0;
     }
-    Ok((Test::new(score, all.p_value(), rows, Null::Formula), standout))
+    Ok(any_of(parts))
+}
+
+/// The strongest of some parts, each with its weight in the p-value.
+fn any_of(parts: impl IntoIterator<Item = (f64, Evidence)>) -> Evidence {
+    let mut all = Evidence::default();
+    let mut p_values = HarmonicMean::default();
+    for (weight, part) in parts {
+        all.score = all.score.max(part.score);
+        all.statistic = all.statistic.max(part.statistic);
+        p_values.add(weight, part.p_value);
+    }
+    Evidence { p_value: p_values.p_value(), ..all }
+}
+
+/// The sum of the pairs' statistics at one of the [`SUMMED`] resolutions.
+fn summed(pairs: &[PairEvidence], index: usize, columns: &[Binned<'_>]) -> Evidence {
+    let mut statistic = 0.0;
+    let mut null = NullMoments::default();
+    for pair in pairs {
+        statistic += pair.summands[index].statistic;
+        null = null.plus(pair.summands[index].null);
+    }
+    // The three pairs of a triangle are uncorrelated, but large together more often than by chance:
+    // each ordered triple of features adds 8/n to the third cumulant.
+    let levels = columns.iter().filter_map(|column| level(&column.basis.levels, SUMMED[index]));
+    let width = columns.len() as f64;
+    let features = levels.map(|level| level.count as f64).sum::<f64>() / width;
+    let triples = features.powi(3) * width * (width - 1.0) * (width - 2.0);
+    null.third_cumulant += 8.0 * triples / columns[0].bins.len() as f64;
+    let p_value = null.p_value(statistic);
+    Evidence { score: 0.0, p_value, statistic: relative_statistic(statistic, null.mean) }
 }
 
 /// Do the columns lie far from their medians together, or in turn? Unlike a trend, that has the
 /// same sign in every pair however the columns are turned, so the pairs can be summed with it.
-fn shared_spread(pairs: &[Evidence], rows: usize) -> Option<f64> {
+fn shared_spread(pairs: &[PairEvidence], rows: usize) -> Option<f64> {
     let spreads: Vec<f64> = pairs.iter().filter_map(|pair| pair.spread).collect();
     let (count, n) = (spreads.len() as f64, rows as f64 - 1.0);
     let z = spreads.iter().sum::<f64>() * (n / count).sqrt();
@@ -184,29 +202,31 @@ fn shared_spread(pairs: &[Evidence], rows: usize) -> Option<f64> {
     (spreads.len() > 1).then(|| (2.0 * tail()).min(1.0))
 }
 
-fn any_of(parts: &[Evidence]) -> f64 {
-    parts.iter().map(|part| (1.0, part.p_value)).collect::<Combination>().p_value()
-}
-
 /// The finest level with at most `limit` features, or else the first.
 fn level(levels: &[Level], limit: usize) -> Option<&Level> {
     levels.iter().rfind(|level| level.count <= limit).or(levels.first())
 }
 
 fn evidence(ladder: &Ladder<'_>) -> Evidence {
-    let summed = SUMMED.map(|limit| match ladder.levels.map(|levels| level(levels, limit)) {
-        [Some(x), Some(y)] => ladder.statistic(x, y),
-        _ => Default::default(),
+    Evidence {
+        score: ladder.peak().score,
+        p_value: ladder.p_value(),
+        statistic: ladder.largest_statistic(),
+    }
+}
+
+fn of_pair(ladder: &Ladder<'_>) -> PairEvidence {
+    let summands = SUMMED.map(|limit| match ladder.levels.map(|levels| level(levels, limit)) {
+        [Some(x), Some(y)] => Summand {
+            statistic: ladder.statistic(Block { x, y }),
+            null: NullMoments::of_block(x, y, ladder.rows),
+        },
+        _ => Summand::default(),
     });
     let is_smooth =
         ladder.levels.iter().all(|levels| levels.get(1).is_some_and(|level| level.is_smooth));
-    Evidence {
-        spread: is_smooth.then(|| ladder.correlations[[1, 1]]),
-        score: ladder.peak().score,
-        p_value: ladder.p_value(),
-        standout: ladder.standout(),
-        summed,
-    }
+    let spread = is_smooth.then(|| ladder.correlations[[1, 1]]);
+    PairEvidence { alone: evidence(ladder), summands, spread }
 }
 
 /// The last column of the subset against the products of the others' first features. Only the last
@@ -218,19 +238,9 @@ fn product(binned: &[Binned<'_>], subset: &[usize]) -> Option<Evidence> {
     levels.first()?;
     let products = Span::new(binned, &levels);
     let single = Span::of_column(last, &binned[last].basis, levels.len());
-    Span::ladder((&products, binned), (&single, binned)).ok().as_ref().map(evidence)
+    Ladder::of_spans(&products, binned, &single, binned).ok().as_ref().map(evidence)
 }
 
-/// Every choice of `size` of the numbers below `count`, in increasing order.
-pub(super) fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {
-    let grow = |subsets: Vec<Vec<usize>>, _| {
-        subsets
-            .iter()
-            .flat_map(|subset| {
-                (subset.last().map_or(0, |last| last + 1)..count)
-                    .map(move |next| [&subset[..], &[next]].concat())
-            })
-            .collect()
-    };
-    (0..size).fold(vec![Vec::new()], grow)
+fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {
+    (0..count).combinations(size).collect()
 }

@@ -1,28 +1,20 @@
 //! The adaptive estimator.
 
-mod basis;
-mod bins;
-mod columns;
 mod conditional;
-mod eigen;
 mod joint;
 mod ladder;
 mod null;
-mod span;
-mod terms;
 
 use std::borrow::Cow;
 
+use depmeter_features::adaptive::{Basis, Binned, Ordered, Span, terms};
 use depmeter_measure::{
-    AsSample, Column, Error, Null, PairMeasure, Sample, Side, Test, with_sides,
+    AsSample, Column, ConditionalTest, Error, JointMeasure, PairMeasure, Sample, Side, Test,
+    with_sides,
 };
 
-use basis::Basis;
-use bins::Ordered;
 pub use joint::JointAdaptiveRdc;
 use ladder::Ladder;
-use span::Span;
-use terms::Binned;
 
 /// With fewer rows there are too few arrangements for a curve to describe.
 const MIN_ROWS: usize = 10;
@@ -111,6 +103,11 @@ fn bases(sample: &Sample<'_>) -> Vec<Basis> {
         .collect()
 }
 
+fn binned<'b>(bases: &'b [Basis], sample: &Sample<'_>) -> Vec<Binned<'b>> {
+    let columns = bases.iter().zip(sample.rankings());
+    columns.map(|(basis, ranking)| Binned::new(Cow::Borrowed(basis), ranking.order())).collect()
+}
+
 impl AdaptiveRdc {
     /// The form that scores a set of columns together.
     pub fn jointly(self) -> JointAdaptiveRdc {
@@ -150,27 +147,18 @@ impl AdaptiveRdc {
         y: &(impl AsSample + ?Sized),
     ) -> Result<AdaptiveFit, Error> {
         with_sides(self, x, y, |x, y| {
-            let (test, counts, directions) = with_ladder(x, y, |ladder| {
-                let peak = ladder.peak();
-                (
-                    Test::new(peak.score, ladder.p_value(), ladder.rows, Null::Formula),
-                    peak.counts,
-                    ladder.directions(peak.counts),
-                )
-            })?;
-            let directions = directions?;
-            let mut transforms =
-                [(x, &directions[0]), (y, &directions[1])].map(|(side, direction)| {
-                    side.summary
-                        .span()
-                        .transform(&Binned::all(&side.summary.bases, side.sample), direction)
-                });
+            let (test, [f, g]) = with_ladder(x, y, |ladder| {
+                ladder.directions(ladder.peak().counts).map(|found| (ladder.test(), found))
+            })??;
+            let mut transforms = [(x, &f), (y, &g)].map(|(side, direction)| {
+                side.summary.span().transform(&binned(&side.summary.bases, side.sample), direction)
+            });
             crate::orient(&mut transforms, x.ranking());
             let [transform_x, transform_y] = transforms;
             Ok(AdaptiveFit {
                 test,
-                resolution_x: counts[0],
-                resolution_y: counts[1],
+                resolution_x: f.len(),
+                resolution_y: g.len(),
                 transform_x,
                 transform_y,
             })
@@ -184,19 +172,36 @@ fn with_ladder<R>(
     work: impl FnOnce(&Ladder<'_>) -> R,
 ) -> Result<R, Error> {
     if let ([x_basis], [y_basis]) = (&x.summary.bases[..], &y.summary.bases[..]) {
-        return Ok(work(&columns::ladder(
-            (x_basis, x.ranking().order()),
-            (y_basis, y.ranking().order()),
-            x.rows(),
-        )));
+        let (x, y) = (x_basis.over(x.ranking().order()), y_basis.over(y.ranking().order()));
+        return Ok(work(&Ladder::of_columns(x, y, x.order.len())));
     }
-    let [x, y] =
-        [x, y].map(|side| (side.summary.span(), Binned::all(&side.summary.bases, side.sample)));
-    Ok(work(&Span::ladder((&x.0, &x.1), (&y.0, &y.1))?))
+    let [x_span, y_span] = [x, y].map(|side| side.summary.span());
+    let [x_columns, y_columns] = [x, y].map(|side| binned(&side.summary.bases, side.sample));
+    Ok(work(&Ladder::of_spans(&x_span, &x_columns, &y_span, &y_columns)?))
 }
 
 impl PairMeasure for AdaptiveRdc {
     type Summary = Features;
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        if columns > 2.0 {
+            rows * (30.0 * columns * columns + (2.0 * rows).min(7000.0))
+        } else {
+            60.0 * rows.min(1e3) + 5.0 * rows
+        }
+    }
+
+    fn of_sets(&self) -> Option<&dyn JointMeasure> {
+        Some(&JointAdaptiveRdc)
+    }
+
+    fn conditional(&self) -> Option<&dyn ConditionalTest> {
+        Some(self)
+    }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Features, Error> {
         Error::check_cost("columns", MAX_FEATURES, side.width())?;
@@ -209,7 +214,7 @@ impl PairMeasure for AdaptiveRdc {
         )?;
         let levels =
             || terms::by_degree(&bases.iter().collect::<Vec<_>>(), terms::budget(side.rows()));
-        let group = (bases.len() > 1).then(|| Span::new(&Binned::all(&bases, side), &levels()));
+        let group = (bases.len() > 1).then(|| Span::new(&binned(&bases, side), &levels()));
         Ok(Features { bases, group })
     }
 
@@ -226,7 +231,7 @@ impl PairMeasure for AdaptiveRdc {
     }
 
     fn statistic(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<f64, Error> {
-        with_ladder(x, y, |ladder| ladder.standout())
+        with_ladder(x, y, |ladder| ladder.largest_statistic())
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
@@ -243,55 +248,7 @@ impl PairMeasure for AdaptiveRdc {
         } else {
             Cow::Owned(basis((&y_sorted).into(), y)?)
         };
-        Some(
-            columns::ladder((&x_basis, &x_sorted.order), (&y_basis, &y_sorted.order), keep.len())
-                .test(),
-        )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use depmeter_measure::Random;
-
-    use super::*;
-
-    #[test]
-    fn the_kernel_equals_the_products_of_the_features_row_by_row() {
-        let mut random = Random::new(1, "columns", 0);
-        let mut draw =
-            |map: fn(f64) -> f64| (0..900).map(|_| map(random.uniform())).collect::<Vec<_>>();
-        let codes = Column::categories(
-            "c",
-            draw(|u| 150.0 * u * u).iter().map(|&code| code as u32).collect::<Vec<_>>(),
-        );
-        let numbers = [draw(|u| u), draw(|u| (u - 0.9).max(0.0)), draw(|u| (5.0 * u).floor())]
-            .map(|values| Column::floats("x", values));
-        let sample = Sample::new(numbers.into_iter().chain([codes]).map(Result::unwrap)).unwrap();
-        let bases = bases(&sample);
-        let binned = Binned::all(&bases, &sample);
-        for (x, y) in (0..4).flat_map(|x| (0..4).map(move |y| (x, y))) {
-            let plain = |(a, b): (usize, usize)| {
-                (0..900)
-                    .map(|row| {
-                        bases[x].of_bin(binned[x].bins[row])[a]
-                            * bases[y].of_bin(binned[y].bins[row])[b]
-                    })
-                    .sum::<f64>()
-                    / 900.0
-            };
-            let side = |column: usize| (&bases[column], sample.column(column).ranking().order());
-            for level in depmeter_simd::levels() {
-                let ladder =
-                    depmeter_simd::with_level(level, || columns::ladder(side(x), side(y), 900));
-                assert_eq!(ladder.correlations.dim(), (bases[x].count(), bases[y].count()));
-                assert!(
-                    ladder
-                        .correlations
-                        .indexed_iter()
-                        .all(|(at, value)| (value - plain(at)).abs() < 1e-12)
-                );
-            }
-        }
+        let (x, y) = (x_basis.over(&x_sorted.order), y_basis.over(&y_sorted.order));
+        Some(Ladder::of_columns(x, y, keep.len()).test())
     }
 }

@@ -1,308 +1,255 @@
 //! P-values that hold for sparse data too.
 //!
-//! The statistic of a block is T = (n − 1)·‖C‖², where C correlates a features with b features.
-//! Over all arrangements of the rows it is near χ² with a·b degrees of freedom, unless a few rows
-//! carry the features. A row's *leverage*, the sum of its squared features, tells how far that is
-//! so.
+//! The statistic of a block is T = m·‖C‖², where C correlates a features of x with b features of y
+//! over n rows, and m = n − 1. With P and Q the projections on the two sets of features, that is
+//! m·tr(PQ). Over all arrangements of the rows it is near χ² with a·b degrees of freedom, unless a
+//! few rows carry the features. Their leverages h = n·Pᵢᵢ tell how far that is so.
+//!
+//! The p-value is the larger of two tails. One is that of a curve with T's first three cumulants.
+//! It falls too fast where T is made of a few coincidences of rare values, so the other is the
+//! chance of those.
 
-use depmeter_stattests::{SMALLEST_P, tails};
-use ndarray::{Array1, ArrayView2, s};
+use depmeter_features::adaptive::Level;
+use depmeter_stattests::tails;
 
-/// A level is dropped if one row holds more than this share of a feature.
-const MAX_ROW_SHARE: f64 = 0.5;
+/// With a variance below this share of the mean, every arrangement gives one T but for rounding.
+const NO_VARIANCE: f64 = 1e-9;
 
-/// The harmonic mean of dependent p-values is too small by about this much for each nat of entropy
-/// in the weights. Simulation gives 1.8 for the ladder, and up to 2.9 for independent terms.
-const SHIFT_A_NAT: f64 = 2.0;
+/// A rate of coincidences beyond this is as good as infinite, and keeps the tail finite.
+const MAX_RATE: f64 = 1e9;
 
-/// The first so many features of a side, with the moments of their leverage.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Level {
-    /// Also the mean leverage.
-    pub(super) count: usize,
-    mean_square: f64,
-    mean_cube: f64,
-    largest: f64,
-    /// Whether these are polynomials of a column with hardly a tie.
-    pub(super) is_smooth: bool,
-}
+/// Above this p-value the curve is right, provided that coincidences are common.
+const BULK: f64 = 0.1;
 
-impl Level {
-    /// From leverages, each with the share of the rows that have it.
-    pub(super) fn new(count: usize, leverages: impl Iterator<Item = (f64, f64)>) -> Self {
-        let mut level =
-            Self { count, mean_square: 0.0, mean_cube: 0.0, largest: 0.0, is_smooth: false };
-        leverages.for_each(|(leverage, share)| level.add(leverage, share));
-        level
-    }
+/// The tail of the coincidences adds up the chances of the cells, and so overshoots once it is
+/// large. Past this it would only hide the curve, and no usual level is affected.
+const MAX_COINCIDENCE_TAIL: f64 = 0.3;
 
-    /// A level for each batch of terms of which some were kept, with no rows yet.
-    pub(super) fn empty(kept: &[usize], batches: impl Iterator<Item = usize>) -> Vec<Self> {
-        let ends = batches.scan(0, |end, batch| Some(std::mem::replace(end, *end + batch) + batch));
-        let mut counts: Vec<usize> = ends
-            .map(|end| kept.partition_point(|&term| term < end))
-            .filter(|&count| count > 0)
-            .collect();
-        counts.dedup();
-        counts.into_iter().map(|count| Self::new(count, std::iter::empty())).collect()
-    }
-
-    /// Takes in some of the `rows`, given with one feature after another.
-    pub(super) fn add_rows(levels: &mut [Self], features: ArrayView2<'_, f64>, rows: usize) {
-        let mut leverages = Array1::<f64>::zeros(features.ncols());
-        let mut done = 0;
-        for level in levels {
-            for feature in features
-                .slice(s![std::mem::replace(&mut done, level.count)..level.count, ..])
-                .rows()
-            {
-                leverages.zip_mut_with(&feature, |leverage, value| *leverage += value * value);
-            }
-            leverages.iter().for_each(|&leverage| level.add(leverage, 1.0 / rows as f64));
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, leverage: f64, share: f64) {
-        self.mean_square += share * leverage * leverage;
-        self.mean_cube += share * leverage * leverage * leverage;
-        self.largest = if leverage > self.largest { leverage } else { self.largest };
-    }
-
-    /// Drops the levels, after the first, at which a feature singles out one or two rows.
-    pub(super) fn drop_fragile(levels: &mut Vec<Self>, rows: usize) {
-        levels.truncate(
-            levels
-                .iter()
-                .take_while(|level| level.largest <= MAX_ROW_SHARE * rows as f64)
-                .count()
-                .max(1),
-        );
-    }
-
-    /// The side as if it were indicators of equally rare cells: their skewness and their number.
-    fn rarest_cells(&self) -> (f64, f64) {
-        let cells = self.mean_cube * (1.0 + self.largest) / self.largest.powi(3);
-        ((self.largest - 1.0).max(0.0) / self.largest.sqrt(), cells.clamp(1.0, self.count as f64))
-    }
-}
+/// The first features of an untied column are bounded, so that no few rows can carry a product.
+const BOUNDED_FEATURES: usize = 2;
 
 /// The distribution of a statistic over all arrangements of the rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Chance {
+pub(super) struct NullMoments {
     pub(super) mean: f64,
     pub(super) variance: f64,
     pub(super) third_cumulant: f64,
-    /// The rows expected in a rarest cell of x and of y at once, and the number of such cells.
-    collisions: f64,
-    cells: f64,
-    /// The rows in a rarest cell of x, in one of y, and in all.
-    cell_rows: [f64; 3],
+    coincidences: Option<Coincidences>,
     /// The largest possible value, where the statistic approaches it smoothly.
     ceiling: Option<f64>,
 }
 
-impl Chance {
-    /// The mean and the variance are exact (Kazi-Aoual and others, 1995). The third cumulant is
-    /// that of normal features plus its terms in 1/n and 1/n², which are exact for indicators.
+impl NullMoments {
     pub(super) fn of_block(x: &Level, y: &Level, rows: usize) -> Self {
         let n = rows as f64;
-        let m = rows as f64 - 1.0;
-        let a = x.count as f64;
-        let b = y.count as f64;
-        let both = |term: &dyn Fn(&Level, f64) -> f64| term(x, a) * term(y, b);
-        let spread = both(&|_, k| k * (m - k));
-        let kurtosis = both(&|level, k| (n + 1.0) * level.mean_square - m * k * (k + 2.0));
-        let variance = (2.0 * spread + kurtosis * m / (n * (n - 3.0))) / ((n + 1.0) * (n - 2.0));
-        let normal = 8.0 * spread * both(&|_, k| m - 2.0 * k)
-            / ((m - 1.0) * (m - 2.0) * (m + 2.0) * (m + 4.0));
-        let first_order = 4.0 * both(&|level, k| level.mean_square - k)
-            + 6.0 * both(&|level, k| level.mean_square - k * k)
-            + 12.0 * both(&|level, k| level.mean_square - k * (k + 2.0));
-        let second_order = both(&|level, k| {
-            (level.mean_cube - 3.0 * k * level.mean_square + 2.0 * k.powi(3)).max(0.0)
-        });
-        let (x_skew, x_cells) = x.rarest_cells();
-        let (y_skew, y_cells) = y.rarest_cells();
-        // No few rows can carry a product with a coarse, bounded feature.
-        let is_smooth = x.is_smooth && y.is_smooth && x.count.min(y.count) <= 2;
+        let (a, b) = (x.count as f64, y.count as f64);
+        let is_bounded = x.is_smooth && y.is_smooth && x.count.min(y.count) <= BOUNDED_FEATURES;
         Self {
+            // An arrangement takes Q, on average, to b/m of the projection on all centred vectors.
             mean: a * b,
-            variance,
-            third_cumulant: normal + first_order / n + second_order / (n * n),
-            collisions: n / (x_skew * y_skew).powi(2).max(1e-9 * n),
-            cells: if is_smooth { 0.0 } else { x_cells * y_cells },
-            cell_rows: [n / (1.0 + x.largest), n / (1.0 + y.largest), n],
-            ceiling: is_smooth.then_some(m * a.min(b)),
+            variance: variance(x, y, n),
+            third_cumulant: third_cumulant(x, y, n),
+            coincidences: (!is_bounded).then(|| Coincidences::new(x, y, n)),
+            // At most min(a, b) canonical correlations can be 1.
+            ceiling: is_bounded.then_some((n - 1.0) * a.min(b)),
         }
     }
 
     /// The sum with a statistic that is uncorrelated with this one.
     pub(super) fn plus(self, other: Self) -> Self {
-        let sparse = || [self, other].into_iter().filter(|part| part.cells > 0.0);
-        let collisions = sparse().map(|part| part.collisions).fold(f64::INFINITY, f64::min);
         Self {
             mean: self.mean + other.mean,
             variance: self.variance + other.variance,
             third_cumulant: self.third_cumulant + other.third_cumulant,
-            collisions,
-            cells: sparse().map(|part| part.cells * (collisions / part.collisions).powi(3)).sum(),
-            cell_rows: sparse()
-                .find(|part| part.collisions == collisions)
-                .map_or([0.0; 3], |part| part.cell_rows),
+            coincidences: self.coincidences.into_iter().chain(other.coincidences).reduce(pooled),
             ceiling: None,
         }
     }
 
-    /// The larger of two tails: a curve with the three cumulants, and the Poisson chance that rare
-    /// cells collide often enough to supply the whole excess. The curve alone falls too fast.
     pub(super) fn p_value(&self, statistic: f64) -> f64 {
-        if self.variance <= 1e-9 * self.mean {
+        if self.variance <= NO_VARIANCE * self.mean {
             return 1.0;
         }
-        let (excess, rate) = (statistic - self.mean, self.collisions);
-        let (curve, freedom) = self.curve(excess);
-        if excess <= 0.0 && freedom < 1.0 {
-            // A very skewed curve calls even the commonest value unusual.
-            curve.max(quick_chi_squared(statistic, self.mean))
-        } else if excess <= 0.0 || self.cells == 0.0 || (curve > 0.1 && rate > 1.0) {
-            curve
-        } else {
-            curve.max(self.collision_tail(excess).min(0.3))
+        let excess = statistic - self.mean;
+        let curve = self.curve(excess);
+        let p_value = curve.tail();
+        if excess <= 0.0 {
+            // A curve with less than one degree of freedom calls even the commonest value unusual.
+            let textbook = ChiSquared { value: statistic, freedom: self.mean };
+            return if curve.freedom < 1.0 { p_value.max(textbook.tail()) } else { p_value };
+        }
+        match self.coincidences {
+            Some(coincidences) if p_value <= BULK || coincidences.rate <= 1.0 => {
+                p_value.max(coincidences.tail(excess).min(MAX_COINCIDENCE_TAIL))
+            }
+            _ => p_value,
         }
     }
 
-    fn collision_tail(&self, excess: f64) -> f64 {
-        if self.collisions > 1.0 {
-            let rate = self.collisions;
-            return self.cells * tails::poisson(rate + ((excess + 1.0) * rate).sqrt(), rate);
-        }
-        // With less than one collision to expect, the count is taken from the exact 2 × 2 table.
-        let [x_rows, y_rows, n] = self.cell_rows;
-        let rate = x_rows * y_rows / n;
-        let needed =
-            rate + ((excess + 1.0) * rate * (n - x_rows) * (n - y_rows) / (n * (n - 1.0))).sqrt();
-        // Small cells run out of rows, and an excess that one cannot supply takes several.
-        let count = needed.min(x_rows.min(y_rows).max(1.0));
-        let depletion = |rows: f64| {
-            libm::lgamma(rows.max(count) + 1.0)
-                - libm::lgamma(rows.max(count) - count + 1.0)
-                - count * rows.max(count).ln()
-        };
-        let in_one = self.cells
-            * tails::poisson(count, rate)
-            * (depletion(x_rows) + depletion(y_rows)).exp();
-        let cells_needed = (needed / count).powi(2);
-        (cells_needed * in_one.ln() - libm::lgamma(cells_needed + 1.0)).exp()
-    }
-
-    /// The tail of a shifted gamma, or of a beta that ends at the ceiling, and its degrees of
-    /// freedom.
-    fn curve(&self, excess: f64) -> (f64, f64) {
-        // A bounded statistic can have any small skewness, which these curves cannot follow.
+    /// An excess over the mean, as a value of χ² with the same tail.
+    fn curve(&self, excess: f64) -> ChiSquared {
+        // T = mean + scale·(χ² − f) has the variance 2·scale²·f and the third cumulant 8·scale³·f.
+        // A bounded T can have any small skewness, which no such curve follows, so the scale is
+        // kept to at least half that of a χ² that starts at 0.
         let scale =
             (self.third_cumulant / (4.0 * self.variance)).max(self.variance / (4.0 * self.mean));
-        let (value, freedom) = match self.ceiling.map(|ceiling| ceiling - self.mean) {
-            Some(above) if above > 4.0 * scale => {
-                let below = (above - 2.0 * scale) / (1.0 + 2.0 * scale * above / self.variance);
-                let size = below * above / self.variance - 1.0;
-                let range = below + above;
-                // Bartlett's logarithm takes a beta to a chi-squared.
-                let freedom = 2.0 * size * below / range;
-                (
-                    -(2.0 * size - freedom / 2.0 - 1.0)
-                        * (-((below + excess) / range).min(1.0)).ln_1p(),
-                    freedom,
-                )
+        match self.ceiling {
+            // Nearer to the ceiling, the beta would have to start above the mean, or barely below.
+            Some(ceiling) if ceiling - self.mean > 4.0 * scale => {
+                self.beta(excess, scale, ceiling - self.mean)
             }
             _ => {
                 let freedom = self.variance / (2.0 * scale * scale);
-                (freedom + excess / scale, freedom)
+                ChiSquared { value: freedom + excess / scale, freedom }
             }
-        };
-        (quick_chi_squared(value, freedom), freedom)
-    }
-}
-
-/// Wilson and Hilferty's cube root, except in the tail, where the digits matter.
-fn quick_chi_squared(x: f64, freedom: f64) -> f64 {
-    let variance = 2.0 / (9.0 * freedom);
-    let z = ((x / freedom).cbrt() - 1.0 + variance) / variance.sqrt();
-    if z < 1.2 && freedom > 1.5 { tails::normal(z) } else { tails::chi_squared(x, freedom) }
-}
-
-/// One p-value from many dependent ones, by their weighted harmonic mean.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Combination {
-    weight: f64,
-    weighted_logs: f64,
-    inverses: f64,
-}
-
-impl Combination {
-    pub(super) fn add(&mut self, weight: f64, p_value: f64) {
-        self.weight += weight;
-        self.weighted_logs += weight * weight.ln();
-        // Scaled, so that the sum of many inverses of the least p-value stays finite.
-        self.inverses += weight * (HEADROOM / p_value.max(SMALLEST_P));
-    }
-
-    /// With x = 1/mean − 1, the odds against are x²/(x + shift). In the tail that is x − shift.
-    pub(super) fn p_value(self) -> f64 {
-        if self.weight == 0.0 {
-            return 1.0;
-        }
-        let odds = (self.inverses / self.weight / HEADROOM).min(f64::MAX) - 1.0;
-        let shift = SHIFT_A_NAT * (self.weight.ln() - self.weighted_logs / self.weight).max(0.0);
-        if odds > 0.0 { 1.0 / (1.0 + odds / (1.0 + shift / odds)) } else { 1.0 }
-    }
-}
-
-const HEADROOM: f64 = 1e-20;
-
-impl FromIterator<(f64, f64)> for Combination {
-    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(terms: I) -> Self {
-        let mut combination = Self::default();
-        terms.into_iter().for_each(|(weight, p_value)| combination.add(weight, p_value));
-        combination
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_mean_and_variance_are_those_of_all_arrangements() {
-        // Two indicators, of 2 and of 3 rows among 9. Their overlap is hypergeometric.
-        let level = |ones: f64| {
-            Level::new(
-                1,
-                [((9.0 - ones) / ones, ones / 9.0), (ones / (9.0 - ones), 1.0 - ones / 9.0)]
-                    .into_iter(),
-            )
-        };
-        let statistic =
-            |overlap: f64| 8.0 * (9.0 * overlap - 6.0).powi(2) / (2.0 * 7.0 * 3.0 * 6.0);
-        let moment = |power| {
-            [15.0, 18.0, 3.0]
-                .iter()
-                .zip([0.0, 1.0, 2.0])
-                .map(|(ways, overlap)| ways / 36.0 * statistic(overlap).powi(power))
-                .sum::<f64>()
-        };
-        let chance = Chance::of_block(&level(2.0), &level(3.0), 9);
-        assert!(
-            (chance.mean - moment(1)).abs() + (chance.variance - (moment(2) - 1.0)).abs() < 1e-13
-        );
-    }
-
-    #[test]
-    fn one_p_value_combines_to_itself() {
-        for p_value in [1.0, 0.3, 1e-200] {
-            assert!(
-                (Combination::from_iter([(0.25, p_value)]).p_value() / p_value - 1.0).abs() < 1e-12
-            );
         }
     }
+
+    /// A beta(α, β) that ends so far `above` the mean. With s = α + β, its variance is
+    /// below·above/(s + 1), and its third cumulant 2·variance·(above − below)/(s + 2).
+    fn beta(&self, excess: f64, scale: f64, above: f64) -> ChiSquared {
+        let below = (above - 2.0 * scale) / (1.0 + 2.0 * scale * above / self.variance);
+        let size = below * above / self.variance - 1.0;
+        let alpha = size * below / (below + above);
+        let place = ((below + excess) / (below + above)).min(1.0);
+        // Bartlett: −(2β + α − 1)·ln(1 − place) is near χ² with 2α degrees of freedom.
+        ChiSquared { value: -(2.0 * size - alpha - 1.0) * (-place).ln_1p(), freedom: 2.0 * alpha }
+    }
+}
+
+/// The product of one term for each side, from its level and its number of features.
+fn of_both(x: &Level, y: &Level, term: impl Fn(&Level, f64) -> f64) -> f64 {
+    term(x, x.count as f64) * term(y, y.count as f64)
+}
+
+/// Exact: m² times the variance of tr(PQ) in Kazi-Aoual, Hitier, Sabatier and Lebreton, *Refined
+/// approximations to permutation tests for multivariate inference* (1995). For a projection on k
+/// features, tr P = tr P² = k, and ΣPᵢᵢ² is the mean of h², divided by n.
+fn variance(x: &Level, y: &Level, n: f64) -> f64 {
+    let m = n - 1.0;
+    let normal = 2.0 * of_both(x, y, |_, k| k * (m - k));
+    let kurtosis = of_both(x, y, |level, k| (n + 1.0) * level.mean_square - m * k * (k + 2.0));
+    (normal + kurtosis * m / (n * (n - 3.0))) / ((n + 1.0) * (n - 2.0))
+}
+
+/// That of Pillai's trace for normal features, plus the leading terms in 1/n and 1/n².
+///
+/// For one standard z with cumulants κ, the third cumulant of z² is 8 + 10κ₃² + 12κ₄ + κ₆. Summed
+/// over a block, 10κ₃² parts into 4·Σκᵢⱼₖ² + 6·Σₖ(Σᵢκᵢᵢₖ)². Each cumulant of a correlation is the
+/// product of the two sides' own, over a power of √n, and a side's sums are moments of h. Those of
+/// the third order are exact for indicators, and upper bounds for other features.
+fn third_cumulant(x: &Level, y: &Level, n: f64) -> f64 {
+    let m = n - 1.0;
+    let normal = 8.0 * of_both(x, y, |_, k| k * (m - k) * (m - 2.0 * k))
+        / ((m - 1.0) * (m - 2.0) * (m + 2.0) * (m + 4.0));
+    let skewness = of_both(x, y, |level, k| level.mean_square - k);
+    let skewness_of_traces = of_both(x, y, |level, k| level.mean_square - k * k);
+    let kurtosis = of_both(x, y, |level, k| level.mean_square - k * (k + 2.0));
+    let sixth = of_both(x, y, |level, k| {
+        (level.mean_cube - 3.0 * k * level.mean_square + 2.0 * k.powi(3)).max(0.0)
+    });
+    normal + (4.0 * skewness + 6.0 * skewness_of_traces + 12.0 * kurtosis) / n + sixth / (n * n)
+}
+
+/// A block as if it were a table of equally rare cells, each where a rare value of x meets one of
+/// y.
+///
+/// The indicator of a share p of the rows has the leverage h = (1 − p)/p on them, and the skewness
+/// (h − 1)/√h. So a side's largest leverage gives the size of its rarest values, and its mean cube
+/// their number.
+#[derive(Clone, Copy, Debug)]
+struct Coincidences {
+    cells: f64,
+    /// That of the Poisson count which is as skewed as a cell: about the rows to expect in it.
+    rate: f64,
+    x_rows: f64,
+    y_rows: f64,
+    rows: f64,
+}
+
+impl Coincidences {
+    fn new(x: &Level, y: &Level, n: f64) -> Self {
+        let skewness =
+            of_both(x, y, |level, _| (level.largest - 1.0).max(0.0) / level.largest.sqrt());
+        let cells = of_both(x, y, |level, k| {
+            (level.mean_cube * (1.0 + level.largest) / level.largest.powi(3)).clamp(1.0, k)
+        });
+        Self {
+            cells,
+            rate: (n / skewness.powi(2)).min(MAX_RATE),
+            x_rows: n / (1.0 + x.largest),
+            y_rows: n / (1.0 + y.largest),
+            rows: n,
+        }
+    }
+
+    /// The chance that the cells supply the whole excess. One with c rows adds
+    /// (c − rate)²/variance to T, where its usual part is 1.
+    fn tail(&self, excess: f64) -> f64 {
+        let Self { cells, rate, x_rows, y_rows, rows: n } = *self;
+        if rate > 1.0 {
+            return cells * tails::poisson(rate + ((excess + 1.0) * rate).sqrt(), rate);
+        }
+        // With less than one row to expect, the mean and the variance are the hypergeometric ones.
+        let rate = x_rows * y_rows / n;
+        let variance = rate * (n - x_rows) * (n - y_rows) / (n * (n - 1.0));
+        let needed = rate + ((excess + 1.0) * variance).sqrt();
+        // A cell holds no more rows than its values have, and each that it takes leaves fewer.
+        let count = needed.min(x_rows.min(y_rows).max(1.0));
+        let ln_depletion = |rows: f64| {
+            let rows = rows.max(count);
+            libm::lgamma(rows + 1.0) - libm::lgamma(rows - count + 1.0) - count * rows.ln()
+        };
+        let depletion = (ln_depletion(x_rows) + ln_depletion(y_rows)).exp();
+        let full_cells = cells * tails::poisson(count, rate) * depletion;
+        // An excess that one cannot supply takes k full cells, with the chance full_cellsᵏ/k!.
+        let k = (needed / count).powi(2);
+        (k * full_cells.ln() - libm::lgamma(k + 1.0)).exp()
+    }
+}
+
+/// The rarer cells rule the tail of a sum. The others count for a share that falls quickly with
+/// their rate, since they need more rows to supply as much.
+fn pooled(first: Coincidences, second: Coincidences) -> Coincidences {
+    let (rarer, other) = if first.rate <= second.rate { (first, second) } else { (second, first) };
+    Coincidences { cells: rarer.cells + other.cells * (rarer.rate / other.rate).powi(3), ..rarer }
+}
+
+struct ChiSquared {
+    value: f64,
+    freedom: f64,
+}
+
+impl ChiSquared {
+    /// Wilson and Hilferty's cube root is several times as fast as the exact tail. It serves for
+    /// p-values above a tenth, and from where the density has no sharp peak at 0.
+    const QUICK_BELOW_Z: f64 = 1.2;
+    const QUICK_ABOVE_FREEDOM: f64 = 1.5;
+
+    fn tail(&self) -> f64 {
+        let variance = 2.0 / (9.0 * self.freedom);
+        let z = ((self.value / self.freedom).cbrt() - 1.0 + variance) / variance.sqrt();
+        if z < Self::QUICK_BELOW_Z && self.freedom > Self::QUICK_ABOVE_FREEDOM {
+            tails::normal(z)
+        } else {
+            tails::chi_squared(self.value, self.freedom)
+        }
+    }
+}
+
+#[test]
+fn the_mean_and_variance_are_those_of_all_arrangements() {
+    // Two indicators, of 2 and of 3 rows among 9. Their overlap is hypergeometric.
+    let level = |ones: f64| {
+        let zeros = 9.0 - ones;
+        Level::new(1, &[zeros / ones, ones / zeros], &[ones / 9.0, zeros / 9.0])
+    };
+    let (mut mean, mut mean_square) = (0.0, 0.0);
+    for (overlap, ways) in [(0.0_f64, 15.0), (1.0, 18.0), (2.0, 3.0)] {
+        let statistic = 8.0 * (9.0 * overlap - 6.0).powi(2) / (2.0 * 7.0 * 3.0 * 6.0);
+        mean += ways / 36.0 * statistic;
+        mean_square += ways / 36.0 * statistic * statistic;
+    }
+    let null = NullMoments::of_block(&level(2.0), &level(3.0), 9);
+    assert!((null.mean - mean).abs() + (null.variance - (mean_square - mean * mean)).abs() < 1e-13);
 }

@@ -173,6 +173,15 @@ impl Rdc {
 impl PairMeasure for Rdc {
     type Summary = Features;
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn work(&self, rows: f64, columns: f64) -> f64 {
+        let a_row = if columns > 2.0 { 300.0 } else { 20.0 };
+        a_row * rows * (self.features.count() as f64 / 20.0).powi(2)
+    }
+
     fn validate(&self) -> Result<(), Error> {
         self.features.validate().map_err(feature_error)
     }

@@ -13,7 +13,7 @@ use crate::{Column, Error, PARALLEL_ROWS, Structure};
 /// sample that they come from, so any number of subspaces and measures cost one sort a column.
 ///
 /// ```
-/// use depmeter_measure::{Column, Sample};
+/// use depmeter_sample::{Column, Sample};
 ///
 /// let sample = Sample::new([
 ///     Column::floats("depth", &[1.5, 2.5, 4.0])?,
@@ -22,7 +22,7 @@ use crate::{Column, Error, PARALLEL_ROWS, Structure};
 /// ])?;
 /// let part = sample.select(&[2, 0])?;
 /// assert!(std::ptr::eq(part.column(1).ranking(), sample.column(0).ranking()));
-/// # Ok::<(), depmeter_measure::Error>(())
+/// # Ok::<(), depmeter_sample::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
@@ -47,9 +47,9 @@ impl<'a> Sample<'a> {
     /// If the input is empty, the lengths differ, or a value is NaN.
     ///
     /// ```
-    /// let sample = depmeter_measure::Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?;
+    /// let sample = depmeter_sample::Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?;
     /// assert_eq!((sample.rows(), sample.width()), (3, 2));
-    /// # Ok::<(), depmeter_measure::Error>(())
+    /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn from_columns<C: AsRef<[f64]> + ?Sized + 'a>(
         columns: impl IntoIterator<Item = &'a C>,
@@ -123,6 +123,18 @@ impl<'a> Sample<'a> {
             .structured(self.structure.clone())
     }
 
+    /// The columns before `place`, and the rest.
+    ///
+    /// # Errors
+    ///
+    /// If either part would have no column.
+    pub fn split_at(&self, place: usize) -> Result<[Self; 2], Error> {
+        let parts = self.columns.split_at_checked(place);
+        let Some((first @ [_, ..], second @ [_, ..])) = parts else { return Err(Error::Empty) };
+        Ok([first, second]
+            .map(|part| Self { columns: part.to_vec(), structure: self.structure.clone() }))
+    }
+
     /// These columns followed by those of `other`, without copying them.
     ///
     /// # Errors
@@ -140,12 +152,12 @@ impl<'a> Sample<'a> {
     /// If the groups are of another length than the columns.
     ///
     /// ```
-    /// use depmeter_measure::{Sample, Structure};
+    /// use depmeter_sample::{Sample, Structure};
     ///
     /// let sample = Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?;
     /// let series = sample.structured(Structure::Ordered)?;
     /// assert_eq!(*series.select(&[1])?.structure(), Structure::Ordered);
-    /// # Ok::<(), depmeter_measure::Error>(())
+    /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn structured(self, structure: Structure) -> Result<Self, Error> {
         match &structure {
@@ -164,7 +176,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The structure that either of two samples of the same rows declares.
-    pub(crate) fn structure_with<'s>(&'s self, other: &'s Sample<'_>) -> &'s Structure {
+    pub fn structure_with<'s>(&'s self, other: &'s Sample<'_>) -> &'s Structure {
         if self.structure == Structure::Independent { &other.structure } else { &self.structure }
     }
 
@@ -180,8 +192,9 @@ impl<'a> Sample<'a> {
         Self::checked(parts.into_iter().flat_map(|part| part.columns.iter().cloned()).collect())
     }
 
-    /// The sample in which `change` has replaced some of the columns.
-    pub(crate) fn changed(
+    /// The sample in which `change` has replaced some of the columns, by others of the same length.
+    #[must_use]
+    pub fn changed(
         &self,
         mut change: impl FnMut(usize, &Column<'a>) -> Option<Column<'static>>,
     ) -> Self {

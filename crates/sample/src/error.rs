@@ -110,6 +110,12 @@ pub enum Error {
         /// The cause.
         reason: String,
     },
+    /// A table cannot be read, or lacks what was asked of it.
+    #[error("{reason}")]
+    Table {
+        /// The cause, and what to do about it.
+        reason: String,
+    },
     /// The progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,
@@ -174,6 +180,34 @@ impl Error {
     /// As [`check_limit`](Self::check_limit).
     pub fn check_cost(what: &'static str, limit: u64, found: usize) -> Result<(), Self> {
         Self::check_limit(what, limit, found as u64, "use fewer, or a cheaper measure")
+    }
+
+    /// Splits an error that concerns only some columns, which is the inner one, from one that must
+    /// end the work.
+    ///
+    /// # Errors
+    ///
+    /// A cancellation, a bad setting, a limit, or a number of columns that is not taken.
+    pub fn split<T>(result: Result<T, Self>) -> Result<Result<T, Self>, Self> {
+        match result {
+            Err(
+                error @ (Self::Cancelled
+                | Self::Setting { .. }
+                | Self::TooLarge { .. }
+                | Self::ColumnCount { .. }),
+            ) => Err(error),
+            other => Ok(other),
+        }
+    }
+
+    /// The refusal of a set of so many columns by a measure of two sides.
+    pub fn not_a_pair(found: usize) -> Self {
+        Self::ColumnCount { expected: "two sides, or a set of two columns", found }
+    }
+
+    /// An [`Error::Table`] with the given cause.
+    pub fn table(reason: impl Display) -> Self {
+        Self::Table { reason: reason.to_string() }
     }
 
     /// An [`Error::Undefined`] with the given cause.

@@ -17,9 +17,9 @@ impl Sample<'_> {
     /// Rows that are equal in every column stay in the order in which they stand.
     ///
     /// ```
-    /// let sample = depmeter_measure::Sample::from_columns(&[[1.0, 0.0, 1.0], [9.0, 5.0, 7.0]])?;
+    /// let sample = depmeter_sample::Sample::from_columns(&[[1.0, 0.0, 1.0], [9.0, 5.0, 7.0]])?;
     /// assert_eq!(sample.canonical_rows(), [1, 2, 0]);
-    /// # Ok::<(), depmeter_measure::Error>(())
+    /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn canonical_rows(&self) -> Vec<u32> {
         let rankings = self.rankings();
@@ -58,7 +58,11 @@ impl Sample<'_> {
     }
 
     /// Puts a few rows in the order of [`canonical_rows`](Self::canonical_rows).
-    pub(crate) fn sort_canonically(&self, rows: &mut [u32]) {
+    ///
+    /// # Panics
+    ///
+    /// If a row is out of range.
+    pub fn sort_canonically(&self, rows: &mut [u32]) {
         let ranks = |row: u32| {
             self.columns().map(move |column| column.ranking().doubled_ranks()[row as usize])
         };
@@ -66,7 +70,7 @@ impl Sample<'_> {
     }
 
     /// A hash of the joint ranks that does not depend on the order of the rows.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut fingerprint = 0;
         vectorize!(_ => for start in (0..self.rows()).step_by(BLOCK) {
             let row_hashes = &mut [0_u32; BLOCK][..BLOCK.min(self.rows() - start)];

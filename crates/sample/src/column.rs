@@ -12,14 +12,14 @@ use crate::{Error, Scaled};
 #[derive(Clone, Debug)]
 pub struct Column<'a> {
     name: String,
-    values: Values<'a>,
+    pub(crate) data: Data<'a>,
     first_infinite: Option<usize>,
     ranking: OnceLock<Ranking>,
     scaled: OnceLock<Scaled>,
 }
 
 #[derive(Clone, Debug)]
-enum Values<'a> {
+pub(crate) enum Data<'a> {
     Floats(Cow<'a, [f64]>),
     Integers(Cow<'a, [i64]>),
     Categories(Cow<'a, [u32]>),
@@ -44,7 +44,7 @@ impl<'a> Column<'a> {
             }
             first_infinite = values.iter().position(|value| value.is_infinite());
         }
-        Ok(Self { first_infinite, ..Self::new(name, Values::Floats(values))? })
+        Ok(Self { first_infinite, ..Self::new(name, Data::Floats(values))? })
     }
 
     /// A column of integers, such as time stamps. All 64 bits count.
@@ -56,7 +56,7 @@ impl<'a> Column<'a> {
         name: impl Into<String>,
         values: impl Into<Cow<'a, [i64]>>,
     ) -> Result<Self, Error> {
-        Self::new(name.into(), Values::Integers(values.into()))
+        Self::new(name.into(), Data::Integers(values.into()))
     }
 
     /// A column of categories without an order, given by any codes.
@@ -70,7 +70,7 @@ impl<'a> Column<'a> {
         name: impl Into<String>,
         codes: impl Into<Cow<'a, [u32]>>,
     ) -> Result<Self, Error> {
-        Self::new(name.into(), Values::Categories(codes.into()))
+        Self::new(name.into(), Data::Categories(codes.into()))
     }
 
     /// The values of a window that are no gaps and that `keep` marks, with their ranking and no
@@ -94,7 +94,7 @@ impl<'a> Column<'a> {
         let column = match (is_categorical, ranking.len() == window.values().len()) {
             (true, _) => Self::categories(name, ranking.doubled_ranks().to_vec()),
             (false, true) if window.is_finite() => {
-                Self::new(name.into(), Values::Floats(window.values().into()))
+                Self::new(name.into(), Data::Floats(window.values().into()))
             }
             (false, true) => Self::floats(name, window.values()),
             (false, false) => Self::floats(name, kept.map(|entry| *entry.1).collect::<Vec<_>>()),
@@ -102,10 +102,10 @@ impl<'a> Column<'a> {
         Ok(Self { ranking: ranking.into(), ..column? })
     }
 
-    fn new(name: String, values: Values<'a>) -> Result<Self, Error> {
+    fn new(name: String, data: Data<'a>) -> Result<Self, Error> {
         let column = Self {
             name,
-            values,
+            data,
             first_infinite: None,
             ranking: OnceLock::new(),
             scaled: OnceLock::new(),
@@ -121,26 +121,26 @@ impl<'a> Column<'a> {
 
     /// The number of rows, at least 1.
     pub fn rows(&self) -> usize {
-        match &self.values {
-            Values::Floats(values) => values.len(),
-            Values::Integers(values) => values.len(),
-            Values::Categories(codes) => codes.len(),
+        match &self.data {
+            Data::Floats(values) => values.len(),
+            Data::Integers(values) => values.len(),
+            Data::Categories(codes) => codes.len(),
         }
     }
 
     /// Whether the values are categories.
     pub fn is_categorical(&self) -> bool {
-        matches!(self.values, Values::Categories(_))
+        matches!(self.data, Data::Categories(_))
     }
 
     /// The values as they were given, if they are floats. They may be infinite.
     pub fn as_floats(&self) -> Option<&[f64]> {
-        if let Values::Floats(values) = &self.values { Some(values) } else { None }
+        if let Data::Floats(values) = &self.data { Some(values) } else { None }
     }
 
     /// Whether the values are integers.
     pub fn is_integer(&self) -> bool {
-        matches!(self.values, Values::Integers(_))
+        matches!(self.data, Data::Integers(_))
     }
 
     /// Whether all values are exactly equal.
@@ -148,20 +148,20 @@ impl<'a> Column<'a> {
         fn all_equal<T: PartialEq>(values: &[T]) -> bool {
             values.iter().all(|value| *value == values[0])
         }
-        match &self.values {
-            Values::Floats(values) => all_equal(values),
-            Values::Integers(values) => all_equal(values),
-            Values::Categories(codes) => all_equal(codes),
+        match &self.data {
+            Data::Floats(values) => all_equal(values),
+            Data::Integers(values) => all_equal(values),
+            Data::Categories(codes) => all_equal(codes),
         }
     }
 
     /// The order, ranks and ties. Categories are ordered by code.
     pub fn ranking(&self) -> &Ranking {
         self.ranking.get_or_init(|| {
-            let ranking = match &self.values {
-                Values::Floats(values) => Ranking::new(values),
-                Values::Integers(values) => Ranking::new(values),
-                Values::Categories(codes) => Ranking::new(codes),
+            let ranking = match &self.data {
+                Data::Floats(values) => Ranking::new(values),
+                Data::Integers(values) => Ranking::new(values),
+                Data::Categories(codes) => Ranking::new(codes),
             };
             ranking.expect("the constructors refuse what cannot be ranked")
         })
@@ -179,14 +179,14 @@ impl<'a> Column<'a> {
     ///
     /// ```
     /// let nanoseconds = [1_700_000_000_000_000_001, 1_700_000_000_000_000_004];
-    /// let column = depmeter_measure::Column::integers("time", &nanoseconds)?;
+    /// let column = depmeter_sample::Column::integers("time", &nanoseconds)?;
     /// assert_eq!(column.scaled()?.values, [0.0, 1.5]);
     /// assert_eq!(column.scaled()?.exponent, 1);
-    /// # Ok::<(), depmeter_measure::Error>(())
+    /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn scaled(&self) -> Result<&Scaled, Error> {
         self.require_finite()?;
-        Ok(self.scaled.get_or_init(|| self.values.clone().into_scaled()))
+        Ok(self.scaled.get_or_init(|| self.data.clone().into_scaled()))
     }
 
     /// The [`scaled`](Self::scaled) values in increasing order. The column keeps no copy.
@@ -196,7 +196,7 @@ impl<'a> Column<'a> {
     /// If a value is infinite.
     pub fn scaled_in_order(&self) -> Result<Vec<f64>, Error> {
         self.require_finite()?;
-        Ok(self.values.gathered(self.ranking().order()).into_scaled().values)
+        Ok(self.data.gathered(self.ranking().order()).into_scaled().values)
     }
 
     fn require_finite(&self) -> Result<(), Error> {
@@ -214,53 +214,50 @@ impl<'a> Column<'a> {
     ///
     /// If `keep` is shorter than the column.
     pub fn filtered(&self, keep: &[bool]) -> Result<Column<'static>, Error> {
-        fn filter<T: Copy>(values: &[T], keep: &[bool]) -> Vec<T> {
-            values
-                .iter()
-                .zip(keep)
-                .filter_map(|(&value, &is_kept)| is_kept.then_some(value))
-                .collect()
-        }
-        let column = match &self.values {
-            Values::Floats(values) => Column::floats(&self.name, filter(values, keep)),
-            Values::Integers(values) => Column::integers(&self.name, filter(values, keep)),
-            Values::Categories(codes) => Column::categories(&self.name, filter(codes, keep)),
+        let column = match &self.data {
+            Data::Floats(values) => Column::floats(&self.name, kept(values, keep)),
+            Data::Integers(values) => Column::integers(&self.name, kept(values, keep)),
+            Data::Categories(codes) => Column::categories(&self.name, kept(codes, keep)),
         };
         Ok(Column { ranking: self.ranking().filtered(keep).into(), ..column? })
     }
 
     /// The column whose row i is row `rows[i]` of this one. If that takes each row once, what was
     /// computed moves along.
-    pub(crate) fn gathered(&self, rows: &[u32], is_permutation: bool) -> Column<'static> {
-        let scaled =
-            |old: &Scaled| Scaled { values: gather(&old.values, rows), exponent: old.exponent };
+    ///
+    /// # Panics
+    ///
+    /// If a row is out of range.
+    pub fn gathered(&self, rows: &[u32], is_permutation: bool) -> Column<'static> {
+        let (mut ranking, mut scaled) = (OnceLock::new(), OnceLock::new());
+        if is_permutation {
+            ranking = self.ranking().permuted(rows).into();
+            if let Some(Scaled { values, exponent }) = self.scaled.get() {
+                scaled = Scaled { values: gather(values, rows), exponent: *exponent }.into();
+            }
+        }
+        let moved = |old: usize| rows.iter().position(|&row| row as usize == old);
         Column {
             name: self.name.clone(),
-            values: self.values.gathered(rows),
-            first_infinite: self
-                .first_infinite
-                .and_then(|old| rows.iter().position(|&row| row as usize == old)),
-            ranking: if is_permutation {
-                self.ranking().permuted(rows).into()
-            } else {
-                OnceLock::new()
-            },
-            scaled: self
-                .scaled
-                .get()
-                .filter(|_| is_permutation)
-                .map(scaled)
-                .map_or_else(OnceLock::new, OnceLock::from),
+            data: self.data.gathered(rows),
+            first_infinite: self.first_infinite.and_then(moved),
+            ranking,
+            scaled,
         }
     }
 }
 
-impl Values<'_> {
-    fn gathered(&self, rows: &[u32]) -> Values<'static> {
+/// The values that `keep` marks.
+pub(crate) fn kept<T: Copy>(values: &[T], keep: &[bool]) -> Vec<T> {
+    values.iter().zip(keep).filter_map(|(&value, &is_kept)| is_kept.then_some(value)).collect()
+}
+
+impl Data<'_> {
+    fn gathered(&self, rows: &[u32]) -> Data<'static> {
         match self {
-            Self::Floats(values) => Values::Floats(gather(values, rows).into()),
-            Self::Integers(values) => Values::Integers(gather(values, rows).into()),
-            Self::Categories(codes) => Values::Categories(gather(codes, rows).into()),
+            Self::Floats(values) => Data::Floats(gather(values, rows).into()),
+            Self::Integers(values) => Data::Integers(gather(values, rows).into()),
+            Self::Categories(codes) => Data::Categories(gather(codes, rows).into()),
         }
     }
 

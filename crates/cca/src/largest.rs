@@ -7,21 +7,26 @@ use ndarray::ArrayView2;
 /// After this many squarings, eigenvalues that have not parted are equal to rounding.
 const MAX_SQUARINGS: usize = 50;
 
-/// Square matrices whose rows are padded to whole vectors.
-#[derive(Default)]
-pub(super) struct Scratch {
+/// Finds the largest singular value of many small blocks, in memory that it keeps between them.
+///
+/// ```
+/// let block = ndarray::array![[0.0, 2.0], [-3.0, 0.0]];
+/// let mut largest = depmeter_cca::LargestSingularValue::default();
+/// assert!((largest.square_above(block.view(), 8.0).unwrap() - 9.0).abs() < 1e-12);
+/// assert_eq!(largest.square_above(block.view(), 10.0), None);
+/// ```
+#[derive(Debug, Default)]
+pub struct LargestSingularValue {
+    // Square matrices whose rows are padded to whole vectors.
     input: Vec<f64>,
     gram: Vec<f64>,
     power: Vec<f64>,
 }
 
-impl Scratch {
-    /// The square of the largest singular value, if it is above `threshold`.
-    pub(super) fn largest_square_above(
-        &mut self,
-        block: ArrayView2<'_, f64>,
-        threshold: f64,
-    ) -> Option<f64> {
+impl LargestSingularValue {
+    /// The square of the largest singular value, if it is above `threshold`. To learn that it is
+    /// not costs far less than to find it.
+    pub fn square_above(&mut self, block: ArrayView2<'_, f64>, threshold: f64) -> Option<f64> {
         let tall = if block.nrows() < block.ncols() { block.reversed_axes() } else { block };
         let size = tall.ncols();
         let stride = tall.ncols().next_multiple_of(MAX_LANES);
@@ -111,25 +116,28 @@ fn is_all_below(matrix: &mut [f64], size: usize, threshold: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use ndarray::Array2;
+    use ndarray_rand::RandomExt;
+    use ndarray_rand::rand::SeedableRng;
+    use ndarray_rand::rand_distr::StandardNormal;
 
     use super::*;
 
     #[test]
     fn it_equals_a_full_decomposition() {
-        let mut random = depmeter_measure::Random::new(1, "blocks", 0);
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let shapes = [(1, 5), (2, 2), (3, 32), (16, 16), (32, 8), (5, 7), (40, 37)];
         let blocks: Vec<_> = shapes
             .iter()
-            .map(|&shape| Array2::from_shape_simple_fn(shape, || random.normal()))
+            .map(|&shape| Array2::random_using(shape, StandardNormal, &mut random))
             .chain([Array2::eye(6)])
             .collect();
         for level in depmeter_simd::levels() {
-            let mut scratch = Scratch::default();
+            let mut scratch = LargestSingularValue::default();
             for block in &blocks {
-                let expected = depmeter_cca::svd::values(block.view()).unwrap()[0].powi(2);
+                let expected = crate::svd::values(block.view()).unwrap()[0].powi(2);
                 let mut above = |share: f64| {
                     depmeter_simd::with_level(level, || {
-                        scratch.largest_square_above(block.view(), share * expected)
+                        scratch.square_above(block.view(), share * expected)
                     })
                 };
                 assert!(

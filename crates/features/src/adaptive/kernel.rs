@@ -8,32 +8,24 @@ use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
 use ndarray::{Array2, s};
 
-use super::basis::Basis;
-use super::ladder::Ladder;
+use super::{Basis, SortedBasis};
 
 /// Features summed at a time: eight vectors of AVX2.
 const WIDE: usize = 32;
 
-/// Each side is a basis with its sorted rows. Row numbers are below `span`.
-pub(super) fn ladder<'b>(
-    x: (&'b Basis, &[u32]),
-    y: (&'b Basis, &[u32]),
-    span: usize,
-) -> Ladder<'b> {
-    let correlations = if x.0.stride < y.0.stride {
-        correlations(y, x, span).reversed_axes()
-    } else {
-        correlations(x, y, span)
-    };
-    Ladder { correlations, variances: None, levels: [&x.0.levels, &y.0.levels], rows: x.1.len() }
-}
-
-fn correlations(
-    (x, x_order): (&Basis, &[u32]),
-    (y, y_order): (&Basis, &[u32]),
-    span: usize,
-) -> Array2<f64> {
-    let y_bins = gather(&y.bins.of_rows(y_order, span), x_order);
+/// The correlation of each feature of x with each of y. Both have the same rows, whose numbers are
+/// below `rows`.
+///
+/// # Panics
+///
+/// If a basis was made for another number of rows than it is given.
+pub fn correlations(x: SortedBasis<'_>, y: SortedBasis<'_>, rows: usize) -> Array2<f64> {
+    // A row costs as much as y has features.
+    if x.basis.stride < y.basis.stride {
+        return correlations(y, x, rows).reversed_axes();
+    }
+    let y_bins = gather(&y.basis.bins.of_rows(y.order, rows), x.order);
+    let (x, y) = (x.basis, y.basis);
     let mut products = Array2::zeros((x.count(), y.stride));
     let mut first = 0;
     while first < y.stride {
@@ -58,23 +50,22 @@ fn multiply<S: Simd, const WIDTH: usize>(
     let lanes = S::f64s::LEN;
     let zeros = [S::f64s::splat(simd, 0.0); WIDE / 2];
     let mut sums = vec![zeros; x.bins.sizes.len()];
-    for (positions, x_bin) in &x.bins.runs {
-        let mut sum = sums[usize::from(*x_bin)];
-        for &y_bin in &y_bins[positions.clone()] {
+    for run in &x.bins.runs {
+        let mut sum = sums[usize::from(run.bin)];
+        for &y_bin in &y_bins[run.positions.clone()] {
             let features = &y.values[usize::from(y_bin) * y.stride + first..][..WIDTH];
             for (sum, features) in sum.iter_mut().zip(features.chunks_exact(lanes)) {
                 *sum += S::f64s::from_slice(simd, features);
             }
         }
-        sums[usize::from(*x_bin)] = sum;
+        sums[usize::from(run.bin)] = sum;
     }
     for (feature, mut target) in products.rows_mut().into_iter().enumerate() {
         let mut total = zeros;
         for (sum, &value) in sums.iter().zip(x.values[feature..].iter().step_by(x.stride)) {
-            total
-                .iter_mut()
-                .zip(&sum[..WIDTH / lanes])
-                .for_each(|(total, sum)| *total = sum.mul_add(value, *total));
+            for (total, sum) in total.iter_mut().zip(&sum[..WIDTH / lanes]) {
+                *total = sum.mul_add(value, *total);
+            }
         }
         let target =
             &mut target.as_slice_mut().expect("a fresh array is contiguous")[first..first + WIDTH];

@@ -1,0 +1,98 @@
+//! The one shape of every result.
+
+use depmeter_analysis::Matrix;
+
+use crate::Remark;
+
+/// What a study found: named columns of one length, and remarks.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The columns of the result, in order.
+    pub fields: Vec<Field>,
+    /// What a reader should know beside them.
+    pub remarks: Vec<Remark>,
+    /// The name of each column of the table that was studied.
+    pub names: Vec<String>,
+    /// How many rows there were to choose from, where only the first were asked for.
+    pub total: u64,
+    /// The scores as a square, where that was asked for beside the list.
+    pub matrix: Option<Matrix>,
+}
+
+/// One column of a result.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name, such as `p_value`.
+    pub name: String,
+    /// An entry for each row.
+    pub entries: Entries,
+}
+
+/// The entries of a field.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entries {
+    /// Columns of the table, each as its place in [`Findings::names`].
+    Columns(Vec<usize>),
+    /// Counts.
+    Counts(Vec<usize>),
+    /// Scores or probabilities. `None` is undefined.
+    Numbers(Vec<Option<f64>>),
+    /// Words.
+    Text(Vec<String>),
+}
+
+impl Findings {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.fields.first().map_or(0, |field| match &field.entries {
+            Entries::Columns(entries) | Entries::Counts(entries) => entries.len(),
+            Entries::Numbers(entries) => entries.len(),
+            Entries::Text(entries) => entries.len(),
+        })
+    }
+
+    /// The entries of the field with this name.
+    pub fn field(&self, name: &str) -> Option<&Entries> {
+        self.fields.iter().find(|field| field.name == name).map(|field| &field.entries)
+    }
+
+    /// One entry, if it is a number or a count.
+    pub fn number(&self, field: &str, row: usize) -> Option<f64> {
+        match self.field(field)? {
+            Entries::Numbers(numbers) => *numbers.get(row)?,
+            Entries::Counts(counts) => Some(*counts.get(row)? as f64),
+            _ => None,
+        }
+    }
+
+    /// One entry, if it is words or the name of a column.
+    pub fn text(&self, field: &str, row: usize) -> Option<&str> {
+        match self.field(field)? {
+            Entries::Text(texts) => Some(texts.get(row)?),
+            Entries::Columns(columns) => Some(&self.names[*columns.get(row)?]),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn add_columns(&mut self, name: &str, columns: impl Iterator<Item = usize>) {
+        self.add(name, Entries::Columns(columns.collect()));
+    }
+
+    pub(crate) fn add_counts(&mut self, name: &str, counts: impl Iterator<Item = usize>) {
+        self.add(name, Entries::Counts(counts.collect()));
+    }
+
+    pub(crate) fn add_numbers(&mut self, name: &str, all: impl Iterator<Item: Into<Option<f64>>>) {
+        self.add(name, Entries::Numbers(all.map(Into::into).collect()));
+    }
+
+    pub(crate) fn add_text(&mut self, name: &str, texts: impl Iterator<Item: Into<String>>) {
+        self.add(name, Entries::Text(texts.map(Into::into).collect()));
+    }
+
+    fn add(&mut self, name: &str, entries: Entries) {
+        self.fields.push(Field { name: name.to_owned(), entries });
+    }
+}

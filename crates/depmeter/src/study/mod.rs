@@ -1,0 +1,213 @@
+//! A table and options in, findings out. Every rule that the front ends share lives here.
+
+mod pairs;
+mod score;
+mod sets;
+
+use depmeter_measure::{DEFAULT_SEED, Permutations, Progress, Significance};
+use depmeter_sample::{Error, Frame, Series};
+use depmeter_table::Table;
+use rayon::prelude::*;
+
+pub use pairs::{Layout, PairsOptions};
+pub use score::NamedMeasure;
+pub use sets::{SearchOptions, SelectOptions};
+
+use crate::{Findings, Remark, SetAside, Spelling};
+
+/// Which columns of a table are studied, each given by its place there, and how the rows relate.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// The columns. With none, all that vary and are no identifiers.
+    pub columns: Vec<usize>,
+    /// For [`Study::score`]: the other side, against the named columns. With none, the columns are
+    /// scored as one set.
+    pub against: Vec<usize>,
+    /// The column to explain, or to pair with each other.
+    pub target: Option<usize>,
+    /// Whether the rows are a time series.
+    pub ordered: bool,
+    /// Rows that share a value of this column belong together.
+    pub group: Option<usize>,
+    /// How messages name options.
+    pub spelling: Spelling,
+}
+
+/// The questions about one table. See [the guide](crate#from-a-file-to-findings).
+#[derive(Clone)]
+pub struct Study<'a> {
+    scope: Scope,
+    /// The columns in use, and the place of each in the table.
+    series: Vec<Series<'a>>,
+    places: Vec<usize>,
+    groups: Option<Series<'a>>,
+    names: Vec<String>,
+    rows: usize,
+    form: String,
+    remarks: Vec<Remark>,
+    seed: u64,
+    permutations: Option<usize>,
+    progress: Option<Progress<'a>>,
+}
+
+impl<'a> Study<'a> {
+    /// Takes the columns of a scope from a table.
+    ///
+    /// # Errors
+    ///
+    /// If one of them is not in the table or cannot be read, or if the rows are said to be both
+    /// ordered and grouped.
+    pub fn new(table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
+        if scope.ordered && scope.group.is_some() {
+            return Err(Error::table("rows are either ordered or grouped; give one of the two"));
+        }
+        let columns = table.columns.len();
+        let take = |index: usize| {
+            let column = table.columns.get(index).ok_or(Error::NoSuchColumn { index, columns })?;
+            column.series.clone().map_err(|error| scope.spelling.explain(error))
+        };
+        let mut places = scope.columns.clone();
+        places.extend(scope.target.filter(|target| !places.contains(target)));
+        places.extend(&scope.against);
+        let mut series = places.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
+        let groups = scope.group.map(take).transpose()?;
+
+        let mut aside = Vec::new();
+        if scope.columns.is_empty() && scope.against.is_empty() {
+            let mut rest: Vec<usize> = (0..columns).collect();
+            rest.retain(|place| !places.contains(place) && Some(*place) != scope.group);
+            let reasons: Vec<_> =
+                rest.par_iter().map(|&place| take(place).map(|one| one.unusable())).collect();
+            for (place, reason) in rest.into_iter().zip(reasons) {
+                if let Some(reason) = reason? {
+                    aside.push(SetAside { column: table.columns[place].name.clone(), reason });
+                } else {
+                    places.push(place);
+                    series.push(take(place)?);
+                }
+            }
+        }
+        Ok(Self {
+            scope: scope.clone(),
+            series,
+            places,
+            groups,
+            names: table.columns.into_iter().map(|column| column.name).collect(),
+            rows: table.rows,
+            form: table.form,
+            remarks: if aside.is_empty() { Vec::new() } else { vec![Remark::SetAside(aside)] },
+            seed: DEFAULT_SEED,
+            permutations: None,
+            progress: None,
+        })
+    }
+
+    /// Sets the seed of any permutations.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Takes every p-value from so many permutations, or with 0 gives none. `None` takes a formula
+    /// where one holds, and otherwise permutes if that is quick or the rows are not independent.
+    #[must_use]
+    pub fn permutations(self, permutations: Option<usize>) -> Self {
+        Self { permutations, ..self }
+    }
+
+    /// Sets a callback that follows the work and can cancel it.
+    #[must_use]
+    pub fn progress(self, progress: Progress<'a>) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// A copy that borrows no values, and has no callback.
+    pub fn into_owned(self) -> Study<'static> {
+        Study {
+            series: self.series.iter().map(Series::to_static).collect(),
+            groups: self.groups.as_ref().map(Series::to_static),
+            progress: None,
+            scope: self.scope,
+            places: self.places,
+            names: self.names,
+            rows: self.rows,
+            form: self.form,
+            remarks: self.remarks,
+            seed: self.seed,
+            permutations: self.permutations,
+        }
+    }
+
+    /// What holds for every question about this table, such as the columns that were set aside.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// One sentence: what was read, the [`remarks`](Self::remarks), and how the rows are taken.
+    pub fn summary(&self) -> String {
+        let Self { rows, form, .. } = self;
+        let mut parts = vec![format!("Read {rows} rows and {} columns ({form})", self.names.len())];
+        parts.extend(self.remarks.iter().map(|remark| remark.describe(self.scope.spelling)));
+        parts.push(match &self.groups {
+            Some(groups) => format!("rows taken as grouped by {}", groups.name()),
+            None if self.scope.ordered => "rows taken as ordered".to_owned(),
+            None => "rows taken as independent".to_owned(),
+        });
+        parts.join("; ") + "."
+    }
+
+    /// The place in the table of each column of the [`frame`](Self::frame).
+    pub fn places(&self) -> &[usize] {
+        &self.places
+    }
+
+    /// The columns in use: those that the scope names, in its order, and then any others.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two, their lengths differ, or there is only one group.
+    pub fn frame(&self) -> Result<Frame<'a>, Error> {
+        if let found @ ..2 = self.series.len() {
+            return Err(Error::table(format!("this needs two columns that vary, and has {found}")));
+        }
+        self.frame_of_any_width()
+    }
+
+    fn frame_of_any_width(&self) -> Result<Frame<'a>, Error> {
+        let frame = Frame::new(self.series.clone())?;
+        match &self.groups {
+            Some(groups) => frame.grouped(groups),
+            None if self.scope.ordered => Ok(frame.ordered()),
+            None => Ok(frame),
+        }
+    }
+
+    /// The place of the target in the frame.
+    fn target(&self) -> Option<usize> {
+        self.places.iter().position(|&place| Some(place) == self.scope.target)
+    }
+
+    fn rearrangements(&self) -> Permutations<'a> {
+        let mut all = self.permutations.map_or_else(Permutations::default, Permutations::new);
+        if let Some(progress) = self.progress {
+            all = all.progress(progress);
+        }
+        all.seed(self.seed)
+    }
+
+    fn significance(&self) -> Significance<'a> {
+        match self.permutations {
+            Some(0) => Significance::Skip,
+            Some(_) => Significance::Permutations(self.rearrangements()),
+            None => Significance::Affordable(self.rearrangements()),
+        }
+    }
+
+    fn callback(&self) -> Progress<'a> {
+        self.progress.unwrap_or(&|_, _| std::ops::ControlFlow::Continue(()))
+    }
+
+    fn findings(&self) -> Findings {
+        Findings { names: self.names.clone(), ..Findings::default() }
+    }
+}

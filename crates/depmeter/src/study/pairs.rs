@@ -1,0 +1,184 @@
+//! Every pair of columns.
+
+use std::ops::Range;
+
+use depmeter_analysis::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
+use depmeter_compare::Spearman;
+use depmeter_measure::{Error, PairMeasure, Significance};
+
+use super::Study;
+use crate::{Findings, Remark};
+
+const SPEARMAN: Baseline<'static> = &|x, y| Spearman.score(x, y);
+
+/// A pair can be missed by a correlation only if it is a discovery, by default at this rate.
+const MISSED_FDR: f64 = 0.05;
+
+/// Which pairs [`Study::pairs`] gives, and how.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PairsOptions {
+    /// Keeps only so many of the strongest.
+    pub top: Option<usize>,
+    /// Keeps only the discoveries at this false discovery rate.
+    pub fdr: Option<f64>,
+    /// Keeps only the discoveries that Spearman's correlation understates, by the size of the gap.
+    pub missed: bool,
+    /// A list or a square.
+    pub layout: Layout,
+}
+
+/// How pairs are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    /// A row for each pair, strongest first.
+    #[default]
+    List,
+    /// That list, and all scores in [`Findings::matrix`].
+    ListAndMatrix,
+    /// A row and a field for each column, and the same in [`Findings::matrix`].
+    Matrix,
+}
+
+impl PairsOptions {
+    fn fdr(&self) -> Option<f64> {
+        self.fdr.or(self.missed.then_some(MISSED_FDR))
+    }
+}
+
+impl Study<'_> {
+    /// Scores and tests every pair of columns, or the scope's target with each other. The fields of
+    /// the list are `x, y, score, n, p_value, q_value, note`, and with `missed` also `spearman`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Pairs::run`]; if the options contradict each other; or if a false discovery rate
+    /// is asked for and some pairs have no p-value.
+    pub fn pairs(
+        &self,
+        measure: &impl PairMeasure,
+        options: &PairsOptions,
+    ) -> Result<Findings, Error> {
+        let frame = self.frame()?;
+        let screened = self.screening(options)?.run(measure, &frame)?;
+        let matrix = match options.layout {
+            Layout::List => None,
+            _ => Some(Matrix::new(measure, &frame, &screened.pairs, self.progress)?),
+        };
+        self.pairs_found(screened, matrix, options)
+    }
+
+    /// The pairs of an x in the first range of the frame with a later y in the second, as part of a
+    /// table that has `total` pairs. It is for spreading a table over machines.
+    ///
+    /// # Errors
+    ///
+    /// As [`pairs`](Self::pairs).
+    pub fn screen(
+        &self,
+        measure: &impl PairMeasure,
+        options: &PairsOptions,
+        ranges: [Range<usize>; 2],
+        total: u64,
+    ) -> Result<Screen, Error> {
+        self.screening(options)?.screen(measure, &self.frame_of_any_width()?, ranges, total)
+    }
+
+    /// The findings of [`pairs`](Self::pairs), from the merged screens of all parts of this study.
+    ///
+    /// # Errors
+    ///
+    /// As [`pairs`](Self::pairs).
+    pub fn finish(&self, screen: Screen, options: &PairsOptions) -> Result<Findings, Error> {
+        self.pairs_found(screen.finish(), None, options)
+    }
+
+    fn screening(&self, options: &PairsOptions) -> Result<Pairs<'_>, Error> {
+        let is_partial = options.missed || self.scope.target.is_some();
+        match options.layout {
+            Layout::Matrix if options.top.is_some() => return Err(not_a_square()),
+            Layout::Matrix | Layout::ListAndMatrix if is_partial => return Err(not_a_square()),
+            _ => {}
+        }
+        if options.fdr().is_some() && self.permutations == Some(0) {
+            let option = self.scope.spelling.option("permutations", 0);
+            let reason = format!("a false discovery rate needs p-values; leave out {option}");
+            return Err(Error::table(reason));
+        }
+        Ok(Pairs::default()
+            .significance(if self.tests_pairs(options) {
+                self.significance()
+            } else {
+                Significance::Skip
+            })
+            .target(self.target())
+            .top(options.top.filter(|_| options.layout == Layout::List))
+            .fdr(options.fdr())
+            .beyond(options.missed.then_some(SPEARMAN))
+            .progress(self.callback()))
+    }
+
+    /// A square shows no p-values, and needs them only to leave pairs out.
+    fn tests_pairs(&self, options: &PairsOptions) -> bool {
+        self.permutations != Some(0) && (options.layout != Layout::Matrix || options.fdr.is_some())
+    }
+
+    fn pairs_found(
+        &self,
+        screened: Screened,
+        matrix: Option<Matrix>,
+        options: &PairsOptions,
+    ) -> Result<Findings, Error> {
+        let Screened { mut pairs, total, untested, .. } = screened;
+        let mut findings = self.findings();
+        if untested > 0 && self.tests_pairs(options) {
+            let remark = Remark::Untested(untested);
+            if options.fdr().is_some() {
+                return Err(Error::table(remark.describe(self.scope.spelling)));
+            }
+            findings.remarks.push(remark);
+        }
+        if let Some(fdr) = options.fdr().filter(|_| pairs.is_empty()) {
+            findings.remarks.push(Remark::NoDiscovery(fdr));
+        }
+        match &matrix {
+            Some(matrix) if options.layout == Layout::Matrix => {
+                self.add_square(&mut findings, matrix)
+            }
+            _ => {
+                pairs.truncate(options.top.unwrap_or(usize::MAX));
+                findings.total = total;
+                self.add_list(&mut findings, &pairs, options.missed);
+            }
+        }
+        Ok(Findings { matrix, ..findings })
+    }
+
+    fn add_list(&self, findings: &mut Findings, pairs: &[Pair], has_baseline: bool) {
+        findings.add_columns("x", pairs.iter().map(|pair| self.places[pair.x]));
+        findings.add_columns("y", pairs.iter().map(|pair| self.places[pair.y]));
+        findings.add_numbers("score", pairs.iter().map(|pair| pair.score.as_ref().ok().copied()));
+        findings.add_counts("n", pairs.iter().map(|pair| pair.n));
+        findings.add_numbers("p_value", pairs.iter().map(|pair| pair.p_value));
+        findings.add_numbers("q_value", pairs.iter().map(|pair| pair.q_value));
+        findings.add_text("note", pairs.iter().map(Pair::note));
+        if has_baseline {
+            findings.add_numbers("spearman", pairs.iter().map(|pair| pair.baseline));
+        }
+    }
+
+    fn add_square(&self, findings: &mut Findings, matrix: &Matrix) {
+        // No two fields may share a name.
+        let mut corner = "column".to_owned();
+        while self.series.iter().any(|series| series.name() == corner) {
+            corner.push('_');
+        }
+        findings.add_columns(&corner, self.places.iter().copied());
+        for (y, series) in self.series.iter().enumerate() {
+            findings.add_numbers(series.name(), matrix.rows().iter().map(|row| row[y]));
+        }
+    }
+}
+
+fn not_a_square() -> Error {
+    Error::table("a matrix holds all pairs, so it takes no target, top or missed")
+}

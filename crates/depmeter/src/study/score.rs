@@ -1,0 +1,161 @@
+//! One question, under several measures.
+
+use depmeter_measure::{Error, Frame, Null, PairMeasure, Query, Report, Tester, is_quick};
+use depmeter_rdc::AdaptiveRdc;
+
+use super::Study;
+use crate::{AnyPair, Findings, Measure, Spelling, Takes};
+
+/// Shown when no measure is named, as far as they suit the columns.
+const USUAL: [&str; 9] =
+    ["ardc", "rdc", "mwp", "ksp", "pearson", "spearman", "kendall", "dcor", "hsic"];
+
+/// A measure with the name of its row in a result.
+pub struct NamedMeasure {
+    name: String,
+    measure: AnyPair,
+    /// Absent for a measure that is not in the list.
+    takes: Option<Takes>,
+}
+
+impl NamedMeasure {
+    /// Any measure.
+    pub fn new(name: &str, measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
+        Self { name: name.to_owned(), measure: AnyPair::new(measure), takes: None }
+    }
+
+    /// One of the list, under the text that [`Measure::parse`] reads.
+    ///
+    /// # Errors
+    ///
+    /// As that.
+    pub fn parse(text: &str, seed: u64) -> Result<Self, Error> {
+        Ok(Self { name: text.to_owned(), ..Measure::parse(text, seed)?.into() })
+    }
+}
+
+impl From<Measure> for NamedMeasure {
+    fn from(measure: Measure) -> Self {
+        let about = measure.about();
+        Self { name: about.name.to_owned(), measure: measure.pair(), takes: Some(about.takes) }
+    }
+}
+
+struct Row<'r> {
+    name: &'r str,
+    report: Option<Report>,
+    note: String,
+}
+
+impl Study<'_> {
+    /// Scores the scope's columns against its other side, or else as one set. The fields are
+    /// `measure, score, n, p_value, note`, with a row for each measure.
+    ///
+    /// With no measures it takes the usual ones, as far as they suit the columns and are quick.
+    ///
+    /// # Errors
+    ///
+    /// If no row is complete or a setting is out of range; if every measure refuses so many columns
+    /// or rows; or on cancellation. Any other cause is a row's note.
+    pub fn score(&self, measures: &[NamedMeasure]) -> Result<Findings, Error> {
+        let frame = self.frame()?;
+        let all: Vec<usize> = (0..frame.series().len()).collect();
+        let n = frame.count_complete(&all)?;
+        if n == 0 {
+            frame.complete(&all)?;
+        }
+        let sides = self.sides();
+        let query = sides.as_ref().map_or(Query::Among(&all), |[x, y]| Query::Between { x, y });
+        let is_usual = measures.is_empty();
+        let usual = if is_usual { self.usual(query, all.len())? } else { Vec::new() };
+
+        let mut rows = Vec::new();
+        let mut refusals = Vec::new();
+        for named @ NamedMeasure { name, measure, .. } in measures.iter().chain(&usual) {
+            if is_usual && name != USUAL[0] && !is_quick(measure, n, all.len(), 1) {
+                let option = match self.scope.spelling {
+                    Spelling::Flags => format!("-m {name}"),
+                    Spelling::Keywords => "its name".to_owned(),
+                };
+                let note = format!("slow at this size; ask for it with {option}");
+                rows.push(Row { name, report: None, note });
+                continue;
+            }
+            match Tester::new(measure, &frame, self.significance())?.answer(query) {
+                Ok(report) => {
+                    let note = self.note(named, &frame, query, &report);
+                    rows.push(Row { name, report: Some(report), note });
+                }
+                Err(Error::Unordered { .. }) if is_usual => {}
+                Err(error @ (Error::Setting { .. } | Error::Cancelled)) => return Err(error),
+                Err(error) => {
+                    if matches!(error, Error::TooLarge { .. } | Error::ColumnCount { .. }) {
+                        refusals.push(Error::undefined(format!("{name}: {error}")));
+                    }
+                    rows.push(Row { name, report: None, note: error.to_string() });
+                }
+            }
+        }
+        if refusals.len() == rows.len() {
+            return Err(refusals.remove(0));
+        }
+
+        let mut findings = self.findings();
+        findings.add_text("measure", rows.iter().map(|row| row.name));
+        findings.add_numbers("score", rows.iter().map(|row| Some(row.report?.score)));
+        findings.add_counts("n", rows.iter().map(|_| n));
+        findings.add_numbers("p_value", rows.iter().map(|row| row.report?.p_value));
+        findings.add_text("note", rows.iter().map(|row| &row.note));
+        Ok(findings)
+    }
+
+    /// The columns of the frame on each side of [`score`](Self::score), unless they are one set.
+    pub fn sides(&self) -> Option<[Vec<usize>; 2]> {
+        let width = self.series.len();
+        let split = match self.scope.against.len() {
+            0 if width == 2 => 1,
+            0 => return None,
+            against => width - against,
+        };
+        Some([(0..split).collect(), (split..width).collect()])
+    }
+
+    fn usual(&self, query: Query<'_>, width: usize) -> Result<Vec<NamedMeasure>, Error> {
+        let mut usual = Vec::new();
+        for name in USUAL {
+            let named = NamedMeasure::parse(name, self.seed)?;
+            let suits = match named.takes {
+                Some(Takes::Columns) => width == 2,
+                Some(Takes::Groups) => matches!(query, Query::Between { .. }),
+                _ => true,
+            };
+            usual.extend(suits.then_some(named));
+        }
+        Ok(usual)
+    }
+
+    fn note(
+        &self,
+        named: &NamedMeasure,
+        frame: &Frame<'_>,
+        query: Query<'_>,
+        report: &Report,
+    ) -> String {
+        let mut parts = Vec::new();
+        if let Query::Between { x, y } = query {
+            if named.takes == Some(Takes::Any) && report.score > 0.0 {
+                let resolution =
+                    frame.sides(x, y).and_then(|[x, y]| AdaptiveRdc.resolution(&x, &y));
+                parts.extend(resolution.map(|[x, y]| format!("resolution {x} by {y}")));
+            } else if named.takes == Some(Takes::Set) && x.len() + y.len() > 2 {
+                parts.push("scores all columns jointly".to_owned());
+            }
+        }
+        parts.extend(report.null.map(Null::note).filter(|source| !source.is_empty()));
+        if report.null.is_none() && self.permutations.is_none() {
+            let option = self.scope.spelling.option("permutations", 999);
+            parts.push(format!("for a p-value pass {option}"));
+        }
+        parts.join("; ")
+    }
+}

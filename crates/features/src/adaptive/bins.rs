@@ -1,0 +1,152 @@
+//! A column cut into at most 256 bins, none of which splits a value.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use depmeter_copula::{Ranking, Sorted};
+
+/// Four bins for each of the finest feature's half-waves. More would add no power.
+const QUANTILES: usize = 128;
+
+/// A bin is named by a byte.
+const MAX_CATEGORIES: usize = 256;
+
+/// A column as its features see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Ordered<'r> {
+    /// The rows by increasing value.
+    pub order: &'r [u32],
+    /// The positions among them that are tied.
+    pub ties: &'r [Range<u32>],
+}
+
+impl<'r> From<&'r Ranking> for Ordered<'r> {
+    fn from(ranking: &'r Ranking) -> Self {
+        Self { order: ranking.order(), ties: ranking.ties() }
+    }
+}
+
+impl<'r> From<&'r Sorted> for Ordered<'r> {
+    fn from(sorted: &'r Sorted) -> Self {
+        Self { order: &sorted.order, ties: &sorted.ties }
+    }
+}
+
+impl Ordered<'_> {
+    /// The number of distinct values.
+    pub fn distinct(self) -> usize {
+        self.order.len() - self.ties.iter().map(|tie| tie.len() - 1).sum::<usize>()
+    }
+
+    /// The positions that hold the same value as this one.
+    fn value_at(self, position: u32) -> Range<u32> {
+        match self.ties.get(self.ties.partition_point(|tie| tie.end <= position)) {
+            Some(tie) if tie.start <= position => tie.clone(),
+            _ => position..position + 1,
+        }
+    }
+
+    /// Where each value ends.
+    fn value_ends(self) -> Vec<u32> {
+        let mut ends = Vec::new();
+        let mut end = 0;
+        while end < self.order.len() as u32 {
+            end = self.value_at(end).end;
+            ends.push(end);
+        }
+        ends
+    }
+
+    /// Where each bin ends: a value that would fill two has its own, and the other rows are shared
+    /// out evenly.
+    fn quantile_ends(self) -> Vec<u32> {
+        let rows = self.order.len();
+        let frequent: Vec<_> =
+            self.ties.iter().filter(|tie| tie.len() * QUANTILES / 2 >= rows).collect();
+        let other_rows = rows as u64 - frequent.iter().map(|tie| tie.len() as u64).sum::<u64>();
+        let other_bins = (QUANTILES - frequent.len()) as u64;
+        let mut ends: Vec<u32> = frequent.iter().flat_map(|tie| [tie.start, tie.end]).collect();
+        for cut in 1..other_bins {
+            let mut position = ((2 * cut * other_rows + other_bins) / (2 * other_bins)) as u32;
+            for tie in &frequent {
+                if tie.start < position {
+                    position += tie.len() as u32;
+                }
+            }
+            let value = self.value_at(position);
+            ends.push(if 2 * position < value.start + value.end { value.start } else { value.end });
+        }
+        ends.push(rows as u32);
+        ends.sort_unstable();
+        ends
+    }
+}
+
+/// Consecutive sorted positions of one bin.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The positions.
+    pub positions: Range<usize>,
+    /// The bin.
+    pub bin: u8,
+}
+
+/// Which sorted positions lie in which bin.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Bins {
+    /// They cover all positions, in order.
+    pub runs: Vec<Run>,
+    /// The rows in each bin.
+    pub sizes: Vec<f64>,
+}
+
+impl Bins {
+    pub(super) fn of_numbers(column: Ordered<'_>) -> Self {
+        let has_few_values = column.distinct() <= QUANTILES;
+        let mut bins = Self::default();
+        for end in if has_few_values { column.value_ends() } else { column.quantile_ends() } {
+            bins.extend_to(end as usize, bins.sizes.len() as u8);
+        }
+        bins
+    }
+
+    /// The commonest category first. Those that occur once, or are past the limit, share the last
+    /// bin.
+    pub(super) fn of_categories(column: Ordered<'_>) -> Self {
+        let mut common: Vec<&Range<u32>> = column.ties.iter().collect();
+        common.sort_by_key(|tie| Reverse(tie.len()));
+        common.truncate(MAX_CATEGORIES - 1);
+        let pool = common.len() as u8;
+        let mut numbered: Vec<_> = common.into_iter().zip(0..pool).collect();
+        numbered.sort_by_key(|(tie, _)| tie.start);
+        let mut bins = Self::default();
+        for (tie, bin) in numbered {
+            bins.extend_to(tie.start as usize, pool);
+            bins.extend_to(tie.end as usize, bin);
+        }
+        bins.extend_to(column.order.len(), pool);
+        bins
+    }
+
+    /// Puts the positions before `end` that have no bin yet into this one.
+    fn extend_to(&mut self, end: usize, bin: u8) {
+        let start = self.runs.last().map_or(0, |run| run.positions.end);
+        if start < end {
+            self.sizes.resize(self.sizes.len().max(usize::from(bin) + 1), 0.0);
+            self.sizes[usize::from(bin)] += (end - start) as f64;
+            self.runs.push(Run { positions: start..end, bin });
+        }
+    }
+
+    /// The bin of each row in `order`, among `rows` rows in all.
+    pub(super) fn of_rows(&self, order: &[u32], rows: usize) -> Vec<u8> {
+        let mut bins = vec![0; rows];
+        for run in &self.runs {
+            for &row in &order[run.positions.clone()] {
+                bins[row as usize] = run.bin;
+            }
+        }
+        bins
+    }
+}

@@ -1,0 +1,32 @@
+//! The features of the adaptive RDC: orthonormal functions of the ranks, from coarse to fine.
+//!
+//! A column is cut into [`Bins`], and its [`Basis`] holds the features of each bin. A group of
+//! columns multiplies those into [`terms`], which a [`Span`] makes orthonormal. The first so many
+//! features of either are a [`Level`].
+//!
+//! ```
+//! use depmeter_copula::Ranking;
+//! use depmeter_features::adaptive::{Basis, correlations};
+//!
+//! let x: Vec<f64> = (-100..=100).map(f64::from).collect();
+//! let y: Vec<f64> = x.iter().map(|x| x * x).collect();
+//! let (x, y) = (Ranking::new(&x)?, Ranking::new(&y)?);
+//! let (x_basis, y_basis) = (Basis::new((&x).into(), false), Basis::new((&y).into(), false));
+//! let products = correlations(x_basis.over(x.order()), y_basis.over(y.order()), 201);
+//! // A parabola shows between the second feature of x and the first of y.
+//! assert!(products[[0, 0]].abs() < 0.01 && products[[1, 0]] > 0.98);
+//! # Ok::<(), depmeter_copula::Error>(())
+//! ```
+
+mod basis;
+mod bins;
+mod kernel;
+mod level;
+mod span;
+pub mod terms;
+
+pub use basis::{Basis, Binned, SortedBasis};
+pub use bins::{Bins, Ordered, Run};
+pub use kernel::correlations;
+pub use level::Level;
+pub use span::{NEW_SHARE, Span, combine};

@@ -1,0 +1,303 @@
+//! From a query about a frame to its answer.
+
+use crate::permutation::SimulatedNull;
+use crate::{
+    ConditionalModel, ConditionalTest, Error, Frame, Gain, PairMeasure, Report, Sample, Scorer,
+    Side, Significance, Structure, Test, with_sides,
+};
+
+/// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
+/// pairs of a table.
+const UNASKED_WORK: f64 = 4e9;
+const UNASKED_WORK_OF_PAIRS: f64 = 6e10;
+
+/// What a score costs however few its rows.
+const LEAST_WORK: f64 = 2000.0;
+
+/// Permutations that stop early take about this many for the average pair of a real table.
+const USUAL_PERMUTATIONS: f64 = 300.0;
+
+/// A null that all pairs share can be ten times as fine as one pair's own.
+const SHARED_PERMUTATIONS: usize = 9999;
+
+/// An interaction whose p-value is already above this will be no discovery, so rearranging more of
+/// its columns is not worth the time.
+const WORTH_REARRANGING: f64 = 0.2;
+
+/// The rough time of so many scores, in nanoseconds.
+pub fn work(measure: &impl PairMeasure, rows: usize, columns: usize, scores: f64) -> f64 {
+    (measure.work(rows as f64, columns as f64) + LEAST_WORK) * scores
+}
+
+/// Whether so many scores take only a few seconds.
+pub fn is_quick(measure: &impl PairMeasure, rows: usize, columns: usize, scores: usize) -> bool {
+    work(measure, rows, columns, scores as f64) <= UNASKED_WORK
+}
+
+/// What is asked of some columns of a frame, each given by its index. It is answered on the rows
+/// that are complete in all of them.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Query<'q> {
+    /// Does one side depend on the other?
+    Between {
+        /// The columns of one side.
+        x: &'q [usize],
+        /// Those of the other.
+        y: &'q [usize],
+    },
+    /// Do any of these columns depend on any others?
+    Among(&'q [usize]),
+    /// Does x tell more about y than the given columns do?
+    Given {
+        /// The column that may add something.
+        x: usize,
+        /// The column to explain.
+        y: usize,
+        /// The columns that are accounted for.
+        given: &'q [usize],
+    },
+    /// Does each column depend on all the others together, beyond what fewer of them tell?
+    Interaction(&'q [usize]),
+}
+
+/// Answers queries about one frame with one measure. It keeps what the measure learns of each
+/// column, and threads can share it.
+///
+/// ```
+/// use depmeter_measure::{Frame, Null, Query, Series, Significance, Tester};
+///
+/// let frame = Frame::new([
+///     Series::floats("x", &[1.0, 2.0, f64::NAN, 4.0])?,
+///     Series::floats("y", &[1.0, 4.0, 9.0, 16.0])?,
+/// ])?;
+/// let tester = Tester::new(&depmeter_compare::Spearman, &frame, Significance::default())?;
+/// let report = tester.answer(Query::Between { x: &[0], y: &[1] })?;
+/// assert_eq!((report.score, report.n, report.null), (1.0, 3, Some(Null::Exact)));
+/// # Ok::<(), depmeter_measure::Error>(())
+/// ```
+pub struct Tester<'t, M: PairMeasure> {
+    measure: &'t M,
+    frame: &'t Frame<'t>,
+    significance: Significance<'t>,
+    scorer: Scorer<'t, M>,
+    shared_null: Option<SimulatedNull>,
+}
+
+impl<'t, M: PairMeasure> Tester<'t, M> {
+    /// A tester whose p-values come from where `significance` allows.
+    ///
+    /// # Errors
+    ///
+    /// If a setting of the measure is outside its range.
+    pub fn new(
+        measure: &'t M,
+        frame: &'t Frame<'t>,
+        significance: Significance<'t>,
+    ) -> Result<Self, Error> {
+        let scorer = measure.bind(frame.filled())?;
+        Ok(Self { measure, frame, significance, scorer, shared_null: None })
+    }
+
+    /// Prepares for so many pairs of single columns. What is affordable is then judged for all of
+    /// them together, and those that can share one null do.
+    ///
+    /// # Errors
+    ///
+    /// If the count of permutations is out of range, or on cancellation.
+    pub fn for_pairs(mut self, pairs: u64) -> Result<Self, Error> {
+        let (rows, structure) = (self.frame.rows(), self.frame.structure());
+        let is_quick = |scores: f64| work(self.measure, rows, 2, scores) <= UNASKED_WORK_OF_PAIRS;
+        if let Significance::Affordable(permutations) = self.significance
+            && self.measure.shares_null()
+            && *structure == Structure::Independent
+            && is_quick(SHARED_PERMUTATIONS as f64)
+        {
+            let null = permutations.with_count(SHARED_PERMUTATIONS).simulate(self.measure, rows);
+            self.shared_null = Error::split(null)?.ok();
+        }
+        self.significance =
+            self.significance.settled(structure, is_quick(USUAL_PERMUTATIONS * pairs as f64));
+        Ok(self)
+    }
+
+    /// Frees what the measure has learnt of the columns.
+    pub fn forget_columns(&mut self) {
+        self.scorer.forget();
+    }
+
+    /// Scores and tests some columns.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range or no row is complete; if the measure does not take such a query
+    /// or is not defined for these columns; or on cancellation.
+    pub fn answer(&self, query: Query<'_>) -> Result<Report, Error> {
+        match query {
+            Query::Between { x: &[x], y: &[y] } | Query::Among(&[x, y]) => self.pair(x, y),
+            Query::Between { x, y } => self.between(x, y),
+            Query::Among(columns) => self.among(columns),
+            Query::Given { x, y, given } => self.given(y, given)?.answer(x, self.significance),
+            Query::Interaction(columns) => self.interaction(columns),
+        }
+    }
+
+    /// Accounts for the `given` columns in `y` once, to ask what each of many others adds.
+    ///
+    /// # Errors
+    ///
+    /// If the measure takes no given columns, an index is out of range, or no row is complete.
+    pub fn given(&self, y: usize, given: &[usize]) -> Result<Conditioned<'t>, Error> {
+        let test = self.conditional()?;
+        let known = [given, &[y]].concat();
+        let shared_model = Error::split(model(test, &self.frame.complete(&known)?))?.ok();
+        let rows = self.frame.complete_rows(&known)?;
+        Ok(Conditioned { test, frame: self.frame, known, rows, shared_model })
+    }
+
+    fn conditional(&self) -> Result<&'t dyn ConditionalTest, Error> {
+        let test = self.measure.conditional();
+        test.ok_or(Error::ColumnCount { expected: "no given columns", found: 1 })
+    }
+
+    fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
+        let count = self.significance.permutations().map_or(0, |permutations| permutations.count());
+        let is_quick = is_quick(self.measure, rows, columns, count);
+        self.significance.settled(self.frame.structure(), is_quick)
+    }
+
+    fn pair(&self, x: usize, y: usize) -> Result<Report, Error> {
+        let Some(keep) = self.frame.complete_rows(&[x, y])? else {
+            return self.scorer.with_columns(x, y, |x, y| match &self.shared_null {
+                Some(null) if is_untied(x) && is_untied(y) => {
+                    Ok(null.test(self.measure, x, y)?.into())
+                }
+                _ => self.sides(x, y),
+            });
+        };
+        let filled = self.frame.filled();
+        if self.significance.takes_formula(filled.structure())
+            && let Some(test) =
+                self.measure.test_kept_rows(filled.column(x), filled.column(y), &keep)
+        {
+            return Ok(test.into());
+        }
+        self.between(&[x], &[y])
+    }
+
+    fn between(&self, x: &[usize], y: &[usize]) -> Result<Report, Error> {
+        let [x, y] = self.frame.sides(x, y)?;
+        with_sides(self.measure, &x, &y, |x, y| self.sides(x, y))
+    }
+
+    fn sides(&self, x: Side<'_, M::Summary>, y: Side<'_, M::Summary>) -> Result<Report, Error> {
+        let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
+        let test = significance.test_sides(self.measure, x, y)?;
+        Report::new(test, x.rows(), || self.measure.compare(x, y))
+    }
+
+    fn among(&self, columns: &[usize]) -> Result<Report, Error> {
+        let set = self.frame.complete(columns)?;
+        set.require_several_columns()?;
+        let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
+        let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
+        Report::new(test, set.rows(), || measure.evaluate(&set))
+    }
+
+    /// The weakest of the tests of one column against the others.
+    fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
+        let test = self.conditional()?;
+        let set = self.frame.complete(columns)?;
+        let width = set.require_several_columns()?.width();
+        let mut splits = Vec::new();
+        let (mut score, mut p_value) = (f64::INFINITY, 0.0_f64);
+        // The two splits of a pair are one test.
+        for own in usize::from(width == 2)..width {
+            let others: Vec<usize> = (0..width).filter(|&other| other != own).collect();
+            let (others, own) = (set.select(&others)?, set.select(&[own])?);
+            let formula = test.interaction(&others, &own)?.test;
+            score = score.min(formula.score);
+            p_value = p_value.max(formula.p_value);
+            splits.push((others, own));
+        }
+        let mut weakest = Test::new(score, p_value, set.rows(), crate::Null::Formula);
+        for (others, own) in &splits {
+            if weakest.p_value > WORTH_REARRANGING && *set.structure() != Structure::Independent {
+                weakest.p_value = 1.0;
+                break;
+            }
+            let gain = |own: &Sample<'_>| test.interaction(others, own);
+            match self.significance.test_gain(weakest, others, own, gain)? {
+                Some(test) => weakest = test,
+                None => return Report::new(None, set.rows(), || Ok(score)),
+            }
+        }
+        Ok(weakest.into())
+    }
+}
+
+fn is_untied<Summary>(side: Side<'_, Summary>) -> bool {
+    !side.sample.column(0).is_categorical() && !side.ranking().has_ties()
+}
+
+/// The model of the last of some columns, given the others.
+fn model(
+    test: &dyn ConditionalTest,
+    known: &Sample<'_>,
+) -> Result<Box<dyn ConditionalModel>, Error> {
+    if known.width() == 1 {
+        return test.model(None, known);
+    }
+    let [given, target] = known.split_at(known.width() - 1)?;
+    test.model(Some(&given), &target)
+}
+
+/// A column, less what some given ones explain: the result of [`Tester::given`].
+pub struct Conditioned<'t> {
+    test: &'t dyn ConditionalTest,
+    frame: &'t Frame<'t>,
+    /// The given columns, and then the one to explain.
+    known: Vec<usize>,
+    rows: Option<Vec<bool>>,
+    /// It serves every column that has no gaps of its own among those rows.
+    shared_model: Option<Box<dyn ConditionalModel>>,
+}
+
+impl Conditioned<'_> {
+    /// What column `x` adds, as if the rows were independent. For other rows the p-value is a lower
+    /// bound, which is a quick way to rule a column out.
+    ///
+    /// # Errors
+    ///
+    /// If the test is not defined for this column.
+    pub fn gain(&self, x: usize) -> Result<Gain, Error> {
+        self.with_model(x, |model, x| model.gain(x))
+    }
+
+    /// What column `x` adds, tested as the structure of the rows requires.
+    ///
+    /// # Errors
+    ///
+    /// As [`gain`](Self::gain), or on cancellation.
+    pub fn answer(&self, x: usize, significance: Significance<'_>) -> Result<Report, Error> {
+        self.with_model(x, |model, x| {
+            let formula = model.gain(x)?.test;
+            let test = significance.test_gain(formula, x, x, |x| model.gain(x))?;
+            Report::new(test, formula.n, || Ok(formula.score))
+        })
+    }
+
+    fn with_model<R>(
+        &self,
+        x: usize,
+        work: impl FnOnce(&dyn ConditionalModel, &Sample<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        if let Some(model) = &self.shared_model
+            && self.frame.complete_rows(&[&self.known[..], &[x]].concat())? == self.rows
+        {
+            return work(&**model, &self.frame.restricted(&[x], self.rows.as_deref())?);
+        }
+        let [known, x] = self.frame.sides(&self.known, &[x])?;
+        work(&*model(self.test, &known)?, &x)
+    }
+}

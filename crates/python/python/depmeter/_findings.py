@@ -1,0 +1,76 @@
+"""From the native module's findings to what a caller gets."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Field(TypedDict):
+    name: str
+    #: Whether the entries are places of columns in the table.
+    holds_columns: bool
+    entries: NDArray[Any] | list[str]
+
+
+class Findings(TypedDict):
+    fields: list[Field]
+    remarks: list[str]
+
+
+def fields(findings: Findings) -> dict[str, Any]:
+    return {field["name"]: field["entries"] for field in findings["fields"]}
+
+
+def warn(findings: Findings) -> None:
+    """Give each remark as a warning about the line that called the public function."""
+    for remark in findings["remarks"]:
+        warnings.warn(remark, stacklevel=3)
+
+
+def as_list(findings: Findings, labels: Sequence[Hashable], library: str) -> Any:
+    columns = {}
+    for field in findings["fields"]:
+        entries = field["entries"]
+        if isinstance(entries, list):
+            entries = np.array(entries, object)
+        columns[field["name"]] = _labelled(entries, labels) if field["holds_columns"] else entries
+    return _frame(columns, library)
+
+
+def as_square(findings: Findings, labels: Sequence[Hashable], library: str) -> Any:
+    places, *scores = (np.asarray(field["entries"]) for field in findings["fields"])
+    if library == "numpy":
+        return np.column_stack(scores)
+    names = [labels[place] for place in places]
+    frame = _frame(dict(zip(names, scores, strict=True)), library)
+    return frame.set_axis(names) if library == "pandas" else frame
+
+
+def _labelled(places: NDArray[Any], labels: Sequence[Hashable]) -> NDArray[Any]:
+    """Numbered columns stay numbers."""
+    used = np.unique(places) if len(places) else [0]
+    entries = np.fromiter(labels, object, len(labels))[places]
+    is_numbered = all(isinstance(labels[place], int) for place in used)
+    return entries.astype(np.int64) if is_numbered else entries
+
+
+def _frame(columns: dict[Any, NDArray[Any]], library: str) -> Any:
+    """A frame of the kind that came in, and for NumPy a record array."""
+    if library == "pandas":
+        import pandas
+
+        return pandas.DataFrame(columns)
+    if library == "polars":
+        import polars
+
+        return polars.DataFrame(
+            polars.Series(name, values.tolist(), polars.String)
+            if values.dtype == object
+            else polars.Series(name, values, nan_to_null=True)
+            for name, values in columns.items()
+        )
+    record = np.dtype([(name, values.dtype) for name, values in columns.items()])
+    return np.rec.fromarrays(list(columns.values()), record)

@@ -1,0 +1,73 @@
+//! Pairs a block at a time, for Dask.
+
+use depmeter::Error;
+use depmeter::analysis::Screen;
+use pyo3::prelude::*;
+
+use crate::findings::Findings;
+use crate::questions::{Keep, with_remarks};
+use crate::table::Table;
+use crate::value_error;
+use crate::work::Options;
+
+/// Two blocks of columns side by side, or one alone.
+#[derive(FromPyObject)]
+pub(crate) struct Blocks {
+    first_width: usize,
+    /// Where each block starts among all usable columns.
+    first_start: usize,
+    second_start: usize,
+    /// The pairs of the whole table.
+    total: u64,
+}
+
+/// The pairs of a table, from the screens that `spread` yields for the places of its usable columns.
+#[pyfunction]
+pub(crate) fn spread_pairs<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
+    spread: &Bound<'py, PyAny>,
+    keep: Keep,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let study = table.study()?;
+    let study = options.run(py, |_| study())?.permutations(options.permutations);
+    study.frame().map_err(value_error)?;
+    let mut merged: Option<Screen> = None;
+    for part in spread.call1((study.places(),))?.try_iter()? {
+        let part: Screen =
+            serde_json::from_str(&part?.extract::<String>()?).map_err(value_error)?;
+        match &mut merged {
+            Some(screen) => py.detach(|| screen.merge(part)).map_err(value_error)?,
+            None => merged = Some(part),
+        }
+    }
+    let screen = merged.ok_or_else(|| value_error(Error::Empty))?;
+    let findings = py.detach(|| study.finish(screen, &keep.options())).map_err(value_error)?;
+    Ok(Findings::new(py, with_remarks(&study, findings)))
+}
+
+/// The pairs of the first block with the second, or within the only one. The result can be pickled.
+#[pyfunction]
+pub(crate) fn screen(
+    py: Python<'_>,
+    table: Table<'_>,
+    blocks: Blocks,
+    keep: Keep,
+    options: Options,
+) -> PyResult<String> {
+    let Blocks { first_width, first_start, second_start, total } = blocks;
+    let (study, measure) = (table.study()?, options.measure()?);
+    options.run(py, |progress| {
+        let study = options.apply(study()?, progress);
+        let width = study.places().len();
+        let second = if first_width < width { first_width..width } else { 0..width };
+        let ranges = [0..first_width, second];
+        let mut screen = study.screen(&measure.pair(), &keep.options(), ranges, total)?;
+        screen.renumber(|column| match column.checked_sub(first_width) {
+            Some(place) => second_start + place,
+            None => first_start + column,
+        });
+        serde_json::to_string(&screen).map_err(Error::undefined)
+    })
+}

@@ -1,0 +1,151 @@
+//! Columns with missing values.
+
+use std::sync::Arc;
+
+use crate::column::kept;
+use crate::{Error, Sample, Series, Structure};
+
+/// A table with missing values. It knows which rows a question about some columns uses.
+#[derive(Clone, Debug)]
+pub struct Frame<'a> {
+    series: Vec<Series<'a>>,
+    /// All columns, with any value in the gaps.
+    filled: Sample<'a>,
+    /// The rows that have a group, if some have none.
+    grouped: Option<Arc<[bool]>>,
+}
+
+impl<'a> Frame<'a> {
+    /// Gathers columns into a frame.
+    ///
+    /// # Errors
+    ///
+    /// If there is no column, or the lengths differ.
+    pub fn new(series: impl IntoIterator<Item = Series<'a>>) -> Result<Self, Error> {
+        let series: Vec<Series<'a>> = series.into_iter().collect();
+        Ok(Self {
+            filled: Sample::concat(series.iter().map(|series| &series.filled))?,
+            series,
+            grouped: None,
+        })
+    }
+
+    /// Says that the rows are a time series. See [`Structure::Ordered`].
+    #[must_use]
+    pub fn ordered(self) -> Self {
+        let filled = self.filled.structured(Structure::Ordered).expect("any rows can be ordered");
+        Self { filled, grouped: None, ..self }
+    }
+
+    /// Says that rows with the same value of `groups` belong together. See [`Structure::Grouped`].
+    /// Rows without a value are left out.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ, or there is only one group.
+    pub fn grouped(self, groups: &Series<'_>) -> Result<Self, Error> {
+        groups.complete()?.require_variation(2)?;
+        let codes = groups.column().ranking().doubled_ranks();
+        Ok(Self {
+            filled: self.filled.structured(Structure::Grouped(codes.into()))?,
+            grouped: groups.present.clone(),
+            ..self
+        })
+    }
+
+    /// How the rows relate.
+    pub fn structure(&self) -> &Structure {
+        self.filled.structure()
+    }
+
+    /// All columns on all rows. What stands in the gaps means nothing.
+    pub fn filled(&self) -> &Sample<'a> {
+        &self.filled
+    }
+
+    /// The number of rows, complete or not.
+    pub fn rows(&self) -> usize {
+        self.filled.rows()
+    }
+
+    /// The columns, in order.
+    pub fn series(&self) -> &[Series<'a>] {
+        &self.series
+    }
+
+    /// The given columns, on the rows where none of them is missing.
+    ///
+    /// # Errors
+    ///
+    /// If there is no index, one is out of range, or no row is complete.
+    pub fn complete(&self, columns: &[usize]) -> Result<Sample<'a>, Error> {
+        self.restricted(columns, self.complete_rows(columns)?.as_deref())
+    }
+
+    /// Two sides, on the rows where no column of either is missing.
+    ///
+    /// # Errors
+    ///
+    /// As [`complete`](Self::complete).
+    pub fn sides(&self, x: &[usize], y: &[usize]) -> Result<[Sample<'a>; 2], Error> {
+        self.complete(&[x, y].concat())?.split_at(x.len())
+    }
+
+    /// The given columns on the marked rows, which must be complete in them.
+    ///
+    /// # Errors
+    ///
+    /// As [`complete`](Self::complete).
+    ///
+    /// # Panics
+    ///
+    /// If there are fewer marks than rows.
+    pub fn restricted(
+        &self,
+        columns: &[usize],
+        keep: Option<&[bool]>,
+    ) -> Result<Sample<'a>, Error> {
+        let all = self.filled.select(columns)?;
+        let Some(keep) = keep else { return Ok(all) };
+        if !keep.contains(&true) {
+            return Err(Error::undefined("no row has a value in all of these columns"));
+        }
+        let mut structure = all.structure().clone();
+        if let Structure::Grouped(codes) = &mut structure {
+            *codes = kept(codes, keep).into();
+        }
+        let columns: Result<Vec<_>, _> =
+            all.columns().map(|column| column.filtered(keep)).collect();
+        Sample::new(columns?)?.structured(structure)
+    }
+
+    /// The number of rows that are complete in the given columns.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range.
+    pub fn count_complete(&self, columns: &[usize]) -> Result<usize, Error> {
+        let keep = self.complete_rows(columns)?;
+        Ok(keep.map_or(self.rows(), |keep| keep.iter().filter(|&&is_kept| is_kept).count()))
+    }
+
+    /// Marks the rows that are complete in the given columns, unless all are.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range.
+    pub fn complete_rows(&self, columns: &[usize]) -> Result<Option<Vec<bool>>, Error> {
+        let mut keep = self.grouped.as_deref().map(Vec::from);
+        for &index in columns {
+            let series = self
+                .series
+                .get(index)
+                .ok_or(Error::NoSuchColumn { index, columns: self.series.len() })?;
+            if let Some(present) = &series.present {
+                let keep = keep.get_or_insert_with(|| present.to_vec());
+                keep.iter_mut().zip(&**present).for_each(|(keep, present)| *keep &= present);
+            }
+        }
+        Ok(keep)
+    }
+}

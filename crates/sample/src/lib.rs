@@ -1,0 +1,45 @@
+//! The data that every measure and every question works on.
+//!
+//! | | One column | Several, of one length |
+//! |---|---|---|
+//! | As in a table, with gaps, labels and times | [`Series`] | [`Frame`] |
+//! | As a measure takes it, complete | [`Column`] | [`Sample`] |
+//!
+//! A frame gives the sample of the rows that are complete in some of its columns. Each column is
+//! ranked at most once, however many samples are taken.
+//!
+//! ```
+//! use depmeter_sample::{Frame, Series};
+//!
+//! let frame = Frame::new([
+//!     Series::floats("depth", &[1.5, f64::NAN, 4.0, 2.0])?,
+//!     Series::integers("year", [Some(2007), Some(2008), None, Some(2009)])?,
+//! ])?;
+//! assert_eq!(frame.complete(&[0])?.column(0).ranking().ranks(), [1.0, 3.0, 2.0]);
+//! assert_eq!(frame.complete(&[0, 1])?.rows(), 2);
+//! # Ok::<(), depmeter_sample::Error>(())
+//! ```
+
+mod canonical;
+mod column;
+mod error;
+mod frame;
+mod input;
+mod sample;
+mod scaled;
+mod series;
+mod structure;
+mod unusable;
+
+pub use column::Column;
+pub use error::Error;
+pub use frame::Frame;
+pub use input::{AsSample, Number};
+pub use sample::Sample;
+pub use scaled::Scaled;
+pub use series::{Series, Values};
+pub use structure::Structure;
+pub use unusable::Unusable;
+
+/// From this many rows, a pass over a column is worth handing to another thread.
+pub const PARALLEL_ROWS: usize = 16_384;

@@ -1,0 +1,205 @@
+//! One column of a table.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::column::Data;
+use crate::{Column, Error, Sample};
+
+/// The values of a column. `None` or NaN is a missing value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// Numbers.
+    Floats(Vec<f64>),
+    /// Whole numbers, with all their 64 bits.
+    Integers(Vec<Option<i64>>),
+    /// Dates and times, as ticks of one size since 1970 or since midnight.
+    Times(Vec<Option<i64>>),
+    /// Text.
+    Categories {
+        /// Each row's index into `labels`.
+        codes: Vec<Option<u32>>,
+        /// The distinct texts, or none if the categories have only their codes.
+        labels: Vec<String>,
+    },
+}
+
+/// A named column in which values may be missing. A clone shares its values and its ranks.
+#[derive(Clone, Debug)]
+pub struct Series<'a> {
+    /// One column, with any value in the gaps.
+    pub(crate) filled: Sample<'a>,
+    /// Absent if no value is missing.
+    pub(crate) present: Option<Arc<[bool]>>,
+    is_time: bool,
+    labels: Arc<[String]>,
+}
+
+impl<'a> Series<'a> {
+    /// Values of any kind.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn new(name: impl Into<String>, values: Values) -> Result<Self, Error> {
+        match values {
+            Values::Floats(values) => Self::floats(name, values),
+            Values::Integers(values) => Self::integers(name, values),
+            Values::Times(ticks) => Ok(Self::integers(name, ticks)?.into_times()),
+            Values::Categories { codes, labels } => {
+                Ok(Self::categories(name, codes)?.with_labels(labels))
+            }
+        }
+    }
+
+    /// Floats, in which NaN is missing. A slice without NaN is borrowed, not copied.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn floats(
+        name: impl Into<String>,
+        values: impl Into<Cow<'a, [f64]>>,
+    ) -> Result<Self, Error> {
+        let mut values = values.into();
+        // A fold has no early exit, so it vectorises.
+        if !values.iter().fold(false, |any, value| any | value.is_nan()) {
+            return Ok(Column::floats(name, values)?.into());
+        }
+        let present: Vec<bool> = values.iter().map(|value| !value.is_nan()).collect();
+        for value in values.to_mut() {
+            *value = if value.is_nan() { 0.0 } else { *value };
+        }
+        Self::with_gaps(Column::floats(name, values)?, &present)
+    }
+
+    /// Whole numbers.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn integers(
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = Option<i64>>,
+    ) -> Result<Self, Error> {
+        let (values, present) = split_gaps(values);
+        Self::with_gaps(Column::integers(name, values)?, &present)
+    }
+
+    /// Categories without an order, given by any codes.
+    ///
+    /// # Errors
+    ///
+    /// If there are no rows or more than a billion.
+    pub fn categories(
+        name: impl Into<String>,
+        codes: impl IntoIterator<Item = Option<u32>>,
+    ) -> Result<Self, Error> {
+        let (codes, present) = split_gaps(codes);
+        Self::with_gaps(Column::categories(name, codes)?, &present)
+    }
+
+    /// A column of which only the rows marked `present` count.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ.
+    pub fn with_gaps(column: Column<'a>, present: &[bool]) -> Result<Self, Error> {
+        let (expected, found) = (present.len(), column.rows());
+        if found != expected {
+            return Err(Error::UnequalLengths { column: column.name().into(), expected, found });
+        }
+        Ok(Self { present: present.contains(&false).then(|| present.into()), ..column.into() })
+    }
+
+    /// Says that these whole numbers are the ticks of a clock.
+    #[must_use]
+    pub fn into_times(self) -> Self {
+        Self { is_time: true, ..self }
+    }
+
+    /// Gives the text of each code.
+    #[must_use]
+    pub fn with_labels(self, labels: Vec<String>) -> Self {
+        Self { labels: labels.into(), ..self }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        self.column().name()
+    }
+
+    /// The number of rows, missing or not.
+    pub fn rows(&self) -> usize {
+        self.filled.rows()
+    }
+
+    /// A copy of the values.
+    ///
+    /// ```
+    /// use depmeter_sample::{Series, Values};
+    ///
+    /// let days = Values::Times(vec![Some(18_640), None]);
+    /// assert_eq!(Series::new("day", days.clone())?.values(), days);
+    /// # Ok::<(), depmeter_sample::Error>(())
+    /// ```
+    pub fn values(&self) -> Values {
+        match &self.column().data {
+            Data::Floats(_) => Values::Floats(self.to_floats()),
+            Data::Integers(ticks) if self.is_time => Values::Times(self.options(ticks).collect()),
+            Data::Integers(values) => Values::Integers(self.options(values).collect()),
+            Data::Categories(codes) => Values::Categories {
+                codes: self.options(codes).collect(),
+                labels: self.labels.to_vec(),
+            },
+        }
+    }
+
+    /// A copy that borrows no values.
+    pub fn to_static(&self) -> Series<'static> {
+        Series::new(self.name(), self.values()).expect("a series has a valid number of rows")
+    }
+
+    /// The numbers, ticks or codes as floats, with NaN in the gaps.
+    pub fn to_floats(&self) -> Vec<f64> {
+        match &self.column().data {
+            Data::Floats(values) => self.options(values).map(|x| x.unwrap_or(f64::NAN)).collect(),
+            Data::Integers(values) => {
+                self.options(values).map(|x| x.map_or(f64::NAN, |x| x as f64)).collect()
+            }
+            Data::Categories(codes) => {
+                self.options(codes).map(|code| code.map_or(f64::NAN, f64::from)).collect()
+            }
+        }
+    }
+
+    fn options<T: Copy>(&self, values: &[T]) -> impl Iterator<Item = Option<T>> {
+        let is_present = |row: usize| self.present.as_ref().is_none_or(|present| present[row]);
+        values.iter().enumerate().map(move |(row, &value)| is_present(row).then_some(value))
+    }
+
+    pub(crate) fn column(&self) -> &Column<'a> {
+        self.filled.column(0)
+    }
+
+    /// The rows that have a value.
+    pub(crate) fn complete(&self) -> Result<Sample<'a>, Error> {
+        match &self.present {
+            Some(present) => Ok(self.column().filtered(present)?.into()),
+            None => Ok(self.filled.clone()),
+        }
+    }
+}
+
+/// The values with zeros in the gaps, and which of them are present.
+fn split_gaps<T: Default>(values: impl IntoIterator<Item = Option<T>>) -> (Vec<T>, Vec<bool>) {
+    let (present, filled) =
+        values.into_iter().map(|value| (value.is_some(), value.unwrap_or_default())).unzip();
+    (filled, present)
+}
+
+impl<'a> From<Column<'a>> for Series<'a> {
+    fn from(column: Column<'a>) -> Self {
+        Self { filled: column.into(), present: None, is_time: false, labels: Arc::default() }
+    }
+}
