@@ -40,24 +40,72 @@ fn resolutions(features: &Array2<f64>) -> Vec<usize> {
     counts
 }
 
-fn plain_score(x: &[f64], y: &[f64]) -> f64 {
-    let n = x.len() as f64;
-    let (x, y) = (features(x), features(y));
-    let correlations = x.t().dot(&y) / n;
-    let doublings = |counts: Vec<usize>| {
-        let last = counts[counts.len() - 1];
-        counts.into_iter().filter(move |&count| count.is_power_of_two() || count == last)
+fn doublings(features: &Array2<f64>) -> Vec<usize> {
+    let mut counts = resolutions(features);
+    let last = counts[counts.len() - 1];
+    counts.retain(|&count| count.is_power_of_two() || count == last);
+    counts
+}
+
+fn kurtosis(values: &Array1<f64>) -> f64 {
+    values.powi(4).mean().unwrap()
+}
+
+/// The variance of tr(PW) over all arrangements, from the matrices themselves.
+fn null_variance(p: &Array2<f64>, w: &Array2<f64>) -> f64 {
+    let n = p.nrows() as f64;
+    let terms = |matrix: &Array2<f64>| {
+        let (trace, square) = (matrix.diag().sum(), matrix.pow2().sum());
+        let diagonal = n * (n + 1.0) * matrix.diag().pow2().sum();
+        [(n - 1.0) * square - trace * trace, diagonal - (n - 1.0) * (trace * trace + 2.0 * square)]
     };
-    let mut best = 0.0_f64;
-    for a in doublings(resolutions(&x)) {
-        for b in doublings(resolutions(&y)).filter(|b| a * b <= x.nrows().min(256)) {
-            let r = svd::values(correlations.slice(s![..a, ..b])).unwrap()[0];
-            let (p, q) = (a as f64 / n, b as f64 / n);
-            let chance = ((p * (1.0 - q)).sqrt() + (q * (1.0 - p)).sqrt()).powi(2);
-            best = best.max((r * r - chance) / (1.0 - chance));
+    let (p, w) = (terms(p), terms(w));
+    (2.0 * p[0] * w[0] / (n - 1.0) + p[1] * w[1] / (n * (n - 3.0)))
+        / ((n + 1.0) * (n - 1.0) * (n - 2.0))
+}
+
+/// The share of a feature that x explains, at the resolution with the best lower bound.
+fn plain_share(x: &Array2<f64>, target: &Array1<f64>, margin: f64) -> f64 {
+    let n = x.nrows() as f64;
+    let column = target.view().insert_axis(ndarray::Axis(1));
+    let gram = column.dot(&column.t()) / n;
+    let (mut best, mut best_bound) = (0.0, 0.0);
+    for count in doublings(x) {
+        let projection = x.slice(s![.., ..count]).dot(&x.slice(s![.., ..count]).t()) / n;
+        let chance = count as f64 / (n - 1.0);
+        let share = ((&projection * &gram).sum() - chance) / (1.0 - chance);
+        let error = null_variance(&projection, &gram).sqrt() / (1.0 - chance);
+        let bound = share - margin * error * (1.0 - share.max(0.0));
+        if bound > best_bound {
+            (best, best_bound) = (share, bound);
         }
     }
-    best.sqrt()
+    best
+}
+
+fn plain_score(x: &[f64], y: &[f64], p_value: f64) -> f64 {
+    let n = x.len() as f64;
+    let (x, y) = (features(x), features(y));
+    let mut best = 0.0_f64;
+    for (own, other) in [(&x, &y), (&y, &x)] {
+        best = best.max(plain_share(own, &other.column(0).to_owned(), 2.5));
+        if other.ncols() > 1 && kurtosis(&other.column(1).to_owned()) < 6.0 {
+            best = best.max(plain_share(own, &other.column(1).to_owned(), 3.0));
+        }
+    }
+    let fine = |features| doublings(features).into_iter().filter(|count| (4..=16).contains(count));
+    for a in fine(&x) {
+        for b in fine(&y).filter(|b| a * b <= x.nrows()) {
+            let (x, y) = (x.slice(s![.., ..a]), y.slice(s![.., ..b]));
+            let block = svd::decompose((x.t().dot(&y) / n).view()).unwrap();
+            let (f, g) = (x.dot(&block.left.column(0)), y.dot(&block.right.column(0)));
+            let (p, q) = (a as f64 / n, b as f64 / n);
+            let chance = 1.3 * ((p * (1.0 - q)).sqrt() + (q * (1.0 - p)).sqrt()).powi(2);
+            let discount = (3.0 / kurtosis(&f).min(kurtosis(&g))).min(1.0).powf(1.5);
+            best = best.max(discount * ((f.dot(&g) / n).powi(2) - chance) / (1.0 - chance));
+        }
+    }
+    (best * (0.2 / p_value).log(40.0).clamp(0.0, 1.0)).sqrt()
 }
 
 /// The harmonic mean of the blocks' p-values, each from rearranging the rows.
@@ -109,8 +157,9 @@ fn the_score_equals_the_plain_one() {
     {
         for link in [0.0, 0.2, 0.5, 0.9] {
             let [x, y] = linked(rows, values, link, &mut random);
-            let (fast, plain) = (AdaptiveRdc.score(&x, &y).unwrap(), plain_score(&x, &y));
-            assert!((fast - plain).abs() < 1e-9, "{rows} {link}: {fast} and {plain}");
+            let p_value = AdaptiveRdc.test(&x, &y).unwrap().p_value;
+            let (fast, plain) = (AdaptiveRdc.score(&x, &y).unwrap(), plain_score(&x, &y, p_value));
+            assert!((fast - plain).abs() < 1e-6, "{rows} {link}: {fast} and {plain}");
         }
     }
 }

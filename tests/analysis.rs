@@ -38,9 +38,7 @@ fn each_pair_equals_its_complete_rows_alone() {
             .run(&measure, &frame(&columns))
             .unwrap();
         assert_eq!(found.pairs.len(), 21);
-        assert!(found.pairs.is_sorted_by(
-            |a, b| a.score.clone().ok().map(f64::abs) >= b.score.clone().ok().map(f64::abs)
-        ));
+        assert!(found.pairs.is_sorted_by(|a, b| a.bound >= b.bound));
         for pair in found.pairs {
             let rows = columns[pair.x]
                 .iter()

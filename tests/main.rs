@@ -13,4 +13,5 @@ mod properties;
 mod rates;
 mod rivals;
 mod streams;
+mod strength;
 mod study;

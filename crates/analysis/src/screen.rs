@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 
-use depmeter_measure::{Error, Null, Report};
-use depmeter_stattests::FalseDiscovery;
+use depmeter_measure::{Detail, Error, Null, Report, Z_95};
+use depmeter_stattests::{FalseDiscovery, tails};
 
-/// The most pairs in a result. They take about 2 GB.
+/// The most pairs in a result. They take about 4 GB.
 pub(crate) const MAX_KEPT: u64 = 20_000_000;
 pub(crate) const KEEP_FEWER: &str = "keep only the top ones, or set a false discovery rate";
+
+/// The chance that the lower bound of any pair, by which they are ranked, is above its true score.
+const RANKING_RISK: f64 = 0.001;
 
 /// What was found for two columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,17 +33,45 @@ pub struct Pair {
     pub q_value: Option<f64>,
     /// Where the p-value comes from.
     pub null: Option<Null>,
+    /// The interval, shape and direction, as far as the measure has them.
+    pub detail: Detail,
+    /// What it is ranked by: the size that its score has at least, allowing for the number of
+    /// pairs, and less that of any baseline.
+    pub bound: f64,
 }
 
 impl Pair {
     pub(crate) fn scored(x: usize, y: usize, report: Report) -> Self {
-        let Report { score, n, p_value, null, .. } = report;
-        Self { x, y, n, score: Ok(score), baseline: None, p_value, q_value: None, null }
+        let Report { score, n, p_value, null, detail, .. } = report;
+        Self {
+            x,
+            y,
+            n,
+            score: Ok(score),
+            baseline: None,
+            p_value,
+            q_value: None,
+            null,
+            detail,
+            bound: 0.0,
+        }
     }
 
     pub(crate) fn undefined(x: usize, y: usize, n: usize, error: &Error) -> Self {
         let score = Err(error.to_string().into());
-        Self { x, y, n, score, baseline: None, p_value: None, q_value: None, null: None }
+        let (detail, bound) = (Detail::default(), -1.0);
+        Self {
+            x,
+            y,
+            n,
+            score,
+            baseline: None,
+            p_value: None,
+            q_value: None,
+            null: None,
+            detail,
+            bound,
+        }
     }
 
     /// Why there is no score, or where a p-value by simulation comes from.
@@ -57,11 +88,30 @@ impl Pair {
             .map_or(f64::NEG_INFINITY, |score| score.abs() - self.baseline.map_or(0.0, f64::abs))
     }
 
+    /// Sets the bound that lies `z` standard errors below the score.
+    fn set_bound(&mut self, z: f64) {
+        let Ok(score) = self.score else { return };
+        let n = self.n as f64;
+        self.bound = match self.detail.interval.filter(|_| self.baseline.is_none()) {
+            Some(interval) => {
+                let wide = interval.stretched(score, self.n, z / Z_95);
+                let nearest = if score < 0.0 { -wide.high } else { wide.low };
+                // No interval holds so far into the tail on few rows, where even a perfect score is
+                // only √n standard errors from 0.
+                nearest.max(0.0) * (1.0 - z * z / n).max(0.0)
+            }
+            None => self.strength().max(0.0) * (1.0 - z / n.sqrt()).max(0.0),
+        };
+    }
+
+    /// Where the bounds cannot tell, the evidence does if they come from intervals.
     fn rank(&self, other: &Self) -> Ordering {
         let p_value = |pair: &Self| pair.p_value.unwrap_or(1.0);
-        other
-            .strength()
-            .total_cmp(&self.strength())
+        let evidence =
+            |pair: &Self| if pair.detail.interval.is_some() { p_value(pair) } else { 1.0 };
+        (other.bound.total_cmp(&self.bound))
+            .then(evidence(self).total_cmp(&evidence(other)))
+            .then(other.strength().total_cmp(&self.strength()))
             .then(p_value(self).total_cmp(&p_value(other)))
             .then((self.x, self.y).cmp(&(other.x, other.y)))
     }
@@ -85,7 +135,7 @@ pub struct Screen {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Screened {
-    /// Those asked for, strongest first. Undefined ones come last.
+    /// Those asked for, by their [bounds](Pair::bound). Undefined ones come last.
     pub pairs: Vec<Pair>,
     /// The number of all pairs.
     pub total: u64,
@@ -106,7 +156,9 @@ impl Screen {
         }
     }
 
-    pub(crate) fn add(&mut self, pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, mut pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
+        let z = tails::normal_quantile(RANKING_RISK / 2.0 / self.total as f64);
+        pairs.iter_mut().for_each(|pair| pair.set_bound(z));
         self.p_values.extend(pairs.iter().filter_map(|pair| pair.p_value));
         self.scored += pairs.iter().filter(|pair| pair.score.is_ok()).count() as u64;
         self.tested += pairs.iter().filter(|pair| pair.p_value.is_some()).count() as u64;

@@ -2,7 +2,7 @@
 
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
-use ndarray::ArrayView2;
+use ndarray::{Array1, ArrayView2};
 
 /// After this many squarings, eigenvalues that have not parted are equal to rounding.
 const MAX_SQUARINGS: usize = 50;
@@ -49,6 +49,29 @@ impl LargestSingularValue {
                 Some(self.largest_eigenvalue(simd, size, total))
             }
         })
+    }
+
+    /// The unit vectors of the rows and of the columns that belong to the value which
+    /// [`square_above`](Self::square_above) has just found for this block.
+    ///
+    /// # Panics
+    ///
+    /// If the last value found was of a smaller block.
+    pub fn directions(&self, block: ArrayView2<'_, f64>) -> [Array1<f64>; 2] {
+        let is_wide = block.nrows() < block.ncols();
+        let tall = if is_wide { block.reversed_axes() } else { block };
+        let size = tall.ncols();
+        let stride = size.next_multiple_of(MAX_LANES);
+        let mut short = Array1::ones(1);
+        if size > 1 {
+            // Each row of the projection is a multiple of the vector, and the longest is the safest.
+            let diagonal = |row: &usize| self.power[row * (stride + 1)];
+            let row = (0..size).max_by(|a, b| diagonal(a).total_cmp(&diagonal(b))).unwrap_or(0);
+            short = Array1::from(self.power[row * stride..][..size].to_vec());
+        }
+        let unit = |vector: Array1<f64>| &vector / vector.dot(&vector).sqrt();
+        let (long, short) = (unit(tall.dot(&short)), unit(short));
+        if is_wide { [short, long] } else { [long, short] }
     }
 
     /// Repeated squaring leaves only the leading eigenvector's projection.
@@ -144,6 +167,9 @@ mod tests {
                     (above(0.999).unwrap() / expected - 1.0).abs() < 1e-12
                         && above(1.001).is_none()
                 );
+                above(0.0);
+                let [left, right] = scratch.directions(block.view());
+                assert!((left.dot(&block.dot(&right)).powi(2) / expected - 1.0).abs() < 1e-10);
             }
         }
     }

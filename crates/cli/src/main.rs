@@ -5,6 +5,7 @@ mod input;
 mod output;
 mod plot;
 mod progress;
+mod terminal;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

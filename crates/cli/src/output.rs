@@ -2,7 +2,6 @@
 
 use std::io::{self, BufWriter, Write};
 
-use comfy_table::{CellAlignment, Table, presets};
 use depmeter::{Entries, Findings, Spelling};
 use serde_json::{Map, Value};
 
@@ -25,11 +24,12 @@ impl Cell {
         Self::Text(text.to_string())
     }
 
-    fn for_people(&self) -> String {
+    pub(crate) fn for_people(&self) -> String {
         match *self {
             Self::Text(ref text) => printable(text),
             Self::Count(count) => count.to_string(),
             Self::Number(None) => "-".to_owned(),
+            Self::Number(Some(number)) if number > 0.0 && number < 1e-300 => "<1e-300".to_owned(),
             Self::Number(Some(number)) if number != 0.0 && number.abs() < 0.001 => {
                 format!("{number:.1e}")
             }
@@ -87,7 +87,7 @@ pub(crate) fn print(
 ) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match format {
-        Format::Table => writeln!(out, "{}", table(header, rows))?,
+        Format::Table => writeln!(out, "{}", crate::terminal::table(header, rows))?,
         Format::Csv => {
             let mut writer = csv::Writer::from_writer(&mut out);
             for row in std::iter::once(header.iter().map(Cell::text).collect()).chain(rows) {
@@ -166,22 +166,4 @@ fn object(header: &[&str], row: &[Cell]) -> Value {
         .map(|(&name, cell)| (name.to_owned(), cell.for_json()))
         .collect::<Map<_, _>>()
         .into()
-}
-
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header.iter().map(|name| printable(name)));
-    let mut is_text = vec![true; header.len()];
-    for row in rows {
-        table.add_row(row.iter().map(Cell::for_people));
-        is_text = row.iter().map(|cell| matches!(cell, Cell::Text(_))).collect();
-    }
-    for (column, is_text) in table.column_iter_mut().zip(is_text) {
-        column.set_padding((0, 2)).set_cell_alignment(if is_text {
-            CellAlignment::Left
-        } else {
-            CellAlignment::Right
-        });
-    }
-    table.trim_fmt()
 }

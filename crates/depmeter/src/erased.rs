@@ -4,7 +4,8 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, ConditionalTest, Error, JointMeasure, PairMeasure, Sample, Side, Test, with_sides,
+    Column, ConditionalTest, Described, Error, JointMeasure, PairMeasure, Sample, Side, Test,
+    with_sides,
 };
 
 type AnySummary = Box<dyn Any + Send + Sync>;
@@ -68,6 +69,14 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.compare(typed(x), typed(y))
     }
 
+    fn describe(
+        &self,
+        x: Side<'_, AnySummary>,
+        y: Side<'_, AnySummary>,
+    ) -> Result<Described, Error> {
+        self.0.describe(typed(x), typed(y))
+    }
+
     fn closed_form_test(
         &self,
         x: Side<'_, AnySummary>,
@@ -107,6 +116,14 @@ impl JointMeasure for AnyJoint {
             Some(measure) => measure.evaluate(sample),
             None => two_sides(sample).and_then(|[x, y]| self.0.score(&x, &y)),
         }
+    }
+
+    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
+        if let Some(measure) = self.0.of_sets() {
+            return measure.describe(sample);
+        }
+        let [x, y] = two_sides(sample)?;
+        with_sides(&self.0, &x, &y, |x, y| self.0.describe(x, y))
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {

@@ -2,7 +2,7 @@
 
 use depmeter_analysis::Matrix;
 
-use crate::Remark;
+use crate::{Detail, Remark};
 
 /// What a study found: named columns of one length, and remarks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,6 +90,17 @@ impl Findings {
 
     pub(crate) fn add_text(&mut self, name: &str, texts: impl Iterator<Item: Into<String>>) {
         self.add(name, Entries::Text(texts.map(Into::into).collect()));
+    }
+
+    /// The fields `low, high, shape, x_predicts_y, y_predicts_x`.
+    pub(crate) fn add_details(&mut self, details: impl Iterator<Item = Detail> + Clone) {
+        let all = || details.clone();
+        self.add_numbers("low", all().map(|detail| Some(detail.interval?.low)));
+        self.add_numbers("high", all().map(|detail| Some(detail.interval?.high)));
+        let shapes = all().map(|detail| detail.shape.map(|shape| shape.to_string()));
+        self.add_text("shape", shapes.map(Option::unwrap_or_default));
+        self.add_numbers("x_predicts_y", all().map(|detail| detail.x_predicts_y));
+        self.add_numbers("y_predicts_x", all().map(|detail| detail.y_predicts_x));
     }
 
     fn add(&mut self, name: &str, entries: Entries) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use depmeter_copula::Ranking;
-use depmeter_features::adaptive::{Basis, Binned, correlations};
+use depmeter_features::adaptive::{Basis, Binned, Categories, Cells};
 use ndarray::Array2;
 use ndarray_rand::rand::{Rng, SeedableRng};
 
@@ -62,10 +62,62 @@ fn the_kernel_equals_the_products_of_the_features_row_by_row() {
             let plain = features(x, x_basis).t().dot(&features(y, y_basis)) / 900.0;
             for level in depmeter_simd::levels() {
                 let fast = depmeter_simd::with_level(level, || {
-                    correlations(x_basis.over(x.order()), y_basis.over(y.order()), 900)
+                    Cells::new(x_basis.over(x.order()), y_basis.over(y.order()), 900).correlations()
                 });
                 assert_eq!(fast.dim(), plain.dim());
                 assert!((fast - &plain).iter().all(|error| error.abs() < 1e-12));
+            }
+        }
+    }
+}
+
+/// A centred indicator of each value.
+fn indicators(ranking: &Ranking) -> Array2<f64> {
+    let mut all = Array2::zeros((ranking.len(), ranking.distinct()));
+    for (mut indicator, value) in all.columns_mut().into_iter().zip(ranking.groups()) {
+        indicator -= value.len() as f64 / ranking.len() as f64;
+        for &row in &ranking.order()[value] {
+            indicator[row as usize] += 1.0;
+        }
+    }
+    all
+}
+
+/// The mean square of each column of `targets` that the means within the values of `x` explain.
+fn explained_by_means(x: &Ranking, targets: &Array2<f64>) -> ndarray::Array1<f64> {
+    let mut explained = ndarray::Array1::zeros(targets.ncols());
+    for value in x.groups() {
+        let rows: Vec<usize> = x.order()[value].iter().map(|&row| row as usize).collect();
+        let means = targets.select(ndarray::Axis(0), &rows).mean_axis(ndarray::Axis(0)).unwrap();
+        explained += &(means.pow2() * rows.len() as f64 / x.len() as f64);
+    }
+    explained
+}
+
+#[test]
+fn the_kernels_of_categories_equal_sums_over_their_indicators() {
+    // So few rows have under 256 categories, which the contrasts of a basis then all hold.
+    let columns = columns(300);
+    for (x, contrasts) in columns.iter().filter(|(_, basis)| basis.is_nominal) {
+        for (y, basis) in &columns {
+            let y_features = features(y, basis);
+            let pooled = (features(x, contrasts).t().dot(&y_features) / 300.0).pow2();
+            if basis.is_nominal {
+                let table = Categories::contingency(x.into(), y.into(), 300);
+                let plain =
+                    [(x, y), (y, x)].map(|(x, y)| explained_by_means(x, &indicators(y)).sum());
+                assert!((table.mean_square - pooled.sum()).abs() < 1e-10);
+                assert!((0..2).all(|side| (table.of_indicators[side] - plain[side]).abs() < 1e-12));
+                continue;
+            }
+            let by_each = explained_by_means(x, &y_features);
+            let of_indicators = (indicators(x).t().dot(&y_features) / 300.0).pow2();
+            for (at, fast) in
+                Categories::explained(x.into(), basis.over(y.order()), 300).iter().enumerate()
+            {
+                assert!((fast.by_each - by_each[at]).abs() < 1e-12);
+                assert!((fast.by_pooled - pooled.column(at).sum()).abs() < 1e-12);
+                assert!((fast.of_indicators - of_indicators.column(at).sum()).abs() < 1e-12);
             }
         }
     }

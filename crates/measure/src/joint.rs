@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::pair::WORK_A_CELL;
-use crate::{AsSample, Error, PairMeasure, Sample, Side, Significance, Test};
+use crate::{AsSample, Described, Error, PairMeasure, Sample, Side, Significance, Test};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -42,8 +42,16 @@ pub trait JointMeasure: Sync {
     /// If the measure is not defined for the sample.
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error>;
 
-    /// The score with a p-value that needs no simulation, if there is one that holds for the
-    /// sample.
+    /// As [`PairMeasure::describe`].
+    ///
+    /// # Errors
+    ///
+    /// As [`evaluate`](Self::evaluate).
+    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
+        self.evaluate(sample).map(Described::from)
+    }
+
+    /// That, with a p-value that needs no simulation, if there is one that holds for the sample.
     ///
     /// # Errors
     ///
@@ -161,6 +169,10 @@ impl<M: JointMeasure> PairMeasure for Jointly<M> {
 
     fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
         self.0.evaluate(&x.sample.join(y.sample)?)
+    }
+
+    fn describe(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Described, Error> {
+        self.0.describe(&x.sample.join(y.sample)?)
     }
 
     fn statistic(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {

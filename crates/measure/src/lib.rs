@@ -39,6 +39,7 @@
 
 mod arranger;
 mod conditional;
+mod detail;
 mod joint;
 mod pair;
 mod permutation;
@@ -52,6 +53,7 @@ pub use conditional::{ConditionalModel, ConditionalTest, Gain};
 pub use depmeter_sample::{
     AsSample, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series, Structure,
 };
+pub use detail::{Described, Detail, Interval, Shape, Z_95};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, ConditionalTest, Error, JointMeasure, PARALLEL_ROWS, Sample, Significance,
-    Test,
+    AsSample, Column, ConditionalTest, Described, Error, JointMeasure, PARALLEL_ROWS, Sample,
+    Significance, Test,
 };
 
 /// The work of a measure that does not state its own.
@@ -81,8 +81,20 @@ pub trait PairMeasure: Sync {
     fn compare(&self, x: Side<'_, Self::Summary>, y: Side<'_, Self::Summary>)
     -> Result<f64, Error>;
 
-    /// The score with a p-value that needs no simulation, if there is one that holds for these
-    /// sides.
+    /// The score with its interval, shape and direction, as far as the measure has them.
+    ///
+    /// # Errors
+    ///
+    /// As [`compare`](Self::compare).
+    fn describe(
+        &self,
+        x: Side<'_, Self::Summary>,
+        y: Side<'_, Self::Summary>,
+    ) -> Result<Described, Error> {
+        self.compare(x, y).map(Described::from)
+    }
+
+    /// That, with a p-value that needs no simulation, if there is one that holds for these sides.
     ///
     /// # Errors
     ///

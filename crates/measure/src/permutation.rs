@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::arranger::Arranger;
 use crate::{
-    AsSample, DEFAULT_SEED, Error, JointMeasure, Null, PairMeasure, Random, Sample, Side,
-    Structure, Test, with_sides,
+    AsSample, DEFAULT_SEED, Described, Error, JointMeasure, Null, PairMeasure, Random, Sample,
+    Side, Structure, Test, with_sides,
 };
 
 /// Is told how many steps are done and how many there are, and can ask to stop.
@@ -108,13 +108,13 @@ impl<'p> Permutations<'p> {
         data: &(impl AsSample + ?Sized),
     ) -> Result<Test, Error> {
         let sample = measure.admit(data)?;
-        self.test_set(measure.evaluate(&sample)?, &sample, |set| measure.statistic(set))
+        self.test_set(measure.describe(&sample)?, &sample, |set| measure.statistic(set))
     }
 
     /// Tests by any `statistic` of a set. All columns but the first are arranged, each on its own.
     pub(crate) fn test_set(
         &self,
-        score: f64,
+        score: Described,
         set: &Sample<'_>,
         statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
     ) -> Result<Test, Error> {
@@ -133,7 +133,7 @@ impl<'p> Permutations<'p> {
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
         let is_resampled = matches!(x.sample.structure_with(y.sample), Structure::Grouped(_));
-        self.test_statistic(measure.compare(x, y)?, x.sample, y.sample, |sample| {
+        self.test_statistic(measure.describe(x, y)?, x.sample, y.sample, |sample| {
             let fresh = is_resampled.then(|| measure.summarise(sample)).transpose()?;
             measure.statistic(x, Side { sample, summary: fresh.as_ref().unwrap_or(y.summary) })
         })
@@ -148,14 +148,14 @@ impl<'p> Permutations<'p> {
     /// cancellation.
     pub fn test_statistic(
         &self,
-        score: f64,
+        score: impl Into<Described>,
         fixed: &Sample<'_>,
         moved: &Sample<'_>,
         statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
     ) -> Result<Test, Error> {
         let both = fixed.join(moved)?;
         let arranger = Arranger::new(&both);
-        self.run(score, statistic(moved)?, &both, |random| {
+        self.run(score.into(), statistic(moved)?, &both, |random| {
             let rows = arranger.draw(random);
             statistic(&moved.changed(|_, column| Some(column.gathered(&rows, arranger.permutes()))))
         })
@@ -192,7 +192,7 @@ impl<'p> Permutations<'p> {
 
     fn run(
         &self,
-        score: f64,
+        score: Described,
         observed: f64,
         sample: &Sample<'_>,
         statistic: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
@@ -210,12 +210,10 @@ impl<'p> Permutations<'p> {
             Structure::Ordered => Null::Shifts(drawn),
             Structure::Grouped(_) => Null::Exchanges(drawn),
         };
-        Ok(Test::new(
-            score,
-            (exceedances + unseen) as f64 / (drawn + unseen) as f64,
-            sample.rows(),
-            null,
-        ))
+        let p_value = (exceedances + unseen) as f64 / (drawn + unseen) as f64;
+        // Fewer than 19 arrangements can never be significant, and so say nothing of an interval.
+        let score = if self.count < 19 { score } else { score.at(p_value) };
+        Ok(Test::new(score, p_value, sample.rows(), null))
     }
 
     /// Hands the statistic of one arrangement after another to `take`, while it asks for more.
@@ -271,7 +269,7 @@ impl SimulatedNull {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let score = measure.compare(x, y)?;
+        let score = measure.describe(x, y)?;
         let statistic = measure.statistic(x, y)?;
         let count = self.statistics.len();
         let exceedances =

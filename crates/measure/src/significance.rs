@@ -4,8 +4,8 @@
 //! rows are rearranged, in the way that their structure allows.
 
 use crate::{
-    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Structure,
-    Test,
+    Described, Detail, Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress,
+    Sample, Side, Structure, Test,
 };
 
 /// A correction for many tests needs this many rearrangements for each one that it may admit.
@@ -109,13 +109,13 @@ impl<'p> Significance<'p> {
         let Some(permutations) = self.permutations() else { return Ok(formula) };
         let test = match formula {
             None => {
-                permutations.test_set(measure.evaluate(set)?, set, |set| measure.statistic(set))?
+                permutations.test_set(measure.describe(set)?, set, |set| measure.statistic(set))?
             }
             Some(rough) if measure.is_formula_rough(set, rough.p_value) => {
                 let evidence = |set: &Sample<'_>| {
                     Ok(measure.closed_form_test(set)?.map_or(0.0, |test| -test.p_value.ln()))
                 };
-                permutations.test_set(rough.score, &set.with_canonical_columns(), evidence)?
+                permutations.test_set(rough.described(), &set.with_canonical_columns(), evidence)?
             }
             Some(test) => test,
         };
@@ -138,7 +138,7 @@ impl<'p> Significance<'p> {
         }
         let Some(permutations) = self.permutations() else { return Ok(None) };
         let statistic = |moved: &Sample<'_>| Ok(gain(moved)?.statistic);
-        let test = permutations.test_statistic(formula.score, fixed, moved, statistic)?;
+        let test = permutations.test_statistic(formula.described(), fixed, moved, statistic)?;
         Ok(Some(Test { p_value: test.p_value.max(formula.p_value), ..test }))
     }
 }
@@ -156,6 +156,8 @@ pub struct Report {
     pub p_value: Option<f64>,
     /// Where the p-value comes from.
     pub null: Option<Null>,
+    /// What else the measure tells.
+    pub detail: Detail,
 }
 
 impl Report {
@@ -163,17 +165,19 @@ impl Report {
     pub(crate) fn new(
         test: Option<Test>,
         n: usize,
-        score: impl FnOnce() -> Result<f64, Error>,
+        score: impl FnOnce() -> Result<Described, Error>,
     ) -> Result<Self, Error> {
-        match test {
-            Some(test) => Ok(test.into()),
-            None => Ok(Self { score: score()?, n, p_value: None, null: None }),
+        if let Some(test) = test {
+            return Ok(test.into());
         }
+        let Described { score, detail } = score()?;
+        Ok(Self { score, n, p_value: None, null: None, detail })
     }
 }
 
 impl From<Test> for Report {
     fn from(test: Test) -> Self {
-        Self { score: test.score, n: test.n, p_value: Some(test.p_value), null: Some(test.null) }
+        let Test { score, p_value, n, null, detail } = test;
+        Self { score, n, p_value: Some(p_value), null: Some(null), detail }
     }
 }

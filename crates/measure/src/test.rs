@@ -2,6 +2,8 @@
 
 use depmeter_stattests::SMALLEST_P;
 
+use crate::{Described, Detail};
+
 /// The result of testing for independence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -17,6 +19,8 @@ pub struct Test {
     pub n: usize,
     /// Where the p-value comes from.
     pub null: Null,
+    /// What else the measure tells.
+    pub detail: Detail,
 }
 
 /// The distribution that a p-value was read from.
@@ -54,7 +58,13 @@ impl Null {
 
 impl Test {
     /// A result whose p-value is held above 0, where a tail underflowed, and at most 1.
-    pub fn new(score: f64, p_value: f64, n: usize, null: Null) -> Self {
-        Self { score, p_value: p_value.clamp(SMALLEST_P, 1.0), n, null }
+    pub fn new(score: impl Into<Described>, p_value: f64, n: usize, null: Null) -> Self {
+        let Described { score, detail } = score.into();
+        Self { score, p_value: p_value.clamp(SMALLEST_P, 1.0), n, null, detail }
+    }
+
+    /// The score with its detail.
+    pub fn described(self) -> Described {
+        Described { score: self.score, detail: self.detail }
     }
 }

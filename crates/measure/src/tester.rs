@@ -193,7 +193,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     fn sides(&self, x: Side<'_, M::Summary>, y: Side<'_, M::Summary>) -> Result<Report, Error> {
         let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
         let test = significance.test_sides(self.measure, x, y)?;
-        Report::new(test, x.rows(), || self.measure.compare(x, y))
+        Report::new(test, x.rows(), || self.measure.describe(x, y))
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
@@ -201,7 +201,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         set.require_several_columns()?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
-        Report::new(test, set.rows(), || measure.evaluate(&set))
+        Report::new(test, set.rows(), || measure.describe(&set))
     }
 
     /// The weakest of the tests of one column against the others.
@@ -229,7 +229,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             let gain = |own: &Sample<'_>| test.interaction(others, own);
             match self.significance.test_gain(weakest, others, own, gain)? {
                 Some(test) => weakest = test,
-                None => return Report::new(None, set.rows(), || Ok(score)),
+                None => return Report::new(None, set.rows(), || Ok(score.into())),
             }
         }
         Ok(weakest.into())
@@ -283,7 +283,7 @@ impl Conditioned<'_> {
         self.with_model(x, |model, x| {
             let formula = model.gain(x)?.test;
             let test = significance.test_gain(formula, x, x, |x| model.gain(x))?;
-            Report::new(test, formula.n, || Ok(formula.score))
+            Report::new(test, formula.n, || Ok(formula.described()))
         })
     }
 

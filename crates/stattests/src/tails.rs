@@ -15,6 +15,15 @@ pub fn normal(z: f64) -> f64 {
     libm::erfc(z * FRAC_1_SQRT_2) / 2.0
 }
 
+/// The z at which [`normal`] is this, for a probability from 0 to 1.
+///
+/// ```
+/// assert!((depmeter_stattests::tails::normal_quantile(0.025) - 1.959963984540054).abs() < 1e-9);
+/// ```
+pub fn normal_quantile(tail: f64) -> f64 {
+    statrs::function::erf::erfc_inv(2.0 * tail) / FRAC_1_SQRT_2
+}
+
 /// P(X ≥ x) for a chi-squared X. The degrees of freedom need not be whole.
 ///
 /// ```

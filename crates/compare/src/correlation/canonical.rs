@@ -4,7 +4,7 @@ use depmeter_cca::{Cca, Factor};
 use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_stattests::bartlett_canonical;
 
-use super::shape::Shape;
+use super::moments::Moments;
 use super::student_test;
 
 /// Canonical correlation (CCA): the highest correlation between a linear combination of the columns
@@ -40,7 +40,7 @@ const MAX_COLUMNS: u64 = 2000;
 const ROWS_A_COLUMN: usize = 5;
 
 impl PairMeasure for CanonicalCorrelation {
-    type Summary = Vec<Shape>;
+    type Summary = Vec<Moments>;
 
     fn is_symmetric(&self) -> bool {
         true
@@ -50,7 +50,7 @@ impl PairMeasure for CanonicalCorrelation {
         (20.0 + columns * columns) * rows
     }
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<Vec<Shape>, Error> {
+    fn summarise(&self, side: &Sample<'_>) -> Result<Vec<Moments>, Error> {
         Error::check_cost("columns", MAX_COLUMNS, side.width())?;
         side.require_rows(3)?;
         side.require_order()?;
@@ -58,17 +58,17 @@ impl PairMeasure for CanonicalCorrelation {
             side.require_variation(0)?;
         }
         let varying = side.columns().filter(|column| !column.is_constant());
-        varying.map(|column| Ok(Shape::of_values(&column.scaled()?.values))).collect()
+        varying.map(|column| Ok(Moments::of_values(&column.scaled()?.values))).collect()
     }
 
-    fn compare(&self, x: Side<'_, Vec<Shape>>, y: Side<'_, Vec<Shape>>) -> Result<f64, Error> {
+    fn compare(&self, x: Side<'_, Vec<Moments>>, y: Side<'_, Vec<Moments>>) -> Result<f64, Error> {
         Ok(fit(x.sample, y.sample)?.correlations[0])
     }
 
     fn closed_form_test(
         &self,
-        x: Side<'_, Vec<Shape>>,
-        y: Side<'_, Vec<Shape>>,
+        x: Side<'_, Vec<Moments>>,
+        y: Side<'_, Vec<Moments>>,
     ) -> Result<Option<Test>, Error> {
         let rows = x.rows();
         if !x.summary.iter().all(|x| y.summary.iter().all(|&y| x.is_near_normal_with(y, rows))) {
@@ -78,7 +78,7 @@ impl PairMeasure for CanonicalCorrelation {
         let score = fit.correlations[0];
         let ranks = [fit.x.rank(), fit.y.rank()];
         if ranks == [1, 1] {
-            return Ok(Some(student_test(score, rows)));
+            return Ok(Some(student_test(score.into(), rows)));
         }
         let outcome = bartlett_canonical(&fit.correlations, rows, ranks[0], ranks[1])
             .map_err(Error::undefined)?;

@@ -1,11 +1,12 @@
 //! Kendall's tau-b.
 
 use depmeter_copula::{Ranking, gather, invert, middle};
-use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Described, Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_simd::vectorize;
 use depmeter_stattests::tails;
 
-use super::shape::Shape;
+use super::interval::{inflation_of_ranks, with_interval};
+use super::moments::Moments;
 use crate::prefix::PrefixCounts;
 
 /// SciPy's limit, so that the two agree. 33! also just fits 128 bits.
@@ -30,6 +31,8 @@ const BLOCK: usize = 256;
 /// corrected for ties. Where both columns are nearly all one value,
 /// [`test`](PairMeasure::test) permutes instead.
 ///
+/// **Interval.** Fieller's, corrected for ties, and widened as that of [`Spearman`](crate::Spearman).
+///
 /// **Errors.** Besides those of [`PairMeasure::score`]: several columns a side.
 ///
 /// ```
@@ -46,7 +49,7 @@ const BLOCK: usize = 256;
 pub struct Kendall;
 
 impl PairMeasure for Kendall {
-    type Summary = Shape;
+    type Summary = Moments;
 
     fn is_symmetric(&self) -> bool {
         true
@@ -60,19 +63,23 @@ impl PairMeasure for Kendall {
         true
     }
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<Shape, Error> {
+    fn summarise(&self, side: &Sample<'_>) -> Result<Moments, Error> {
         side.require_one_column()?.require_ranks(2)?;
-        Ok(Shape::of_ranks(side.column(0).ranking()))
+        Ok(Moments::of_ranks(side.column(0).ranking()))
     }
 
-    fn compare(&self, x: Side<'_, Shape>, y: Side<'_, Shape>) -> Result<f64, Error> {
+    fn compare(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<f64, Error> {
         Ok(tau(surplus(x.ranking(), y.ranking()), x.ranking(), y.ranking()))
+    }
+
+    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
+        Ok(described(surplus(x.ranking(), y.ranking()), x.ranking(), y.ranking()))
     }
 
     fn closed_form_test(
         &self,
-        x: Side<'_, Shape>,
-        y: Side<'_, Shape>,
+        x: Side<'_, Moments>,
+        y: Side<'_, Moments>,
     ) -> Result<Option<Test>, Error> {
         if !x.summary.is_near_normal_with(*y.summary, x.rows()) {
             return Ok(None);
@@ -84,7 +91,7 @@ impl PairMeasure for Kendall {
         } else {
             (2.0 * tails::normal(surplus.abs() as f64 / variance(x, y).sqrt()), Null::Formula)
         };
-        Ok(Some(Test::new(tau(surplus, x, y), p_value, rows, null)))
+        Ok(Some(Test::new(described(surplus, x, y), p_value, rows, null)))
     }
 }
 
@@ -98,6 +105,20 @@ fn untied_pairs(ranking: &Ranking) -> i64 {
 
 fn tau(surplus: i64, x: &Ranking, y: &Ranking) -> f64 {
     (surplus as f64 / (untied_pairs(x) as f64 * untied_pairs(y) as f64).sqrt()).clamp(-1.0, 1.0)
+}
+
+/// On Fisher's scale τ has about its null variance throughout: 0.437/(n − 4) without ties, by
+/// Fieller, Hartley and Pearson (1957).
+fn described(surplus: i64, x: &Ranking, y: &Ranking) -> Described {
+    let (tau, n) = (tau(surplus, x, y), x.len() as f64);
+    if x.len() <= 4 {
+        return tau.into();
+    }
+    let null_variance = variance(x, y) / (untied_pairs(x) as f64 * untied_pairs(y) as f64);
+    // With few values τ is nearly Spearman's correlation, whose variance grows with it.
+    let tied = 1.0 - untied_pairs(x).min(untied_pairs(y)) as f64 / pairs(x.len()) as f64;
+    let inflation = inflation_of_ranks([x.doubled_ranks(), y.doubled_ranks()]);
+    with_interval(tau, n * null_variance * (1.0 + tied * tau * tau) * inflation, n - 4.0)
 }
 
 /// Concordant less discordant pairs.

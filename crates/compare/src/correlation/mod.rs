@@ -1,14 +1,15 @@
 //! Coefficients of values and of ranks that need one pass, and no fitting.
 
 mod canonical;
+mod interval;
 mod kendall;
+mod moments;
 mod multivariate;
 mod pearson;
-mod shape;
 mod spearman;
 mod xi;
 
-use depmeter_measure::{Null, Test};
+use depmeter_measure::{Described, Null, Test};
 use depmeter_stattests::tails;
 
 pub use canonical::CanonicalCorrelation;
@@ -19,7 +20,8 @@ pub use spearman::Spearman;
 pub use xi::Xi;
 
 /// Student's two-sided test of a correlation.
-fn student_test(correlation: f64, rows: usize) -> Test {
+fn student_test(described: Described, rows: usize) -> Test {
+    let correlation = described.score;
     let p_value = if rows == 2 {
         1.0
     } else if correlation.abs() < 1.0 {
@@ -28,5 +30,5 @@ fn student_test(correlation: f64, rows: usize) -> Test {
         // The formula gives 0, but two of the n! arrangements can lie on a line.
         2.0 * (-libm::lgamma(rows as f64 + 1.0)).exp()
     };
-    Test::new(correlation, p_value, rows, Null::Formula)
+    Test::new(described, p_value, rows, Null::Formula)
 }

@@ -1,10 +1,11 @@
 //! Pearson's r.
 
-use depmeter_measure::{Error, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Described, Error, PairMeasure, Sample, Side, Test};
 use depmeter_simd::prelude::*;
 use depmeter_simd::vectorize;
 
-use super::shape::Shape;
+use super::interval::{inflation, with_interval};
+use super::moments::Moments;
 use super::student_test;
 use crate::units::mean;
 
@@ -19,6 +20,8 @@ const BLOCK: usize = 512;
 ///
 /// **P-value.** Student's t, two-sided. Where both columns are so skewed or heavy-tailed that it
 /// would reject too often, [`test`](PairMeasure::test) permutes instead.
+///
+/// **Interval.** Fisher's, widened where the rows show clearly more variance than normal ones.
 ///
 /// **Errors.** Besides those of [`PairMeasure::score`]: an infinite value, or several columns a
 /// side.
@@ -64,10 +67,17 @@ impl PairMeasure for Pearson {
         Ok(correlation(both, both.map(mean)).0)
     }
 
+    fn describe(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Described, Error> {
+        let both = [values(x)?, values(y)?];
+        let means = both.map(mean);
+        let noise = inflation(both, |side, value| value - means[side], |_| 1.0);
+        Ok(with_interval(self.compare(x, y)?, noise, x.rows() as f64 - 3.0))
+    }
+
     fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {
-        let holds = Shape::of_values(values(x)?)
-            .is_near_normal_with(Shape::of_values(values(y)?), x.rows());
-        holds.then(|| Ok(student_test(self.compare(x, y)?, x.rows()))).transpose()
+        let holds = Moments::of_values(values(x)?)
+            .is_near_normal_with(Moments::of_values(values(y)?), x.rows());
+        holds.then(|| Ok(student_test(self.describe(x, y)?, x.rows()))).transpose()
     }
 }
 

@@ -1,10 +1,11 @@
 //! Spearman's rho.
 
 use depmeter_copula::{Ranking, tie_term};
-use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Described, Error, Null, PairMeasure, Sample, Side, Test};
 use depmeter_simd::vectorize;
 
-use super::shape::Shape;
+use super::interval::{inflation_of_ranks, spearman_noise, with_interval};
+use super::moments::Moments;
 use super::student_test;
 
 /// The 9! arrangements take a few milliseconds to count.
@@ -20,6 +21,8 @@ const MAX_EXACT_ROWS: usize = 9;
 /// **P-value.** Two-sided: exact up to 9 rows, with or without ties, and Student's t beyond. Where
 /// both columns are nearly all one value, [`test`](PairMeasure::test) permutes instead.
 ///
+/// **Interval.** Bonett and Wright's, widened where the rows show clearly more variance.
+///
 /// **Errors.** Besides those of [`PairMeasure::score`]: several columns a side.
 ///
 /// ```
@@ -34,7 +37,7 @@ const MAX_EXACT_ROWS: usize = 9;
 pub struct Spearman;
 
 impl PairMeasure for Spearman {
-    type Summary = Shape;
+    type Summary = Moments;
 
     fn is_symmetric(&self) -> bool {
         true
@@ -48,23 +51,29 @@ impl PairMeasure for Spearman {
         true
     }
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<Shape, Error> {
+    fn summarise(&self, side: &Sample<'_>) -> Result<Moments, Error> {
         side.require_one_column()?.require_ranks(2)?;
-        Ok(Shape::of_ranks(side.column(0).ranking()))
+        Ok(Moments::of_ranks(side.column(0).ranking()))
     }
 
-    fn compare(&self, x: Side<'_, Shape>, y: Side<'_, Shape>) -> Result<f64, Error> {
+    fn compare(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<f64, Error> {
         let (x, y) = (x.ranking(), y.ranking());
         let product = centred_product(x.doubled_ranks(), y.doubled_ranks());
         Ok((product as f64 / (centred_squares(x) * centred_squares(y)).sqrt()).clamp(-1.0, 1.0))
     }
 
+    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
+        let rho = self.compare(x, y)?;
+        let inflation = inflation_of_ranks([x, y].map(|side| side.ranking().doubled_ranks()));
+        Ok(with_interval(rho, inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
+    }
+
     fn closed_form_test(
         &self,
-        x: Side<'_, Shape>,
-        y: Side<'_, Shape>,
+        x: Side<'_, Moments>,
+        y: Side<'_, Moments>,
     ) -> Result<Option<Test>, Error> {
-        let (score, rows) = (self.compare(x, y)?, x.rows());
+        let (score, rows) = (self.describe(x, y)?, x.rows());
         if rows <= MAX_EXACT_ROWS {
             return Ok(Some(Test::new(
                 score,

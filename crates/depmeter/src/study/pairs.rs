@@ -47,7 +47,8 @@ impl PairsOptions {
 
 impl Study<'_> {
     /// Scores and tests every pair of columns, or the scope's target with each other. The fields of
-    /// the list are `x, y, score, n, p_value, q_value, note`, and with `missed` also `spearman`.
+    /// the list are `x, y, score, n, p_value, q_value, note`, with `missed` also `spearman`, and then
+    /// `low, high, shape, x_predicts_y, y_predicts_x`.
     ///
     /// # Errors
     ///
@@ -164,6 +165,7 @@ impl Study<'_> {
         if has_baseline {
             findings.add_numbers("spearman", pairs.iter().map(|pair| pair.baseline));
         }
+        findings.add_details(pairs.iter().map(|pair| pair.detail));
     }
 
     fn add_square(&self, findings: &mut Findings, matrix: &Matrix) {

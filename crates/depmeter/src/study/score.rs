@@ -1,7 +1,6 @@
 //! One question, under several measures.
 
-use depmeter_measure::{Error, Frame, Null, PairMeasure, Query, Report, Tester, is_quick};
-use depmeter_rdc::AdaptiveRdc;
+use depmeter_measure::{Error, Null, PairMeasure, Query, Report, Tester, is_quick};
 
 use super::Study;
 use crate::{AnyPair, Findings, Measure, Spelling, Takes};
@@ -49,7 +48,8 @@ struct Row<'r> {
 
 impl Study<'_> {
     /// Scores the scope's columns against its other side, or else as one set. The fields are
-    /// `measure, score, n, p_value, note`, with a row for each measure.
+    /// `measure, score, n, p_value, note, low, high, shape, x_predicts_y, y_predicts_x`, with a row
+    /// for each measure.
     ///
     /// With no measures it takes the usual ones, as far as they suit the columns and are quick.
     ///
@@ -83,7 +83,7 @@ impl Study<'_> {
             }
             match Tester::new(measure, &frame, self.significance())?.answer(query) {
                 Ok(report) => {
-                    let note = self.note(named, &frame, query, &report);
+                    let note = self.note(named, query, &report);
                     rows.push(Row { name, report: Some(report), note });
                 }
                 Err(Error::Unordered { .. }) if is_usual => {}
@@ -106,6 +106,8 @@ impl Study<'_> {
         findings.add_counts("n", rows.iter().map(|_| n));
         findings.add_numbers("p_value", rows.iter().map(|row| row.report?.p_value));
         findings.add_text("note", rows.iter().map(|row| &row.note));
+        let details = rows.iter().map(|row| row.report.map(|report| report.detail));
+        findings.add_details(details.map(Option::unwrap_or_default));
         Ok(findings)
     }
 
@@ -134,22 +136,13 @@ impl Study<'_> {
         Ok(usual)
     }
 
-    fn note(
-        &self,
-        named: &NamedMeasure,
-        frame: &Frame<'_>,
-        query: Query<'_>,
-        report: &Report,
-    ) -> String {
+    fn note(&self, named: &NamedMeasure, query: Query<'_>, report: &Report) -> String {
         let mut parts = Vec::new();
-        if let Query::Between { x, y } = query {
-            if named.takes == Some(Takes::Any) && report.score > 0.0 {
-                let resolution =
-                    frame.sides(x, y).and_then(|[x, y]| AdaptiveRdc.resolution(&x, &y));
-                parts.extend(resolution.map(|[x, y]| format!("resolution {x} by {y}")));
-            } else if named.takes == Some(Takes::Set) && x.len() + y.len() > 2 {
-                parts.push("scores all columns jointly".to_owned());
-            }
+        if let Query::Between { x, y } = query
+            && named.takes == Some(Takes::Set)
+            && x.len() + y.len() > 2
+        {
+            parts.push("scores all columns jointly".to_owned());
         }
         parts.extend(report.null.map(Null::note).filter(|source| !source.is_empty()));
         if report.null.is_none() && self.permutations.is_none() {

@@ -117,6 +117,26 @@ impl Basis {
         &self.values[usize::from(bin) * self.stride..][..self.count()]
     }
 
+    /// One combination of the leading features, at every bin.
+    pub fn transform(&self, direction: &[f64]) -> Vec<f64> {
+        let combined = |bin: usize| {
+            let features = &self.values[bin * self.stride..][..self.stride];
+            features.iter().zip(direction).map(|(feature, weight)| feature * weight).sum()
+        };
+        (0..self.bins.sizes.len()).map(combined).collect()
+    }
+
+    /// The mean fourth power of a [`transform`](Self::transform). It is about 1/ε if a share ε of
+    /// the rows carries the transform.
+    pub fn kurtosis(&self, direction: &[f64]) -> f64 {
+        let (mut fourth, mut rows) = (0.0, 0.0);
+        for (value, size) in self.transform(direction).iter().zip(&self.bins.sizes) {
+            fourth += size * value.powi(4);
+            rows += size;
+        }
+        fourth / rows
+    }
+
     /// The features of one degree, from 1. Every contrast of categories has the degree 1.
     pub fn of_degree(&self, degree: usize) -> Range<usize> {
         self.count_up_to(degree - 1)..self.count_up_to(degree)

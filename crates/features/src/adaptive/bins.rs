@@ -46,15 +46,16 @@ impl Ordered<'_> {
         }
     }
 
-    /// Where each value ends.
-    fn value_ends(self) -> Vec<u32> {
-        let mut ends = Vec::new();
+    /// The positions of each distinct value, in increasing order.
+    pub fn values(self) -> impl Iterator<Item = Range<usize>> {
+        let mut ties = self.ties.iter().peekable();
         let mut end = 0;
-        while end < self.order.len() as u32 {
-            end = self.value_at(end).end;
-            ends.push(end);
-        }
-        ends
+        std::iter::from_fn(move || {
+            let start = end;
+            let tie = ties.next_if(|tie| tie.start as usize == start);
+            end = tie.map_or(start + 1, |tie| tie.end as usize);
+            (start < self.order.len()).then_some(start..end)
+        })
     }
 
     /// Where each bin ends: a value that would fill two has its own, and the other rows are shared
@@ -103,9 +104,13 @@ pub struct Bins {
 
 impl Bins {
     pub(super) fn of_numbers(column: Ordered<'_>) -> Self {
-        let has_few_values = column.distinct() <= QUANTILES;
+        let ends = if column.distinct() <= QUANTILES {
+            column.values().map(|value| value.end as u32).collect()
+        } else {
+            column.quantile_ends()
+        };
         let mut bins = Self::default();
-        for end in if has_few_values { column.value_ends() } else { column.quantile_ends() } {
+        for end in ends {
             bins.extend_to(end as usize, bins.sizes.len() as u8);
         }
         bins
@@ -140,7 +145,11 @@ impl Bins {
     }
 
     /// The bin of each row in `order`, among `rows` rows in all.
-    pub(super) fn of_rows(&self, order: &[u32], rows: usize) -> Vec<u8> {
+    ///
+    /// # Panics
+    ///
+    /// If the bins are of a longer column, or a row's number is not below `rows`.
+    pub fn of_rows(&self, order: &[u32], rows: usize) -> Vec<u8> {
         let mut bins = vec![0; rows];
         for run in &self.runs {
             for &row in &order[run.positions.clone()] {

@@ -2,17 +2,19 @@
 //!
 //! A column is cut into [`Bins`], and its [`Basis`] holds the features of each bin. A group of
 //! columns multiplies those into [`terms`], which a [`Span`] makes orthonormal. The first so many
-//! features of either are a [`Level`].
+//! features of either are a [`Level`]. Two single columns meet in their [`Cells`], or through the
+//! kernels of [`Categories`].
 //!
 //! ```
 //! use depmeter_copula::Ranking;
-//! use depmeter_features::adaptive::{Basis, correlations};
+//! use depmeter_features::adaptive::{Basis, Cells};
 //!
 //! let x: Vec<f64> = (-100..=100).map(f64::from).collect();
 //! let y: Vec<f64> = x.iter().map(|x| x * x).collect();
 //! let (x, y) = (Ranking::new(&x)?, Ranking::new(&y)?);
 //! let (x_basis, y_basis) = (Basis::new((&x).into(), false), Basis::new((&y).into(), false));
-//! let products = correlations(x_basis.over(x.order()), y_basis.over(y.order()), 201);
+//! let cells = Cells::new(x_basis.over(x.order()), y_basis.over(y.order()), 201);
+//! let products = cells.correlations();
 //! // A parabola shows between the second feature of x and the first of y.
 //! assert!(products[[0, 0]].abs() < 0.01 && products[[1, 0]] > 0.98);
 //! # Ok::<(), depmeter_copula::Error>(())
@@ -20,13 +22,15 @@
 
 mod basis;
 mod bins;
-mod kernel;
+mod categories;
+mod cells;
 mod level;
 mod span;
 pub mod terms;
 
 pub use basis::{Basis, Binned, SortedBasis};
 pub use bins::{Bins, Ordered, Run};
-pub use kernel::correlations;
+pub use categories::{Categories, Contingency, Explained};
+pub use cells::{Cell, Cells};
 pub use level::Level;
-pub use span::{NEW_SHARE, Span, combine};
+pub use span::{NEW_SHARE, Span, Sums, combine};

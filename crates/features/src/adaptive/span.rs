@@ -12,9 +12,6 @@ use super::{Basis, Binned, Level};
 /// rests on a few rows.
 pub const NEW_SHARE: f64 = 1e-3;
 
-/// Enough rows for a fast matrix product, and few enough that their terms stay in the cache.
-const BLOCK_ROWS: usize = 512;
-
 /// The map (terms − means) · weights, to features that are orthonormal over the rows.
 #[derive(Clone, Debug)]
 pub struct Span {
@@ -54,6 +51,16 @@ impl Span {
         span
     }
 
+    /// The terms of some columns [by degree](terms::by_degree), as far as their rows allow.
+    ///
+    /// # Panics
+    ///
+    /// If there is no column.
+    pub fn of_group(columns: &[Binned<'_>]) -> Self {
+        let bases: Vec<&Basis> = columns.iter().map(|column| &*column.basis).collect();
+        Self::new(columns, &terms::by_degree(&bases, terms::budget(columns[0].bins.len())))
+    }
+
     /// The features of one column as they are: its first level, and those with at most `limit`.
     pub fn of_column(column: usize, basis: &Basis, limit: usize) -> Self {
         let mut levels = basis.levels.clone();
@@ -69,10 +76,7 @@ impl Span {
 
     /// A row for each term.
     fn centred_terms(&self, columns: &[Binned<'_>], rows: Range<usize>) -> Array2<f64> {
-        let mut values = Array2::zeros((self.terms.len(), rows.len()));
-        let block = values.as_slice_mut().expect("a fresh array is contiguous");
-        terms::fill(columns, &self.terms, rows, block);
-        values - self.means.view().insert_axis(Axis(1))
+        terms::values(columns, &self.terms, rows) - self.means.view().insert_axis(Axis(1))
     }
 
     /// One combination of the leading features, at every row.
@@ -84,25 +88,51 @@ impl Span {
             .collect()
     }
 
-    /// The correlation of each of these features with each of another span's, on the same rows.
-    pub fn correlations(
-        &self,
+    /// The mean products of these terms with another span's, on the same rows.
+    pub fn sums<'s>(
+        &'s self,
         columns: &[Binned<'_>],
-        other: &Self,
+        other: &'s Self,
         other_columns: &[Binned<'_>],
-    ) -> Array2<f64> {
-        let mut sums = Array2::zeros((self.terms.len(), other.terms.len()));
+    ) -> Sums<'s> {
+        let mut products = Array2::zeros((self.terms.len(), other.terms.len()));
         for block in blocks(columns) {
             let own_terms = self.centred_terms(columns, block.clone());
-            sums += &own_terms.dot(&other.centred_terms(other_columns, block).t());
+            products += &own_terms.dot(&other.centred_terms(other_columns, block).t());
         }
-        self.weights.t().dot(&sums).dot(&other.weights) / columns[0].bins.len() as f64
+        Sums { spans: [self, other], products: products / columns[0].bins.len() as f64 }
+    }
+}
+
+/// The result of [`Span::sums`].
+#[derive(Debug)]
+pub struct Sums<'s> {
+    spans: [&'s Span; 2],
+    products: Array2<f64>,
+}
+
+impl Sums<'_> {
+    /// The correlation of each feature of the first span with each of the second.
+    pub fn correlations(&self) -> Array2<f64> {
+        self.spans[0].weights.t().dot(&self.products).dot(&self.spans[1].weights)
+    }
+
+    /// The correlation of each feature of one `side`, 0 or 1, with those of one column of the
+    /// other, as far as that side has them as terms.
+    pub fn with_column(&self, side: usize, column: usize) -> Array2<f64> {
+        let mut places = Vec::new();
+        for (place, term) in self.spans[1 - side].terms.iter().enumerate() {
+            if matches!(term[..], [only] if only.column == column) {
+                places.push(place);
+            }
+        }
+        let products = if side == 0 { self.products.view() } else { self.products.t() };
+        self.spans[side].weights.t().dot(&products.select(Axis(1), &places))
     }
 }
 
 fn blocks(columns: &[Binned<'_>]) -> impl Iterator<Item = Range<usize>> + use<> {
-    let rows = columns[0].bins.len();
-    (0..rows).step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
+    terms::blocks(columns[0].bins.len())
 }
 
 /// weights · terms, with contiguous rows.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use ndarray::Array2;
 
 use super::basis::{LADDER, ROWS_A_FEATURE};
 use super::{Basis, Binned};
@@ -16,6 +17,9 @@ const MAX_WORK: usize = 4_000_000_000;
 
 /// However long the table, five columns keep all their terms up to degree 3.
 const MIN_BUDGET: usize = 64;
+
+/// Enough rows for a fast matrix product, and few enough that their terms stay in the cache.
+const BLOCK_ROWS: usize = 512;
 
 /// One feature of one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +51,18 @@ pub fn fill(columns: &[Binned<'_>], terms: &[Term], rows: Range<usize>, block: &
             }
         }
     }
+}
+
+/// The terms' values at some rows, with a row for each term.
+pub fn values(columns: &[Binned<'_>], terms: &[Term], rows: Range<usize>) -> Array2<f64> {
+    let mut values = Array2::zeros((terms.len(), rows.len()));
+    fill(columns, terms, rows, values.as_slice_mut().expect("a fresh array is contiguous"));
+    values
+}
+
+/// So many rows, in the blocks whose [`values`] are best made at a time.
+pub fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
 }
 
 /// Some features of one column, each as a term of its own.

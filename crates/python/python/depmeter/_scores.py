@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from . import _findings, _input, _native
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result:
     """A score and its p-value. It unpacks as the two, and `float()` gives the score."""
 
@@ -19,6 +19,14 @@ class Result:
     n: int
     #: Where a simulated p-value comes from.
     note: str = ""
+    #: A 95% interval of the score, from `ardc`, `pearson`, `spearman` and `kendall`.
+    low: float | None = None
+    high: float | None = None
+    #: From `ardc`: `rising`, `falling`, `u`, `wave`, `spread`, `pattern` or `groups`.
+    shape: str = ""
+    #: From `ardc`: the share of y's variation that x explains, and the other way round.
+    x_predicts_y: float | None = None
+    y_predicts_x: float | None = None
 
     @property
     def statistic(self) -> float:
@@ -29,6 +37,14 @@ class Result:
     def pvalue(self) -> float | None:
         """The p-value, under SciPy's name."""
         return self.p_value
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{field.name}={getattr(self, field.name)!r}"
+            for field in fields(self)
+            if field.name == "note" or getattr(self, field.name) != field.default
+        )
+        return f"Result({', '.join(shown)})"
 
     def __float__(self) -> float:
         return self.score
@@ -108,5 +124,10 @@ def _answer(
     row = {name: one for name, (one,) in _findings.fields(_native.score(table, options)).items()}
     if math.isnan(row["score"]):
         raise ValueError(row["note"])
-    p_value = None if math.isnan(row["p_value"]) else float(row["p_value"])
-    return Result(float(row["score"]), p_value, int(row["n"]), row["note"])
+    numbers = {
+        name: None if math.isnan(row[name]) else float(row[name])
+        for name in ("p_value", "low", "high", "x_predicts_y", "y_predicts_x")
+    }
+    return Result(
+        float(row["score"]), n=int(row["n"]), note=row["note"], shape=row["shape"], **numbers
+    )

@@ -53,7 +53,10 @@ def pairs(
     group: Any = None,
     **settings: object,
 ) -> Any:
-    """Score every pair of columns, strongest first: `x, y, score, n, p_value, q_value, note`.
+    """Score every pair of columns, and list first those that are surely strongest.
+
+    The result has `x, y, score, n, p_value, q_value, note`, and as in `Result` also
+    `low, high, shape, x_predicts_y, y_predicts_x`.
 
     `target` pairs one column with each other. `top` keeps the strongest, and `fdr` the discoveries
     at that false discovery rate; the q-values are those of all pairs either way. `missed` shows the

@@ -5,14 +5,16 @@ use std::borrow::Cow;
 
 use depmeter_cca::Factor;
 use depmeter_features::adaptive::terms::{self, Term};
-use depmeter_features::adaptive::{Binned, Level, NEW_SHARE, combine};
-use depmeter_measure::{ConditionalModel, ConditionalTest, Error, Gain, Sample};
+use depmeter_features::adaptive::{Basis, Binned, Level, NEW_SHARE, combine};
+use depmeter_measure::{ConditionalModel, ConditionalTest, Error, Gain, Null, Sample, Test};
 use itertools::Itertools;
 use ndarray::{Array2, Axis, s};
 
 use super::joint::MAX_PRODUCTS;
-use super::ladder::Ladder;
-use super::{AdaptiveRdc, MIN_ROWS, bases};
+use super::ladder::{Ladder, cumulative};
+use super::pair::Pair;
+use super::strength::credit;
+use super::{AdaptiveRdc, Features, MIN_ROWS};
 
 /// Finer features of a target add little to a prediction, and are hard to account for.
 const TARGET_DEGREES: [usize; 3] = [1, 2, 4];
@@ -69,8 +71,13 @@ fn orthonormal(columns: &[Binned<'_>], levels: &[Vec<Term>], accounted: &Array2<
 }
 
 fn binned(sample: &Sample<'_>) -> Vec<Binned<'static>> {
-    let columns = bases(sample).into_iter().zip(sample.rankings());
-    columns.map(|(basis, ranking)| Binned::new(Cow::Owned(basis), ranking.order())).collect()
+    let binned = |(ranking, column): (&depmeter_copula::Ranking, &depmeter_measure::Column<'_>)| {
+        Binned::new(
+            Cow::Owned(Basis::new(ranking.into(), column.is_categorical())),
+            ranking.order(),
+        )
+    };
+    sample.rankings().into_iter().zip(sample.columns()).map(binned).collect()
 }
 
 /// The features of one column, in levels that end at the given degrees.
@@ -103,23 +110,28 @@ impl Model {
         let n = self.accounted.ncols();
         let (x, y) = (&new.features, &self.target.features);
         // What is left of the target may be noisier where the new features are large.
-        let variances = (self.accounted.nrows() > 0).then(|| (x * x).dot(&(y * y).t()) / n as f64);
-        gain(
-            &Ladder {
-                correlations: x.dot(&y.t()) / n as f64,
-                levels: [&new.levels, &self.target.levels],
-                rows: n - self.accounted.nrows(),
-                variances,
-            },
-            n,
-        )
+        let variances = cumulative((x * x).dot(&(y * y).t()) / n as f64);
+        let squares = cumulative((x.dot(&y.t()) / n as f64).pow2());
+        let levels = [&new.levels[..], &self.target.levels];
+        let ladder = Ladder::of_squares(levels, n - self.accounted.nrows(), |[a, b]| {
+            let inflation = variances[[a - 1, b - 1]] / (a * b) as f64;
+            squares[[a - 1, b - 1]]
+                / if self.accounted.nrows() > 0 { inflation.max(1.0) } else { 1.0 }
+        });
+        gain(&ladder, n)
     }
 }
 
 fn gain(ladder: &Ladder<'_>, rows: usize) -> Gain {
-    let mut test = ladder.test();
-    test.n = rows;
-    Gain { test, share: ladder.share(), statistic: ladder.largest_statistic() }
+    // The largest share of the target's features that is explained, less chance.
+    let mut share = 0.0_f64;
+    for block in &ladder.blocks {
+        let excess = block.statistic - block.cells() - block.cells().sqrt();
+        share = share.max(excess / (ladder.rows * block.y.count) as f64);
+    }
+    let p_value = ladder.p_value();
+    let test = Test::new((share * credit(p_value)).sqrt(), p_value, rows, Null::Formula);
+    Gain { test, share, statistic: ladder.largest_statistic() }
 }
 
 impl ConditionalModel for Model {
@@ -170,9 +182,9 @@ impl ConditionalTest for AdaptiveRdc {
         let width = others.width();
         both.require_variation(MIN_ROWS)?;
         if width == 1 {
-            let bases = bases(&both);
-            let [x, y] = [0, 1].map(|side| bases[side].over(both.column(side).ranking().order()));
-            return Ok(gain(&Ladder::of_columns(x, y, rows), rows));
+            let features = Features::of_columns(&both);
+            let pair = Pair::new([0, 1].map(|side| features.single(&both, side)), rows);
+            return Ok(Gain { test: pair.test(), ..gain(&pair.ladder, rows) });
         }
         let (given, limit) = (binned(others), terms::budget(rows));
         let alone = (0..width).flat_map(|column| {

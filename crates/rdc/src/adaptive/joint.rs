@@ -1,14 +1,17 @@
 //! The adaptive RDC of a set of columns.
 
 use depmeter_features::adaptive::{Binned, Level, Span, terms};
-use depmeter_measure::{Error, JointMeasure, Null, PairMeasure, Sample, Test};
+use depmeter_measure::{Described, Detail, Error, JointMeasure, Null, PairMeasure, Sample, Test};
 use depmeter_stattests::{HarmonicMean, tails};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::ladder::{Block, Ladder, relative_statistic};
+use super::group::discounted;
+use super::ladder::relative_statistic;
 use super::null::NullMoments;
-use super::{AdaptiveRdc, MIN_ROWS, bases, binned};
+use super::pair::Pair;
+use super::spans::{Spanned, Spans};
+use super::{AdaptiveRdc, Features, MIN_ROWS};
 
 /// Pairs times rows, about a minute's work. A pair also costs as much as some rows.
 const MAX_WORK: u64 = 30_000_000_000;
@@ -39,7 +42,8 @@ const REFINED: std::ops::Range<f64> = 0.001..0.2;
 /// The [adaptive RDC](super::AdaptiveRdc) of a set of columns: the strongest dependence within it,
 /// from 0 to 1. For two columns it equals that of the pair.
 ///
-/// The score is the highest of any pair, or of any column with the product of two or more others.
+/// The score is the highest of any pair, or of any column with the product of two or more others,
+/// each counted as far as its p-value allows for their number.
 /// The p-value combines three kinds of evidence: each pair; sums over all pairs, which find weak
 /// dependence that is spread out; and the products, which find dependence that no pair shows.
 /// Products are searched size by size while there are at most 300 subsets, so triples up to 13
@@ -66,7 +70,7 @@ pub struct JointAdaptiveRdc;
 /// What one pair, one product or a whole set shows.
 #[derive(Clone, Copy, Default)]
 struct Evidence {
-    score: f64,
+    described: Described,
     p_value: f64,
     /// What permutations compare.
     statistic: f64,
@@ -92,7 +96,11 @@ impl JointMeasure for JointAdaptiveRdc {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(of_set(sample)?.score)
+        Ok(of_set(sample)?.described.score)
+    }
+
+    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
+        Ok(of_set(sample)?.described)
     }
 
     fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
@@ -100,8 +108,8 @@ impl JointMeasure for JointAdaptiveRdc {
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        let Evidence { score, p_value, .. } = of_set(sample)?;
-        Ok(Some(Test::new(score, p_value, sample.rows(), Null::Formula)))
+        let Evidence { described, p_value, .. } = of_set(sample)?;
+        Ok(Some(Test::new(described, p_value, sample.rows(), Null::Formula)))
     }
 
     fn is_formula_rough(&self, sample: &Sample<'_>, p_value: f64) -> bool {
@@ -115,18 +123,21 @@ fn of_set(sample: &Sample<'_>) -> Result<Evidence, Error> {
     Error::check_cost("columns", (2 * MAX_WORK / (rows as u64 + ROWS_A_PAIR)).isqrt(), width)?;
     sample.require_variation(MIN_ROWS)?;
     let sample = if width > 2 { sample.with_canonical_columns() } else { sample.clone() };
-    let bases = bases(&sample);
-    let side = |column: usize| bases[column].over(sample.column(column).ranking().order());
+    let features = Features::of_columns(&sample);
+    let side = |column: usize| features.single(&sample, column);
     let pairs: Vec<PairEvidence> = subsets(width, 2)
         .into_par_iter()
-        .map(|pair| of_pair(&Ladder::of_columns(side(pair[0]), side(pair[1]), rows)))
+        .map(|pair| of_pair(&Pair::new([side(pair[0]), side(pair[1])], rows)))
         .collect();
     if let [only] = &pairs[..] {
         return Ok(only.alone);
     }
 
-    let binned = binned(&bases, &sample);
-    let mut parts = vec![(PAIRS_WEIGHT, any_of(pairs.iter().map(|pair| (1.0, pair.alone))))];
+    let binned = features.binned(&sample);
+    let mut parts = vec![(
+        PAIRS_WEIGHT,
+        any_of(&pairs.iter().map(|pair| (1.0, pair.alone)).collect::<Vec<_>>()),
+    )];
     for (index, weight) in SUM_WEIGHTS.into_iter().enumerate() {
         parts.push((weight, summed(&pairs, index, &binned)));
     }
@@ -142,26 +153,39 @@ fn of_set(sample: &Sample<'_>) -> Result<Evidence, Error> {
         if searched > MAX_SUBSETS {
             break;
         }
-        let products: Vec<Evidence> =
-            subsets(width, size).into_par_iter().filter_map(|set| product(&binned, &set)).collect();
+        let sets = subsets(width, size).into_par_iter();
+        let products: Vec<_> =
+            sets.filter_map(|set| Some((1.0, product(&binned, &set)?))).collect();
         if !products.is_empty() {
-            parts.push((weight, any_of(products.into_iter().map(|product| (1.0, product)))));
+            parts.push((weight, any_of(&products)));
         }
         weight /= 2.0;
     }
-    Ok(any_of(parts))
+    let mut all = any_of(&parts);
+    // A set has no two sides to give a shape or a direction.
+    all.described.detail = Detail { interval: all.described.detail.interval, ..Detail::default() };
+    Ok(all)
 }
 
 /// The strongest of some parts, each with its weight in the p-value.
-fn any_of(parts: impl IntoIterator<Item = (f64, Evidence)>) -> Evidence {
-    let mut all = Evidence::default();
+fn any_of(parts: &[(f64, Evidence)]) -> Evidence {
     let mut p_values = HarmonicMean::default();
     for (weight, part) in parts {
-        all.score = all.score.max(part.score);
-        all.statistic = all.statistic.max(part.statistic);
-        p_values.add(weight, part.p_value);
+        p_values.add(*weight, part.p_value);
     }
-    Evidence { p_value: p_values.p_value(), ..all }
+    let mut all = Evidence { p_value: p_values.p_value(), ..Evidence::default() };
+    let total: f64 = parts.iter().map(|(weight, _)| weight).sum();
+    let mut high = 0.0_f64;
+    for (weight, part) in parts {
+        let described = discounted(part.described, all.p_value.max(part.p_value * total / weight));
+        if described.score > all.described.score || all.described.detail.interval.is_none() {
+            all.described = described;
+        }
+        high = high.max(described.detail.interval.map_or(0.0, |interval| interval.high));
+        all.statistic = all.statistic.max(part.statistic);
+    }
+    all.described.detail.interval = all.described.detail.interval.map(|own| own.holding(high));
+    all
 }
 
 /// The sum of the pairs' statistics at one of the [`SUMMED`] resolutions.
@@ -180,7 +204,7 @@ fn summed(pairs: &[PairEvidence], index: usize, columns: &[Binned<'_>]) -> Evide
     let triples = features.powi(3) * width * (width - 1.0) * (width - 2.0);
     null.third_cumulant += 8.0 * triples / columns[0].bins.len() as f64;
     let p_value = null.p_value(statistic);
-    Evidence { score: 0.0, p_value, statistic: relative_statistic(statistic, null.mean) }
+    Evidence { p_value, statistic: relative_statistic(statistic, null.mean), ..Evidence::default() }
 }
 
 /// Do the columns lie far from their medians together, or in turn? Unlike a trend, that has the
@@ -207,26 +231,24 @@ fn level(levels: &[Level], limit: usize) -> Option<&Level> {
     levels.iter().rfind(|level| level.count <= limit).or(levels.first())
 }
 
-fn evidence(ladder: &Ladder<'_>) -> Evidence {
-    Evidence {
-        score: ladder.peak().score,
-        p_value: ladder.p_value(),
-        statistic: ladder.largest_statistic(),
-    }
-}
-
-fn of_pair(ladder: &Ladder<'_>) -> PairEvidence {
-    let summands = SUMMED.map(|limit| match ladder.levels.map(|levels| level(levels, limit)) {
-        [Some(x), Some(y)] => Summand {
-            statistic: ladder.statistic(Block { x, y }),
-            null: NullMoments::of_block(x, y, ladder.rows),
-        },
-        _ => Summand::default(),
+fn of_pair(pair: &Pair<'_>) -> PairEvidence {
+    let ladder = &pair.ladder;
+    let summands = SUMMED.map(|limit| {
+        let counts = ladder.levels.map(|levels| level(levels, limit).map(|level| level.count));
+        let block =
+            ladder.blocks.iter().find(|block| [Some(block.x.count), Some(block.y.count)] == counts);
+        block.map_or_else(Summand::default, |block| Summand {
+            statistic: block.statistic,
+            null: NullMoments::of_block(block.x, block.y, ladder.rows),
+        })
     });
     let is_smooth =
         ladder.levels.iter().all(|levels| levels.get(1).is_some_and(|level| level.is_smooth));
-    let spread = is_smooth.then(|| ladder.correlations[[1, 1]]);
-    PairEvidence { alone: evidence(ladder), summands, spread }
+    let spread = pair.correlations().filter(|_| is_smooth).map(|correlations| correlations[[1, 1]]);
+    let test = pair.test();
+    let statistic = ladder.largest_statistic();
+    let alone = Evidence { described: test.described(), p_value: test.p_value, statistic };
+    PairEvidence { alone, summands, spread }
 }
 
 /// The last column of the subset against the products of the others' first features. Only the last
@@ -237,8 +259,12 @@ fn product(binned: &[Binned<'_>], subset: &[usize]) -> Option<Evidence> {
         terms::products(binned, others, terms::budget(binned[0].bins.len()).min(MAX_PRODUCTS));
     levels.first()?;
     let products = Span::new(binned, &levels);
-    let single = Span::of_column(last, &binned[last].basis, levels.len());
-    Ladder::of_spans(&products, binned, &single, binned).ok().as_ref().map(evidence)
+    let single = Span::of_column(0, &binned[last].basis, levels.len());
+    let target = Spanned { span: &single, columns: &binned[last..=last] };
+    let spans = Spans::new([Spanned { span: &products, columns: binned }, target]).ok()?;
+    let p_value = spans.ladder.p_value();
+    let described = spans.describe(&spans.strength(), p_value);
+    Some(Evidence { described, p_value, statistic: spans.ladder.largest_statistic() })
 }
 
 fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {

@@ -1,20 +1,29 @@
 //! The adaptive estimator.
 
 mod conditional;
+mod curve;
+mod flag;
+mod group;
 mod joint;
 mod ladder;
 mod null;
+mod pair;
+mod pattern;
+mod share;
+mod spans;
+mod strength;
 
 use std::borrow::Cow;
 
-use depmeter_features::adaptive::{Basis, Binned, Ordered, Span, terms};
+use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, ConditionalTest, Error, JointMeasure, PairMeasure, Sample, Side, Test,
-    with_sides,
+    AsSample, Column, ConditionalTest, Described, Error, JointMeasure, PairMeasure, Sample, Side,
+    Test, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
-use ladder::Ladder;
+use pair::{Pair, Single, Variable};
+use spans::Spans;
 
 /// With fewer rows there are too few arrangements for a curve to describe.
 const MIN_ROWS: usize = 10;
@@ -22,19 +31,23 @@ const MIN_ROWS: usize = 10;
 /// The most columns on a side, counting each category as one.
 const MAX_FEATURES: u64 = 2000;
 
-/// The adaptive RDC: the highest correlation between functions of x and of y, less what chance
-/// would give. It is 0 or near it for independent data, 1 where one side determines the other, and
-/// |ρ| for normal data. It has no settings and no seed, and increasing maps of a column do not
-/// change it.
+/// The adaptive RDC: how strongly the bulk of the rows ties x to y. It is 0 or near it for
+/// independent data, 1 where one side determines the other, and |ρ| for normal data. It has no
+/// settings and no seed, and increasing maps of a column do not change it.
 ///
-/// Like [`Rdc`](crate::Rdc) it finds the canonical correlation of features of the ranks, but it
-/// does so at every resolution from 1 to 32 features a side. With r the correlation at one
-/// resolution and e the r² that chance reaches there, the score is the largest √((r² − e)/(1 − e)),
-/// or 0.
+/// Like [`Rdc`](crate::Rdc) it correlates features of the ranks, but at every resolution from 1 to
+/// 32 features a side. The score is the root of the largest of three shares, each less chance:
 ///
-/// A side may be numbers, with any ties, or categories, or a group of such columns. A group's
-/// features include products of its columns' features. Categories that occur once are pooled, as
-/// are those beyond the 255 commonest. Infinities are ordinary values, and NaN is an error.
+/// - of one side's **level** (its first feature, or its categories) that the other explains;
+/// - of its **spread** (its second feature);
+/// - a finer **pattern**: a squared canonical correlation, discounted if few rows carry it.
+///
+/// A share counts in full at p ≤ 0.005, and not at all at p ≥ 0.2. The [`Test`] also has an
+/// interval, a shape and the two shares of the levels.
+///
+/// A side may be numbers, with any ties, or any number of categories, or a group of such columns. A
+/// group's features include products of its columns' features, for which it pools the categories
+/// beyond the 255 commonest. Infinities are ordinary values, and NaN is an error.
 ///
 /// **Cost.** One ranking a column, then one pass for two single columns. A group with k features
 /// takes O(n·k²), where k is at most 256 unless it has more columns, up to 2,000.
@@ -65,47 +78,77 @@ pub struct AdaptiveRdc;
 pub struct AdaptiveFit {
     /// The score and its p-value.
     pub test: Test,
-    /// The number of features of x behind the score. 1 means monotone, and k allows k − 1 turns.
+    /// The number of features of x in its transform. 1 means monotone, and k allows k − 1 turns.
     pub resolution_x: usize,
     /// Likewise for y.
     pub resolution_y: usize,
     /// f(x) for each row, with mean 0 and mean square 1. Its sign is chosen so that it does not
     /// fall with the first column of x.
     pub transform_x: Vec<f64>,
-    /// g(y) for each row, scaled likewise. Its correlation with f(x) is the score before chance is
-    /// taken off.
+    /// g(y) for each row, scaled likewise. No other functions at this resolution correlate more
+    /// than f(x) and g(y).
     pub transform_y: Vec<f64>,
 }
 
 /// The features of one side.
 #[derive(Clone, Debug)]
 pub struct Features {
-    bases: Vec<Basis>,
+    variables: Vec<Variable>,
     /// Absent for a single column.
     group: Option<Span>,
 }
 
 impl Features {
-    fn span(&self) -> Cow<'_, Span> {
-        self.group.as_ref().map_or_else(
-            || Cow::Owned(Span::of_column(0, &self.bases[0], usize::MAX)),
-            Cow::Borrowed,
-        )
+    fn of_columns(sample: &Sample<'_>) -> Self {
+        let columns = sample.rankings().into_iter().zip(sample.columns());
+        let variables =
+            columns.map(|(ranking, column)| Variable::new(ranking.into(), column.is_categorical()));
+        Self { variables: variables.collect(), group: None }
+    }
+
+    fn single<'s>(&'s self, sample: &'s Sample<'_>, index: usize) -> Single<'s> {
+        let column = sample.column(index);
+        Single {
+            variable: &self.variables[index],
+            sorted: column.ranking().into(),
+            is_categorical: column.is_categorical(),
+        }
+    }
+
+    fn binned(&self, sample: &Sample<'_>) -> Vec<Binned<'_>> {
+        let columns = self.variables.iter().zip(sample.rankings());
+        columns
+            .map(|(variable, ranking)| Binned::new(variable.basis(ranking.into()), ranking.order()))
+            .collect()
+    }
+
+    fn span(&self, columns: &[Binned<'_>]) -> Cow<'_, Span> {
+        match &self.group {
+            Some(span) => Cow::Borrowed(span),
+            None => Cow::Owned(Span::of_column(0, &columns[0].basis, usize::MAX)),
+        }
     }
 }
 
-fn bases(sample: &Sample<'_>) -> Vec<Basis> {
-    sample
-        .rankings()
-        .into_iter()
-        .zip(sample.columns())
-        .map(|(ranking, column)| Basis::new(ranking.into(), column.is_categorical()))
-        .collect()
+/// Both sides as a pair, unless one has several columns.
+fn pair<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Option<Pair<'s>> {
+    let is_pair = x.sample.width() == 1 && y.sample.width() == 1;
+    is_pair.then(|| Pair::new([x, y].map(|side| side.summary.single(side.sample, 0)), x.rows()))
 }
 
-fn binned<'b>(bases: &'b [Basis], sample: &Sample<'_>) -> Vec<Binned<'b>> {
-    let columns = bases.iter().zip(sample.rankings());
-    columns.map(|(basis, ranking)| Binned::new(Cow::Borrowed(basis), ranking.order())).collect()
+fn test(x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Test, Error> {
+    pair(x, y).map_or_else(|| group::test([x, y]), |pair| Ok(pair.test()))
+}
+
+/// The directions of the best block, or where none clears chance those of the first.
+fn directions(spans: &Spans<'_>) -> Result<[Vec<f64>; 2], Error> {
+    if let Some(pattern) = spans.pattern(0.0) {
+        return Ok(pattern.directions);
+    }
+    let Some(first) = spans.ladder.blocks.first() else { return Ok(Default::default()) };
+    let block = spans.correlations.slice(ndarray::s![..first.x.count, ..first.y.count]);
+    let svd = depmeter_cca::svd::decompose(block)?;
+    Ok([svd.left, svd.right].map(|vectors| vectors.column(0).to_vec()))
 }
 
 impl AdaptiveRdc {
@@ -114,7 +157,7 @@ impl AdaptiveRdc {
         JointAdaptiveRdc
     }
 
-    /// The numbers of features of x and of y behind the score, as in [`AdaptiveFit`].
+    /// The numbers of features of x and of y that show the dependence best, as in [`AdaptiveFit`].
     ///
     /// # Errors
     ///
@@ -124,7 +167,8 @@ impl AdaptiveRdc {
         x: &(impl AsSample + ?Sized),
         y: &(impl AsSample + ?Sized),
     ) -> Result<[usize; 2], Error> {
-        with_sides(self, x, y, |x, y| with_ladder(x, y, |ladder| ladder.peak().counts))
+        let directions = with_sides(self, x, y, |x, y| group::with_spans([x, y], directions)?)?;
+        Ok(directions.map(|direction| direction.len()))
     }
 
     /// The test, with the resolution at which the dependence shows and the transforms that show it.
@@ -147,37 +191,18 @@ impl AdaptiveRdc {
         y: &(impl AsSample + ?Sized),
     ) -> Result<AdaptiveFit, Error> {
         with_sides(self, x, y, |x, y| {
-            let (test, [f, g]) = with_ladder(x, y, |ladder| {
-                ladder.directions(ladder.peak().counts).map(|found| (ladder.test(), found))
-            })??;
-            let mut transforms = [(x, &f), (y, &g)].map(|(side, direction)| {
-                side.summary.span().transform(&binned(&side.summary.bases, side.sample), direction)
-            });
-            crate::orient(&mut transforms, x.ranking());
-            let [transform_x, transform_y] = transforms;
-            Ok(AdaptiveFit {
-                test,
-                resolution_x: f.len(),
-                resolution_y: g.len(),
-                transform_x,
-                transform_y,
-            })
+            let test = test(x, y)?;
+            group::with_spans([x, y], |spans| {
+                let directions = directions(spans)?;
+                let mut transforms =
+                    [0, 1].map(|side| spans.sides[side].transform(&directions[side]));
+                crate::orient(&mut transforms, x.ranking());
+                let [transform_x, transform_y] = transforms;
+                let [resolution_x, resolution_y] = directions.map(|direction| direction.len());
+                Ok(AdaptiveFit { test, resolution_x, resolution_y, transform_x, transform_y })
+            })?
         })
     }
-}
-
-fn with_ladder<R>(
-    x: Side<'_, Features>,
-    y: Side<'_, Features>,
-    work: impl FnOnce(&Ladder<'_>) -> R,
-) -> Result<R, Error> {
-    if let ([x_basis], [y_basis]) = (&x.summary.bases[..], &y.summary.bases[..]) {
-        let (x, y) = (x_basis.over(x.ranking().order()), y_basis.over(y.ranking().order()));
-        return Ok(work(&Ladder::of_columns(x, y, x.order.len())));
-    }
-    let [x_span, y_span] = [x, y].map(|side| side.summary.span());
-    let [x_columns, y_columns] = [x, y].map(|side| binned(&side.summary.bases, side.sample));
-    Ok(work(&Ladder::of_spans(&x_span, &x_columns, &y_span, &y_columns)?))
 }
 
 impl PairMeasure for AdaptiveRdc {
@@ -206,20 +231,26 @@ impl PairMeasure for AdaptiveRdc {
     fn summarise(&self, side: &Sample<'_>) -> Result<Features, Error> {
         Error::check_cost("columns", MAX_FEATURES, side.width())?;
         side.require_variation(MIN_ROWS)?;
-        let bases = bases(side);
-        Error::check_cost(
-            "columns and categories",
-            MAX_FEATURES,
-            bases.iter().map(|basis| basis.of_degree(1).len()).sum(),
-        )?;
-        let levels =
-            || terms::by_degree(&bases.iter().collect::<Vec<_>>(), terms::budget(side.rows()));
-        let group = (bases.len() > 1).then(|| Span::new(&binned(&bases, side), &levels()));
-        Ok(Features { bases, group })
+        let features = Features::of_columns(side);
+        if side.width() == 1 {
+            return Ok(features);
+        }
+        let columns = features.binned(side);
+        let first_terms = columns.iter().map(|column| column.basis.of_degree(1).len()).sum();
+        Error::check_cost("columns and categories", MAX_FEATURES, first_terms)?;
+        let group = Some(Span::of_group(&columns));
+        Ok(Features { group, ..features })
     }
 
     fn compare(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<f64, Error> {
-        with_ladder(x, y, |ladder| ladder.peak().score)
+        match pair(x, y) {
+            Some(pair) => Ok(pair.score(pair.ladder.p_value())),
+            None => Ok(group::test([x, y])?.score),
+        }
+    }
+
+    fn describe(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Described, Error> {
+        test(x, y).map(Test::described)
     }
 
     fn closed_form_test(
@@ -227,28 +258,40 @@ impl PairMeasure for AdaptiveRdc {
         x: Side<'_, Features>,
         y: Side<'_, Features>,
     ) -> Result<Option<Test>, Error> {
-        with_ladder(x, y, |ladder| Some(ladder.test()))
+        test(x, y).map(Some)
     }
 
     fn statistic(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<f64, Error> {
-        with_ladder(x, y, |ladder| ladder.largest_statistic())
+        match pair(x, y) {
+            Some(pair) => Ok(pair.ladder.largest_statistic()),
+            None => group::with_spans([x, y], |spans| spans.ladder.largest_statistic()),
+        }
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
         let [x_sorted, y_sorted] = [x, y].map(|column| column.ranking().kept(keep));
-        let basis = |sorted: Ordered<'_>, column: &Column<'_>| {
+        let variable = |sorted: Ordered<'_>, column: &Column<'_>| {
             (sorted.order.len() >= MIN_ROWS && sorted.distinct() > 1)
-                .then(|| Basis::new(sorted, column.is_categorical()))
+                .then(|| Variable::new(sorted, column.is_categorical()))
         };
-        let x_basis = basis((&x_sorted).into(), x)?;
-        // A basis depends on the ties alone, so columns without any share one.
+        let x_variable = variable((&x_sorted).into(), x)?;
+        // A variable depends on the ties alone, so columns without any share one.
         let is_shared = x_sorted.ties == y_sorted.ties && x.is_categorical() == y.is_categorical();
-        let y_basis = if is_shared {
-            Cow::Borrowed(&x_basis)
+        let y_variable = if is_shared {
+            Cow::Borrowed(&x_variable)
         } else {
-            Cow::Owned(basis((&y_sorted).into(), y)?)
+            Cow::Owned(variable((&y_sorted).into(), y)?)
         };
-        let (x, y) = (x_basis.over(&x_sorted.order), y_basis.over(&y_sorted.order));
-        Some(Ladder::of_columns(x, y, keep.len()).test())
+        let x = Single {
+            variable: &x_variable,
+            sorted: (&x_sorted).into(),
+            is_categorical: x.is_categorical(),
+        };
+        let y = Single {
+            variable: &y_variable,
+            sorted: (&y_sorted).into(),
+            is_categorical: y.is_categorical(),
+        };
+        Some(Pair::new([x, y], keep.len()).test())
     }
 }

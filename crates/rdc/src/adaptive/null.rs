@@ -47,7 +47,7 @@ impl NullMoments {
         Self {
             // An arrangement takes Q, on average, to b/m of the projection on all centred vectors.
             mean: a * b,
-            variance: variance(x, y, n),
+            variance: (n - 1.0).powi(2) * trace_variance(x, b, b, y.mean_square, rows),
             third_cumulant: third_cumulant(x, y, n),
             coincidences: (!is_bounded).then(|| Coincidences::new(x, y, n)),
             // At most min(a, b) canonical correlations can be 1.
@@ -122,14 +122,23 @@ fn of_both(x: &Level, y: &Level, term: impl Fn(&Level, f64) -> f64) -> f64 {
     term(x, x.count as f64) * term(y, y.count as f64)
 }
 
-/// Exact: m² times the variance of tr(PQ) in Kazi-Aoual, Hitier, Sabatier and Lebreton, *Refined
-/// approximations to permutation tests for multivariate inference* (1995). For a projection on k
-/// features, tr P = tr P² = k, and ΣPᵢᵢ² is the mean of h², divided by n.
-fn variance(x: &Level, y: &Level, n: f64) -> f64 {
-    let m = n - 1.0;
-    let normal = 2.0 * of_both(x, y, |_, k| k * (m - k));
-    let kurtosis = of_both(x, y, |level, k| (n + 1.0) * level.mean_square - m * k * (k + 2.0));
-    (normal + kurtosis * m / (n * (n - 3.0))) / ((n + 1.0) * (n - 2.0))
+/// The exact variance of tr(PW) over all arrangements, from Kazi-Aoual, Hitier, Sabatier and
+/// Lebreton, *Refined approximations to permutation tests for multivariate inference* (1995).
+///
+/// P projects on the k features of a level, so tr P = tr P² = k. The centred matrix W is given by
+/// tr W, tr W² and the mean of (n·Wᵢᵢ)².
+pub(super) fn trace_variance(
+    level: &Level,
+    trace: f64,
+    trace_of_square: f64,
+    mean_square: f64,
+    rows: usize,
+) -> f64 {
+    let (n, m, k) = (rows as f64, rows as f64 - 1.0, level.count as f64);
+    let normal = 2.0 * k * (m - k) * (m * trace_of_square - trace * trace);
+    let kurtosis = ((n + 1.0) * level.mean_square - m * k * (k + 2.0))
+        * ((n + 1.0) * mean_square - m * (trace * trace + 2.0 * trace_of_square));
+    (normal + kurtosis * m / (n * (n - 3.0))) / (m * m * (n + 1.0) * (n - 2.0))
 }
 
 /// That of Pillai's trace for normal features, plus the leading terms in 1/n and 1/n².

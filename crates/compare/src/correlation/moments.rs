@@ -8,12 +8,12 @@ const MAX_DEPARTURE: f64 = 0.15;
 
 /// The third and fourth standardised moments of a column.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct Moments {
     skewness: f64,
     excess_kurtosis: f64,
 }
 
-impl Shape {
+impl Moments {
     /// From the sums of the second, third and fourth powers of the deviations about the mean.
     fn new(rows: usize, powers: impl Iterator<Item = [f64; 3]>) -> Self {
         let add = |sums: [f64; 3], terms: [f64; 3]| [0, 1, 2].map(|at| sums[at] + terms[at]);
@@ -56,13 +56,13 @@ impl Shape {
 }
 
 #[test]
-fn the_shape_of_ranks_equals_that_of_their_values() {
+fn the_moments_of_ranks_equal_those_of_their_values() {
     let columns: [fn(u32) -> u32; 4] =
         [|row| row, |row| row.min(3), |row| row.isqrt(), |row| row.max(99_997)];
     for column in columns {
         let ranking = Ranking::new(&(0..100_000).map(column).collect::<Vec<_>>()).unwrap();
-        let fast = Shape::of_ranks(&ranking);
-        let plain = Shape::of_values(&ranking.ranks());
+        let fast = Moments::of_ranks(&ranking);
+        let plain = Moments::of_values(&ranking.ranks());
         assert!((fast.skewness - plain.skewness).abs() < 1e-6 * (1.0 + plain.skewness.abs()));
         assert!((fast.excess_kurtosis / plain.excess_kurtosis - 1.0).abs() < 1e-6);
     }

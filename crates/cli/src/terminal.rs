@@ -1,0 +1,140 @@
+//! Results as a table that fits a terminal. CSV and JSON have every field in full.
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use crate::output::{Cell, printable};
+
+const WIDTH: usize = 100;
+const GAP: usize = 2;
+
+/// These stand next to the score, and are left out where no row has them.
+const DETAIL: [&str; 3] = ["low", "high", "shape"];
+const DIRECTION: [&str; 2] = ["x_predicts_y", "y_predicts_x"];
+
+/// A name is not cut to fewer characters than this.
+const SHORTEST_NAME: usize = 16;
+
+struct Column {
+    name: String,
+    cells: Vec<String>,
+    is_text: bool,
+}
+
+impl Column {
+    fn width(&self) -> usize {
+        self.cells.iter().chain([&self.name]).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.cells.iter().all(|cell| cell.is_empty() || cell == "-")
+    }
+}
+
+pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
+    let column = |name: &&str| Column { name: printable(name), cells: Vec::new(), is_text: true };
+    let mut columns: Vec<Column> = header.iter().map(column).collect();
+    // Only a list of scores ends with the direction. A square has the user's own names.
+    let has_detail = header.ends_with(&DIRECTION) && header.contains(&"note");
+    for row in rows {
+        for (column, cell) in columns.iter_mut().zip(row) {
+            column.is_text = matches!(cell, Cell::Text(_));
+            let name = column.name.as_str();
+            column.cells.push(match cell {
+                Cell::Number(Some(end)) if has_detail && DETAIL.contains(&name) => {
+                    format!("{end:.3}")
+                }
+                Cell::Number(Some(share)) if has_detail && DIRECTION.contains(&name) => {
+                    format!("{share:.2}")
+                }
+                cell => cell.for_people(),
+            });
+        }
+    }
+    let mut footnotes = Vec::new();
+    if has_detail {
+        arrange(&mut columns);
+        footnotes = fit(&mut columns);
+    }
+    [render(&columns)].into_iter().chain(footnotes).collect::<Vec<_>>().join("\n")
+}
+
+/// The detail goes behind the score, and the note to the end.
+fn arrange(columns: &mut Vec<Column>) {
+    let is_detail = |column: &Column| DETAIL.contains(&&*column.name);
+    let is_direction = |column: &Column| DIRECTION.contains(&&*column.name);
+    columns.retain(|column| !(column.is_empty() && (is_detail(column) || is_direction(column))));
+    let detail: Vec<Column> = columns.extract_if(.., |column| is_detail(column)).collect();
+    let behind = position(columns, "score").map_or(0, |score| score + 1);
+    columns.splice(behind..behind, detail);
+    columns.sort_by_key(|column| column.name == "note");
+}
+
+/// Gives up what matters least until the table fits, and returns the lines to print below it.
+fn fit(columns: &mut Vec<Column>) -> Vec<String> {
+    let mut footnotes = Vec::new();
+    if excess(columns) > 0
+        && let Some(note) = position(columns, "note")
+    {
+        footnotes = number_notes(&mut columns[note]);
+        columns.retain(|column| column.name != "note" || !column.is_empty());
+    }
+    if excess(columns) > 0 {
+        columns.retain(|column| !DIRECTION.contains(&&*column.name));
+    }
+    if excess(columns) > 0 && position(columns, "q_value").is_some() {
+        columns.retain(|column| column.name != "p_value");
+    }
+    while excess(columns) > 0 {
+        let names = columns.iter_mut().filter(|column| column.is_text);
+        let Some(widest) = names.max_by_key(|column| column.width()) else { break };
+        let width = widest.width();
+        if width <= SHORTEST_NAME {
+            break;
+        }
+        widest.cells.iter_mut().for_each(|name| *name = shortened(name, width - 1));
+    }
+    footnotes
+}
+
+fn position(columns: &[Column], name: &str) -> Option<usize> {
+    columns.iter().position(|column| column.name == name)
+}
+
+fn excess(columns: &[Column]) -> usize {
+    let width: usize = columns.iter().map(|column| column.width() + GAP).sum();
+    width.saturating_sub(WIDTH + GAP)
+}
+
+/// Replaces each note by a number, and returns what the numbers stand for.
+fn number_notes(notes: &mut Column) -> Vec<String> {
+    let mut distinct: Vec<String> = Vec::new();
+    for cell in notes.cells.iter_mut().filter(|cell| !cell.is_empty()) {
+        let known = distinct.iter().position(|note| note == cell);
+        distinct.extend(known.is_none().then(|| cell.clone()));
+        *cell = format!("[{}]", known.map_or(distinct.len(), |index| index + 1));
+    }
+    distinct.iter().zip(1..).map(|(note, number)| format!("[{number}] {note}")).collect()
+}
+
+/// Long names often differ only at their ends, so the middle goes.
+fn shortened(name: &str, width: usize) -> String {
+    let characters: Vec<char> = name.chars().collect();
+    if characters.len() <= width {
+        return name.to_owned();
+    }
+    let (head, tail) = (width / 2, characters.len() - (width - 1) / 2);
+    characters[..head].iter().chain(&['…']).chain(&characters[tail..]).collect()
+}
+
+fn render(columns: &[Column]) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(columns.iter().map(|column| &column.name));
+    for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
+        table.add_row(columns.iter().map(|column| &column.cells[row]));
+    }
+    for (shown, column) in table.column_iter_mut().zip(columns) {
+        let alignment = if column.is_text { CellAlignment::Left } else { CellAlignment::Right };
+        shown.set_padding((0, GAP as u16)).set_cell_alignment(alignment);
+    }
+    table.trim_fmt()
+}

@@ -1,0 +1,157 @@
+//! The kernel for two single columns with an order.
+//!
+//! It walks the rows in order of x and sums the features of y within each bin of x, in registers.
+//! The features of x are then applied once a bin, not once a row.
+
+use std::ops::Range;
+
+use depmeter_copula::gather;
+use depmeter_simd::prelude::*;
+use depmeter_simd::{MAX_LANES, vectorize};
+use ndarray::{Array2, s};
+
+use super::{Basis, SortedBasis};
+
+/// Features summed at a time: eight vectors of AVX2.
+const WIDE: usize = 32;
+
+/// Where the rows of two columns lie among the bins of both.
+#[derive(Debug)]
+pub struct Cells<'b> {
+    /// The outer side has more features, since a cell costs as much as the inner one has.
+    outer: &'b Basis,
+    inner: &'b Basis,
+    is_x_outer: bool,
+    /// The cells of each run of the outer side.
+    runs: Vec<Range<usize>>,
+    inner_bins: Vec<u8>,
+    counts: Vec<f64>,
+    rows: usize,
+}
+
+/// Some rows that share a bin of x and a bin of y.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    /// The bin of x, and that of y.
+    pub bins: [usize; 2],
+    /// The number of rows.
+    pub count: f64,
+}
+
+impl<'b> Cells<'b> {
+    /// Both columns have the same rows, whose numbers are below `all_rows`.
+    ///
+    /// # Panics
+    ///
+    /// If a basis was made for another number of rows than it is given.
+    pub fn new(x: SortedBasis<'b>, y: SortedBasis<'b>, all_rows: usize) -> Self {
+        let is_x_outer = x.basis.stride >= y.basis.stride;
+        let (outer, inner) = if is_x_outer { (x, y) } else { (y, x) };
+        let rows = outer.order.len();
+        let mut cells = Self {
+            outer: outer.basis,
+            inner: inner.basis,
+            is_x_outer,
+            runs: outer.basis.bins.runs.iter().map(|run| run.positions.clone()).collect(),
+            inner_bins: gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order),
+            counts: Vec::new(),
+            rows,
+        };
+        if rows > cells.runs.len() * cells.inner.bins.sizes.len() {
+            cells.merge();
+        } else {
+            cells.counts = vec![1.0; rows];
+        }
+        cells
+    }
+
+    /// From a cell for each row to one for each two bins.
+    fn merge(&mut self) {
+        let of_rows = std::mem::take(&mut self.inner_bins);
+        let bins = self.inner.bins.sizes.len();
+        for run in &mut self.runs {
+            let mut counts = [0_u32; 256];
+            for &bin in &of_rows[run.clone()] {
+                counts[usize::from(bin)] += 1;
+            }
+            *run = self.counts.len()..self.counts.len() + bins;
+            self.inner_bins.extend((0..bins).map(|bin| bin as u8));
+            self.counts.extend(counts[..bins].iter().map(|&count| f64::from(count)));
+        }
+    }
+
+    /// Hands over every cell. Together they hold each row once.
+    #[inline(always)]
+    pub fn visit(&self, mut take: impl FnMut(Cell)) {
+        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
+            let outer = usize::from(run.bin);
+            for (&bin, &count) in
+                self.inner_bins[cells.clone()].iter().zip(&self.counts[cells.clone()])
+            {
+                let inner = usize::from(bin);
+                take(Cell {
+                    bins: if self.is_x_outer { [outer, inner] } else { [inner, outer] },
+                    count,
+                });
+            }
+        }
+    }
+
+    /// The correlation of each feature of x with each of y.
+    pub fn correlations(&self) -> Array2<f64> {
+        let stride = self.inner.stride;
+        let mut products = Array2::zeros((self.outer.count(), stride));
+        let mut first = 0;
+        while first < stride {
+            first += vectorize!(simd => match stride - first {
+                WIDE.. => self.multiply::<_, WIDE>(simd, first, &mut products),
+                _ => self.multiply::<_, MAX_LANES>(simd, first, &mut products),
+            });
+        }
+        let products = products.slice_move(s![.., ..self.inner.count()]);
+        if self.is_x_outer { products } else { products.reversed_axes() }
+    }
+
+    /// Fills the `WIDTH` columns of `products` from `first` on, and returns their number.
+    #[inline(always)]
+    fn multiply<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        products: &mut Array2<f64>,
+    ) -> usize {
+        let (outer, inner) = (self.outer, self.inner);
+        let lanes = S::f64s::LEN;
+        let zeros = [S::f64s::splat(simd, 0.0); WIDE / 2];
+        let mut sums = vec![zeros; outer.bins.sizes.len()];
+        for (cells, run) in self.runs.iter().zip(&outer.bins.runs) {
+            let mut sum = sums[usize::from(run.bin)];
+            for (&bin, &count) in
+                self.inner_bins[cells.clone()].iter().zip(&self.counts[cells.clone()])
+            {
+                let features = &inner.values[usize::from(bin) * inner.stride + first..][..WIDTH];
+                for (sum, features) in sum.iter_mut().zip(features.chunks_exact(lanes)) {
+                    *sum = S::f64s::from_slice(simd, features).mul_add(count, *sum);
+                }
+            }
+            sums[usize::from(run.bin)] = sum;
+        }
+        for (feature, mut target) in products.rows_mut().into_iter().enumerate() {
+            let mut total = zeros;
+            for (sum, &value) in
+                sums.iter().zip(outer.values[feature..].iter().step_by(outer.stride))
+            {
+                for (total, sum) in total.iter_mut().zip(&sum[..WIDTH / lanes]) {
+                    *total = sum.mul_add(value, *total);
+                }
+            }
+            let target = target.as_slice_mut().expect("a fresh array is contiguous");
+            for (total, target) in
+                total.iter().zip(target[first..][..WIDTH].chunks_exact_mut(lanes))
+            {
+                (*total * (1.0 / self.rows as f64)).store_slice(target);
+            }
+        }
+        WIDTH
+    }
+}

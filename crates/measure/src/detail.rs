@@ -1,0 +1,129 @@
+//! What comes with a score: how sure, what kind, and which way.
+
+use std::fmt;
+
+/// A normal number lies within so many standard deviations in 95% of all draws.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// What a measure can tell beside its score. Most tell none of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Detail {
+    /// A 95% interval for the score that very many rows would give.
+    pub interval: Option<Interval>,
+    /// The kind of the dependence, unless the score is 0.
+    pub shape: Option<Shape>,
+    /// The share of y's variation that x explains, from 0 to 1.
+    pub x_predicts_y: Option<f64>,
+    /// The share of x's variation that y explains.
+    pub y_predicts_x: Option<f64>,
+}
+
+/// A score with its detail.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Described {
+    /// The measure's score.
+    pub score: f64,
+    /// What comes with it.
+    pub detail: Detail,
+}
+
+impl Described {
+    /// The same, with an interval that holds 0 unless this p-value is significant at 5%.
+    #[must_use]
+    pub fn at(mut self, p_value: f64) -> Self {
+        if p_value > 0.05 {
+            self.detail.interval = self.detail.interval.map(|interval| interval.holding(0.0));
+        }
+        self
+    }
+}
+
+impl From<f64> for Described {
+    fn from(score: f64) -> Self {
+        Self { score, detail: Detail::default() }
+    }
+}
+
+/// The ends of an interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Interval {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+impl Interval {
+    /// The 95% interval of a correlation whose inverse hyperbolic tangent has this variance.
+    ///
+    /// ```
+    /// // R's cor.test gives 0.3366 to 0.6341 for r = 0.5 on 100 rows.
+    /// let interval = depmeter_measure::Interval::fisher(0.5, 1.0 / 97.0);
+    /// assert!((interval.low - 0.3366).abs() < 1e-4 && (interval.high - 0.6341).abs() < 1e-4);
+    /// ```
+    pub fn fisher(correlation: f64, variance: f64) -> Self {
+        let (centre, reach) = (correlation.atanh(), Z_95 * variance.sqrt());
+        Self { low: (centre - reach).tanh(), high: (centre + reach).tanh() }.holding(correlation)
+    }
+
+    /// The least interval that holds both this one and `value`.
+    #[must_use]
+    pub fn holding(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value) }
+    }
+
+    /// The interval whose ends lie `factor` times as far from the score of so many rows, on
+    /// Fisher's scale.
+    #[must_use]
+    pub fn stretched(self, score: f64, rows: usize, factor: f64) -> Self {
+        // As if one more row had shown nothing, which keeps a score of 1 finite on that scale.
+        let shrinkage = rows as f64 / (rows + 1) as f64;
+        let centre = (score * shrinkage).atanh();
+        let stretch = |end: f64| {
+            let far = centre + factor * ((end * shrinkage).atanh() - centre);
+            (far.tanh() / shrinkage).clamp(-1.0, 1.0)
+        };
+        Self { low: stretch(self.low), high: stretch(self.high) }.holding(score)
+    }
+}
+
+/// The kind of a dependence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[non_exhaustive]
+pub enum Shape {
+    /// One side grows with the other.
+    Rising,
+    /// One side shrinks as the other grows.
+    Falling,
+    /// One side follows a curve of the other with one bend, either way up.
+    U,
+    /// That curve has more bends.
+    Wave,
+    /// One side sets how widely the other varies, more than its level.
+    Spread,
+    /// Any other figure, such as a ring, a cross or clusters.
+    Pattern,
+    /// A side has categories without an order, and the other differs between them.
+    Groups,
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Rising => "rising",
+            Self::Falling => "falling",
+            Self::U => "u",
+            Self::Wave => "wave",
+            Self::Spread => "spread",
+            Self::Pattern => "pattern",
+            Self::Groups => "groups",
+        })
+    }
+}

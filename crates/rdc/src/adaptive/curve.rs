@@ -1,0 +1,75 @@
+//! The name of the curve along which one column's level follows another column.
+
+use depmeter_measure::Shape;
+
+/// A curve is monotone if a monotone one explains this part of what it does. One period of a sine
+/// reaches up to 0.9, and for a curve with one bend 0.95.
+const MONOTONE_PART: f64 = 0.92;
+const ONE_BEND_PART: f64 = 0.96;
+
+/// Or else if it explains as much as a curve of four features does, and this part of the whole. The
+/// rest is then ripples on a trend.
+const TREND_PART: f64 = 0.6;
+
+/// Some consecutive bins, with the sum of a standard feature of the other column over their rows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stretch {
+    pub(super) sum: f64,
+    pub(super) rows: f64,
+}
+
+impl Stretch {
+    fn squares(self) -> f64 {
+        self.sum * self.sum / self.rows
+    }
+}
+
+/// `share` is the part of the feature that the best smooth curve explains, less chance, and `coarse`
+/// the part that one of four features does.
+pub(super) fn shape(bins: &[Stretch], share: f64, coarse: f64) -> Shape {
+    let rows: f64 = bins.iter().map(|bin| bin.rows).sum();
+    let signed = |sign: f64| bins.iter().map(move |bin| Stretch { sum: sign * bin.sum, ..*bin });
+    let [rising, falling] = [1.0, -1.0].map(|sign| rising_fits(signed(sign)));
+    let count = bins.len();
+    // A monotone fit to noise has about ln(bins) steps, each of which explains one row's worth.
+    let chance = (count as f64).ln() * (1.0 - share);
+    let explains = |squares: f64, part: f64| {
+        squares / rows >= (part * share).min(coarse.max(TREND_PART * share))
+    };
+    if explains(rising[count].max(falling[count]), MONOTONE_PART) {
+        return if rising[count] >= falling[count] { Shape::Rising } else { Shape::Falling };
+    }
+    let mut one_bend = 0.0_f64;
+    for (sign, from_left) in [(1.0, rising), (-1.0, falling)] {
+        let from_right = rising_fits(signed(sign).rev());
+        for bend in 0..=count {
+            one_bend = one_bend.max(from_left[bend] + from_right[count - bend]);
+        }
+    }
+    if explains(one_bend - chance, ONE_BEND_PART) { Shape::U } else { Shape::Wave }
+}
+
+/// The sum of squares of the best rising fit to the first 0, 1, 2, … bins, by pooling adjacent
+/// violators.
+fn rising_fits(bins: impl Iterator<Item = Stretch>) -> Vec<f64> {
+    let mut steps: Vec<Stretch> = Vec::new();
+    let mut fits = vec![0.0];
+    let mut squares = 0.0;
+    for mut step in bins {
+        while let Some(last) = steps.pop_if(|last| last.sum * step.rows >= step.sum * last.rows) {
+            squares -= last.squares();
+            step = Stretch { sum: step.sum + last.sum, rows: step.rows + last.rows };
+        }
+        squares += step.squares();
+        steps.push(step);
+        fits.push(squares);
+    }
+    fits
+}
+
+#[test]
+fn a_rising_fit_pools_the_bins_that_fall() {
+    // 1, 3, 2 is fitted by 1, 2.5, 2.5.
+    let bins = [1.0, 3.0, 2.0].map(|sum| Stretch { sum, rows: 1.0 });
+    assert_eq!(rising_fits(bins.into_iter()), [0.0, 1.0, 10.0, 13.5]);
+}

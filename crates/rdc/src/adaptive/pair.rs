@@ -1,0 +1,299 @@
+//! Two single columns.
+
+use std::borrow::Cow;
+
+use depmeter_features::adaptive::{
+    Basis, Categories, Cells, Explained, Level, Ordered, SortedBasis,
+};
+use depmeter_measure::{Described, Null, Shape, Test};
+use ndarray::{Array2, ArrayView2, s};
+
+use super::curve::{self, Stretch};
+use super::flag;
+use super::ladder::Ladder;
+use super::pattern::Pattern;
+use super::share::{MAX_KURTOSIS, Prediction, Target};
+use super::strength::{Explanation, Influence, Source, Strength, credit};
+
+/// Patterns are sought in the blocks from 4 × 4 to 16 × 16. Level and spread cover the thinner ones.
+const PATTERN_FEATURES: [usize; 2] = [4, 16];
+
+/// The neighbours of a rare flag are a noisy guide, and count only where they explain this much.
+const MIN_FLAG_SHARE: f64 = 0.5;
+
+/// The features of one column.
+#[derive(Clone, Debug)]
+pub(super) enum Variable {
+    /// Numbers, or two categories.
+    Ordered(Basis),
+    Nominal(Categories),
+}
+
+impl Variable {
+    pub(super) fn new(column: Ordered<'_>, is_categorical: bool) -> Self {
+        if is_categorical && column.distinct() > 2 {
+            Self::Nominal(Categories::new(column))
+        } else {
+            Self::Ordered(Basis::new(column, false))
+        }
+    }
+
+    /// The features bin by bin, as a group needs them.
+    pub(super) fn basis(&self, column: Ordered<'_>) -> Cow<'_, Basis> {
+        match self {
+            Self::Ordered(basis) => Cow::Borrowed(basis),
+            Self::Nominal(_) => Cow::Owned(Basis::new(column, true)),
+        }
+    }
+
+    pub(super) fn levels(&self) -> &[Level] {
+        match self {
+            Self::Ordered(basis) => &basis.levels,
+            Self::Nominal(categories) => categories.pooled.as_slice(),
+        }
+    }
+}
+
+/// A variable with the sorted rows of its column.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Single<'s> {
+    pub(super) variable: &'s Variable,
+    pub(super) sorted: Ordered<'s>,
+    pub(super) is_categorical: bool,
+}
+
+impl Single<'_> {
+    /// Whether all rows but one have the same value. No strength can rest on that one.
+    fn is_nearly_constant(self) -> bool {
+        matches!(self.sorted.ties, [tie] if tie.len() + 1 == self.sorted.order.len())
+    }
+}
+
+/// What the kernels find of two columns.
+enum Sums<'p> {
+    Ordered {
+        bases: [&'p Basis; 2],
+        cells: Cells<'p>,
+        correlations: Array2<f64>,
+    },
+    /// One `side` has categories.
+    Mixed {
+        side: usize,
+        categories: &'p Categories,
+        other: SortedBasis<'p>,
+        explained: Vec<Explained>,
+    },
+    Nominal {
+        categories: [&'p Categories; 2],
+        of_indicators: [f64; 2],
+    },
+}
+
+pub(super) struct Pair<'p> {
+    sides: [Single<'p>; 2],
+    all_rows: usize,
+    sums: Sums<'p>,
+    pub(super) ladder: Ladder<'p>,
+}
+
+impl<'p> Pair<'p> {
+    /// The rows have numbers below `all_rows`.
+    pub(super) fn new(sides: [Single<'p>; 2], all_rows: usize) -> Self {
+        let [x, y] = sides;
+        let (levels, rows) = ([x.variable.levels(), y.variable.levels()], x.sorted.order.len());
+        let (sums, ladder) = match (x.variable, y.variable) {
+            (Variable::Ordered(x_basis), Variable::Ordered(y_basis)) => {
+                let cells = Cells::new(
+                    x_basis.over(x.sorted.order),
+                    y_basis.over(y.sorted.order),
+                    all_rows,
+                );
+                let correlations = cells.correlations();
+                let ladder = Ladder::new(correlations.view(), levels, rows);
+                (Sums::Ordered { bases: [x_basis, y_basis], cells, correlations }, ladder)
+            }
+            (Variable::Nominal(x_categories), Variable::Nominal(y_categories)) => {
+                let table = Categories::contingency(x.sorted, y.sorted, all_rows);
+                let categories = [x_categories, y_categories];
+                let ladder = Ladder::of_squares(levels, rows, |_| table.mean_square);
+                (Sums::Nominal { categories, of_indicators: table.of_indicators }, ladder)
+            }
+            (Variable::Nominal(categories), Variable::Ordered(basis))
+            | (Variable::Ordered(basis), Variable::Nominal(categories)) => {
+                let side = usize::from(matches!(y.variable, Variable::Nominal(_)));
+                let other = basis.over(sides[1 - side].sorted.order);
+                let explained = Categories::explained(sides[side].sorted, other, all_rows);
+                let ladder = Ladder::of_squares(levels, rows, |counts| {
+                    explained[..counts[1 - side]].iter().map(|feature| feature.by_pooled).sum()
+                });
+                (Sums::Mixed { side, categories, other, explained }, ladder)
+            }
+        };
+        Self { sides, all_rows, sums, ladder }
+    }
+
+    /// The correlations of the features, where both columns have an order.
+    pub(super) fn correlations(&self) -> Option<&Array2<f64>> {
+        match &self.sums {
+            Sums::Ordered { correlations, .. } => Some(correlations),
+            _ => None,
+        }
+    }
+
+    pub(super) fn score(&self, p_value: f64) -> f64 {
+        if credit(p_value) == 0.0 { 0.0 } else { self.strength(p_value).score(p_value) }
+    }
+
+    pub(super) fn test(&self) -> Test {
+        let p_value = self.ladder.p_value();
+        Test::new(self.describe(p_value), p_value, self.ladder.rows, Null::Formula)
+    }
+
+    pub(super) fn describe(&self, p_value: f64) -> Described {
+        let has_categories = self.sides.iter().any(|side| side.is_categorical);
+        let curve =
+            |best: &Explanation| if has_categories { Shape::Groups } else { self.curve(best) };
+        let mut described =
+            self.strength(p_value).describe(p_value, |source| self.noise(source), curve);
+        if has_categories && described.score > 0.0 {
+            described.detail.shape = Some(Shape::Groups);
+        }
+        let is_smooth = |levels: &[Level]| levels.first().is_some_and(|level| level.is_smooth);
+        if let Some(interval) = &mut described.detail.interval
+            && !self.ladder.levels.into_iter().all(is_smooth)
+        {
+            // Few values can agree in every row that was seen. The rule of three: so large a part of
+            // all rows may be unrelated, and yet have been missed.
+            let unseen = 3.0 / self.ladder.rows as f64;
+            interval.low = interval.low.min(described.score * (1.0 - unseen));
+        }
+        described
+    }
+
+    fn strength(&self, p_value: f64) -> Strength {
+        let rows = self.ladder.rows;
+        let mut strength = Strength { rows, ..Strength::default() };
+        if self.sides.iter().any(|side| side.is_nearly_constant()) {
+            return strength;
+        }
+        strength.explanations = vec![self.explanation(0), self.explanation(1)];
+        // The rest is costly, and would get no credit.
+        let Sums::Ordered { bases, correlations, .. } = &self.sums else { return strength };
+        if credit(p_value) == 0.0 {
+            return strength;
+        }
+        for Explanation { side, level, .. } in &mut strength.explanations {
+            let flag = bases[1 - *side].over(self.sides[1 - *side].sorted.order);
+            if flag.basis.bins.sizes.len() == 2
+                && flag.basis.levels[0].mean_square > MAX_KURTOSIS
+                && let Some(share) = flag::share(flag, self.sides[*side].sorted, self.all_rows)
+                && share.value > level.best.value.max(MIN_FLAG_SHARE)
+            {
+                level.best = share;
+                level.tried.push(share);
+            }
+        }
+        let levels = self.ladder.levels.map(|levels| {
+            let [fewest, most] = PATTERN_FEATURES;
+            let end = levels.partition_point(|level| level.count <= most);
+            &levels[levels.partition_point(|level| level.count < fewest)..end]
+        });
+        let kurtosis = |side: usize, direction: &[f64]| bases[side].kurtosis(direction);
+        strength.pattern =
+            Pattern::best(correlations.view(), levels, rows, strength.share(), kurtosis);
+        strength
+    }
+
+    /// How well one side explains the other.
+    fn explanation(&self, side: usize) -> Explanation {
+        let rows = self.ladder.rows;
+        let of_indicators =
+            |categories: &Categories, levels: &[Level], sum: &dyn Fn(&Level) -> f64| {
+                let target = Target::categories(categories);
+                let diversity = target.diversity.unwrap_or(1.0);
+                let level = Prediction::new(levels, &target, rows, |level| sum(level) / diversity);
+                Explanation { side, level, ..Explanation::default() }
+            };
+        match &self.sums {
+            Sums::Ordered { bases, correlations, .. } => {
+                let correlations = from_side(correlations, side);
+                let explained = |level: &Level, feature: usize| {
+                    correlations.slice(s![..level.count, feature]).fold(0.0, |sum, r| sum + r * r)
+                };
+                Explanation::of_features(
+                    side,
+                    &bases[side].levels,
+                    bases[1 - side],
+                    rows,
+                    explained,
+                )
+            }
+            Sums::Mixed { side: own, categories, other, explained } if *own == side => {
+                let explained = |_: &Level, feature: usize| explained[feature].by_each;
+                Explanation::of_features(side, &[categories.each], other.basis, rows, explained)
+            }
+            Sums::Mixed { categories, other, explained, .. } => {
+                of_indicators(categories, &other.basis.levels, &|level| {
+                    explained[..level.count].iter().map(|feature| feature.of_indicators).sum()
+                })
+            }
+            Sums::Nominal { categories, of_indicators: sums } => {
+                of_indicators(categories[1 - side], &[categories[side].each], &|_| sums[side])
+            }
+        }
+    }
+
+    fn noise(&self, source: Source<'_>) -> f64 {
+        let mut influence = Influence::default();
+        match (&self.sums, source) {
+            (Sums::Ordered { bases, cells, correlations }, _) => {
+                let directions = match source {
+                    Source::Pattern(pattern) => pattern.directions.clone(),
+                    Source::Feature { side, feature, features, .. } => {
+                        let fitted =
+                            from_side(correlations, side).slice(s![..features, feature]).to_vec();
+                        if side == 0 { [fitted, unit(feature)] } else { [unit(feature), fitted] }
+                    }
+                };
+                let [f, g] = [0, 1].map(|side| bases[side].transform(&directions[side]));
+                cells.visit(|cell| influence.add(f[cell.bins[0]], g[cell.bins[1]], cell.count));
+            }
+            (Sums::Mixed { side, other, .. }, Source::Feature { feature, .. }) => {
+                let of_bin = other.basis.transform(&unit(feature));
+                let bins = other.basis.bins.of_rows(other.order, self.all_rows);
+                let sorted = self.sides[*side].sorted;
+                let bins = depmeter_copula::gather(&bins, sorted.order);
+                for category in sorted.values() {
+                    let values = bins[category].iter().map(|&bin| of_bin[usize::from(bin)]);
+                    let mean = values.clone().sum::<f64>() / values.len() as f64;
+                    values.for_each(|value| influence.add(mean, value, 1.0));
+                }
+            }
+            _ => return 1.0,
+        }
+        influence.noise()
+    }
+
+    fn curve(&self, &Explanation { side, ref level, .. }: &Explanation) -> Shape {
+        let Sums::Ordered { bases, cells, .. } = &self.sums else { return Shape::Groups };
+        let feature = bases[1 - side].transform(&unit(0));
+        let sizes = bases[side].bins.sizes.iter();
+        let mut bins: Vec<Stretch> = sizes.map(|&rows| Stretch { sum: 0.0, rows }).collect();
+        cells.visit(|cell| bins[cell.bins[side]].sum += cell.count * feature[cell.bins[1 - side]]);
+        // The bins may be too wide for a rare flag, and then no curve of them explains its share.
+        let of_bins = bins.iter().map(|bin| bin.sum * bin.sum / bin.rows).sum::<f64>();
+        let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));
+        let share = level.best.value.min(of_bins / self.ladder.rows as f64);
+        curve::shape(&bins, share, coarse.map_or(share, |coarse| coarse.value))
+    }
+}
+
+/// The correlations with a row for each feature of one side.
+fn from_side(correlations: &Array2<f64>, side: usize) -> ArrayView2<'_, f64> {
+    if side == 0 { correlations.view() } else { correlations.t() }
+}
+
+/// The direction of one feature alone.
+pub(super) fn unit(feature: usize) -> Vec<f64> {
+    (0..=feature).map(|index| f64::from(index == feature)).collect()
+}

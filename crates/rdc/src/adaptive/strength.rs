@@ -1,0 +1,218 @@
+//! From the shares that two sides explain of each other to a score and its interval.
+
+use depmeter_features::adaptive::{Basis, Level};
+use depmeter_measure::{Described, Detail, Interval, Shape};
+
+use super::pattern::Pattern;
+use super::share::{Prediction, Share, Target};
+
+/// A share counts in full from the second p-value down, and not at all from the first up. On few
+/// rows, chance alone gives large shares.
+const NO_EVIDENCE: f64 = 0.2;
+const FULL_EVIDENCE: f64 = 0.005;
+
+/// The features rest on ranks, which vary from sample to sample. The variance of a correlation of
+/// fixed features misses that, and simulation finds it too small by up to this factor.
+const RANK_INFLATION: f64 = 1.1;
+
+/// A level or a spread names the shape if it is at least this part of the squared score.
+const MAIN_PART: f64 = 0.6;
+
+/// A spread that is explained better than this is a figure, such as a ring.
+const MAX_SPREAD: f64 = 0.6;
+
+/// The part of a share that counts, by the p-value of its test.
+pub(super) fn credit(p_value: f64) -> f64 {
+    ((NO_EVIDENCE / p_value).ln() / (NO_EVIDENCE / FULL_EVIDENCE).ln()).clamp(0.0, 1.0)
+}
+
+/// Where a share comes from. A `side` is that which explains the other: 0 for x, and 1 for y.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Source<'s> {
+    /// The first (0) or second (1) feature of a column of the other side.
+    Feature {
+        side: usize,
+        column: usize,
+        feature: usize,
+        features: usize,
+    },
+    Pattern(&'s Pattern),
+}
+
+/// How well one side explains one column of the other.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Explanation {
+    pub(super) side: usize,
+    pub(super) column: usize,
+    pub(super) level: Prediction,
+    pub(super) spread: Prediction,
+}
+
+impl Explanation {
+    /// Of a column with an order. `explained` gives the R² of one of its features on a level.
+    pub(super) fn of_features(
+        side: usize,
+        levels: &[Level],
+        column: &Basis,
+        rows: usize,
+        explained: impl Fn(&Level, usize) -> f64,
+    ) -> Self {
+        let predict = |target: Target, feature: usize| {
+            Prediction::new(levels, &target, rows, |level| explained(level, feature))
+        };
+        let spread = Target::spread(column).map(|target| predict(target, 1)).unwrap_or_default();
+        Self { side, column: 0, level: predict(Target::level(column), 0), spread }
+    }
+}
+
+/// Every estimate of the squared score of two sides. The largest counts.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Strength {
+    pub(super) explanations: Vec<Explanation>,
+    pub(super) pattern: Option<Pattern>,
+    pub(super) rows: usize,
+}
+
+impl Strength {
+    fn largest(&self) -> Option<(Share, Source<'_>)> {
+        let mut largest = self.pattern.as_ref().map(|best| (best.share, Source::Pattern(best)));
+        for &Explanation { side, column, ref level, ref spread } in &self.explanations {
+            for (feature, share) in [level.best, spread.best].into_iter().enumerate() {
+                if share.value > largest.map_or(0.0, |(largest, _)| largest.value) {
+                    let features = share.features;
+                    largest = Some((share, Source::Feature { side, column, feature, features }));
+                }
+            }
+        }
+        largest
+    }
+
+    pub(super) fn share(&self) -> f64 {
+        self.largest().map_or(0.0, |(share, _)| share.value)
+    }
+
+    pub(super) fn score(&self, p_value: f64) -> f64 {
+        (self.share() * credit(p_value)).sqrt()
+    }
+
+    /// The mean share of the other side's levels that one side explains.
+    pub(super) fn predicts(&self, side: usize) -> f64 {
+        let own = || self.explanations.iter().filter(|explanation| explanation.side == side);
+        own().map(|own| own.level.best.value).sum::<f64>() / own().count().max(1) as f64
+    }
+
+    /// `noise` gives that of [`Share::interval`] for the transforms of a source, and `curve` names
+    /// the curve along which one side explains the level of the other.
+    pub(super) fn describe(
+        &self,
+        p_value: f64,
+        noise: impl FnOnce(Source<'_>) -> f64,
+        curve: impl FnOnce(&Explanation) -> Shape,
+    ) -> Described {
+        let score = self.score(p_value);
+        let predicts = |side: usize| Some(self.predicts(side) * credit(p_value));
+        let detail = Detail {
+            interval: Some(self.interval(p_value, noise).holding(score)),
+            shape: (score > 0.0).then(|| self.shape(curve)),
+            x_predicts_y: predicts(0),
+            y_predicts_x: predicts(1),
+        };
+        Described { score, detail }.at(p_value)
+    }
+
+    /// More rows would favour a finer resolution, so the upper end allows for every one.
+    fn interval(&self, p_value: f64, noise: impl FnOnce(Source<'_>) -> f64) -> Interval {
+        let largest = self.largest().filter(|_| p_value < NO_EVIDENCE);
+        let noise = RANK_INFLATION
+            * match largest {
+                Some((share, source)) if share.diversity.is_none() => noise(source),
+                _ => 1.0,
+            };
+        let low = largest.map_or(0.0, |(share, _)| share.interval(noise, self.rows).low);
+        let levels = self.explanations.iter().flat_map(|own| &own.level.tried);
+        // A spread seldom changes fast, so its unused resolutions would only add noise.
+        let spreads = self.explanations.iter().flat_map(|Explanation { spread, .. }| {
+            spread.tried.iter().filter(|share| share.features <= spread.best.features.max(2))
+        });
+        let tried = levels.chain(spreads);
+        let mut high = None;
+        for share in tried.chain(self.pattern.as_ref().map(|pattern| &pattern.unbiased)) {
+            high = Some(share.interval(noise, self.rows).high.max(high.unwrap_or(0.0)));
+        }
+        Interval { low, high: high.unwrap_or(1.0) }
+    }
+
+    fn shape(&self, curve: impl FnOnce(&Explanation) -> Shape) -> Shape {
+        let main_part = MAIN_PART * self.share();
+        let is_spread =
+            |own: &Explanation| (main_part..MAX_SPREAD).contains(&own.spread.best.value);
+        let level = |explanation: &&Explanation| explanation.level.best.value;
+        let best = self.explanations.iter().max_by(|a, b| level(a).total_cmp(&level(b)));
+        let Some(best) = best.filter(|best| level(best) >= main_part) else {
+            return if self.explanations.iter().any(is_spread) {
+                Shape::Spread
+            } else {
+                Shape::Pattern
+            };
+        };
+        // A funnel is a loose U on its side, and ranks cannot tell them apart. So y is taken to
+        // follow x.
+        let is_funnel = best.side == 1
+            && level(&best) < MAX_SPREAD
+            && self.explanations.iter().any(|own| own.side == 0 && is_spread(own));
+        match curve(best) {
+            Shape::U if is_funnel => Shape::Spread,
+            shape => shape,
+        }
+    }
+}
+
+/// The moments of two centred transforms f and g, from which their correlation r has its variance.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Influence {
+    rows: f64,
+    /// Σf², Σfg and Σg².
+    second: [f64; 3],
+    /// Σf⁴, Σf³g, Σf²g², Σfg³ and Σg⁴.
+    fourth: [f64; 5],
+}
+
+impl Influence {
+    /// The `noise` is kept within these, which nearly exact fits would leave by rounding.
+    const RANGE: [f64; 2] = [0.5, 1e3];
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, f: f64, g: f64, count: f64) {
+        let [ff, fg, gg] = [f * f, f * g, g * g];
+        self.rows += count;
+        for (sum, term) in self.second.iter_mut().zip([ff, fg, gg]) {
+            *sum += count * term;
+        }
+        for (sum, term) in self.fourth.iter_mut().zip([ff * ff, ff * fg, fg * fg, fg * gg, gg * gg])
+        {
+            *sum += count * term;
+        }
+    }
+
+    pub(super) fn of_rows(f: &[f64], g: &[f64]) -> Self {
+        let mut influence = Self::default();
+        for (&f, &g) in f.iter().zip(g) {
+            influence.add(f, g, 1.0);
+        }
+        influence
+    }
+
+    /// For standard f and g, n·Var r = Var(fg − r(f² + g²)/2). Fisher's scale divides that by
+    /// (1 − r²)².
+    pub(super) fn noise(&self) -> f64 {
+        let [ff, fg, gg] = self.second.map(|sum| sum / self.rows);
+        let (f, g) = (ff.sqrt(), gg.sqrt());
+        let r = fg / (f * g);
+        let [f4, f3g, f2g2, fg3, g4] = std::array::from_fn(|at| {
+            self.fourth[at] / self.rows / (f.powi(4 - at as i32) * g.powi(at as i32))
+        });
+        let variance = f2g2 - r * (f3g + fg3) + r * r / 4.0 * (f4 + 2.0 * f2g2 + g4);
+        let noise = variance / (1.0 - r * r).max(1e-6).powi(2);
+        noise.max(Self::RANGE[0]).min(Self::RANGE[1])
+    }
+}
