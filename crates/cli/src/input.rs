@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use depmeter::table::{DateOrder, Decimal, Reader};
+use depmeter::table::{DateOrder, Decimal, Reader, Table};
 use depmeter::{Scope, Spelling, Study};
 
 use crate::{Common, remark};
@@ -21,8 +21,11 @@ pub(crate) struct Named<'n> {
 
 #[derive(Args)]
 pub(crate) struct Source {
-    /// A table: CSV, TSV, Parquet or Excel, gzipped or not; `-` is standard input
+    /// A table: CSV, TSV, Parquet or Excel, compressed or not; `-` is standard input
     file: PathBuf,
+    /// Leave these columns out
+    #[arg(long, value_name = "COLS")]
+    exclude: Vec<String>,
     /// The rows are a time series, so test them as one
     #[arg(long, conflicts_with = "group", help_heading = "Rows that are not independent")]
     ordered: bool,
@@ -38,6 +41,24 @@ pub(crate) struct Reading {
     /// Read these columns as categories
     #[arg(long, value_name = "COLS", help_heading = "Reading")]
     categorical: Vec<String>,
+    /// Read these columns as numbers, even where they look like codes
+    #[arg(long, value_name = "COLS", help_heading = "Reading")]
+    numeric: Vec<String>,
+    /// A value that is never missing, such as NA or -999; may repeat
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "Reading")]
+    keep: Vec<String>,
+    /// Keep rows of totals and means as data
+    #[arg(long, help_heading = "Reading")]
+    keep_totals: bool,
+    /// Skip so many lines at the top
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Reading")]
+    skip: usize,
+    /// The character between cells, or `tab` [default: find out]
+    #[arg(long, value_name = "C", help_heading = "Reading")]
+    separator: Option<String>,
+    /// The encoding of the text, such as windows-1250 [default: find out]
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    encoding: Option<String>,
     /// Whether the first row holds the names [default: find out]
     #[arg(long, value_name = "yes|no", help_heading = "Reading")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
@@ -48,7 +69,7 @@ pub(crate) struct Reading {
     /// How to read 01/02/2024 [default: find out]
     #[arg(long, help_heading = "Reading")]
     dates: Option<Order>,
-    /// The sheet of a workbook [default: the largest]
+    /// The sheet of a workbook, or the file in a zip archive [default: the largest]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     sheet: Option<String>,
 }
@@ -63,11 +84,16 @@ enum Mark {
 enum Order {
     DayFirst,
     MonthFirst,
+    YearFirst,
 }
 
 impl Reading {
-    pub(crate) fn reader(&self, common: &Common) -> Reader {
-        let reader = Reader::default()
+    pub(crate) fn reader(&self, common: &Common) -> Result<Reader> {
+        let mut reader = Reader::default()
+            .separator(self.separator.as_deref())?
+            .encoding(self.encoding.clone())
+            .skip(self.skip)
+            .keep_totals(self.keep_totals)
             .header(self.header)
             .sheet(self.sheet.clone())
             .decimal(self.decimal.map(|mark| match mark {
@@ -77,34 +103,43 @@ impl Reading {
             .date_order(self.dates.map(|order| match order {
                 Order::DayFirst => DateOrder::DayFirst,
                 Order::MonthFirst => DateOrder::MonthFirst,
+                Order::YearFirst => DateOrder::YearFirst,
             }));
-        let reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
-        let categorical =
-            self.categorical.iter().flat_map(|list| list.split(',').chain([list.as_str()]));
-        categorical.fold(reader, |reader, name| reader.categorical(name.trim()))
+        reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
+        reader = self.keep.iter().fold(reader, |reader, token| reader.keep(token));
+        reader = self.numeric.iter().fold(reader, |reader, list| reader.numeric(list));
+        Ok(self.categorical.iter().fold(reader, |reader, list| reader.categorical(list)))
+    }
+
+    pub(crate) fn table(&self, reader: &Reader, file: &Path) -> Result<Table<'static>> {
+        let table =
+            if file == Path::new("-") { reader.read(io::stdin()) } else { reader.open(file) };
+        let table =
+            table.map_err(|error| Spelling::Flags.explain(error)).with_context(|| shown(file))?;
+        table.names().positions(&[&self.categorical[..], &self.numeric].concat())?;
+        Ok(table)
     }
 }
 
 impl Source {
     /// Reads the table, and says in one line what was read and what was set aside.
     pub(crate) fn study(&self, named: Named<'_>, common: &Common) -> Result<Study<'static>> {
-        let length = self.file.metadata().map_or(0, |file| file.len());
-        let (reader, file) = (self.reading.reader(common), open(&self.file)?);
-        let table = Reader::check_length(length)
-            .and_then(|()| reader.read(file))
-            .map_err(|error| Spelling::Flags.explain(error))
-            .with_context(|| shown(&self.file))?;
-        let names = table.names();
-        for index in names.positions(&self.reading.categorical)? {
-            let column = &table.columns[index];
-            let is_text = matches!(column.values(), Ok(depmeter::table::Values::Categories { .. }));
-            ensure!(is_text, "--categorical needs the exact name `{}`", column.name);
+        let mut reader = self.reading.reader(common)?;
+        if named.columns.is_empty() {
+            reader = self.exclude.iter().fold(reader, |reader, list| reader.exclude(list));
+        } else {
+            let lists = named.columns.iter().chain(named.against).chain(&self.group);
+            let lists = lists.map(String::as_str).chain(named.target);
+            reader = lists.fold(reader, Reader::only);
         }
+        let table = self.reading.table(&reader, &self.file)?;
+        let names = table.names();
         let scope = Scope {
             group: self.group.as_deref().map(|name| names.position(name)).transpose()?,
             columns: names.positions(named.columns)?,
             against: names.positions(named.against)?,
             target: named.target.map(|name| names.position(name)).transpose()?,
+            exclude: names.positions(&self.exclude)?,
             ordered: self.ordered,
             spelling: Spelling::Flags,
         };

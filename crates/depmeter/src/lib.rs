@@ -29,4 +29,6 @@ pub use erased::{AnyJoint, AnyPair, Erased};
 pub use findings::{Entries, Field, Findings};
 pub use list::{About, Measure, Takes};
 pub use remark::{Remark, SetAside, Spelling};
-pub use study::{Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study};
+pub use study::{
+    Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study, columns,
+};

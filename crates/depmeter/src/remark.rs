@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use depmeter_sample::{Error, Unusable};
-use depmeter_table::{self as table, listed};
+use depmeter_table::{self as table, Note, listed};
 
 /// Something that a reader of the results should know.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,15 @@ use depmeter_table::{self as table, listed};
 pub enum Remark {
     /// These columns were left out.
     SetAside(Vec<SetAside>),
+    /// This column cannot be read, and was left out.
+    Unreadable(table::Error),
+    /// The reader made this guess about some columns.
+    Read {
+        /// The guess.
+        note: Note,
+        /// The names of the columns.
+        columns: Vec<String>,
+    },
     /// So many pairs have a score and no p-value.
     Untested(u64),
     /// No pair passed this false discovery rate.
@@ -46,6 +55,16 @@ impl Remark {
                 let describe = |aside: &SetAside| format!("{} ({})", aside.column, aside.reason);
                 format!("set aside {}", listed(&columns.iter().map(describe).collect::<Vec<_>>()))
             }
+            Self::Unreadable(error) => format!("set aside, since {error}"),
+            Self::Read { note, columns } => {
+                let other_way = match note {
+                    Note::Gap(value) => spelling.option("keep", value),
+                    Note::Suspect(value) => spelling.option("na", value),
+                    Note::Word(word) => spelling.text_option("na", word),
+                    _ => spelling.text_option("numeric", &columns[0]),
+                };
+                format!("{note} in {} ({other_way} changes that)", listed(columns))
+            }
             Self::Untested(pairs) => format!(
                 "{pairs} pairs have no p-value, since permuting them is slow; for them pass {}",
                 spelling.option("permutations", 999)
@@ -76,35 +95,59 @@ pub enum Spelling {
 
 impl Spelling {
     pub(crate) fn option(self, name: &str, value: impl Display) -> String {
+        let value = value.to_string();
         match self {
+            Self::Flags if value.starts_with('-') => format!("--{name}={value}"),
             Self::Flags => format!("--{name} {value}"),
-            Self::Keywords => format!("{name}={value}"),
+            Self::Keywords => format!("{}={value}", name.replace('-', "_")),
+        }
+    }
+
+    /// A word that a shell would split or expand is quoted.
+    pub(crate) fn text_option(self, name: &str, text: &str) -> String {
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+        match self {
+            Self::Flags if is_plain => self.option(name, text),
+            Self::Flags => self.option(name, format_args!("'{}'", text.replace('\'', "'\\''"))),
+            Self::Keywords => self.option(name, format_args!("{text:?}")),
+        }
+    }
+
+    fn name(self, name: &str) -> String {
+        match self {
+            Self::Flags => format!("--{name}"),
+            Self::Keywords => format!("`{name}`"),
         }
     }
 
     /// An error of reading, with what gets past it.
     pub fn explain(self, error: table::Error) -> Error {
-        let mend = match (&error, self) {
-            (table::Error::Ragged { .. }, _) => {
-                "complete the row, or quote any cell that holds the separator"
+        let either = |name: &str, first: &str, second: &str| {
+            format!("pass {} or {}", self.text_option(name, first), self.text_option(name, second))
+        };
+        let mend = match &error {
+            table::Error::Ragged { .. } => format!(
+                "complete the row, or quote any cell that holds the separator; if the header or the \
+                 separator was misread, pass {} or {}",
+                self.name("skip"),
+                self.name("separator")
+            ),
+            table::Error::Stray { .. } => format!(
+                "correct it, give it to {} if it means missing, or give the column to {}",
+                self.name("na"),
+                self.name("categorical")
+            ),
+            table::Error::AmbiguousNumber { .. } => either("decimal", "point", "comma"),
+            table::Error::AmbiguousDate { .. } => {
+                either("dates", "day-first", "month-first") + ", or year-first"
             }
-            (table::Error::Stray { .. }, Self::Flags) => {
-                "correct it, give it to --na if it means missing, or give the column to \
-                 --categorical"
+            table::Error::MixedUnits { .. } | table::Error::UnknownForm { .. } => {
+                format!("convert it, or give the column to {}", self.name("categorical"))
             }
-            (table::Error::AmbiguousNumber { .. }, Self::Flags) => {
-                "pass --decimal point or --decimal comma"
+            table::Error::NotText { .. } => {
+                format!("save it as CSV in UTF-8, or pass {}", self.name("encoding"))
             }
-            (table::Error::AmbiguousDate { .. }, Self::Flags) => {
-                "pass --dates day-first or --dates month-first"
-            }
-            (table::Error::Nested { .. }, Self::Flags) => "name the other columns with -c",
-            (
-                table::Error::Stray { .. }
-                | table::Error::AmbiguousNumber { .. }
-                | table::Error::AmbiguousDate { .. },
-                Self::Keywords,
-            ) => "convert the column to numbers, dates or a categorical type",
+            table::Error::WhichTable { .. } => format!("name one with {}", self.name("sheet")),
             _ => return error.into(),
         };
         Error::table(format!("{error}; {mend}"))

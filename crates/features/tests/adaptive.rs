@@ -62,7 +62,7 @@ fn the_kernel_equals_the_products_of_the_features_row_by_row() {
             let plain = features(x, x_basis).t().dot(&features(y, y_basis)) / 900.0;
             for level in depmeter_simd::levels() {
                 let fast = depmeter_simd::with_level(level, || {
-                    Cells::new(x_basis.over(x.order()), y_basis.over(y.order()), 900).correlations()
+                    Cells::new(x_basis.over(x.into()), y_basis.over(y.into()), 900).correlations()
                 });
                 assert_eq!(fast.dim(), plain.dim());
                 assert!((fast - &plain).iter().all(|error| error.abs() < 1e-12));
@@ -113,7 +113,7 @@ fn the_kernels_of_categories_equal_sums_over_their_indicators() {
             let by_each = explained_by_means(x, &y_features);
             let of_indicators = (indicators(x).t().dot(&y_features) / 300.0).pow2();
             for (at, fast) in
-                Categories::explained(x.into(), basis.over(y.order()), 300).iter().enumerate()
+                Categories::explained(x.into(), basis.over(y.into()), 300).iter().enumerate()
             {
                 assert!((fast.by_each - by_each[at]).abs() < 1e-12);
                 assert!((fast.by_pooled - pooled.column(at).sum()).abs() < 1e-12);

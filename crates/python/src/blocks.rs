@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use crate::findings::Findings;
 use crate::questions::{Keep, with_remarks};
-use crate::table::Table;
+use crate::table::{Table, to_python};
 use crate::value_error;
 use crate::work::Options;
 
@@ -21,7 +21,7 @@ pub(crate) struct Blocks {
     total: u64,
 }
 
-/// The pairs of a table, from the screens that `spread` yields for the places of its usable columns.
+/// The pairs of a table, from the screens that `spread` yields for its usable columns and any group.
 #[pyfunction]
 pub(crate) fn spread_pairs<'py>(
     py: Python<'py>,
@@ -32,9 +32,12 @@ pub(crate) fn spread_pairs<'py>(
 ) -> PyResult<Findings<'py>> {
     let study = table.study()?;
     let study = options.run(py, |_| study())?.permutations(options.permutations);
-    study.frame().map_err(value_error)?;
+    let frame = study.frame().map_err(value_error)?;
+    let columns = frame.series().iter().chain(study.groups()).map(|series| to_python(py, series));
+    let columns = columns.collect::<PyResult<Vec<_>>>()?;
+    let measure = options.measure()?;
     let mut merged: Option<Screen> = None;
-    for part in spread.call1((study.places(),))?.try_iter()? {
+    for part in spread.call1((columns, frame.rows()))?.try_iter()? {
         let part: Screen =
             serde_json::from_str(&part?.extract::<String>()?).map_err(value_error)?;
         match &mut merged {
@@ -43,7 +46,9 @@ pub(crate) fn spread_pairs<'py>(
         }
     }
     let screen = merged.ok_or_else(|| value_error(Error::Empty))?;
-    let findings = py.detach(|| study.finish(screen, &keep.options())).map_err(value_error)?;
+    let findings = py
+        .detach(|| study.finish(&measure.pair(), screen, &keep.options()))
+        .map_err(value_error)?;
     Ok(Findings::new(py, with_remarks(&study, findings)))
 }
 

@@ -4,6 +4,7 @@ mod blocks;
 mod findings;
 mod monitor;
 mod questions;
+mod reading;
 mod table;
 mod work;
 
@@ -28,7 +29,9 @@ mod _native {
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
-    use super::questions::{measures, pairs, score, search, select};
+    use super::questions::{columns, measures, pairs, score, search, select};
+    #[pymodule_export]
+    use super::reading::File;
     #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");

@@ -110,6 +110,14 @@ pub(crate) fn search<'py>(
 }
 
 #[pyfunction]
+pub(crate) fn columns<'py>(py: Python<'py>, table: Table<'_>) -> PyResult<Findings<'py>> {
+    let table = table.table()?;
+    let describe =
+        |_: depmeter::Progress<'_>| Ok(depmeter::columns(&table()?, depmeter::Spelling::Keywords));
+    Ok(Findings::new(py, Options::default().run(py, describe)?))
+}
+
+#[pyfunction]
 pub(crate) fn measures(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     let all = Measure::all().into_iter().map(|measure| measure.about());
     all.map(|about| (about.name, about.title)).into_py_dict(py)

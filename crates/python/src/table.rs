@@ -1,18 +1,24 @@
-//! From the arrays that the Python layer prepares to a study.
+//! From the arrays that the Python layer prepares to a study, and back.
 
 use depmeter::table::{self, Reader};
 use depmeter::{Column, Error, Scope, Series, Study};
-use numpy::{PyReadonlyArray1, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use rayon::prelude::*;
+
+use crate::reading::{File, Reading};
 
 /// Columns, and which of them a question is about.
 #[derive(FromPyObject)]
 pub(crate) struct Table<'py> {
+    file: Option<Bound<'py, File>>,
     arrays: Vec<Array<'py>>,
+    reading: Reading,
     columns: Vec<usize>,
     against: Vec<usize>,
     target: Option<usize>,
+    exclude: Vec<usize>,
     ordered: bool,
     group: Option<usize>,
 }
@@ -20,8 +26,11 @@ pub(crate) struct Table<'py> {
 #[derive(FromPyObject)]
 struct Array<'py> {
     name: String,
-    values: Values<'py>,
+    values: Option<Values<'py>>,
     present: Option<PyReadonlyArray1<'py, bool>>,
+    labels: Vec<String>,
+    is_time: bool,
+    is_index: bool,
 }
 
 #[derive(FromPyObject)]
@@ -33,65 +42,120 @@ enum Values<'py> {
 }
 
 /// Makes a column of borrowed values, and needs no GIL to do so.
-type Build<'t> = Box<dyn FnOnce() -> Result<table::Column<'t>, Error> + Send + 't>;
+type Build<'t> = Box<dyn FnOnce(&Reader) -> Result<table::Column<'t>, Error> + Send + 't>;
 
 impl Table<'_> {
     /// The rows and the columns.
     pub(crate) fn shape(&self) -> [usize; 2] {
         let rows = self.arrays.first().map_or(0, |array| match &array.values {
-            Values::Floats(values) => values.len(),
-            Values::Integers(values) => values.len(),
-            Values::Codes(codes) => codes.len(),
-            Values::Text(cells) => cells.len(),
+            Some(Values::Floats(values)) => values.len(),
+            Some(Values::Integers(values)) => values.len(),
+            Some(Values::Codes(codes)) => codes.len(),
+            Some(Values::Text(cells)) => cells.len(),
+            None => 0,
         });
         [rows, self.columns.len() + self.against.len()]
     }
 
-    /// The rest of the work, which needs no GIL.
+    /// The rest of the reading, which needs no GIL.
+    pub(crate) fn table<'t>(
+        &'t self,
+    ) -> PyResult<impl FnOnce() -> Result<table::Table<'t>, Error> + Send + use<'t>> {
+        let builds: Vec<Build<'t>> =
+            self.arrays.iter().map(Array::build).collect::<PyResult<_>>()?;
+        let (reader, reading) = (self.reading.reader()?, &self.reading);
+        let file = self.file.as_ref().map(|file| &file.get().0);
+        Ok(move || {
+            let columns =
+                builds.into_par_iter().map(|build| build(&reader)).collect::<Result<_, _>>()?;
+            let mut table = table::Table::new(columns, "arrays");
+            reader.interpret(&mut table, reading.is_frame);
+            if let Some(file) = file {
+                table = table::Table {
+                    columns: [file.columns.clone(), table.columns].concat(),
+                    ..file.clone()
+                };
+            }
+            table.names().positions(&reading.named())?;
+            Ok(table)
+        })
+    }
+
+    /// That, and the choice of the columns.
     pub(crate) fn study<'t>(
         &'t self,
     ) -> PyResult<impl FnOnce() -> Result<Study<'t>, Error> + Send + use<'t>> {
-        let builds: Vec<Build<'t>> =
-            self.arrays.iter().map(Array::build).collect::<PyResult<_>>()?;
+        let table = self.table()?;
         let scope = Scope {
             columns: self.columns.clone(),
             against: self.against.clone(),
             target: self.target,
+            exclude: self.exclude.clone(),
             ordered: self.ordered,
             group: self.group,
             ..Scope::default()
         };
-        Ok(move || {
-            let columns = builds.into_par_iter().map(|build| build()).collect::<Result<_, _>>()?;
-            Study::new(table::Table::new(columns, "arrays"), &scope)
-        })
+        Ok(move || Study::new(table()?, &scope))
     }
 }
 
 impl Array<'_> {
     fn build<'t>(&'t self) -> PyResult<Build<'t>> {
-        let name = self.name.as_str();
+        let (name, labels, is_time, is_index) =
+            (self.name.as_str(), &self.labels, self.is_time, self.is_index);
         let present = self.present.as_ref().map(|present| present.as_slice()).transpose()?;
-        let with_gaps = move |column: Column<'t>| match present {
-            Some(present) => Ok(Series::with_gaps(column, present)?.into()),
-            None => Ok(Series::from(column).into()),
+        let marked = move |column: Column<'t>| {
+            let mut series = match present {
+                Some(present) => Series::with_gaps(column, present)?,
+                None => column.into(),
+            };
+            series = series.with_labels(labels.clone());
+            series = if is_time { series.into_times() } else { series };
+            Ok(if is_index { series.into_index() } else { series }.into())
         };
         Ok(match &self.values {
-            Values::Floats(values) => {
+            Some(Values::Floats(values)) => {
                 let values = values.as_slice()?;
-                Box::new(move || Ok(Series::floats(name, values)?.into()))
+                Box::new(move |_| Ok(Series::floats(name, values)?.into()))
             }
-            Values::Integers(values) => {
+            Some(Values::Integers(values)) => {
                 let values = values.as_slice()?;
-                Box::new(move || with_gaps(Column::integers(name, values)?))
+                Box::new(move |_| marked(Column::integers(name, values)?))
             }
-            Values::Codes(codes) => {
+            Some(Values::Codes(codes)) => {
                 let codes = codes.as_slice()?;
-                Box::new(move || with_gaps(Column::categories(name, codes)?))
+                Box::new(move |_| marked(Column::categories(name, codes)?))
             }
-            Values::Text(cells) => Box::new(move || {
-                Ok(Reader::default().column(name, cells.iter().map(String::as_str)))
+            Some(Values::Text(cells)) => {
+                Box::new(move |reader| Ok(reader.column(name, cells.iter().map(String::as_str))))
+            }
+            None => Box::new(move |_| {
+                Ok(table::Column::failed(name, table::Error::Nested { column: name.to_owned() }))
             }),
         })
     }
+}
+
+/// The keywords of a `Column` with the values of a series, as they were read.
+pub(crate) fn to_python<'py>(py: Python<'py>, series: &Series<'_>) -> PyResult<Bound<'py, PyDict>> {
+    let column = PyDict::new(py);
+    column.set_item("name", series.name())?;
+    match series.values() {
+        table::Values::Floats(values) => column.set_item("values", values.into_pyarray(py))?,
+        table::Values::Integers(values) | table::Values::Times(values) => column.set_item(
+            "values",
+            Vec::from_iter(values.into_iter().map(Option::unwrap_or_default)).into_pyarray(py),
+        )?,
+        table::Values::Categories { codes, .. } => column.set_item(
+            "values",
+            Vec::from_iter(codes.into_iter().map(Option::unwrap_or_default)).into_pyarray(py),
+        )?,
+    }
+    if series.count() < series.rows() {
+        column.set_item(
+            "present",
+            Vec::from_iter((0..series.rows()).map(|row| series.has(row))).into_pyarray(py),
+        )?;
+    }
+    Ok(column)
 }

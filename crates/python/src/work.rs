@@ -15,7 +15,7 @@ use crate::value_error;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-#[derive(Clone, FromPyObject)]
+#[derive(Clone, Default, FromPyObject)]
 pub(crate) struct Options {
     measure: String,
     seed: u64,

@@ -214,12 +214,7 @@ impl<'a> Column<'a> {
     ///
     /// If `keep` is shorter than the column.
     pub fn filtered(&self, keep: &[bool]) -> Result<Column<'static>, Error> {
-        let column = match &self.data {
-            Data::Floats(values) => Column::floats(&self.name, kept(values, keep)),
-            Data::Integers(values) => Column::integers(&self.name, kept(values, keep)),
-            Data::Categories(codes) => Column::categories(&self.name, kept(codes, keep)),
-        };
-        Ok(Column { ranking: self.ranking().filtered(keep).into(), ..column? })
+        Ok(Column { ranking: self.ranking().filtered(keep).into(), ..self.kept(keep)? })
     }
 
     /// The column whose row i is row `rows[i]` of this one. If that takes each row once, what was

@@ -25,6 +25,7 @@ mod column;
 mod error;
 mod frame;
 mod input;
+mod recode;
 mod sample;
 mod scaled;
 mod series;
@@ -39,7 +40,7 @@ pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
 pub use structure::Structure;
-pub use unusable::Unusable;
+pub use unusable::{Unusable, name_words, names_an_identifier};
 
 /// From this many rows, a pass over a column is worth handing to another thread.
 pub const PARALLEL_ROWS: usize = 16_384;

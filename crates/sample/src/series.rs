@@ -32,6 +32,7 @@ pub struct Series<'a> {
     /// Absent if no value is missing.
     pub(crate) present: Option<Arc<[bool]>>,
     is_time: bool,
+    pub(crate) is_index: bool,
     labels: Arc<[String]>,
 }
 
@@ -118,7 +119,13 @@ impl<'a> Series<'a> {
         Self { is_time: true, ..self }
     }
 
-    /// Gives the text of each code.
+    /// Says that this is the index of a frame, which labels its rows and is no feature.
+    #[must_use]
+    pub fn into_index(self) -> Self {
+        Self { is_index: true, ..self }
+    }
+
+    /// Gives the text of each code. Whole numbers with labels are categories in an order.
     #[must_use]
     pub fn with_labels(self, labels: Vec<String>) -> Self {
         Self { labels: labels.into(), ..self }
@@ -157,7 +164,8 @@ impl<'a> Series<'a> {
 
     /// A copy that borrows no values.
     pub fn to_static(&self) -> Series<'static> {
-        Series::new(self.name(), self.values()).expect("a series has a valid number of rows")
+        let copy = Series::new(self.name(), self.values());
+        self.marked_alike(copy.expect("a series has a valid number of rows"))
     }
 
     /// The numbers, ticks or codes as floats, with NaN in the gaps.
@@ -176,6 +184,64 @@ impl<'a> Series<'a> {
     fn options<T: Copy>(&self, values: &[T]) -> impl Iterator<Item = Option<T>> {
         let is_present = |row: usize| self.present.as_ref().is_none_or(|present| present[row]);
         values.iter().enumerate().map(move |(row, &value)| is_present(row).then_some(value))
+    }
+
+    /// Whether the values are times.
+    pub fn is_time(&self) -> bool {
+        self.is_time
+    }
+
+    /// Whether the values are categories without an order.
+    pub fn is_categorical(&self) -> bool {
+        self.column().is_categorical()
+    }
+
+    /// The text of each code, if there is any.
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// Whether a row has a value.
+    #[inline]
+    pub fn has(&self, row: usize) -> bool {
+        row < self.rows() && self.present.as_ref().is_none_or(|present| present[row])
+    }
+
+    /// The number, tick or code of one row.
+    #[inline]
+    pub fn number(&self, row: usize) -> Option<f64> {
+        self.has(row).then(|| match &self.column().data {
+            Data::Floats(values) => values[row],
+            Data::Integers(values) => values[row] as f64,
+            Data::Categories(codes) => codes[row].into(),
+        })
+    }
+
+    /// The label of one row.
+    pub fn label(&self, row: usize) -> Option<&str> {
+        Some(self.labels.get(self.number(row)? as usize)?)
+    }
+
+    /// The number of rows that have a value.
+    pub fn count(&self) -> usize {
+        self.present
+            .as_ref()
+            .map_or(self.rows(), |present| present.iter().filter(|&&has| has).count())
+    }
+
+    /// The number of distinct values.
+    pub fn distinct(&self) -> usize {
+        self.complete().map_or(0, |sample| sample.column(0).ranking().distinct())
+    }
+
+    /// Another series with this one's labels and marks.
+    pub(crate) fn marked_alike<'o>(&self, other: Series<'o>) -> Series<'o> {
+        Series {
+            is_time: self.is_time,
+            is_index: self.is_index,
+            labels: self.labels.clone(),
+            ..other
+        }
     }
 
     pub(crate) fn column(&self) -> &Column<'a> {
@@ -200,6 +266,12 @@ fn split_gaps<T: Default>(values: impl IntoIterator<Item = Option<T>>) -> (Vec<T
 
 impl<'a> From<Column<'a>> for Series<'a> {
     fn from(column: Column<'a>) -> Self {
-        Self { filled: column.into(), present: None, is_time: false, labels: Arc::default() }
+        Self {
+            filled: column.into(),
+            present: None,
+            is_time: false,
+            is_index: false,
+            labels: Arc::default(),
+        }
     }
 }

@@ -2,10 +2,21 @@
 
 use std::fmt;
 
-use crate::{Column, Series};
+use crate::Series;
 
 /// Text with more labels than this, most of them used once, names rows rather than kinds.
 const FEW_LABELS: usize = 10;
+
+/// A name that ends in one of these words is that of an identifier or a code.
+const IDENTIFIER_WORDS: [&str; 9] =
+    ["id", "#", "uuid", "guid", "code", "zip", "zipcode", "postcode", "plz"];
+
+/// So is one of these with `id` joined to it. `paid` and `valid` are not.
+const OWNERS: [&str; 22] = [
+    "row", "user", "customer", "cust", "client", "patient", "subject", "subj", "person",
+    "employee", "emp", "student", "order", "product", "item", "record", "session", "account",
+    "store", "site", "sample", "device",
+];
 
 /// Why a column has nothing to say about any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +28,8 @@ pub enum Unusable {
     Constant,
     /// It names or counts the rows.
     Identifier,
+    /// It is the index of a frame.
+    Index,
 }
 
 impl fmt::Display for Unusable {
@@ -25,6 +38,7 @@ impl fmt::Display for Unusable {
             Self::Empty => "empty",
             Self::Constant => "constant",
             Self::Identifier => "identifier",
+            Self::Index => "index",
         })
     }
 }
@@ -39,25 +53,65 @@ impl Series<'_> {
         if column.is_constant() {
             return Some(Unusable::Constant);
         }
-        is_identifier(column).then_some(Unusable::Identifier)
+        if self.is_index {
+            return Some(Unusable::Index);
+        }
+        let is_identifier = if column.is_categorical() {
+            column.ranking().distinct() > FEW_LABELS.max(column.rows() / 2)
+        } else {
+            self.is_whole()
+                && !column.ranking().has_ties()
+                && numbers_rows(self.name(), column.ranking().order().is_sorted())
+        };
+        is_identifier.then_some(Unusable::Identifier)
     }
 }
 
-fn is_identifier(column: &Column<'_>) -> bool {
-    if column.is_categorical() {
-        return column.ranking().distinct() > FEW_LABELS.max(column.rows() / 2);
-    }
-    if !column.is_integer() || column.ranking().has_ties() {
-        return false;
-    }
-    let name = column.name();
-    let last_word =
-        name.rsplit(['_', ' ', '-']).next().unwrap_or(name).trim_end_matches('.').to_lowercase();
-    if ["id", "#"].contains(&last_word.as_str()) || name.ends_with("Id") {
-        return true;
-    }
+/// Whether distinct whole numbers under this name are the names of rows.
+fn numbers_rows(name: &str, is_sorted: bool) -> bool {
+    let last_word = name_words(name).pop().unwrap_or_default();
     let is_unnamed =
         name == "column1" || name.starts_with("Unnamed: ") || name.starts_with("__index_level_");
     let is_counter = ["index", "row", "rownames", "no", "nr"].contains(&last_word.as_str());
-    (is_unnamed || is_counter) && column.ranking().order().is_sorted()
+    names_an_identifier(name) || (is_unnamed || is_counter) && is_sorted
+}
+
+/// The words of a name, in lower case.
+///
+/// ```
+/// assert_eq!(depmeter_sample::name_words("CustomerID_old#"), ["customer", "id", "old", "#"]);
+/// ```
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut before = ' ';
+    for letter in name.chars() {
+        if !letter.is_alphanumeric()
+            || letter.is_uppercase() && before.is_lowercase()
+            || before == '#'
+        {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric() || letter == '#') {
+            word.extend(letter.to_lowercase());
+        }
+        before = letter;
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// Whether a column of this name holds names, even if they are written as numbers.
+///
+/// ```
+/// use depmeter_sample::names_an_identifier;
+///
+/// assert!(["userID", "rowid", "subject#", "zip_code"].into_iter().all(names_an_identifier));
+/// assert!(!["paid", "valid", "malic_acid", "# of rooms"].into_iter().any(names_an_identifier));
+/// ```
+pub fn names_an_identifier(name: &str) -> bool {
+    let words = name_words(name);
+    let Some(last) = words.last() else { return false };
+    let is_owned = last.strip_suffix("id").is_some_and(|owner| OWNERS.contains(&owner));
+    let is_amount = words.len() > 2 && words[words.len() - 2] == "of";
+    (IDENTIFIER_WORDS.contains(&last.as_str()) || is_owned || words[0] == "id") && !is_amount
 }

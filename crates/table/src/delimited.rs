@@ -1,119 +1,161 @@
-//! From bytes to rows of text.
+//! Delimited text: the layout from its head, and then its blocks in parallel.
 
-use std::borrow::Cow;
+use std::io::Read;
 
-use csv::StringRecord;
-
-use crate::layout::{self, Grid};
-use crate::reader::{MAX_CELLS, check_size};
+use crate::decode::Text;
+use crate::grid::{Batch, Grid, Plan};
+use crate::layout::{HEAD_ROWS, Layout, Record};
+use crate::reader::{MAX_BYTES, check_size};
+use crate::source::Packed;
+use crate::split::{Dialect, count_lines};
 use crate::{Error, Reader, Table};
 
-/// The first wins a draw. A comma comes late, because it may be a decimal mark.
-const SEPARATORS: [(u8, &str); 5] =
-    [(b'\t', "tab"), (b';', "semicolon"), (b'|', "bar"), (b',', "comma"), (b' ', "space")];
+/// The most bytes in a row: 300 for each of the most columns.
+const MAX_ROW: u64 = 60_000_000;
 
-/// The lines from which the encoding and the separator are told.
-const SAMPLE_LINES: usize = 1000;
+/// Once so many bytes are held, input that can be read again is first checked against the limits.
+const UNCHECKED_MEMORY: usize = 150_000_000;
 
-pub(crate) fn read(reader: &Reader, bytes: Vec<u8>) -> Result<Table<'static>, Error> {
-    let text = decode(&bytes)?;
-    let (separator, name) = separator(&text);
-    refuse_early(&text, separator)?;
-    let mut last_start = csv::Position::new();
-    let rows = records(&text, separator).inspect(|record| {
-        last_start = record.position().cloned().unwrap_or_else(csv::Position::new)
-    });
-    let grid = Grid::new(reader, rows);
-    // The parser lets an open quote swallow the rest of the file without complaint.
-    let last = text[last_start.byte() as usize..].trim();
-    if grid.is_ok() && last.contains('\n') && last.matches('"').count() % 2 == 1 {
-        return Err(Error::OpenQuote { line: last_start.line() });
-    }
-    drop(text);
-    drop(bytes);
-    Ok(grid?.into_table(reader, format!("{name}-separated"), separator))
+/// The blocks for each thread between two joins.
+const BLOCKS_A_THREAD: usize = 2;
+
+/// Whole rows, with the number of the first line.
+struct Block {
+    text: String,
+    line: u64,
 }
 
-/// Counting separators is far quicker than parsing up to the limit. Lines with quotes, and spaces,
-/// may hold separators that end no cell, and are left to the parser.
-fn refuse_early(text: &str, separator: u8) -> Result<(), Error> {
-    if separator == b' ' || text.len() as u64 <= MAX_CELLS {
-        return Ok(());
-    }
-    let cells = |line: &str| 1 + line.bytes().filter(|&byte| byte == separator).count();
-    check_size(text.lines().filter(|line| !line.contains('"')).map(cells).sum(), 1)
+struct Blocks<R> {
+    text: Text<R>,
+    /// What has been read and is in no block yet.
+    rest: String,
+    line: u64,
 }
 
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    let mut detector = chardetng::EncodingDetector::new();
-    for line in bytes
-        .split_inclusive(|&byte| byte == b'\n')
-        .filter(|line| !line.is_ascii())
-        .take(SAMPLE_LINES)
-    {
-        detector.feed(line, false);
-    }
-    let (text, encoding, is_damaged) = detector.guess(None, true).decode(bytes);
-    if is_damaged || text.contains('\0') {
-        return Err(Error::Unreadable {
-            kind: "input",
-            cause: format!("it is not text in {}; save it as CSV in UTF-8", encoding.name()),
-        });
-    }
-    // The parser counts only line feeds, and needs a cell's quote to come first.
-    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
-    Ok(if text.contains(", \"") && !text.contains(",\"") {
-        text.replace(", \"", ",\"").into()
-    } else {
-        text
-    })
-}
-
-/// The rows that are not blank.
-pub(crate) fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let parser = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    // Text in memory, with rows of any length, cannot fail to parse.
-    let records = parser.into_records().flatten().filter(|record| layout::filled(record) > 0);
-    records.map(move |record| {
-        // A row's position is where the last one ended, before any blank lines.
-        let mut position = record.position().cloned().unwrap_or_else(csv::Position::new);
-        let breaks = text.as_bytes()[position.byte() as usize..]
-            .iter()
-            .take_while(|byte| b"\r\n".contains(byte));
-        position.set_line(position.line() + breaks.filter(|&&byte| byte == b'\n').count() as u64);
-        let mut record = if separator == b' ' {
-            record.iter().filter(|cell| !cell.is_empty()).collect()
-        } else {
-            record
-        };
-        record.set_position(Some(position));
-        record
-    })
-}
-
-/// The separator that cuts the most rows into one number of cells.
-pub(crate) fn separator(text: &str) -> (u8, &'static str) {
-    let sample = &text[..text.split_inclusive('\n').take(SAMPLE_LINES).map(str::len).sum()];
-    let agreement = |separator: u8| {
-        let widths: Vec<usize> = records(sample, separator).map(|record| record.len()).collect();
-        let width = layout::commonest(&widths);
-        let share = widths.iter().filter(|&&other| other == width).count() as f64
-            / widths.len().max(1) as f64;
-        // Spaces occur in titles and in text, so they separate only where nothing else does.
-        if width < 2 {
-            0.0
-        } else if separator == b' ' {
-            share - 0.5
-        } else {
-            share
+impl<R: Read> Blocks<R> {
+    fn read_more(&mut self) -> Result<(), Error> {
+        Error::check_limit("bytes in a row", MAX_ROW, self.rest.len() as u64)?;
+        let before = self.rest.len();
+        self.text.read(&mut self.rest, true)?;
+        if self.text.is_damaged || memchr::memchr(0, &self.rest.as_bytes()[before..]).is_some() {
+            return Err(Error::NotText { encoding: self.text.encoding().name() });
         }
+        Error::check_limit("bytes", MAX_BYTES, self.text.bytes_read)
+    }
+
+    fn next(&mut self, dialect: Dialect) -> Result<Option<Block>, Error> {
+        let mut whole = dialect.whole_rows(&self.rest);
+        while whole == 0 && !self.text.has_ended {
+            self.read_more()?;
+            whole = dialect.whole_rows(&self.rest);
+        }
+        let rest = self.rest.split_off(if self.text.has_ended { self.rest.len() } else { whole });
+        let block = Block { text: std::mem::replace(&mut self.rest, rest), line: self.line };
+        self.line += count_lines(block.text.as_bytes());
+        Ok((!block.text.is_empty()).then_some(block))
+    }
+
+    fn take(&mut self, count: usize, dialect: Dialect) -> Result<Vec<Block>, Error> {
+        std::iter::from_fn(|| self.next(dialect).transpose()).take(count).collect()
+    }
+}
+
+/// The dialect and the layout that the first rows of a text show, and the rows of data among them.
+pub(crate) fn head(reader: &Reader, text: &str) -> Result<(Dialect, Layout, Vec<Record>), Error> {
+    let skipped: usize = text.split_inclusive('\n').take(reader.skip).map(str::len).sum();
+    let mut dialect =
+        reader.separator.map_or_else(|| Dialect::find(&text[skipped..]), Dialect::new);
+    let records = |dialect: Dialect| {
+        let mut records = Vec::new();
+        dialect.split(text, 1, |row| {
+            if records.len() < HEAD_ROWS && row.line > reader.skip as u64 {
+                records.extend(Record::new(&row));
+            }
+        });
+        records
     };
-    let present =
-        SEPARATORS.into_iter().filter(|&(separator, _)| sample.as_bytes().contains(&separator));
-    let scored = present.map(|candidate| (agreement(candidate.0), candidate));
-    scored.fold((0.0, (b',', "comma")), |best, next| if next.0 > best.0 { next } else { best }).1
+    let mut rows = records(dialect);
+    if dialect.separator == b' ' {
+        // A time of day is a column of its own only if the header has a name for it.
+        let joined = records(Dialect { joins_times: true, ..dialect });
+        let ends =
+            |rows: &[Record]| [rows.first(), rows.last()].map(|row| row.map(|row| row.cells.len()));
+        let ([first, last], [joined_first, joined_last]) = (ends(&rows), ends(&joined));
+        if first < last && joined_first == joined_last {
+            (dialect.joins_times, rows) = (true, joined);
+        }
+    }
+    dialect.width = Some(Layout::width(&rows));
+    let mut rows = records(dialect);
+    let layout = Layout::take(reader, &mut rows, dialect.separator)?;
+    Ok((dialect, layout, rows))
+}
+
+/// `again` is the same input, if it can be read twice.
+pub(crate) fn read(
+    reader: &Reader,
+    input: impl Read,
+    mut again: Option<&Packed<'_>>,
+) -> Result<Table<'static>, Error> {
+    let text = Text::new(input, reader.encoding.as_deref())?;
+    let mut blocks = Blocks { text, rest: String::new(), line: 1 };
+    // Even the widest rows must be several, to show a layout.
+    while !blocks.text.has_ended && count_lines(blocks.rest.as_bytes()) < 10 {
+        blocks.read_more()?;
+    }
+    let whole = match blocks.text.has_ended {
+        true => blocks.rest.len(),
+        false => Dialect::find(&blocks.rest).whole_rows(&blocks.rest),
+    };
+    check_width(&blocks.rest[..whole], reader)?;
+    let (dialect, layout, rows) = head(reader, &blocks.rest[..whole])?;
+    let plan = Plan::new(reader, layout, &rows, blocks.text.has_ended);
+    let parse = |block: &Block| {
+        let mut batch = Batch::new(&plan);
+        dialect.split(&block.text, block.line, |row| batch.push(&plan, &row));
+        batch
+    };
+
+    let mut grid = Grid::new(&plan);
+    let threads = rayon::current_num_threads();
+    let count = if threads == 1 { 1 } else { BLOCKS_A_THREAD * threads };
+    let mut next = blocks.take(count, dialect)?;
+    while !next.is_empty() {
+        let current = std::mem::take(&mut next);
+        let mut batches: Vec<Option<Batch>> = current.iter().map(|_| None).collect();
+        // The next blocks are read while these are parsed.
+        next = rayon::in_place_scope(|scope| {
+            for (batch, block) in batches.iter_mut().zip(&current) {
+                if threads == 1 {
+                    *batch = Some(parse(block));
+                } else {
+                    scope.spawn(|_| *batch = Some(parse(block)));
+                }
+            }
+            blocks.take(count, dialect)
+        })?;
+        for batch in batches.into_iter().flatten() {
+            grid.append(batch)?;
+        }
+        if let Some(packed) = again.take_if(|_| grid.memory() > UNCHECKED_MEMORY) {
+            check_size(packed.count_lines()? as usize, plan.columns_read())?;
+        }
+    }
+    let mut form = dialect.name();
+    if blocks.text.encoding() != encoding_rs::UTF_8 {
+        form += &format!(" in {}", blocks.text.encoding().name());
+    }
+    grid.into_table(form)
+}
+
+/// Refuses a row with too many cells before they take memory.
+fn check_width(text: &str, reader: &Reader) -> Result<(), Error> {
+    let separators =
+        reader.separator.map_or(vec![b',', b';', b'\t', b'|'], |separator| vec![separator]);
+    for line in text.split(['\n', '\r']).filter(|line| !line.contains('"')) {
+        for &separator in &separators {
+            check_size(0, 1 + memchr::memchr_iter(separator, line.as_bytes()).count())?;
+        }
+    }
+    Ok(())
 }

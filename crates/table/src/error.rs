@@ -35,11 +35,25 @@ pub enum Error {
         /// The columns.
         expected: usize,
     },
-    /// A quotation mark opens a cell that never ends.
-    #[error("a quotation mark on line {line} is never closed")]
-    OpenQuote {
-        /// Where the row begins.
-        line: u64,
+    /// The file has a format that is not read.
+    #[error("this is a file of the format {format}, which is not read; {mend}")]
+    Foreign {
+        /// The format.
+        format: &'static str,
+        /// What to do.
+        mend: &'static str,
+    },
+    /// Some bytes are no text.
+    #[error("the input is not text in {encoding}")]
+    NotText {
+        /// The encoding that was found or named.
+        encoding: &'static str,
+    },
+    /// A workbook has no such sheet, or an archive holds several files.
+    #[error("it is not clear which table is meant, of {choices}")]
+    WhichTable {
+        /// The sheets or files.
+        choices: String,
     },
     /// A column of numbers or of dates holds something else.
     #[error("column `{column}` holds {kind}, but line {line} has `{cell}`")]
@@ -64,7 +78,9 @@ pub enum Error {
         cell: String,
     },
     /// Nothing in the column tells the day from the month.
-    #[error("`{cell}` in column `{column}` on line {line} can have the day or the month first")]
+    #[error(
+        "`{cell}` in column `{column}` on line {line} can have its day, month and year in another order"
+    )]
     AmbiguousDate {
         /// The column.
         column: String,
@@ -73,7 +89,31 @@ pub enum Error {
         /// Its text.
         cell: String,
     },
-    /// A Parquet column holds lists, structures or raw bytes.
+    /// The numbers of a column are not all in one unit.
+    #[error("column `{column}` holds numbers in different units, such as `{}` and `{}`", cells[0], cells[1])]
+    MixedUnits {
+        /// The column.
+        column: String,
+        /// Two cells that differ.
+        cells: [String; 2],
+    },
+    /// Text looks like dates or numbers, and has no form that is known.
+    #[error(
+        "column `{column}` seems to hold dates or numbers in a form that is not read, such as `{cell}`"
+    )]
+    UnknownForm {
+        /// The column.
+        column: String,
+        /// One of its cells.
+        cell: String,
+    },
+    /// The column was not [asked for](crate::Reader::only).
+    #[error("column `{column}` was not read")]
+    Unread {
+        /// The column.
+        column: String,
+    },
+    /// A typed column holds lists, structures or raw bytes.
     #[error("column `{column}` holds neither numbers, times nor text")]
     Nested {
         /// The column.
@@ -82,6 +122,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a setting or a corrected cell would make the column readable. A question about a whole
+    /// table then stops, and otherwise sets the column aside.
+    pub fn can_be_mended(&self) -> bool {
+        !matches!(self, Self::Nested { .. } | Self::MixedUnits { .. } | Self::UnknownForm { .. })
+    }
+
     pub(crate) fn unreadable<E: Display>(kind: &'static str) -> impl Fn(E) -> Self {
         move |cause| Self::Unreadable { kind, cause: cause.to_string() }
     }

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use depmeter_sample::Series;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Values;
+use crate::cells::Cells;
+use crate::typing::{Place, Present, empty};
 
 /// A spelling is a slip if the commonest of its word occurs this many times as often.
 const SLIP: usize = 5;
@@ -12,30 +14,84 @@ const SLIP: usize = 5;
 /// In codes up to this length, such as the genotypes Aa and aa, case carries meaning.
 const CODE_LENGTH: usize = 3;
 
+/// With up to so many distinct texts, any form makes fair categories.
+const FEW_LABELS: usize = 10;
+
 /// Codes text by its sorted labels, so that the codes do not depend on the order of the rows.
-pub(crate) fn categories<'t>(texts: impl Iterator<Item = Option<&'t str>> + Clone) -> Values {
-    let mut counts = HashMap::<&str, usize>::new();
-    texts.clone().flatten().for_each(|text| *counts.entry(text).or_default() += 1);
-    let word = |text: &str| text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-    let mut commonest = HashMap::<String, (usize, &str)>::new();
-    for (&text, &count) in &counts {
-        commonest
-            .entry(word(text))
-            .and_modify(|best| *best = (count, text).max(*best))
-            .or_insert((count, text));
+pub(crate) fn categories(
+    name: &str,
+    cells: &Cells,
+    is_gap: impl Fn(&str) -> bool,
+) -> Series<'static> {
+    let counts = cells.counts();
+    let texts = || cells.texts.iter().map(|text| &**text).zip(counts.iter().copied());
+    let words: Vec<String> = texts().map(|(text, _)| word(text)).collect();
+    let mut commonest = HashMap::<&str, (usize, &str)>::new();
+    for ((text, count), word) in texts().zip(&words) {
+        let best = commonest.entry(word).or_default();
+        *best = (count, text).max(*best);
     }
-    let label = |(&text, &count): (&&'t str, &usize)| {
-        let (most, usual) = commonest[&word(text)];
+    let mut spellings = Vec::new();
+    for ((text, count), word) in texts().zip(&words) {
+        let (most, usual) = commonest[word.as_str()];
         let is_slip = most >= SLIP * count && usual.chars().count() > CODE_LENGTH;
-        (text, if is_slip { usual } else { text }.nfc().collect::<String>())
+        let label = if is_slip { usual } else { text };
+        spellings.push(
+            (count > 0 && !is_gap(text))
+                .then(|| if label.is_ascii() { label.to_owned() } else { label.nfc().collect() }),
+        );
+    }
+    let mut order: Vec<usize> =
+        (0..spellings.len()).filter(|&index| spellings[index].is_some()).collect();
+    order.sort_unstable_by_key(|&index| &spellings[index]);
+    let (mut labels, mut codes) = (Vec::new(), vec![None; spellings.len()]);
+    for index in order {
+        if labels.last() != spellings[index].as_ref() {
+            labels.extend(spellings[index].take());
+        }
+        codes[index] = Some(labels.len() as u32 - 1);
+    }
+    let series = Series::categories(name, cells.kept.iter().map(|kept| codes[kept.text as usize]));
+    series.map_or_else(|_| empty(name), |series| series.with_labels(labels))
+}
+
+fn word(text: &str) -> String {
+    let text = text.trim_end_matches('.');
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    }
+}
+
+/// Whether `NA` stands among codes such as EU and APAC, and so may be North America or Namibia.
+pub(crate) fn are_codes_like_na<'t>(texts: impl Iterator<Item = &'t str>) -> bool {
+    let is_code = |text: &&str| {
+        (2..=5).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase())
     };
-    let spellings: Vec<(&str, String)> = counts.iter().map(label).collect();
-    let mut labels: Vec<String> = spellings.iter().map(|spelling| spelling.1.clone()).collect();
-    labels.sort_unstable();
-    labels.dedup();
-    let codes: HashMap<&str, u32> = spellings
-        .iter()
-        .map(|(text, label)| (*text, labels.partition_point(|other| other < label) as u32))
-        .collect();
-    Values::Categories { codes: texts.map(|text| text.map(|text| codes[text])).collect(), labels }
+    let others: Vec<&str> = texts.filter(|text| !["NA", ""].contains(text)).collect();
+    let is_answer = |text: &&str| ["TRUE", "FALSE", "YES", "MALE"].contains(text);
+    others.len() >= 2 && others.iter().all(is_code) && !others.iter().any(is_answer)
+}
+
+/// A cell of a column that would pass for an identifier, though it looks like dates or numbers.
+pub(crate) fn unknown_form(name: &str, present: &Present<'_>) -> Option<Place> {
+    let looks_numeric = |text: &str| {
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        let is_cut = text.contains(['/', ':', '.', ',', ' ', '-', '\'']) || !text.is_ascii();
+        let is_code = text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|part| part.len() > 4 && part.contains(|c: char| c.is_ascii_digit()));
+        let is_prefixed = text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && text.matches(|c: char| !c.is_alphanumeric()).count() < 2;
+        3 * digits >= text.chars().count() && is_cut && !is_code && !is_prefixed
+    };
+    let cells = present.count(present.texts.iter().copied());
+    let mut alike = present.texts.iter().filter(|&&index| looks_numeric(present.text(index)));
+    let is_unknown = present.texts.len() > FEW_LABELS.max(cells / 2)
+        && 10 * alike.clone().count() >= 9 * present.texts.len();
+    alike
+        .next()
+        .filter(|_| is_unknown && !depmeter_sample::names_an_identifier(name))
+        .map(|&index| present.place(index))
 }

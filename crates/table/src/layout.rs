@@ -1,250 +1,407 @@
-//! From rows of text to columns: where the table begins and ends, and whether it has a header.
+//! Where a table begins, what its columns are called, and which later rows are no data.
 
-use csv::StringRecord;
-use rayon::prelude::*;
+use std::collections::HashSet;
 
-use crate::cells::{Cells, Typing};
-use crate::number::is_number;
+use crate::header::{are_names, is_value, stem};
 use crate::reader::check_size;
-use crate::time::is_time;
-use crate::{Column, Decimal, Error, Reader, Table, distinct_names};
+use crate::split::{Row, commonest};
+use crate::{Error, Reader, distinct_names};
 
 /// The rows from which the layout is told.
-const SAMPLE_ROWS: usize = 100;
+pub(crate) const HEAD_ROWS: usize = 1000;
 
-/// The text of a table's cells.
-pub(crate) struct Grid {
-    names: Vec<String>,
-    columns: Vec<Cells>,
-    lines: Vec<u64>,
-    remarks: Vec<String>,
+/// A preamble that looks like data, and ends with a blank line, has at most so many rows.
+const MAX_PREAMBLE: usize = 50;
+
+/// A row of the head.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub(crate) line: u64,
+    pub(crate) cells: Vec<String>,
 }
 
-/// What stands above the first row of data.
-pub(crate) struct Head {
+impl Record {
+    /// Nothing if the row is blank.
+    pub(crate) fn new(row: &Row<'_, '_>) -> Option<Self> {
+        let cells = row.cells.iter().map(|cell| cell.text().into_owned()).collect();
+        Some(Self { line: row.line, cells }).filter(|record| record.filled() > 0)
+    }
+
+    pub(crate) fn cell(&self, index: usize) -> &str {
+        self.cells.get(index).map_or("", String::as_str)
+    }
+
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    fn is_marked(&self) -> bool {
+        self.cell(0).starts_with('#')
+    }
+}
+
+/// What a row below the header is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Data,
+    Blank,
+    Comment,
+    /// Words alone. At the end that is a footer, and elsewhere data.
+    Note,
+}
+
+/// What the head shows of a table.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The distinct name of each cell of a row.
     pub(crate) names: Vec<String>,
-    remarks: Vec<String>,
+    /// Whether the file names it.
+    pub(crate) is_named: Vec<bool>,
+    pub(crate) first_line: u64,
+    pub(crate) separator: u8,
+    pub(crate) remarks: Vec<String>,
+    /// The cells that are part of the table, and not beside it.
+    pub(crate) columns: Vec<usize>,
+    body: Body,
+    /// Files that were joined end to end repeat these.
+    headers: Vec<Record>,
 }
 
-impl Head {
-    /// Removes the titles and the header from the first rows.
-    pub(crate) fn take(reader: &Reader, head: &mut Vec<StringRecord>) -> Result<Self, Error> {
-        let width = commonest(&head.iter().map(StringRecord::len).collect::<Vec<_>>());
-        check_size(1, width)?;
-        let titles = head.drain(..count_titles(head, width)).count();
-        let first = head.first().ok_or(Error::Empty)?;
-        let mut remarks: Vec<String> = skipped(titles, "title").into_iter().collect();
-        let names: Vec<String> =
-            if reader.header.unwrap_or_else(|| is_header(reader, first, &head[1..])) {
-                header_names(&head.remove(0), head, width)
-            } else {
-                remarks.push("no header".to_owned());
-                vec![String::new(); width]
-            };
-        Ok(Self { names, remarks })
-    }
+/// What the rows of data are like.
+#[derive(Clone, Debug)]
+struct Body {
+    width: usize,
+    /// The cells that most rows fill.
+    dense: Vec<usize>,
+    /// Those that mostly hold numbers or times.
+    of_values: Vec<usize>,
+    /// The stems of the first cells, unless a `#` is usual there.
+    first_stems: Option<HashSet<String>>,
+    reader: Reader,
 }
 
-impl Grid {
-    /// Takes rows that are not blank, each with its position.
-    pub(crate) fn new(
-        reader: &Reader,
-        mut records: impl Iterator<Item = StringRecord>,
-    ) -> Result<Self, Error> {
-        let mut head: Vec<StringRecord> = records.by_ref().take(SAMPLE_ROWS).collect();
-        let Head { names, remarks } = Head::take(reader, &mut head)?;
-        let mut grid = Self {
-            columns: vec![Cells::default(); names.len()],
-            names,
-            lines: Vec::new(),
-            remarks,
+impl Body {
+    fn new(reader: &Reader, rows: &[Record]) -> Self {
+        let width = Layout::width(rows);
+        let mut full: Vec<&Record> = rows.iter().filter(|row| row.cells.len() == width).collect();
+        // Comments and titles stand at the top.
+        full.drain(..full.len().div_ceil(3).min(full.len().saturating_sub(1)));
+        let count = |index: usize, is: &dyn Fn(&str) -> bool| {
+            full.iter().filter(|row| is(row.cell(index))).count()
         };
-        grid.fill(head.into_iter().chain(records))?;
-        if grid.lines.is_empty() { Err(Error::Empty) } else { Ok(grid) }
+        let is_present = |cell: &str| !reader.missing.in_numbers(cell);
+        let dense =
+            (0..width).filter(|&index| 2 * count(index, &|cell| !cell.is_empty()) >= full.len());
+        let of_values =
+            (0..width).filter(|&index| 2 * count(index, &is_value) > count(index, &is_present));
+        let marked = count(0, &|cell| cell.starts_with('#'));
+        let stems = full.iter().map(|row| stem(row.cell(0)));
+        let first_stems = (marked <= 1 || 5 * marked <= full.len()).then(|| stems.collect());
+        Self {
+            width,
+            dense: dense.collect(),
+            of_values: of_values.collect(),
+            first_stems,
+            reader: reader.clone(),
+        }
     }
 
-    fn fill(&mut self, records: impl Iterator<Item = StringRecord>) -> Result<(), Error> {
-        // Rows that look like notes are held back: at the end they are a footer, and elsewhere
-        // data.
-        let mut held = Vec::new();
-        for record in records {
-            if self.is_note(&record) {
-                held.push(record);
-            } else {
-                held.drain(..).try_for_each(|note| self.push(&note))?;
-                self.push(&record)?;
+    fn values(&self, row: &Record) -> usize {
+        self.of_values.iter().filter(|&&index| is_value(row.cell(index))).count()
+    }
+
+    /// The words where numbers or times belong.
+    fn words(&self, row: &Record) -> usize {
+        let is_word = |cell: &str| !is_value(cell) && !self.reader.missing.in_numbers(cell);
+        self.of_values.iter().filter(|&&index| is_word(row.cell(index))).count()
+    }
+
+    /// Whether a row fills too much of the table to be a title. A header may lack the name of an
+    /// index column.
+    fn is_wide(&self, row: &Record) -> bool {
+        let is_index_header = self.width == 2 && row.cells.len() == 2 && row.cell(0).is_empty();
+        row.cells.len() + 1 >= self.width
+            && (2 * row.filled() > self.dense.len() || is_index_header)
+    }
+
+    fn is_data(&self, row: &Record) -> bool {
+        let has_values = self.values(row) > 0 || self.of_values.is_empty();
+        row.cells.len() >= self.width && self.is_wide(row) && has_values && self.words(row) == 0
+    }
+
+    /// A `#` may also begin an order number, a colour or a spreadsheet's error.
+    fn is_comment(&self, row: &Record) -> bool {
+        let Some(rest) = row.cell(0).strip_prefix('#') else { return false };
+        if self.reader.missing.in_text(row.cell(0)) {
+            return false;
+        }
+        let mut unmarked = row.clone();
+        unmarked.cells[0].clear();
+        let is_row =
+            row.cells.len() == self.width && unmarked.filled() > 0 && self.words(&unmarked) == 0;
+        let is_commented_out =
+            self.first_stems.as_ref().is_some_and(|stems| stems.contains(&stem(rest.trim())));
+        !is_row || is_commented_out
+    }
+}
+
+impl Layout {
+    /// The number of cells that most rows have.
+    pub(crate) fn width(rows: &[Record]) -> usize {
+        let widths = |is_counted: fn(&&Record) -> bool| {
+            rows.iter().filter(is_counted).map(|row| row.cells.len()).collect::<Vec<_>>()
+        };
+        let unmarked = widths(|row| !row.is_marked());
+        commonest(&if unmarked.len() > 1 { unmarked } else { widths(|_| true) })
+    }
+
+    /// Removes all that stands above the data from the first rows of a table.
+    pub(crate) fn take(
+        reader: &Reader,
+        rows: &mut Vec<Record>,
+        separator: u8,
+    ) -> Result<Self, Error> {
+        let body = Body::new(reader, rows);
+        check_size(1, body.width)?;
+        if separator == b' ' {
+            rows.iter_mut().filter(|row| row.cells.len() > body.width).for_each(join_units);
+        }
+        let top = Top::find(&body, rows);
+        let above: Vec<Record> = rows.drain(..top.data).collect();
+        let first_line = above.last().map_or(reader.skip as u64, |row| row.line) + 1;
+        let mut remarks = Vec::new();
+        remarks.extend(skipped(above.len() - top.headers.len(), "title"));
+        remarks.extend(skipped(top.headers.len().saturating_sub(1), "further header"));
+        remarks.extend(top.headers.is_empty().then(|| "no header".to_owned()));
+
+        let names = names(&top.headers, rows, body.width);
+        let is_named: Vec<bool> = names.iter().map(|name| !name.is_empty()).collect();
+        let last = (0..names.len()).rfind(|index| is_named[*index] || body.dense.contains(index));
+        let columns: Vec<usize> =
+            (0..last.filter(|_| !top.headers.is_empty()).map_or(names.len(), |last| last + 1))
+                .collect();
+        if rows
+            .iter()
+            .any(|row| (columns.len()..names.len()).any(|index| !row.cell(index).is_empty()))
+        {
+            remarks.push("cells beside the table skipped".to_owned());
+        }
+        let names = distinct_names(names.iter().map(String::as_str));
+        let layout = Self {
+            names,
+            is_named,
+            first_line,
+            separator,
+            remarks,
+            columns,
+            body,
+            headers: top.headers,
+        };
+        rows.retain(|row| layout.role_of(row) == Role::Data);
+        Ok(layout)
+    }
+
+    /// Most rows show in two or three cells that they are data.
+    #[inline]
+    pub(crate) fn role(&self, row: &Row<'_, '_>) -> Role {
+        if row.line < self.first_line {
+            return Role::Blank;
+        }
+        if row.cells.len() == self.names.len()
+            && let [first, .., last] = self.body.dense[..]
+            && last < self.columns.len()
+        {
+            let (first_cell, last_cell) = (row.cells[first].text(), row.cells[last].text());
+            let is_header = self.headers.iter().any(|header| header.cell(last) == last_cell);
+            if !first_cell.is_empty()
+                && !last_cell.is_empty()
+                && !is_header
+                && !row.cells[0].text().starts_with('#')
+            {
+                return Role::Data;
             }
         }
-        self.remarks.extend(skipped(held.len(), "footer"));
+        Record::new(row).map_or(Role::Blank, |record| self.role_of(&record))
+    }
+
+    fn role_of(&self, row: &Record) -> Role {
+        let cells = || self.columns.iter().map(|&index| row.cell(index));
+        let filled = cells().filter(|cell| !cell.is_empty()).count();
+        let repeats = |header: &Record| {
+            self.columns.iter().all(|&index| header.cell(index) == row.cell(index))
+        };
+        if filled == 0 || (self.headers.iter().any(repeats) && !cells().all(is_value)) {
+            return Role::Blank;
+        }
+        if self.body.is_comment(row) {
+            return Role::Comment;
+        }
+        let is_whole = row.cells.len() == self.names.len();
+        let is_lone = filled == 1
+            && (self.body.dense.len() > 2 || self.body.words(row) > 0 && !row.cell(0).is_empty());
+        let is_note =
+            (is_lone || !is_whole && row.cells.len() < self.names.len()) && !cells().any(is_value);
+        if is_note { Role::Note } else { Role::Data }
+    }
+
+    /// A row may go on with blank cells.
+    #[inline]
+    pub(crate) fn check_width(&self, row: &Row<'_, '_>) -> Result<(), Error> {
+        let (found, expected) = (row.cells.len(), self.names.len());
+        if found < expected || row.cells[expected..].iter().any(|cell| !cell.text().is_empty()) {
+            return Err(Error::Ragged { line: row.line, found, expected });
+        }
         Ok(())
     }
+}
 
-    fn is_note(&self, record: &StringRecord) -> bool {
-        let first = record[0].trim().trim_end_matches(':');
-        if ["total", "totals", "grand total", "sum"]
-            .iter()
-            .any(|word| first.eq_ignore_ascii_case(word))
-        {
-            // It is data if the same label has a row above.
-            return !self.columns[0].iter().take(SAMPLE_ROWS).any(|cell| cell == first);
+/// What stands above the data.
+struct Top {
+    /// The row of names first, and then any of units or the like.
+    headers: Vec<Record>,
+    /// The place of the first row of data.
+    data: usize,
+}
+
+impl Top {
+    fn find(body: &Body, rows: &[Record]) -> Self {
+        let start = preamble(body, rows);
+        let is_data = |row: &Record| body.is_data(row) && !body.is_comment(row);
+        let Some(first) = (start..rows.len()).find(|&index| is_data(&rows[index])) else {
+            // No row is whole, so the first must say what one would be.
+            let has_header = body.reader.header != Some(false);
+            let headers: Vec<Record> =
+                rows.first().filter(|_| has_header).into_iter().cloned().collect();
+            return Self { data: headers.len(), headers };
+        };
+        let alone = |index: usize, row: Record| Self { headers: vec![row], data: index + 1 };
+        if body.reader.header == Some(false) {
+            let wide = (start..first)
+                .find(|&index| body.is_wide(&rows[index]) && !rows[index].is_marked());
+            return Self { headers: Vec::new(), data: wide.unwrap_or(first) };
         }
-        let is_narrow = self.columns.len() <= 2 && record.len() == self.columns.len();
-        !is_narrow
-            && filled(record) == 1
-            && !record[0].trim().is_empty()
-            && !is_value(record[0].trim())
-    }
 
-    fn push(&mut self, record: &StringRecord) -> Result<(), Error> {
-        let line = record.position().map_or(0, csv::Position::line);
-        let expected = self.columns.len();
-        check_width(record, line, expected)?;
-        // Files that were joined end to end repeat their header.
-        if record.iter().map(str::trim).eq(self.names.iter().map(String::as_str))
-            && !record.iter().any(is_number)
-        {
-            return Ok(());
-        }
-        self.lines.push(line);
-        self.columns.iter_mut().zip(record).for_each(|(column, cell)| column.push(cell.trim()));
-        check_size(self.lines.len(), expected)
-    }
-
-    /// Types the columns. `separator` is a hint for numbers that read two ways.
-    pub(crate) fn into_table(self, reader: &Reader, kind: String, separator: u8) -> Table<'static> {
-        let Self { names, columns, lines, mut remarks } = self;
-        let marks: Vec<Option<Decimal>> = columns.par_iter().map(Cells::evident_decimal).collect();
-        let shows = |decimal| marks.contains(&Some(decimal));
-        let usual = Decimal::BOTH
-            .into_iter()
-            .find(|&decimal| shows(decimal))
-            .filter(|_| !Decimal::BOTH.into_iter().all(shows));
-        if reader.decimal.or(usual) == Some(Decimal::Comma) {
-            remarks.push("decimal commas".to_owned());
-        }
-        let typing = Typing { reader, lines: &lines, usual, separator };
-        let named = distinct_names(names.iter().map(String::as_str))
-            .into_par_iter()
-            .zip(&names)
-            .zip(columns)
-            .zip(marks);
-        let columns = named.filter_map(|(((name, header), cells), mark)| {
-            let is_padding = header.is_empty() && cells.is_blank();
-            (!is_padding).then(|| Column::new(name.clone(), typing.values(&name, &cells, mark)))
-        });
-        remarks.insert(0, kind);
-        Table { columns: columns.collect(), rows: lines.len(), form: remarks.join(", ") }
-    }
-}
-
-pub(crate) fn check_width(record: &StringRecord, line: u64, expected: usize) -> Result<(), Error> {
-    if record.len() < expected || record.iter().skip(expected).any(|cell| !cell.trim().is_empty()) {
-        return Err(Error::Ragged { line, found: record.len(), expected });
-    }
-    Ok(())
-}
-
-fn skipped(rows: usize, kind: &str) -> Option<String> {
-    (rows > 0).then(|| format!("{rows} {kind} row{} skipped", if rows == 1 { "" } else { "s" }))
-}
-
-pub(crate) fn filled(record: &StringRecord) -> usize {
-    record.iter().filter(|cell| !is_blank(cell)).count()
-}
-
-/// Most cells show with their first byte that they are not.
-fn is_blank(cell: &str) -> bool {
-    !cell.as_bytes().first().is_some_and(u8::is_ascii_graphic) && cell.trim().is_empty()
-}
-
-/// The most frequent value, and the later one in a draw.
-pub(crate) fn commonest(values: &[usize]) -> usize {
-    let mut counts = std::collections::HashMap::new();
-    values.iter().for_each(|value| *counts.entry(value).or_insert(0_usize) += 1);
-    values.iter().copied().max_by_key(|value| counts[value]).unwrap_or(0)
-}
-
-fn is_value(cell: &str) -> bool {
-    is_number(cell) || is_time(cell)
-}
-
-/// The number of rows above the table.
-fn count_titles(head: &[StringRecord], width: usize) -> usize {
-    let fullest = head.iter().map(filled).max().unwrap_or(0).min(width);
-    let has_value = |record: &StringRecord| record.iter().any(|cell| is_value(cell.trim()));
-    let begins_with_text = |record: &StringRecord| {
-        record
-            .iter()
-            .map(str::trim)
-            .find(|cell| !cell.is_empty())
-            .is_some_and(|cell| !is_value(cell))
-    };
-    // A header may lack the name of an index column, and a title may hold a date or a number.
-    let is_title = |record: &StringRecord| {
-        let is_index_header = record.len() == 2 && record[0].is_empty();
-        let is_sparse = 2 * filled(record) <= fullest && !is_index_header;
-        begins_with_text(record) && (is_sparse || record.len() + 1 < width)
-    };
-    let titles = head.iter().take_while(|record| is_title(record)).count();
-    // Lines such as `Exported,2024-01-31` can be as wide as a narrow table. A header follows them.
-    let is_full_header = |record: &StringRecord| filled(record) == fullest && !has_value(record);
-    match head.get(titles) {
-        Some(first) if titles > 0 && has_value(first) => {
-            let preamble = head[titles..].iter().take(10).take_while(|record| filled(record) <= 2);
-            let header = (titles..=titles + preamble.count())
-                .find(|&index| head.get(index).is_some_and(is_full_header));
-            header.unwrap_or(titles)
-        }
-        _ => titles,
-    }
-}
-
-/// Whether `first` differs in kind from the rows below it.
-fn is_header(reader: &Reader, first: &StringRecord, below: &[StringRecord]) -> bool {
-    let is_present = |cell: &&str| !reader.missing.in_numbers(cell);
-    let column = |index: usize| {
-        below.iter().filter_map(move |record| record.get(index)).map(str::trim).filter(is_present)
-    };
-    let (mut values, mut recurs) = (Vec::new(), false);
-    for (index, cell) in
-        first.iter().map(str::trim).enumerate().filter(|(_, cell)| is_present(cell))
-    {
-        if 2 * column(index).filter(|cell| is_value(cell)).count() > column(index).count() {
-            if !is_value(cell) {
-                return true;
+        let mut best: Option<(usize, Record)> = None;
+        let merit = |row: &Record| {
+            let distinct: HashSet<&String> =
+                row.cells.iter().filter(|cell| !cell.is_empty()).collect();
+            (body.words(row), distinct.len().min(body.width))
+        };
+        for (index, row) in rows.iter().enumerate().take(first).skip(start) {
+            let is_last_comment = index + 1 == first || !rows[index + 1].is_marked();
+            let row = unmarked(row);
+            let fits = row.cells.len() <= body.width || row.filled() <= body.width;
+            let is_candidate = body.is_wide(&row)
+                && body.words(&row) > 0
+                && (!rows[index].is_marked() || is_last_comment && fits);
+            // A row of names that no `#` marks wins over a comment.
+            let beats =
+                |(at, best): &(usize, Record)| rows[*at].is_marked() || merit(&row) > merit(best);
+            if is_candidate && best.as_ref().is_none_or(beats) {
+                best = Some((index, row));
             }
-            values.push((cell.parse::<i64>().ok(), index));
-        } else {
-            recurs |= column(index).any(|other| other == cell);
         }
+        let below = &rows[first + 1..];
+        let Some((index, header)) =
+            best.filter(|(index, _)| !body.of_values.is_empty() || !rows[*index].is_marked())
+        else {
+            let has_names = body
+                .reader
+                .header
+                .unwrap_or_else(|| are_names(&rows[first], below, &body.of_values, &body.reader));
+            if has_names {
+                return alone(first, rows[first].clone());
+            }
+            let sparse = (start..first).rev().take_while(|&index| {
+                body.values(&rows[index]) > 0
+                    && body.words(&rows[index]) == 0
+                    && !rows[index].is_marked()
+            });
+            let data = sparse.filter(|&index| rows[index].cells.len() == body.width).last();
+            return Self { headers: Vec::new(), data: data.unwrap_or(first) };
+        };
+
+        // A row of units has words where values belong, and no cell that the data have too.
+        let recurs = |row: &Record| {
+            let is_own = |index: &usize| !body.reader.missing.in_numbers(row.cell(*index));
+            (0..body.width)
+                .filter(is_own)
+                .any(|index| rows[first..].iter().any(|other| other.cell(index) == row.cell(index)))
+        };
+        let is_further =
+            |row: &&Record| body.words(row) > 0 && body.values(row) == 0 && !recurs(row);
+        let mut top = alone(index, header);
+        top.headers.extend(rows[index + 1..first].iter().take_while(is_further).cloned());
+        top.data = index + top.headers.len();
+        // The upper row of two may hold the names that a merged cell gave to both.
+        let upper = rows[start..index].last().filter(|row| {
+            row.line + 1 == rows[index].line && body.is_wide(row) && !row.is_marked()
+        });
+        top.headers.extend(upper.cloned());
+        top
     }
-    // Years, and the 0, 1, 2 that pandas writes, are names too, unless the next row counts alike.
-    let counts_up = |numbers: &[Option<i64>]| {
-        numbers
-            .windows(2)
-            .all(|pair| pair[0].is_some_and(|number| number.checked_add(1) == pair[1]))
-    };
-    let numbers: Vec<_> = values.iter().map(|value| value.0).collect();
-    let next: Vec<_> = values
-        .iter()
-        .map(|value| column(value.1).next().and_then(|cell| cell.parse().ok()))
-        .collect();
-    let are_labels = matches!(numbers[..], [Some(0 | 1800..=2200), _, ..])
-        && counts_up(&numbers)
-        && !counts_up(&next);
-    are_labels || (values.is_empty() && !recurs)
 }
 
-fn header_names(header: &StringRecord, below: &[StringRecord], width: usize) -> Vec<String> {
-    let mut names: Vec<String> = header.iter().map(|name| name.trim().to_owned()).collect();
+/// The rows before a header that follows a blank line. Pairs such as `Interval,10` can look like the
+/// data of a narrow table.
+fn preamble(body: &Body, rows: &[Record]) -> usize {
+    let is_start = |&index: &usize| {
+        let row = &rows[index];
+        let is_header = body.is_wide(row)
+            && body.words(row) == body.of_values.len()
+            && !body.of_values.is_empty();
+        let is_narrow = rows[..index].iter().all(|row| row.filled() <= 2 || !body.is_data(row));
+        row.line > rows[index - 1].line + 1 && is_header && is_narrow && row.cells != rows[0].cells
+    };
+    let is_spaced = rows.windows(2).rev().take(3).all(|pair| pair[1].line > pair[0].line + 1);
+    (1..(rows.len() / 2).min(MAX_PREAMBLE)).find(is_start).filter(|_| !is_spaced).unwrap_or(0)
+}
+
+/// A header without the `#` that NumPy and others put before it.
+fn unmarked(row: &Record) -> Record {
+    let mut row = row.clone();
+    match row.cell(0).strip_prefix("# ") {
+        Some(name) if !name.starts_with("of ") => row.cells[0] = name.trim().to_owned(),
+        _ => {}
+    }
+    row
+}
+
+/// Where spaces separate the cells, a unit in brackets belongs to its name, and a `#` to no name.
+fn join_units(row: &mut Record) {
+    row.cells.dedup_by(|next, name| {
+        let is_joined = next.starts_with(['(', '[']) || name == "#";
+        if is_joined {
+            *name = format!("{name} {next}");
+        }
+        is_joined
+    });
+}
+
+fn names(headers: &[Record], below: &[Record], width: usize) -> Vec<String> {
+    let Some(header) = headers.first() else { return vec![String::new(); width] };
+    let mut names = header.cells.clone();
+    for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+        *name = headers
+            .iter()
+            .map(|row| row.cell(index))
+            .find(|cell| !cell.is_empty())
+            .unwrap_or("")
+            .to_owned();
+    }
     // R writes no name over its row names.
-    if names.len() + 1 == width
-        && below.iter().all(|record| record.get(width - 1).is_some_and(|cell| !cell.is_empty()))
-    {
-        names.insert(0, String::new());
+    if names.len() + 1 == width {
+        let has_row_names = below.iter().all(|row| !row.cell(width - 1).is_empty());
+        if has_row_names {
+            names.insert(0, String::new());
+        }
     }
     while names.len() > width && names.last().is_some_and(String::is_empty) {
         names.pop();
     }
     names
+}
+
+pub(crate) fn skipped(rows: usize, kind: &str) -> Option<String> {
+    (rows > 0).then(|| format!("{rows} {kind} row{} skipped", if rows == 1 { "" } else { "s" }))
 }

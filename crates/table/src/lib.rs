@@ -1,8 +1,9 @@
 //! Reads a table as people save it, into named, typed columns.
 //!
-//! It takes delimited text in any common encoding, Excel workbooks and Parquet, each optionally
-//! gzipped, and tells them apart by their content. It skips title rows and blank rows, finds the
-//! separator, the header and the decimal mark, and knows the usual spellings of a missing value.
+//! It takes delimited text in any common encoding, workbooks and Parquet, each optionally
+//! compressed, and tells them apart by their content. From the head of a file it learns the
+//! separator, the header and what each column holds. It then reads the wanted columns in parallel
+//! batches, and leaves out titles, comments, totals and codes for gaps.
 //!
 //! ```
 //! use depmeter_table::{Reader, Values};
@@ -20,22 +21,36 @@
 //! columns stay usable.
 
 mod cells;
+mod dates;
+mod decode;
 mod delimited;
 mod error;
+mod gaps;
+mod grid;
+mod header;
 mod labels;
 mod layout;
 mod missing;
 mod names;
+mod note;
 mod number;
+mod numerals;
 mod parquet;
 mod reader;
+mod source;
+mod split;
 mod stream;
 mod time;
+mod totals;
+mod typing;
+mod wanted;
 mod workbook;
 
+use depmeter_sample::name_words;
 pub use depmeter_sample::{Series, Values};
 pub use error::Error;
 pub use names::{Names, listed};
+pub use note::Note;
 pub use number::Decimal;
 pub use reader::Reader;
 pub use stream::{Kind, Stream};
@@ -50,6 +65,8 @@ pub struct Table<'a> {
     pub rows: usize,
     /// How the file was read, in words.
     pub form: String,
+    /// Whether its columns came with their types, as those of Parquet and of frames do.
+    pub is_typed: bool,
 }
 
 /// One column of a table.
@@ -60,13 +77,15 @@ pub struct Column<'a> {
     pub name: String,
     /// Its values, or why they cannot be read.
     pub series: Result<Series<'a>, Error>,
+    /// The guesses that went into them.
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Table<'a> {
     /// A table of columns that come from elsewhere.
     pub fn new(columns: Vec<Column<'a>>, form: &str) -> Self {
         let rows = columns.iter().flat_map(|column| &column.series).next().map_or(0, Series::rows);
-        Self { columns, rows, form: form.to_owned() }
+        Self { columns, rows, form: form.to_owned(), is_typed: true }
     }
 
     /// The names of the columns, in which to look some up.
@@ -76,9 +95,13 @@ impl<'a> Table<'a> {
 }
 
 impl Column<'_> {
-    fn new(name: String, values: Result<Values, Error>) -> Self {
-        let series = values.and_then(|values| Series::new(&name, values).or(Err(Error::Empty)));
-        Self { name, series }
+    /// A column that cannot be read.
+    pub fn failed(name: &str, error: Error) -> Self {
+        Self { name: name.to_owned(), series: Err(error), notes: Vec::new() }
+    }
+
+    fn unread(name: &str) -> Self {
+        Self::failed(name, Error::Unread { column: name.to_owned() })
     }
 
     /// A copy of the values.
@@ -93,24 +116,7 @@ impl Column<'_> {
 
 impl<'a> From<Series<'a>> for Column<'a> {
     fn from(series: Series<'a>) -> Self {
-        Self { name: series.name().to_owned(), series: Ok(series) }
-    }
-}
-
-/// Whole numbers as they are if they fit 64 bits. Unsigned ones that pass 2⁶³ are all lowered by
-/// 2⁶³, and any others become floats.
-fn whole_numbers(numbers: impl Iterator<Item = Option<i128>> + Clone) -> Values {
-    let lowered = |shift: i128| {
-        let fit = |number: Option<i128>| {
-            number.map(|number| i64::try_from(number.saturating_sub(shift))).transpose()
-        };
-        numbers.clone().map(fit).collect::<Result<Vec<_>, _>>()
-    };
-    match lowered(0).or_else(|_| lowered(1 << 63)) {
-        Ok(integers) => Values::Integers(integers),
-        Err(_) => Values::Floats(
-            numbers.map(|number| number.map_or(f64::NAN, |number| number as f64)).collect(),
-        ),
+        Self { name: series.name().to_owned(), series: Ok(series), notes: Vec::new() }
     }
 }
 

@@ -12,31 +12,65 @@ const AMONG_NUMBERS: [&str; 11] =
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Missing {
-    tokens: Vec<String>,
+    named: Tokens,
+    kept: Tokens,
+}
+
+/// What the user has given, as text and as far as possible as numbers.
+#[derive(Clone, Debug, Default)]
+struct Tokens {
+    texts: Vec<String>,
     numbers: Vec<f64>,
+}
+
+impl Tokens {
+    fn add(&mut self, token: &str) {
+        self.texts.push(token.trim().to_owned());
+        self.numbers.extend(token.trim().replace(',', ".").replace('−', "-").parse::<f64>());
+    }
+
+    fn has(&self, cell: &str) -> bool {
+        self.texts.iter().any(|text| text == cell)
+    }
+
+    /// A file of 32-bit floats holds the nearest of those.
+    fn has_number(&self, value: f64) -> bool {
+        self.numbers.iter().any(|&number| number == value || f64::from(number as f32) == value)
+    }
 }
 
 impl Missing {
     pub(crate) fn add(&mut self, token: &str) {
-        self.tokens.push(token.trim().to_owned());
-        self.numbers.extend(token.trim().replace(',', ".").parse::<f64>());
+        self.named.add(token);
+    }
+
+    pub(crate) fn keep(&mut self, token: &str) {
+        self.kept.add(token);
+    }
+
+    pub(crate) fn is_named(&self, cell: &str) -> bool {
+        self.named.has(cell)
     }
 
     pub(crate) fn in_text(&self, cell: &str) -> bool {
-        self.tokens.iter().any(|token| token == cell) || is_among(&ALWAYS, cell)
+        self.is_named(cell) || is_among(&ALWAYS, cell) && !self.kept.has(cell)
     }
 
+    /// A word that is kept as a category is still a gap among numbers.
     pub(crate) fn in_numbers(&self, cell: &str) -> bool {
-        self.in_text(cell) || is_among(&AMONG_NUMBERS, cell)
+        self.is_named(cell) || is_among(&ALWAYS, cell) || is_among(&AMONG_NUMBERS, cell)
     }
 
-    /// The number, or NaN if it stands for a missing value.
-    pub(crate) fn float(&self, number: f64) -> f64 {
-        if self.numbers.contains(&number) { f64::NAN } else { number }
+    pub(crate) fn has_numbers(&self) -> bool {
+        !self.named.numbers.is_empty()
     }
 
-    pub(crate) fn is_whole_number(&self, number: i128) -> bool {
-        !self.numbers.is_empty() && self.numbers.contains(&(number as f64))
+    pub(crate) fn is_number(&self, value: f64) -> bool {
+        self.named.has_number(value)
+    }
+
+    pub(crate) fn is_kept_number(&self, value: f64) -> bool {
+        self.kept.has_number(value)
     }
 }
 

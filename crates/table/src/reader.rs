@@ -1,26 +1,43 @@
 //! The settings, and the choice of format.
 
 use std::io::Read;
+use std::path::Path;
 
-use crate::cells::{Cells, Typing};
+use depmeter_sample::names_an_identifier;
+
+use crate::cells::{Cells, Quick};
+use crate::grid::Lines;
 use crate::missing::Missing;
-use crate::{Column, DateOrder, Decimal, Error, Table, delimited, parquet, workbook};
+use crate::source::{Format, Packed, Stored, sniff};
+use crate::typing::Typing;
+use crate::{
+    Column, DateOrder, Decimal, Error, Note, Table, delimited, gaps, parquet, wanted, workbook,
+};
 
 /// The most bytes in a file, once unpacked.
-const MAX_BYTES: u64 = 4_000_000_000;
+pub(crate) const MAX_BYTES: u64 = 4_000_000_000;
 
-/// The most rows times columns. Reading this many takes about 10 GB.
-pub(crate) const MAX_CELLS: u64 = 300_000_000;
+/// The most rows times columns read. They take about 3 GB.
+const MAX_CELLS: u64 = 300_000_000;
 
 /// The most columns.
 const MAX_COLUMNS: u64 = 200_000;
 
 /// Reads tables. The default finds out everything that a file shows; the settings are for the rest.
+///
+/// A setting that takes columns takes a comma-separated list, as [`Names`](crate::Names) does.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub(crate) missing: Missing,
     pub(crate) categorical: Vec<String>,
+    pub(crate) numeric: Vec<String>,
+    pub(crate) only: Vec<String>,
+    pub(crate) excluded: Vec<String>,
     pub(crate) header: Option<bool>,
+    pub(crate) skip: usize,
+    pub(crate) separator: Option<u8>,
+    pub(crate) encoding: Option<String>,
+    pub(crate) keeps_totals: bool,
     pub(crate) decimal: Option<Decimal>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) sheet: Option<String>,
@@ -34,10 +51,39 @@ impl Reader {
         self
     }
 
-    /// Reads the named column as categories, whatever it holds.
+    /// Names a word or a number that is never missing.
     #[must_use]
-    pub fn categorical(mut self, column: &str) -> Self {
-        self.categorical.push(column.to_owned());
+    pub fn keep(mut self, token: &str) -> Self {
+        self.missing.keep(token);
+        self
+    }
+
+    /// Reads these columns as categories, whatever they hold.
+    #[must_use]
+    pub fn categorical(mut self, columns: &str) -> Self {
+        self.categorical.push(columns.to_owned());
+        self
+    }
+
+    /// Reads these columns as numbers, even where they look like codes.
+    #[must_use]
+    pub fn numeric(mut self, columns: &str) -> Self {
+        self.numeric.push(columns.to_owned());
+        self
+    }
+
+    /// Asks for these columns. Others may then be left [unread](Error::Unread), unless they seem to
+    /// be a clock, an identifier or a sort key.
+    #[must_use]
+    pub fn only(mut self, columns: &str) -> Self {
+        self.only.push(columns.to_owned());
+        self
+    }
+
+    /// Lets these columns be left unread likewise.
+    #[must_use]
+    pub fn exclude(mut self, columns: &str) -> Self {
+        self.excluded.push(columns.to_owned());
         self
     }
 
@@ -45,6 +91,43 @@ impl Reader {
     #[must_use]
     pub fn header(self, header: Option<bool>) -> Self {
         Self { header, ..self }
+    }
+
+    /// Skips so many lines at the top.
+    #[must_use]
+    pub fn skip(self, skip: usize) -> Self {
+        Self { skip, ..self }
+    }
+
+    /// Sets the separator. `None` finds out.
+    ///
+    /// # Errors
+    ///
+    /// Unless it is one ASCII character other than a quotation mark, or `tab` or `\t`.
+    pub fn separator(self, separator: Option<&str>) -> Result<Self, Error> {
+        let separator = match separator.map(str::as_bytes) {
+            None => None,
+            Some(b"tab" | b"\\t") => Some(b'\t'),
+            Some(&[byte]) if !b"\0\"\r\n".contains(&byte) => Some(byte),
+            Some(_) => {
+                return Err(Error::unreadable("separator")(
+                    "it must be one plain character, or `tab`",
+                ));
+            }
+        };
+        Ok(Self { separator, ..self })
+    }
+
+    /// Names the encoding of text, such as `windows-1250`. `None` finds out.
+    #[must_use]
+    pub fn encoding(self, encoding: Option<String>) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// Says whether rows of totals and means are kept as data.
+    #[must_use]
+    pub fn keep_totals(self, keeps_totals: bool) -> Self {
+        Self { keeps_totals, ..self }
     }
 
     /// Sets the decimal mark. `None` finds out.
@@ -59,19 +142,47 @@ impl Reader {
         Self { date_order, ..self }
     }
 
-    /// Names the sheet of a workbook. `None` takes the visible sheet with the most cells.
+    /// Names the sheet of a workbook, or the file in a zip archive. `None` takes the visible sheet
+    /// with the most cells.
     #[must_use]
     pub fn sheet(self, sheet: Option<String>) -> Self {
         Self { sheet, ..self }
     }
 
-    /// Reads one column of text that comes from elsewhere. An error's line is its row, from 1.
+    /// Reads one column of text from a typed source, in which only empty text is a gap among words.
+    /// An error's line is its row, from 1.
     pub fn column<'t>(&self, name: &str, texts: impl Iterator<Item = &'t str>) -> Column<'static> {
-        let mut cells = Cells::default();
+        let mut cells = Cells::new(Quick::Nothing);
         texts.for_each(|text| cells.push(text.trim()));
-        let lines: Vec<u64> = (1..=cells.iter().count() as u64).collect();
-        let typing = Typing { reader: self, lines: &lines, usual: None, separator: b',' };
-        Column::new(name.to_owned(), typing.values(name, &cells, cells.evident_decimal()))
+        self.typed_text(name, cells)
+    }
+
+    pub(crate) fn typed_text(&self, name: &str, cells: Cells) -> Column<'static> {
+        if cells.rows == 0 {
+            return Column::failed(name, Error::Empty);
+        }
+        Typing::of_typed(self, &[name.to_owned()]).draft(name, cells).finish(&[], &Lines::default())
+    }
+
+    /// Applies the settings that concern values to a table that comes from elsewhere. If it is a
+    /// frame, and not bare arrays, its codes for gaps and its numbered categories are found too, as
+    /// in a file.
+    pub fn interpret(&self, table: &mut Table<'_>, is_frame: bool) {
+        let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
+        let (categorical, numeric) =
+            (wanted::named(&names, &self.categorical), wanted::named(&names, &self.numeric));
+        gaps::mark(self, &mut table.columns, is_frame);
+        for (index, column) in table.columns.iter_mut().enumerate() {
+            let Ok(series) = &mut column.series else { continue };
+            let are_codes = is_frame
+                && !numeric.contains(&index)
+                && names_an_identifier(&column.name)
+                && series.has_repeated_whole_numbers();
+            if (are_codes || categorical.contains(&index)) && !series.is_categorical() {
+                column.notes.extend((!categorical.contains(&index)).then_some(Note::Codes));
+                *series = series.to_categories();
+            }
+        }
     }
 
     /// Refuses an input by its length, before it is read.
@@ -83,6 +194,25 @@ impl Reader {
         Error::check_limit("bytes", MAX_BYTES, bytes)
     }
 
+    /// Reads a file, or a folder of Parquet files.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), or if it cannot be opened.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Table<'static>, Error> {
+        let (path, failed) = (path.as_ref(), Error::unreadable("file"));
+        let metadata = path.metadata().map_err(&failed)?;
+        if metadata.is_dir() {
+            return self.finish(parquet::read_folder(self, path));
+        }
+        let file = std::fs::File::open(path).map_err(&failed)?;
+        if !metadata.is_file() {
+            return self.read(file);
+        }
+        Self::check_length(metadata.len())?;
+        self.finish(self.read_stored(&Stored::File(path.to_owned()), sniff(file)?.0))
+    }
+
     /// Reads a whole table.
     ///
     /// # Errors
@@ -90,27 +220,37 @@ impl Reader {
     /// If the input is damaged, has no rows or rows of unequal length, or is past a limit: 4 GB
     /// unpacked, 300 million cells or 200,000 columns.
     pub fn read(&self, input: impl Read) -> Result<Table<'static>, Error> {
-        let mut bytes = read_all(input, "input")?;
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            bytes = read_all(flate2::read::MultiGzDecoder::new(bytes.as_slice()), "gzip file")?;
-        }
-        match bytes.as_slice() {
-            [b'P', b'A', b'R', b'1', first, ..]
-                if first.is_ascii_control() && !first.is_ascii_whitespace() =>
-            {
-                parquet::read(self, bytes)
-            }
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::read(self, &bytes),
-            _ => delimited::read(self, bytes),
-        }
+        self.finish(match sniff(input)? {
+            (Format::Text, input) => delimited::read(self, input, None),
+            (format, input) => self.read_stored(&Stored::of(input)?, format),
+        })
     }
-}
 
-fn read_all(input: impl Read, kind: &'static str) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    input.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::unreadable(kind))?;
-    Reader::check_length(bytes.len() as u64)?;
-    Ok(bytes)
+    fn read_stored(&self, stored: &Stored, format: Format) -> Result<Table<'static>, Error> {
+        let packed = Packed { stored, format, member: self.sheet.as_deref() };
+        match format {
+            Format::Parquet => return parquet::read(self, stored),
+            Format::OldWorkbook => return workbook::read(self, stored),
+            Format::Zip if packed.is_workbook() => return workbook::read(self, stored),
+            _ => {}
+        }
+        packed.unpack(|input| match sniff(input)? {
+            (Format::Text, input) => delimited::read(self, input, Some(&packed)),
+            (Format::Parquet, input) => {
+                packed.count_lines().and_then(|_| parquet::read(self, &Stored::of(input)?))
+            }
+            (Format::Zip | Format::OldWorkbook, input) => {
+                packed.count_lines().and_then(|_| workbook::read(self, &Stored::of(input)?))
+            }
+            _ => Err(Error::unreadable("input")("it is packed twice; unpack it first")),
+        })
+    }
+
+    fn finish(&self, table: Result<Table<'static>, Error>) -> Result<Table<'static>, Error> {
+        let mut table = table?;
+        self.interpret(&mut table, true);
+        Ok(table)
+    }
 }
 
 pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), Error> {

@@ -1,18 +1,21 @@
 //! Delimited text, a line at a time.
 
-use std::collections::{HashMap, VecDeque};
-use std::io::{BufRead, BufReader, Read};
+use std::collections::HashMap;
+use std::io::Read;
 
-use csv::StringRecord;
-
-use crate::cells::{Cells, shortened};
-use crate::layout::{self, Head};
-use crate::number::is_number;
-use crate::time::is_time;
-use crate::{Decimal, Error, Reader, delimited, distinct_names};
+use crate::cells::Quick;
+use crate::decode::Text;
+use crate::grid::{Lines, type_head};
+use crate::layout::{Layout, Role};
+use crate::number::without_unit;
+use crate::source::{Format, decompressed, sniff};
+use crate::split::{Dialect, Row};
+use crate::time::DateFormat;
+use crate::typing::shortened;
+use crate::{Decimal, Error, Note, Reader, Table, delimited};
 
 /// A longer line is malformed, and is not kept in memory.
-const MAX_LINE: u64 = 1 << 20;
+const MAX_LINE: usize = 1 << 20;
 
 /// Beyond this many labels in a column, further ones share a code.
 const MAX_LABELS: usize = 10_000;
@@ -28,12 +31,25 @@ pub enum Kind {
     Categories,
 }
 
-/// The rows of a file or a pipe, as they arrive. A bad line is an error that spoils no other.
+/// How the cells of one column are read.
+enum Parser {
+    Numbers {
+        decimal: Decimal,
+        gaps: Vec<f32>,
+    },
+    Times(Option<DateFormat>),
+    Categories(HashMap<String, u32>),
+    /// The head shows that a setting is needed.
+    Ambiguous(Error),
+}
+
+/// The rows of a file or a pipe, as they arrive. A bad line is an error that spoils no other, and a
+/// bad cell spoils only itself.
 ///
 /// ```
 /// use depmeter_table::{Error, Reader};
 ///
-/// let mut stream = Reader::default().stream("a;b\n1,5;2\nbroken\n;4\n".as_bytes(), 10)?;
+/// let mut stream = Reader::default().stream("a;b\n1,5;2\n7\n;4\n".as_bytes(), 10)?;
 /// assert_eq!(stream.names(), ["a", "b"]);
 /// assert_eq!(stream.next_row(&[0, 1]), Some(Ok(&[1.5, 2.0][..])));
 /// assert!(matches!(stream.next_row(&[0, 1]), Some(Err(Error::Ragged { line: 3, .. }))));
@@ -41,193 +57,259 @@ pub enum Kind {
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Stream<'i> {
-    lines: Lines<'i>,
+    input: Input<'i>,
+    dialect: Dialect,
+    layout: Layout,
+    head: Table<'static>,
+    row: Parsed,
+}
+
+/// The latest row.
+struct Parsed {
     reader: Reader,
-    separator: u8,
-    /// The rows that were read to learn the layout.
-    pending: VecDeque<(u64, StringRecord)>,
-    names: Vec<String>,
-    columns: Vec<(Kind, Option<Decimal>, HashMap<String, u32>)>,
-    row: Vec<f64>,
+    parsers: Vec<Parser>,
+    values: Vec<f64>,
+    strays: Vec<Error>,
+    /// The first column of times, and its text.
+    clock: Option<usize>,
+    time: String,
 }
 
-struct Lines<'i> {
-    input: Box<dyn BufRead + 'i>,
-    number: u64,
+struct Input<'i> {
+    text: Text<Box<dyn Read + 'i>>,
+    buffer: String,
+    /// Where the next line begins.
+    start: usize,
+    line: u64,
+    is_after_return: bool,
 }
 
-impl Lines<'_> {
-    /// The next line that is not blank.
-    fn next(&mut self) -> Result<Option<String>, Error> {
-        let (mut bytes, failed) = (Vec::new(), Error::unreadable("input"));
-        while bytes.trim_ascii().is_empty() {
-            bytes.clear();
-            if self.input.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes).map_err(&failed)?
-                == 0
-            {
+impl Input<'_> {
+    /// The next line. One line is one row, so a stray quote cannot swallow those after it.
+    fn next(&mut self) -> Result<Option<&str>, Error> {
+        loop {
+            let rest = &self.buffer.as_bytes()[self.start..];
+            let end = memchr::memchr2(b'\n', b'\r', rest)
+                .or((self.text.has_ended && !rest.is_empty()).then_some(rest.len()));
+            if let Some(length) = end {
+                let is_second_half = self.is_after_return && rest.starts_with(b"\n");
+                self.is_after_return = rest.get(length) == Some(&b'\r');
+                let line = self.start..self.start + length;
+                self.start = self.buffer.len().min(line.end + 1);
+                if !is_second_half {
+                    self.line += 1;
+                    return Ok(Some(&self.buffer[line]));
+                }
+            } else if self.text.has_ended {
                 return Ok(None);
+            } else {
+                self.buffer = if rest.len() > MAX_LINE {
+                    "…".to_owned()
+                } else {
+                    self.buffer.split_off(self.start)
+                };
+                self.start = 0;
+                self.text.read(&mut self.buffer, false)?;
             }
-            self.number += 1;
         }
-        if bytes.len() as u64 == MAX_LINE && !bytes.ends_with(b"\n") {
-            self.input.skip_until(b'\n').map_err(&failed)?;
-            return Ok(Some("…".to_owned()));
-        }
-        Ok(Some(String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned()))
     }
 }
 
 impl Reader {
-    /// Begins to read delimited text in UTF-8 or UTF-16, gzipped or not. It waits for the first
-    /// `head` lines, from which it learns the layout, and for each later line only when that is
-    /// asked for.
+    /// Begins to read delimited text, which may be compressed. It waits for the first `head` lines
+    /// that are no comments, from which it learns the layout, and for each later line only when that
+    /// is asked for.
     ///
     /// # Errors
     ///
     /// If the input cannot be read, is a workbook or Parquet, or has no row.
     pub fn stream<'i>(&self, input: impl Read + 'i, head: usize) -> Result<Stream<'i>, Error> {
-        let mut input = BufReader::new(input);
-        let input: Box<dyn Read + 'i> =
-            match input.fill_buf().map_err(Error::unreadable("input"))? {
-                [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-                [b'P', b'A', b'R', b'1', 0x15, ..] | [b'P', b'K', 3, 4, ..] => {
-                    return Err(Error::unreadable("input")(
-                        "a stream must be delimited text, such as CSV",
-                    ));
-                }
-                _ => Box::new(input),
-            };
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(input);
-        let mut lines = Lines { input: Box::new(BufReader::new(decoded)), number: 0 };
-        let mut first = Vec::new();
-        while first.len() < head.max(2)
-            && let Some(line) = lines.next()?
-        {
-            first.push((lines.number, line));
+        let (format, input) = sniff(input)?;
+        if !matches!(format, Format::Text | Format::Gzip | Format::Zstd) {
+            return Err(Error::unreadable("input")("a stream must be delimited text, such as CSV"));
         }
-        let (separator, _) = delimited::separator(
-            &first.iter().flat_map(|line| [&line.1, "\n"]).collect::<String>(),
-        );
-        let mut pending: VecDeque<_> = first
-            .iter()
-            .map(|(number, line)| (*number, split(line, separator)))
-            .filter(|line| layout::filled(&line.1) > 0)
-            .collect();
-        let mut records: Vec<StringRecord> = pending.iter().map(|line| line.1.clone()).collect();
-        let Head { names, .. } = Head::take(self, &mut records)?;
-        pending.drain(..pending.len() - records.len());
+        let text = Text::new(decompressed(format, input)?, self.encoding.as_deref())?;
+        let mut input =
+            Input { text, buffer: String::new(), start: 0, line: 0, is_after_return: false };
+        let (mut first, mut counted) = (String::new(), 0);
+        while counted < self.skip + head.max(2)
+            && first.len() < 16 * MAX_LINE
+            && let Some(line) = input.next()?
+        {
+            counted += usize::from(!line.trim().is_empty() && !line.starts_with("# "));
+            first.extend([line, "\n"]);
+        }
+        // An unpaired quote must not join lines here either.
+        let unpaired = |line: &str| {
+            if line.matches('"').count() % 2 == 1 {
+                line.replace('"', "'")
+            } else {
+                line.to_owned()
+            }
+        };
+        let (dialect, layout, rows) =
+            delimited::head(self, &first.split_inclusive('\n').map(unpaired).collect::<String>())?;
+        if layout.names.is_empty() {
+            return Err(Error::Empty);
+        }
+        input.buffer.replace_range(..input.start, &first);
+        (input.start, input.line) = (0, 0);
+        input.is_after_return = false;
+        if input.buffer[first.len()..].starts_with('\n') {
+            input.buffer.remove(first.len());
+        }
 
-        let names = distinct_names(names.iter().map(String::as_str));
-        let columns = names.iter().enumerate().map(|(index, name)| {
-            let mut cells = Cells::default();
-            records
-                .iter()
-                .filter_map(|record| record.get(index))
-                .map(str::trim)
-                .filter(|cell| !self.missing.in_numbers(cell))
-                .for_each(|cell| cells.push(cell));
-            let mostly = |is_one: fn(&str) -> bool| {
-                2 * cells.iter().filter(|cell| is_one(cell)).count() >= cells.iter().count()
-            };
-            let kind = match self.categorical.contains(name) {
-                false if mostly(is_number) => Kind::Numbers,
-                false if mostly(is_time) => Kind::Times,
-                _ => Kind::Categories,
-            };
-            (kind, self.decimal.or(cells.evident_decimal()), HashMap::new())
+        let (drafts, usual) = type_head(self, &layout, &rows);
+        let quicks: Vec<Quick> = drafts.iter().map(|draft| draft.quick).collect();
+        let lines = Lines::of_rows(rows.iter().map(|row| row.line));
+        let columns = drafts.into_iter().map(|mut draft| {
+            draft.strays.clear();
+            draft.finish(&[], &lines)
         });
-        let mut columns: Vec<_> = columns.collect();
-        let usual = columns.iter().find_map(|column| column.1);
-        columns.iter_mut().for_each(|column| column.1 = column.1.or(usual));
-        Ok(Stream {
-            lines,
+        let mut head = Table {
+            columns: columns.collect(),
+            rows: rows.len(),
+            form: dialect.name(),
+            is_typed: false,
+        };
+        self.interpret(&mut head, true);
+        let parser = |(column, quick): (&crate::Column<'_>, Quick)| match (&column.series, quick) {
+            (Err(Error::AmbiguousDate { .. }), _) => Parser::Times(None),
+            (Err(error), _) => Parser::Ambiguous(error.clone()),
+            (Ok(series), _) if series.is_categorical() => Parser::Categories(HashMap::new()),
+            (Ok(_), Quick::Times(format)) => Parser::Times(Some(format)),
+            (Ok(series), _) if series.is_time() => Parser::Times(None),
+            (Ok(_), quick) => {
+                let known = if let Quick::Numbers(known) = quick { known } else { None };
+                let gaps = column
+                    .notes
+                    .iter()
+                    .filter_map(|note| if let Note::Gap(gap) = note { Some(*gap) } else { None });
+                let unshown =
+                    if dialect.separator == b';' { Decimal::Comma } else { Decimal::Point };
+                Parser::Numbers {
+                    decimal: known.or(usual).unwrap_or(unshown),
+                    gaps: gaps.collect(),
+                }
+            }
+        };
+        let parsers: Vec<Parser> = head.columns.iter().zip(quicks).map(parser).collect();
+        let clock = parsers.iter().position(|parser| matches!(parser, Parser::Times(_)));
+        let row = Parsed {
             reader: self.clone(),
-            separator,
-            pending,
-            names,
-            columns,
-            row: Vec::new(),
-        })
+            parsers,
+            values: Vec::new(),
+            strays: Vec::new(),
+            clock,
+            time: String::new(),
+        };
+        Ok(Stream { input, dialect, layout, head, row })
     }
-}
-
-/// One line is one row, so a stray quote cannot swallow those after it.
-fn split(line: &str, separator: u8) -> StringRecord {
-    if line.contains('"') || separator == b' ' {
-        return delimited::records(line, separator).next().unwrap_or_default();
-    }
-    line.split(char::from(separator)).collect()
 }
 
 impl Stream<'_> {
     /// The names of the columns.
     pub fn names(&self) -> &[String] {
-        &self.names
+        &self.layout.names[..self.row.parsers.len()]
     }
 
     /// What each column holds.
     pub fn kinds(&self) -> Vec<Kind> {
-        self.columns.iter().map(|column| column.0).collect()
+        let kind = |parser: &Parser| match parser {
+            Parser::Numbers { .. } | Parser::Ambiguous(_) => Kind::Numbers,
+            Parser::Times(_) => Kind::Times,
+            Parser::Categories(_) => Kind::Categories,
+        };
+        self.row.parsers.iter().map(kind).collect()
     }
 
-    /// The given columns of the next row, or `None` at the end. NaN is missing, and text is coded.
+    /// The rows from which the layout was learnt, as a table.
+    pub fn head(&self) -> &Table<'static> {
+        &self.head
+    }
+
+    /// The given columns of the next row, or `None` at the end. NaN is missing or
+    /// [stray](Self::strays), text is coded, and times are seconds.
     ///
     /// # Panics
     ///
     /// If there is no such column.
     pub fn next_row(&mut self, columns: &[usize]) -> Option<Result<&[f64], Error>> {
-        let (line, record) = loop {
-            let next = match self.pending.pop_front() {
-                Some(pending) => pending,
-                None => match self.lines.next().transpose()? {
-                    Ok(line) => (self.lines.number, split(&line, self.separator)),
-                    Err(error) => return Some(Err(error)),
-                },
+        let mut parsed = None;
+        while parsed.is_none() {
+            let number = self.input.line + 1;
+            let line = match self.input.next().transpose()? {
+                Ok(line) => line,
+                Err(error) => return Some(Err(error)),
             };
-            if layout::filled(&next.1) > 0 {
-                break next;
-            }
-        };
-        Some(self.parse(line, &record, columns).map(|()| self.row.as_slice()))
+            self.dialect.split(line, number, |row| {
+                if matches!(self.layout.role(&row), Role::Data | Role::Note) {
+                    parsed = Some(
+                        self.layout
+                            .check_width(&row)
+                            .and_then(|()| self.row.parse(&row, columns, &self.layout.names)),
+                    );
+                }
+            });
+        }
+        parsed.map(|result| result.map(|()| self.row.values.as_slice()))
     }
 
-    fn parse(&mut self, line: u64, record: &StringRecord, columns: &[usize]) -> Result<(), Error> {
-        layout::check_width(record, line, self.names.len())?;
-        self.row.clear();
+    /// The cells of the latest row that could not be read.
+    pub fn strays(&self) -> &[Error] {
+        &self.row.strays
+    }
+
+    /// The time of the latest row as it was written, if the stream has a column of times.
+    pub fn time(&self) -> Option<&str> {
+        self.row.clock.map(|_| self.row.time.as_str())
+    }
+}
+
+impl Parsed {
+    fn parse(
+        &mut self,
+        row: &Row<'_, '_>,
+        columns: &[usize],
+        names: &[String],
+    ) -> Result<(), Error> {
+        self.values.clear();
+        self.strays.clear();
+        self.time.clear();
+        self.time.extend(self.clock.map(|clock| row.cells[clock].text()));
+        let missing = &self.reader.missing;
         for &index in columns {
-            let cell = record[index].trim();
-            let missing = &self.reader.missing;
-            let (kind, decimal, labels) = &mut self.columns[index];
-            let value = match kind {
-                Kind::Categories if missing.in_text(cell) => Some(f64::NAN),
-                Kind::Categories if labels.len() < MAX_LABELS && !labels.contains_key(cell) => {
-                    labels.insert(cell.to_owned(), labels.len() as u32);
-                    Some((labels.len() - 1) as f64)
+            let cell = row.cells[index].text();
+            let value = match &mut self.parsers[index] {
+                Parser::Ambiguous(error) => return Err(error.clone()),
+                Parser::Categories(_) if missing.in_text(&cell) => Some(f64::NAN),
+                Parser::Categories(labels) => {
+                    if labels.len() < MAX_LABELS && !labels.contains_key(&*cell) {
+                        labels.insert(cell.to_string(), labels.len() as u32);
+                    }
+                    Some(labels.get(&*cell).map_or(MAX_LABELS as f64, |&code| code.into()))
                 }
-                Kind::Categories => {
-                    Some(labels.get(cell).map_or(MAX_LABELS as f64, |&code| code.into()))
+                _ if missing.in_numbers(&cell) => Some(f64::NAN),
+                Parser::Times(format) => format
+                    .and_then(|format| format.nanoseconds(&cell))
+                    .map(|time| time as f64 / 1e9),
+                Parser::Numbers { decimal, gaps } => {
+                    let value =
+                        decimal.float(&cell).or_else(|| decimal.float(without_unit(&cell).0));
+                    let is_gap =
+                        |value: f64| missing.is_number(value) || gaps.contains(&(value as f32));
+                    value.map(|value| if is_gap(value) { f64::NAN } else { value })
                 }
-                _ if missing.in_numbers(cell) => Some(f64::NAN),
-                // Until a cell shows the mark, a comma in a file that commas do not separate is
-                // one.
-                _ => decimal
-                    .unwrap_or(if self.separator != b',' && cell.contains(',') {
-                        Decimal::Comma
-                    } else {
-                        Decimal::Point
-                    })
-                    .float(cell),
             };
-            let value = value.ok_or_else(|| Error::Stray {
-                column: self.names[index].clone(),
-                kind: "numbers",
-                line,
-                cell: shortened(cell),
-            })?;
-            self.row.push(if *kind == Kind::Numbers { missing.float(value) } else { value });
+            if value.is_none() {
+                self.strays.push(Error::Stray {
+                    column: names[index].clone(),
+                    kind: "numbers",
+                    line: row.line,
+                    cell: shortened(&cell),
+                });
+            }
+            self.values.push(value.unwrap_or(f64::NAN));
         }
         Ok(())
     }

@@ -1,16 +1,71 @@
-//! Excel workbooks. Their cells take the same path as text, so both are read alike.
+//! Workbooks. Their cells take the same path as text, so both are read alike.
 
-use std::io::Cursor;
+use std::collections::BTreeSet;
+use std::io::{Read, Seek};
 
-use calamine::{Data, Range, Reader as _, SheetType, SheetVisible};
-use csv::{Position, StringRecord};
+use calamine::{Data, Dimensions, Reader as _, SheetType, SheetVisible, Sheets};
 
-use crate::layout::{Grid, filled};
-use crate::{Error, Reader, Table};
+use crate::grid::{Batch, Grid, Plan};
+use crate::layout::{HEAD_ROWS, Layout, Record};
+use crate::source::Stored;
+use crate::split::{Cell, Row};
+use crate::{Error, Reader, Table, listed};
 
-pub(crate) fn read(reader: &Reader, bytes: &[u8]) -> Result<Table<'static>, Error> {
-    let failed = Error::unreadable::<calamine::Error>("workbook");
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(&failed)?;
+/// A sheet with up to so many rows is small, and read whole.
+const SMALL_ROWS: usize = 10_000;
+
+/// The cells of one row that are not empty.
+#[derive(Default)]
+struct SparseRow {
+    number: u32,
+    cells: Vec<(u32, String)>,
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::unreadable("workbook")(cause)
+}
+
+pub(crate) fn read(reader: &Reader, stored: &Stored) -> Result<Table<'static>, Error> {
+    let mut bytes = Vec::new();
+    stored.open().and_then(|mut input| input.read_to_end(&mut bytes)).map_err(failed)?;
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(std::io::Cursor::new(&bytes)).map_err(failed)?;
+    let name = sheet(reader, &mut workbook)?;
+
+    // Only the columns that the head uses count, so that a stray far cell costs nothing.
+    let mut head = Vec::new();
+    visit_rows(&mut workbook, &name, |row| {
+        head.extend((row.number as usize >= reader.skip).then_some(row));
+        Ok(head.len() <= SMALL_ROWS)
+    })?;
+    let is_small = head.len() <= SMALL_ROWS;
+    head.truncate(HEAD_ROWS);
+    let used: BTreeSet<u32> = head.iter().flat_map(|row| &row.cells).map(|cell| cell.0).collect();
+    let used = Vec::from_iter(used);
+    let mut records = Vec::new();
+    for row in &head {
+        records.extend(Record::new(&Row {
+            line: u64::from(row.number) + 1,
+            cells: &row.dense(&used),
+        }));
+    }
+    let layout = Layout::take(reader, &mut records, b',')?;
+    let plan = Plan::new(reader, layout, &records, is_small);
+
+    let (mut grid, mut batch) = (Grid::new(&plan), Batch::new(&plan));
+    visit_rows(&mut workbook, &name, |row| {
+        batch.push(&plan, &Row { line: u64::from(row.number) + 1, cells: &row.dense(&used) });
+        if (row.number as usize).is_multiple_of(HEAD_ROWS) {
+            grid.append(std::mem::replace(&mut batch, Batch::new(&plan)))?;
+        }
+        Ok(true)
+    })?;
+    grid.append(batch)?;
+    grid.into_table(format!("sheet `{name}`"))
+}
+
+/// The sheet that was named, or the visible one with the most cells.
+fn sheet(reader: &Reader, workbook: &mut Sheets<impl Read + Seek>) -> Result<String, Error> {
     let is_wanted = |sheet: &&calamine::Sheet| match &reader.sheet {
         Some(name) => sheet.name == *name,
         None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
@@ -21,35 +76,106 @@ pub(crate) fn read(reader: &Reader, bytes: &[u8]) -> Result<Table<'static>, Erro
         .filter(is_wanted)
         .map(|sheet| sheet.name.clone())
         .collect();
-    let mut largest: Option<(usize, String, Range<Data>)> = None;
-    for name in names {
-        let range = workbook.worksheet_range(&name).map_err(&failed)?;
-        let cells = range.used_cells().count();
-        if largest.as_ref().is_none_or(|largest| cells > largest.0) {
-            largest = Some((cells, name, range));
+    let mut largest: Option<(usize, &String)> = None;
+    for name in &names {
+        let mut cells = 0;
+        visit_rows(workbook, name, |row| {
+            cells += row.cells.len();
+            Ok(names.len() > 1)
+        })?;
+        if largest.is_none_or(|(most, _)| cells > most) {
+            largest = Some((cells, name));
         }
     }
-    let no_sheet = || Error::Unreadable {
-        kind: "workbook",
-        cause: format!("name one of its sheets: {}", workbook.sheet_names().join(", ")),
+    largest
+        .map(|(_, name)| name.clone())
+        .ok_or_else(|| Error::WhichTable { choices: listed(&workbook.sheet_names()) })
+}
+
+impl SparseRow {
+    fn dense(&self, used: &[u32]) -> Vec<Cell<'_>> {
+        let mut cells = vec![Cell::new(""); used.len()];
+        for (column, text) in &self.cells {
+            if let Ok(index) = used.binary_search(column) {
+                cells[index] = Cell::new(text);
+            }
+        }
+        cells
+    }
+}
+
+/// Merged cells, of which only the first has the value.
+struct Merged {
+    /// By their first row, the last first.
+    coming: Vec<Dimensions>,
+    open: Vec<(Dimensions, String)>,
+}
+
+impl Merged {
+    /// A wide merged cell is filled only so far.
+    const MAX_WIDTH: u32 = 256;
+
+    fn fill(&mut self, row: &mut SparseRow) {
+        self.open.retain(|(region, _)| region.end.0 >= row.number);
+        // A lone cell that spans the table is a title.
+        let is_title = row.cells.len() == 1;
+        while let Some(region) = self.coming.pop_if(|region| region.start.0 <= row.number) {
+            let first = row.cells.iter().find(|cell| (row.number, cell.0) == region.start);
+            self.open.extend(first.filter(|_| !is_title).map(|cell| (region, cell.1.clone())));
+        }
+        for (region, text) in &self.open {
+            let columns = region.start.1..=region.end.1.min(region.start.1 + Self::MAX_WIDTH);
+            row.cells.extend(columns.map(|column| (column, text.clone())));
+        }
+    }
+}
+
+/// Hands over each row that has a cell, for as long as `take` asks for more.
+fn visit_rows(
+    workbook: &mut Sheets<impl Read + Seek>,
+    name: &str,
+    mut take: impl FnMut(SparseRow) -> Result<bool, Error>,
+) -> Result<(), Error> {
+    let mut coming = match workbook {
+        Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(failed)?,
+        Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(failed)?,
+        _ => Vec::new(),
     };
-    let (_, name, range) = largest.ok_or_else(no_sheet)?;
-    let first_line = range.start().map_or(0, |(row, _)| u64::from(row)) + 1;
-    let records = range.rows().zip(first_line..).map(|(cells, line)| {
-        let mut record: StringRecord = cells.iter().map(text).collect();
-        record.set_position(Some(Position::new().set_line(line).clone()));
-        record
-    });
-    Ok(Grid::new(reader, records.filter(|record| filled(record) > 0))?.into_table(
-        reader,
-        format!("sheet `{name}`"),
-        b',',
-    ))
+    coming.sort_by_key(|region| std::cmp::Reverse(region.start));
+    let mut merged = Merged { coming, open: Vec::new() };
+    let mut finish = |mut row: SparseRow| {
+        merged.fill(&mut row);
+        if row.cells.is_empty() { Ok(true) } else { take(row) }
+    };
+    let mut row = SparseRow::default();
+    let mut add = |(number, column): (u32, u32), value: &Data| {
+        let goes_on = number == row.number
+            || finish(std::mem::replace(&mut row, SparseRow { number, cells: Vec::new() }))?;
+        row.cells.extend(Some((column, text(value))).filter(|cell| !cell.1.is_empty()));
+        Ok::<_, Error>(goes_on)
+    };
+    if let Sheets::Xlsx(workbook) = workbook {
+        let mut cells = workbook.worksheet_cells_reader(name).map_err(failed)?;
+        while let Some(cell) = cells.next_cell().map_err(failed)? {
+            if !add(cell.get_position(), &cell.get_value().clone().into())? {
+                return Ok(());
+            }
+        }
+    } else {
+        let range = workbook.worksheet_range(name).map_err(failed)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (number, column, value) in range.used_cells() {
+            if !add((top + number as u32, left + column as u32), value)? {
+                return Ok(());
+            }
+        }
+    }
+    finish(row).map(drop)
 }
 
 fn text(cell: &Data) -> String {
     match cell {
-        // The exponent rules out the reading of 1.234 as thousands.
+        // The exponent rules out the reading of 1.234 as thousands, and of 1.2019 as a month.
         Data::Float(number) if number.fract() != 0.0 => format!("{number:e}"),
         Data::DateTime(time) if time.is_datetime() && time.as_f64() >= 0.0 => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();

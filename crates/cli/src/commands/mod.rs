@@ -1,5 +1,6 @@
 //! One module a command.
 
+mod columns;
 mod measures;
 mod pairs;
 mod score;
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Search(search::Search),
     /// Follow the dependence in a stream, and raise an alarm when it changes
     Watch(watch::Watch),
+    /// Show how each column of a table is read
+    Columns(columns::Columns),
     /// List the measures, with their ranges, settings and costs
     Measures,
 }
@@ -41,6 +44,7 @@ impl Command {
             Self::Select(select) => select.run(common),
             Self::Search(search) => search.run(common),
             Self::Watch(watch) => watch.run(common),
+            Self::Columns(columns) => columns.run(common),
             Self::Measures => measures::run(common),
         }
     }

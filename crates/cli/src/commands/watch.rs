@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use depmeter::analysis::{self, Monitor};
+use depmeter::sample::Unusable;
 use depmeter::table::{Error, Kind, Names, Stream, listed};
 use depmeter::{AdaptiveRdc, AnyJoint, Measure};
 
@@ -59,7 +60,7 @@ impl Watch {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let mut stream = self
             .reading
-            .reader(common)
+            .reader(common)?
             .stream(open(&self.file)?, HEAD.min(self.window))
             .with_context(|| shown(&self.file))?;
         let (used, mut monitor) = self.monitor(&stream, &measure)?;
@@ -74,12 +75,13 @@ impl Watch {
         let (mut rows, mut notes) = (0, vec![String::new(); labels.len()]);
         while let Some(row) = stream.next_row(&used) {
             let row = match row {
-                Err(error @ Error::Unreadable { .. }) => {
-                    return Err(error).with_context(|| shown(&self.file));
-                }
-                Err(error) => {
+                Err(error @ Error::Ragged { .. }) => {
                     remark(format_args!("Skipped a line: {error}."));
                     continue;
+                }
+                Err(error) => {
+                    return Err(depmeter::Spelling::Flags.explain(error))
+                        .with_context(|| shown(&self.file));
                 }
                 Ok(row) => row,
             };
@@ -102,6 +104,9 @@ impl Watch {
                     Cell::Number(estimate.score.ok()),
                     Cell::Text(event),
                 ])?;
+            }
+            for stray in stream.strays() {
+                remark(format_args!("Skipped a cell: {stray}."));
             }
         }
         ensure!(
@@ -132,8 +137,12 @@ impl Watch {
             .iter()
             .map(|list| names.iter().copied().collect::<Names<'_>>().positions(&[list]))
             .collect::<Result<Vec<_>, _>>()?;
-        let is_reading =
-            |&index: &usize| kinds[index] == Kind::Numbers && !counts_rows(names[index]);
+        let names_rows = |index: usize| {
+            let head = stream.head().columns[index].series.as_ref();
+            counts_rows(names[index])
+                || head.is_ok_and(|head| head.unusable() == Some(Unusable::Identifier))
+        };
+        let is_reading = |&index: &usize| kinds[index] == Kind::Numbers && !names_rows(index);
         let (numeric, aside): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(is_reading);
         let mut summary = String::new();
         if sets.is_empty() {

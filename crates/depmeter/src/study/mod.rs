@@ -1,5 +1,6 @@
 //! A table and options in, findings out. Every rule that the front ends share lives here.
 
+mod columns;
 mod pairs;
 mod score;
 mod sets;
@@ -7,13 +8,13 @@ mod sets;
 use depmeter_measure::{DEFAULT_SEED, Permutations, Progress, Significance};
 use depmeter_sample::{Error, Frame, Series};
 use depmeter_table::Table;
-use rayon::prelude::*;
 
+pub use columns::columns;
 pub use pairs::{Layout, PairsOptions};
 pub use score::NamedMeasure;
 pub use sets::{SearchOptions, SelectOptions};
 
-use crate::{Findings, Remark, SetAside, Spelling};
+use crate::{Findings, Remark, Spelling};
 
 /// Which columns of a table are studied, each given by its place there, and how the rows relate.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,8 @@ pub struct Scope {
     pub against: Vec<usize>,
     /// The column to explain, or to pair with each other.
     pub target: Option<usize>,
+    /// Columns to leave out, where none are named.
+    pub exclude: Vec<usize>,
     /// Whether the rows are a time series.
     pub ordered: bool,
     /// Rows that share a value of this column belong together.
@@ -72,21 +75,20 @@ impl<'a> Study<'a> {
         let mut series = places.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
         let groups = scope.group.map(take).transpose()?;
 
-        let mut aside = Vec::new();
+        let mut remarks = Vec::new();
         if scope.columns.is_empty() && scope.against.is_empty() {
             let mut rest: Vec<usize> = (0..columns).collect();
-            rest.retain(|place| !places.contains(place) && Some(*place) != scope.group);
-            let reasons: Vec<_> =
-                rest.par_iter().map(|&place| take(place).map(|one| one.unusable())).collect();
-            for (place, reason) in rest.into_iter().zip(reasons) {
-                if let Some(reason) = reason? {
-                    aside.push(SetAside { column: table.columns[place].name.clone(), reason });
-                } else {
-                    places.push(place);
-                    series.push(take(place)?);
-                }
+            rest.retain(|place| {
+                !places.contains(place)
+                    && Some(*place) != scope.group
+                    && !scope.exclude.contains(place)
+            });
+            for place in columns::usable(&table, &rest, scope.spelling, &mut remarks)? {
+                places.push(place);
+                series.push(take(place)?);
             }
         }
+        remarks.extend(columns::guesses(&table, &places));
         Ok(Self {
             scope: scope.clone(),
             series,
@@ -95,7 +97,7 @@ impl<'a> Study<'a> {
             names: table.columns.into_iter().map(|column| column.name).collect(),
             rows: table.rows,
             form: table.form,
-            remarks: if aside.is_empty() { Vec::new() } else { vec![Remark::SetAside(aside)] },
+            remarks,
             seed: DEFAULT_SEED,
             permutations: None,
             progress: None,
@@ -161,6 +163,11 @@ impl<'a> Study<'a> {
         &self.places
     }
 
+    /// The column whose values say which rows belong together.
+    pub fn groups(&self) -> Option<&Series<'a>> {
+        self.groups.as_ref()
+    }
+
     /// The columns in use: those that the scope names, in its order, and then any others.
     ///
     /// # Errors
@@ -205,6 +212,19 @@ impl<'a> Study<'a> {
 
     fn callback(&self) -> Progress<'a> {
         self.progress.unwrap_or(&|_, _| std::ops::ControlFlow::Continue(()))
+    }
+
+    /// Says which of two words counts as higher, since a signed score rests on that.
+    fn order_note(&self, columns: [usize; 2]) -> Option<String> {
+        let note = |column: &usize| match (
+            self.series[*column].is_categorical(),
+            self.series[*column].labels(),
+        ) {
+            (true, [lower, higher]) => Some(format!("`{higher}` counts as higher than `{lower}`")),
+            _ => None,
+        };
+        let notes: Vec<String> = columns.iter().filter_map(note).collect();
+        (!notes.is_empty()).then(|| notes.join("; "))
     }
 
     fn findings(&self) -> Findings {

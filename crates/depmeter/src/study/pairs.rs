@@ -65,7 +65,7 @@ impl Study<'_> {
             Layout::List => None,
             _ => Some(Matrix::new(measure, &frame, &screened.pairs, self.progress)?),
         };
-        self.pairs_found(screened, matrix, options)
+        self.pairs_found(screened, matrix, options, measure.is_signed())
     }
 
     /// The pairs of an x in the first range of the frame with a later y in the second, as part of a
@@ -89,8 +89,13 @@ impl Study<'_> {
     /// # Errors
     ///
     /// As [`pairs`](Self::pairs).
-    pub fn finish(&self, screen: Screen, options: &PairsOptions) -> Result<Findings, Error> {
-        self.pairs_found(screen.finish(), None, options)
+    pub fn finish(
+        &self,
+        measure: &impl PairMeasure,
+        screen: Screen,
+        options: &PairsOptions,
+    ) -> Result<Findings, Error> {
+        self.pairs_found(screen.finish(), None, options, measure.is_signed())
     }
 
     fn screening(&self, options: &PairsOptions) -> Result<Pairs<'_>, Error> {
@@ -128,6 +133,7 @@ impl Study<'_> {
         screened: Screened,
         matrix: Option<Matrix>,
         options: &PairsOptions,
+        is_signed: bool,
     ) -> Result<Findings, Error> {
         let Screened { mut pairs, total, untested, .. } = screened;
         let mut findings = self.findings();
@@ -148,20 +154,32 @@ impl Study<'_> {
             _ => {
                 pairs.truncate(options.top.unwrap_or(usize::MAX));
                 findings.total = total;
-                self.add_list(&mut findings, &pairs, options.missed);
+                self.add_list(&mut findings, &pairs, options.missed, is_signed);
             }
         }
         Ok(Findings { matrix, ..findings })
     }
 
-    fn add_list(&self, findings: &mut Findings, pairs: &[Pair], has_baseline: bool) {
+    fn add_list(
+        &self,
+        findings: &mut Findings,
+        pairs: &[Pair],
+        has_baseline: bool,
+        is_signed: bool,
+    ) {
+        let note = |pair: &Pair| {
+            let has_sign = pair.score.is_ok() && (is_signed || pair.baseline.is_some());
+            let order = has_sign.then(|| self.order_note([pair.x, pair.y])).flatten();
+            let parts = order.into_iter().chain(Some(pair.note()).filter(|note| !note.is_empty()));
+            parts.collect::<Vec<_>>().join("; ")
+        };
         findings.add_columns("x", pairs.iter().map(|pair| self.places[pair.x]));
         findings.add_columns("y", pairs.iter().map(|pair| self.places[pair.y]));
         findings.add_numbers("score", pairs.iter().map(|pair| pair.score.as_ref().ok().copied()));
         findings.add_counts("n", pairs.iter().map(|pair| pair.n));
         findings.add_numbers("p_value", pairs.iter().map(|pair| pair.p_value));
         findings.add_numbers("q_value", pairs.iter().map(|pair| pair.q_value));
-        findings.add_text("note", pairs.iter().map(Pair::note));
+        findings.add_text("note", pairs.iter().map(note));
         if has_baseline {
             findings.add_numbers("spearman", pairs.iter().map(|pair| pair.baseline));
         }

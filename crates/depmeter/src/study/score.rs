@@ -144,6 +144,11 @@ impl Study<'_> {
         {
             parts.push("scores all columns jointly".to_owned());
         }
+        if let Query::Between { x: &[x], y: &[y] } = query
+            && named.measure.is_signed()
+        {
+            parts.extend(self.order_note([x, y]));
+        }
         parts.extend(report.null.map(Null::note).filter(|source| !source.is_empty()));
         if report.null.is_none() && self.permutations.is_none() {
             let option = self.scope.spelling.option("permutations", 999);

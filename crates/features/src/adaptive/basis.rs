@@ -44,6 +44,7 @@ pub struct SortedBasis<'b> {
     pub basis: &'b Basis,
     /// The rows by increasing value.
     pub order: &'b [u32],
+    pub(super) doubled_ranks: Option<&'b [u32]>,
 }
 
 /// A basis, with the bin of each row of its column.
@@ -147,9 +148,9 @@ impl Basis {
         if self.is_nominal && degree > 0 { self.count() } else { degree.min(self.count()) }
     }
 
-    /// This basis, for a column whose rows have this sorted order.
-    pub fn over<'b>(&'b self, order: &'b [u32]) -> SortedBasis<'b> {
-        SortedBasis { basis: self, order }
+    /// This basis, for a column with its ties.
+    pub fn over<'b>(&'b self, column: Ordered<'b>) -> SortedBasis<'b> {
+        SortedBasis { basis: self, order: column.order, doubled_ranks: column.doubled_ranks }
     }
 }
 

@@ -18,17 +18,23 @@ pub struct Ordered<'r> {
     pub order: &'r [u32],
     /// The positions among them that are tied.
     pub ties: &'r [Range<u32>],
+    /// Twice the rank of each row, where that is at hand.
+    pub doubled_ranks: Option<&'r [u32]>,
 }
 
 impl<'r> From<&'r Ranking> for Ordered<'r> {
     fn from(ranking: &'r Ranking) -> Self {
-        Self { order: ranking.order(), ties: ranking.ties() }
+        Self {
+            order: ranking.order(),
+            ties: ranking.ties(),
+            doubled_ranks: Some(ranking.doubled_ranks()),
+        }
     }
 }
 
 impl<'r> From<&'r Sorted> for Ordered<'r> {
     fn from(sorted: &'r Sorted) -> Self {
-        Self { order: &sorted.order, ties: &sorted.ties }
+        Self { order: &sorted.order, ties: &sorted.ties, doubled_ranks: None }
     }
 }
 
@@ -157,5 +163,39 @@ impl Bins {
             }
         }
         bins
+    }
+}
+
+/// Finds the bin of a rank in tables that stay in the first-level cache.
+pub(super) struct Lookup {
+    shift: u32,
+    /// The first run that reaches into each stretch of doubled ranks.
+    first_runs: Vec<u16>,
+    /// The least doubled rank after each run.
+    ends: Vec<u32>,
+}
+
+impl Lookup {
+    /// So many stretches leave few of them with the end of a run.
+    const STRETCH_BITS: u32 = 13;
+
+    pub(super) fn new(bins: &Bins) -> Self {
+        let ends: Vec<u32> = bins.runs.iter().map(|run| 2 * run.positions.end as u32 + 1).collect();
+        let last = ends[ends.len() - 1];
+        let shift = (last.ilog2() + 1).saturating_sub(Self::STRETCH_BITS);
+        let mut first_runs = Vec::new();
+        for (run, end) in ends.iter().enumerate() {
+            first_runs.resize(first_runs.len().max(((end - 1) >> shift) as usize + 1), run as u16);
+        }
+        Self { shift, first_runs, ends }
+    }
+
+    #[inline(always)]
+    pub(super) fn run(&self, doubled_rank: u32) -> usize {
+        let mut run = usize::from(self.first_runs[(doubled_rank >> self.shift) as usize]);
+        while doubled_rank >= self.ends[run] {
+            run += 1;
+        }
+        run
     }
 }

@@ -10,6 +10,7 @@ use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
 use ndarray::{Array2, s};
 
+use super::bins::Lookup;
 use super::{Basis, SortedBasis};
 
 /// Features summed at a time: eight vectors of AVX2.
@@ -53,16 +54,37 @@ impl<'b> Cells<'b> {
             inner: inner.basis,
             is_x_outer,
             runs: outer.basis.bins.runs.iter().map(|run| run.positions.clone()).collect(),
-            inner_bins: gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order),
+            inner_bins: Vec::new(),
             counts: Vec::new(),
             rows,
         };
-        if rows > cells.runs.len() * cells.inner.bins.sizes.len() {
+        let is_long = rows > cells.runs.len() * cells.inner.bins.sizes.len();
+        if let Some(ranks) = outer.doubled_ranks.zip(inner.doubled_ranks).filter(|_| is_long) {
+            cells.count(ranks.into());
+            return cells;
+        }
+        cells.inner_bins = gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order);
+        if is_long {
             cells.merge();
         } else {
             cells.counts = vec![1.0; rows];
         }
         cells
+    }
+
+    /// A cell for each two runs, from one pass over the ranks where they lie.
+    fn count(&mut self, [outer_ranks, inner_ranks]: [&[u32]; 2]) {
+        let (outer, inner) = (Lookup::new(&self.outer.bins), Lookup::new(&self.inner.bins));
+        let width = self.inner.bins.runs.len();
+        let mut counts = vec![0_u32; self.runs.len() * width];
+        for (&outer_rank, &inner_rank) in outer_ranks.iter().zip(inner_ranks) {
+            counts[outer.run(outer_rank) * width + inner.run(inner_rank)] += 1;
+        }
+        self.counts = counts.into_iter().map(f64::from).collect();
+        for (index, run) in self.runs.iter_mut().enumerate() {
+            *run = index * width..(index + 1) * width;
+            self.inner_bins.extend(self.inner.bins.runs.iter().map(|run| run.bin));
+        }
     }
 
     /// From a cell for each row to one for each two bins.

@@ -13,7 +13,7 @@
 //! let y: Vec<f64> = x.iter().map(|x| x * x).collect();
 //! let (x, y) = (Ranking::new(&x)?, Ranking::new(&y)?);
 //! let (x_basis, y_basis) = (Basis::new((&x).into(), false), Basis::new((&y).into(), false));
-//! let cells = Cells::new(x_basis.over(x.order()), y_basis.over(y.order()), 201);
+//! let cells = Cells::new(x_basis.over((&x).into()), y_basis.over((&y).into()), 201);
 //! let products = cells.correlations();
 //! // A parabola shows between the second feature of x and the first of y.
 //! assert!(products[[0, 0]].abs() < 0.01 && products[[1, 0]] > 0.98);

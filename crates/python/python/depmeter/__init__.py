@@ -18,18 +18,28 @@ threads
 ordered, group
     Say that the rows are a time series, or that rows with the same value of `group` belong
     together. Ordinary p-values are far too small for such rows.
+na, keep, categorical, numeric
+    Values that are missing or never missing, and columns to read as categories or as numbers.
+
+A function of a whole table also takes the path of a file, and:
+
+columns, exclude
+    Use only these columns, or all but these.
+keep_totals, skip, header, separator, encoding, decimal, dates, sheet
+    How to read a file, as on the command line.
 """
 
 from ._monitor import Estimate, Monitor
 from ._native import __version__
 from ._scores import Result, joint, measures, score
-from ._tables import pairs, search, select
+from ._tables import columns, pairs, search, select
 
 __all__ = [
     "Estimate",
     "Monitor",
     "Result",
     "__version__",
+    "columns",
     "joint",
     "measures",
     "pairs",

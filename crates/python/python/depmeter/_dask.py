@@ -10,6 +10,7 @@ import numpy as np
 from distributed import as_completed
 
 from . import _input, _native
+from ._columns import Column
 
 #: A block holds at most this many cells and columns, so that a task takes about a minute at most.
 MAX_CELLS, MAX_COLUMNS = 4_000_000, 1000
@@ -18,7 +19,7 @@ MAX_CELLS, MAX_COLUMNS = 4_000_000, 1000
 class _Block:
     """Some columns. Dask does not look into such a class for tasks."""
 
-    def __init__(self, start: int, columns: list[_input.Column], group: list[_input.Column]) -> None:
+    def __init__(self, start: int, columns: list[Column], group: list[Column]) -> None:
         self.start, self.columns, self.group = start, columns, group
 
 
@@ -35,16 +36,15 @@ def screens(
     block: int | None,
     keep: _input.Keep,
     options: _input.Options,
-    usable: list[int],
+    prepared: list[dict[str, Any]],
+    rows: int,
 ) -> Iterator[str]:
-    """The result of each task, as it comes in."""
-    columns = [table.arrays[place] for place in usable]
-    group = [] if table.group is None else [table.arrays[table.group]]
+    """The result of each task, as it comes in. The last column is the group, if there is one."""
+    columns = [Column(**column) for column in prepared]
+    group = [] if table.group is None else [columns.pop()]
     slots = max(sum(client.nthreads().values()), 1)
     if block is None:
-        block = max(
-            min(MAX_CELLS // len(columns[0].values), MAX_COLUMNS, len(columns) // (2 * slots)), 1
-        )
+        block = max(min(MAX_CELLS // rows, MAX_COLUMNS, len(columns) // (2 * slots)), 1)
     elif block < 1:
         raise ValueError(f"block must be at least 1, not {block}")
     # Dask already runs a task on each of a worker's threads.
@@ -76,6 +76,7 @@ def _screen(first: _Block, second: _Block, settings: _Settings) -> str:
     columns = first.columns + (second.columns if first.start != second.start else [])
     table = _input.Table(
         [_aligned(column) for column in columns + first.group],
+        _input.reading({}, is_frame=False),
         range(len(columns)),
         ordered=settings.ordered,
         group=len(columns) if first.group else None,
@@ -84,8 +85,8 @@ def _screen(first: _Block, second: _Block, settings: _Settings) -> str:
     return _native.screen(table, blocks, settings.keep, settings.options)
 
 
-def _aligned(column: _input.Column) -> _input.Column:
+def _aligned(column: Column) -> Column:
     """An array that came over the network lies wherever its message put it."""
-    if isinstance(column.values, list):
+    if not isinstance(column.values, np.ndarray):
         return column
     return column._replace(values=np.require(column.values, requirements="A"))

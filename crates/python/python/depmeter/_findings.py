@@ -24,10 +24,10 @@ def fields(findings: Findings) -> dict[str, Any]:
     return {field["name"]: field["entries"] for field in findings["fields"]}
 
 
-def warn(findings: Findings) -> None:
+def warn(findings: Findings, depth: int = 1) -> None:
     """Give each remark as a warning about the line that called the public function."""
     for remark in findings["remarks"]:
-        warnings.warn(remark, stacklevel=3)
+        warnings.warn(remark, stacklevel=depth + 2)
 
 
 def as_list(findings: Findings, labels: Sequence[Hashable], library: str) -> Any:
@@ -45,8 +45,9 @@ def as_square(findings: Findings, labels: Sequence[Hashable], library: str) -> A
     if library == "numpy":
         return np.column_stack(scores)
     names = [labels[place] for place in places]
-    frame = _frame(dict(zip(names, scores, strict=True)), library)
-    return frame.set_axis(names) if library == "pandas" else frame
+    if library == "pandas":
+        return _frame(dict(enumerate(scores)), library).set_axis(names).set_axis(names, axis=1)
+    return _frame(dict(zip(names, scores, strict=True)), library)
 
 
 def _labelled(places: NDArray[Any], labels: Sequence[Hashable]) -> NDArray[Any]:
@@ -71,6 +72,12 @@ def _frame(columns: dict[Any, NDArray[Any]], library: str) -> Any:
             if values.dtype == object
             else polars.Series(name, values, nan_to_null=True)
             for name, values in columns.items()
+        )
+    if library == "pyarrow":
+        import pyarrow
+
+        return pyarrow.table(
+            {name: pyarrow.array(values, from_pandas=True) for name, values in columns.items()}
         )
     record = np.dtype([(name, values.dtype) for name, values in columns.items()])
     return np.rec.fromarrays(list(columns.values()), record)

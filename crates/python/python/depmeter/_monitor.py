@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _input, _native
+from . import _columns, _input, _native
 
 
 class Estimate(NamedTuple):
@@ -85,9 +85,9 @@ class Monitor:
 
         Frames and mappings are matched by name, and arrays by position. NaN and None are missing.
         """
-        is_row = _input.library(rows) == "pandas" and rows.ndim == 1
+        is_row = _columns.library(rows) == "pandas" and rows.ndim == 1
         if is_row or isinstance(rows, Mapping) or hasattr(rows, "columns"):
-            named = dict(rows.items() if is_row else _input.split(rows))
+            named = dict(rows.items() if is_row else _columns.split(rows))
             labels = self._columns or list(named)
             _require(list(named), labels)
             values = np.column_stack([_floats(named[label]) for label in labels])
@@ -104,9 +104,9 @@ class Monitor:
 
 
 def _floats(values: Any) -> Any:
-    if _input.library(values) == "pandas" and hasattr(values, "to_numpy"):
+    if _columns.library(values) == "pandas" and hasattr(values, "to_numpy"):
         return values.to_numpy(np.float64, na_value=np.nan)
-    return np.asarray(values, np.float64)
+    return np.ma.filled(np.ma.asarray(values, np.float64), np.nan)
 
 
 def _require(known: list[Hashable], wanted: list[Hashable]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
-from . import _findings, _input, _native
+from . import _columns, _findings, _input, _native
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,19 +63,22 @@ def score(
     threads: int | None = None,
     ordered: bool = False,
     group: Any = None,
-    **settings: object,
+    **settings: Any,
 ) -> Result:
     """Score x against y, and test their independence.
 
     Each side is a column or a table with a row for each observation. Rows are matched by position,
-    and those with a missing value are dropped. Raises ValueError where the score is not defined.
+    or by label where two pandas objects have the same labels. Those with a missing value are
+    dropped. Raises ValueError where the score is not defined.
 
     >>> import depmeter
     >>> depmeter.score([1, 2, 3, 4, None], [1, 4, 9, 16, 25], "spearman")
     Result(score=1.0, p_value=0.08333333333333333, n=4, note='')
     """
+    reading = _input.reading(settings, any(_columns.library(side) != "numpy" for side in (x, y)))
     options = _input.options(measure, settings, seed, permutations, threads)
-    return _answer(_input.columns(x, "x"), _input.columns(y, "y"), ordered, group, options)
+    sides = _columns.columns(x, "x"), _columns.columns(_columns.aligned(y, x), "y")
+    return _answer(*sides, reading, ordered, _columns.aligned(group, x), options)
 
 
 def joint(
@@ -87,7 +90,7 @@ def joint(
     threads: int | None = None,
     ordered: bool = False,
     group: Any = None,
-    **settings: object,
+    **settings: Any,
 ) -> Result:
     """Score all columns of a table together, and test their mutual independence.
 
@@ -96,8 +99,10 @@ def joint(
     >>> depmeter.joint({"a": a, "b": b, "xor": a ^ b}).score
     1.0
     """
+    reading = _input.reading(settings, _columns.library(table) != "numpy")
     options = _input.options(measure, settings, seed, permutations, threads)
-    return _answer(_input.columns(table, "table"), [], ordered, group, options)
+    columns = _columns.columns(table, "table")
+    return _answer(columns, [], reading, ordered, _columns.aligned(group, table), options)
 
 
 def measures() -> dict[str, str]:
@@ -111,17 +116,20 @@ def measures() -> dict[str, str]:
 
 
 def _answer(
-    x: list[_input.Column],
-    y: list[_input.Column],
+    x: list[_columns.Column],
+    y: list[_columns.Column],
+    reading: _input.Reading,
     ordered: bool,
     group: Any,
     options: _input.Options,
 ) -> Result:
     width = len(x) + len(y)
-    table = _input.Table(x + y, range(len(x)), range(len(x), width), ordered=ordered)
+    table = _input.Table(x + y, reading, range(len(x)), range(len(x), width), ordered=ordered)
     if group is not None:
-        table = table._replace(arrays=[*x, *y, _input.column("group", group)], group=width)
-    row = {name: one for name, (one,) in _findings.fields(_native.score(table, options)).items()}
+        table = table._replace(arrays=[*x, *y, _columns.column("group", group)], group=width)
+    findings = _native.score(table, options)
+    _findings.warn(findings, depth=2)
+    row = {name: one for name, (one,) in _findings.fields(findings).items()}
     if math.isnan(row["score"]):
         raise ValueError(row["note"])
     numbers = {

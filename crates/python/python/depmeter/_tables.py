@@ -3,36 +3,21 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from . import _findings, _input, _native
+from ._prepared import Prepared
 
 
-class _Prepared:
-    """A table with its labels. A target or group that is given by its values joins it."""
+def columns(table: Any, **reading: Any) -> Any:
+    """Show how each column is read: `column, kind, n, missing, distinct, note`.
 
-    def __init__(self, data: Any, target: Any, ordered: bool, group: Any) -> None:
-        self.library = _input.library(data)
-        labelled = _input.split(data)
-        self.labels = [label for label, _ in labelled]
-        self._arrays = [_input.column(str(label), values) for label, values in labelled]
-        self.table = _input.Table(
-            self._arrays,
-            target=self._place(target, "target"),
-            ordered=ordered,
-            group=self._place(group, "group"),
-        )
-
-    def _place(self, wanted: Any, role: str) -> int | None:
-        if wanted is None:
-            return None
-        if not isinstance(wanted, str | int | np.integer):
-            self.labels.append(role)
-            self._arrays.append(_input.column(role, wanted))
-            return len(self.labels) - 1
-        if wanted not in self.labels:
-            raise ValueError(f"there is no column `{wanted}` for the {role}")
-        return self.labels.index(wanted)
+    >>> import depmeter
+    >>> depmeter.columns({"size": [1.5, None, 2.5], "site": ["a", "b", "a"]}).kind.tolist()
+    ['numbers', 'categories']
+    """
+    data = Prepared(table, reading)
+    if reading:
+        raise TypeError(f"unknown keywords: {', '.join(reading)}")
+    return _findings.as_list(_native.columns(data.table), data.labels, data.library)
 
 
 def pairs(
@@ -51,7 +36,7 @@ def pairs(
     threads: int | None = None,
     ordered: bool = False,
     group: Any = None,
-    **settings: object,
+    **settings: Any,
 ) -> Any:
     """Score every pair of columns, and list first those that are surely strongest.
 
@@ -71,16 +56,17 @@ def pairs(
     """
     if matrix and client is not None:
         raise ValueError("a matrix is made on one machine, so it takes no client")
-    data = _Prepared(table, target, ordered, group)
+    data = Prepared(table, settings)
+    scoped = data.scoped(target=target, ordered=ordered, group=group)
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
     if client is None or target is not None:
-        findings = _native.pairs(data.table, keep, options)
+        findings = _native.pairs(scoped, keep, options)
     else:
         from ._dask import screens
 
-        spread = partial(screens, client, data.table, block, keep, options)
-        findings = _native.spread_pairs(data.table, spread, keep, options)
+        spread = partial(screens, client, scoped, block, keep, options)
+        findings = _native.spread_pairs(scoped, spread, keep, options)
     _findings.warn(findings)
     render = _findings.as_square if matrix else _findings.as_list
     return render(findings, data.labels, data.library)
@@ -97,7 +83,7 @@ def select(
     threads: int | None = None,
     ordered: bool = False,
     group: Any = None,
-    **settings: object,
+    **settings: Any,
 ) -> Any:
     """Choose columns that together explain a target, until none adds anything at `level`.
 
@@ -112,9 +98,10 @@ def select(
     """
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
-    data = _Prepared(table, target, ordered, group)
+    data = Prepared(table, settings)
+    scoped = data.scoped(target=target, ordered=ordered, group=group)
     options = _input.options(measure, settings, seed, None, threads)
-    findings = _native.select(data.table, _input.whole("max", max), level, options)
+    findings = _native.select(scoped, _input.whole("max", max), level, options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)
 
@@ -131,7 +118,7 @@ def search(
     threads: int | None = None,
     ordered: bool = False,
     group: Any = None,
-    **settings: object,
+    **settings: Any,
 ) -> Any:
     """Find sets of columns that are dependent as no smaller set is.
 
@@ -143,10 +130,11 @@ def search(
     >>> depmeter.search({"a": a, "b": b, "c": c, "xor": (a > 0) ^ (c > 0)})["columns"][0]
     'a+c+xor'
     """
-    data = _Prepared(table, None, ordered, group)
+    data = Prepared(table, settings)
+    scoped = data.scoped(ordered=ordered, group=group)
     options = _input.options(measure, settings, seed, permutations, threads)
     findings = _native.search(
-        data.table, _input.whole("max_size", max_size), budget, _input.optional("top", top), options
+        scoped, _input.whole("max_size", max_size), budget, _input.optional("top", top), options
     )
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _findings, _input, _native
+from . import _columns, _findings, _input, _native
 
 __all__ = ["DependenceSelector", "dependence_scores"]
 
@@ -43,16 +42,14 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the features. A frame may hold text and missing values."""
-        is_frame = _input.library(X) != "numpy"
-        checked, y = validate_data(
-            self,
-            X,
-            y,
-            dtype=None if is_frame else "numeric",
-            ensure_all_finite="allow-nan",
-            ensure_min_samples=_MIN_ROWS,
-        )
-        table = _table(X if is_frame else checked, y)
+        # A check would turn a frame's dates and categories, or an array's mask, into plain numbers.
+        if _columns.library(X) != "numpy" or np.ma.isMaskedArray(X):
+            validate_data(self, X, y, skip_check_array=True)
+        else:
+            X, y = validate_data(
+                self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=_MIN_ROWS
+            )
+        table = _table(X, y, self.measure)
         options = _input.options(self.measure, {}, self.seed, None, None)
         most = _input.whole("max_features", self.max_features)
         steps = _findings.fields(_native.select(table, most, self.level, options))
@@ -60,6 +57,13 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
             steps = _findings.fields(_native.select(table, 1, 1.0, options))
         self.order_, self.p_values_ = steps["column"].astype(np.intp), steps["p_value"]
         return self
+
+    def transform(self, X: Any) -> Any:
+        """Keep the chosen features. A frame that holds more than numbers stays a frame."""
+        if _columns.library(X) == "pandas" and any(kind.kind not in "fiub" for kind in X.dtypes):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return X.loc[:, self.get_support()]
+        return X[:, self.get_support()] if np.ma.isMaskedArray(X) else super().transform(X)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -86,22 +90,28 @@ def dependence_scores(
     array([2])
     """
     options = _input.options(measure, {}, 0, None, None)
-    found = _findings.fields(_native.pairs(_table(X, np.ravel(y)), _input.Keep(), options))
-    order = np.argsort(found["x"])
-    scores, p_values = found["score"][order], found["p_value"][order]
-    return np.nan_to_num(np.abs(scores)), np.nan_to_num(p_values, nan=1.0)
+    table = _table(X, y, measure)
+    found = _findings.fields(_native.pairs(table, _input.Keep(), options))
+    scores, p_values = np.zeros(len(table.arrays) - 1), np.ones(len(table.arrays) - 1)
+    scores[found["x"]] = np.nan_to_num(np.abs(found["score"]))
+    p_values[found["x"]] = np.nan_to_num(found["p_value"], nan=1.0)
+    return scores, p_values
 
 
-def _table(X: Any, y: NDArray[Any]) -> _input.Table:
+def _table(X: Any, y: Any, measure: str) -> _input.Table:
     """The features, and then the target."""
-    is_class = y.dtype.kind in "US" or (
-        type_of_target(y) == "multiclass"
-        and (y.dtype.kind == "O" or len(np.unique(y)) <= _MAX_CLASSES)
+    features = [_columns.column_or_unusable(str(label), one) for label, one in _columns.split(X)]
+    (target,) = _columns.columns(_columns.aligned(y, X), "y")
+    values = target.values
+    if isinstance(values, np.ndarray) and not target.labels and measure == "ardc":
+        # Other measures need an order, and a rating has one.
+        classes, codes = np.unique(values, return_inverse=True)
+        if 2 < len(classes) <= _MAX_CLASSES and np.all(classes == np.round(classes)):
+            target = target._replace(values=codes.astype(np.uint32))
+    is_frame = _columns.library(X) != "numpy"
+    # Only a frame has names by which to tell an identifier.
+    named = () if is_frame else range(len(features))
+    reading = _input.reading({}, is_frame)
+    return _input.Table(
+        [*features, target._replace(name="y")], reading, named, target=len(features)
     )
-    target = (
-        _input.Column("y", np.unique(y, return_inverse=True)[1].astype(np.uint32))
-        if is_class
-        else _input.column("y", y)
-    )
-    features = _input.columns(X, "X")
-    return _input.Table([*features, target], range(len(features)), target=len(features))

@@ -103,11 +103,7 @@ impl<'p> Pair<'p> {
         let (levels, rows) = ([x.variable.levels(), y.variable.levels()], x.sorted.order.len());
         let (sums, ladder) = match (x.variable, y.variable) {
             (Variable::Ordered(x_basis), Variable::Ordered(y_basis)) => {
-                let cells = Cells::new(
-                    x_basis.over(x.sorted.order),
-                    y_basis.over(y.sorted.order),
-                    all_rows,
-                );
+                let cells = Cells::new(x_basis.over(x.sorted), y_basis.over(y.sorted), all_rows);
                 let correlations = cells.correlations();
                 let ladder = Ladder::new(correlations.view(), levels, rows);
                 (Sums::Ordered { bases: [x_basis, y_basis], cells, correlations }, ladder)
@@ -121,7 +117,7 @@ impl<'p> Pair<'p> {
             (Variable::Nominal(categories), Variable::Ordered(basis))
             | (Variable::Ordered(basis), Variable::Nominal(categories)) => {
                 let side = usize::from(matches!(y.variable, Variable::Nominal(_)));
-                let other = basis.over(sides[1 - side].sorted.order);
+                let other = basis.over(sides[1 - side].sorted);
                 let explained = Categories::explained(sides[side].sorted, other, all_rows);
                 let ladder = Ladder::of_squares(levels, rows, |counts| {
                     explained[..counts[1 - side]].iter().map(|feature| feature.by_pooled).sum()
@@ -183,7 +179,7 @@ impl<'p> Pair<'p> {
             return strength;
         }
         for Explanation { side, level, .. } in &mut strength.explanations {
-            let flag = bases[1 - *side].over(self.sides[1 - *side].sorted.order);
+            let flag = bases[1 - *side].over(self.sides[1 - *side].sorted);
             if flag.basis.bins.sizes.len() == 2
                 && flag.basis.levels[0].mean_square > MAX_KURTOSIS
                 && let Some(share) = flag::share(flag, self.sides[*side].sorted, self.all_rows)

@@ -1,0 +1,61 @@
+"""A caller's table, with the columns that its keywords name."""
+
+import os
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from . import _columns, _input, _native
+
+
+class Prepared:
+    """A frame, an array or the path of a file. A column that is given by its values joins it."""
+
+    def __init__(self, data: Any, settings: dict[str, Any]) -> None:
+        self._data = data
+        self.library = _columns.library(data)
+        reading = _input.reading(settings, self.library != "numpy")
+        self.labels: list[Hashable]
+        if isinstance(data, str | os.PathLike):
+            file = _native.File(os.fspath(data), reading)
+            self.labels = list(file.names())
+            self.table = _input.Table([], reading, file=file)
+        else:
+            labelled = _columns.split(data)
+            self.labels = [label for label, _ in labelled]
+            arrays = [_columns.column_or_unusable(str(label), values) for label, values in labelled]
+            self.table = _input.Table(arrays, reading)
+        self.table = self.table._replace(
+            columns=self.places(settings.pop("columns", None), "columns"),
+            exclude=self.places(settings.pop("exclude", None), "exclusion"),
+        )
+
+    def scoped(self, *, target: Any = None, ordered: bool, group: Any) -> _input.Table:
+        return self.table._replace(
+            target=self.place(target, "target"), ordered=ordered, group=self.place(group, "group")
+        )
+
+    def places(self, wanted: Any, role: str) -> list[int]:
+        return [self._labelled(label, role) for label in _input.several(wanted)]
+
+    def place(self, wanted: Any, role: str) -> int | None:
+        """Of a label, or of values."""
+        if wanted is None:
+            return None
+        is_label = isinstance(wanted, Hashable) and not hasattr(wanted, "__len__")
+        if (
+            is_label
+            or isinstance(wanted, str)
+            or (isinstance(wanted, tuple) and wanted in self.labels)
+        ):
+            return self._labelled(wanted, role)
+        self.labels.append(role)
+        self.table.arrays.append(_columns.column(role, _columns.aligned(wanted, self._data)))
+        return len(self.labels) - 1
+
+    def _labelled(self, label: Any, role: str) -> int:
+        label = label.item() if isinstance(label, np.generic) else label
+        if label not in self.labels:
+            raise ValueError(f"there is no column `{label}` for the {role}")
+        return self.labels.index(label)

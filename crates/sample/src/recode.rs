@@ -1,0 +1,140 @@
+//! What a reader does to a column once it has seen all of it.
+
+use depmeter_simd::vectorize;
+
+use crate::column::{Data, kept};
+use crate::{Column, Error, Series};
+
+/// Up to here, floats hold every whole number.
+const EXACT: f64 = (1_u64 << 53) as f64;
+
+/// Values that are compared side by side.
+const LANES: usize = 8;
+
+impl<'a> Series<'a> {
+    /// The least and the greatest value strictly between two bounds.
+    pub fn range_between(&self, from: f64, to: f64) -> Option<[f64; 2]> {
+        let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+        let mut take = |lane: usize, value: f64| {
+            lows[lane] = if (value > from) & (value < lows[lane]) & (value < to) {
+                value
+            } else {
+                lows[lane]
+            };
+            highs[lane] = if (value < to) & (value > highs[lane]) & (value > from) {
+                value
+            } else {
+                highs[lane]
+            };
+        };
+        let mut done = 0;
+        if let (Data::Floats(values), None) = (&self.column().data, &self.present) {
+            let chunks = values.as_chunks::<LANES>().0;
+            vectorize!(_ => for chunk in chunks {
+                (0..LANES).for_each(|lane| take(lane, chunk[lane]));
+            });
+            done = chunks.len() * LANES;
+        }
+        (done..self.rows()).filter_map(|row| self.number(row)).for_each(|value| take(0, value));
+        let (low, high) = (
+            lows.into_iter().fold(f64::INFINITY, f64::min),
+            highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        );
+        (low <= high).then_some([low, high])
+    }
+
+    /// The same column, with gaps in the place of some values.
+    #[must_use]
+    pub fn without(&self, is_gap: impl Fn(f64) -> bool) -> Self {
+        let present: Vec<bool> = (0..self.rows())
+            .map(|row| self.number(row).is_some_and(|value| !is_gap(value)))
+            .collect();
+        let mut series = self.clone();
+        series.present = present.contains(&false).then(|| present.into());
+        series
+    }
+
+    /// The rows that `keep` marks.
+    ///
+    /// # Errors
+    ///
+    /// If no row is kept.
+    pub fn filtered(&self, keep: &[bool]) -> Result<Series<'static>, Error> {
+        let mut series = Series::from(self.column().kept(keep)?);
+        series.present = self
+            .present
+            .as_ref()
+            .map(|present| kept(present, keep))
+            .filter(|present| present.contains(&false))
+            .map(Into::into);
+        Ok(self.marked_alike(series))
+    }
+
+    /// Without the labels that no row has, and with floats that are all whole as whole numbers.
+    #[must_use]
+    pub fn simplified(self) -> Self {
+        let rows = || (0..self.rows()).map(|row| self.number(row));
+        let simpler = match &self.column().data {
+            Data::Floats(_) if self.is_whole() => {
+                Series::integers(self.name(), rows().map(|value| value.map(|value| value as i64)))
+            }
+            Data::Categories(_) if !self.labels().is_empty() => return self.to_categories(),
+            _ => return self,
+        };
+        simpler.unwrap_or(self)
+    }
+
+    /// Each distinct value as a category, in their order.
+    #[must_use]
+    pub fn to_categories(&self) -> Series<'static> {
+        let ranking = self.column().ranking();
+        let (mut codes, mut labels) = (vec![None; self.rows()], Vec::new());
+        for value in ranking.groups() {
+            let mut rows = ranking.order()[value]
+                .iter()
+                .map(|&row| row as usize)
+                .filter(|&row| self.has(row))
+                .peekable();
+            let Some(&first) = rows.peek() else { continue };
+            rows.for_each(|row| codes[row] = Some(labels.len() as u32));
+            labels.push(
+                self.label(first).map_or_else(
+                    || self.number(first).unwrap_or_default().to_string(),
+                    str::to_owned,
+                ),
+            );
+        }
+        let mut series = Series::categories(self.name(), codes)
+            .expect("a series has a valid number of rows")
+            .with_labels(labels);
+        series.is_index = self.is_index;
+        series
+    }
+
+    /// Whether all values are whole numbers, if only as floats.
+    pub(crate) fn is_whole(&self) -> bool {
+        match &self.column().data {
+            Data::Floats(values) => {
+                values.iter().all(|value| value.fract() == 0.0 && value.abs() < EXACT)
+            }
+            Data::Integers(_) => !self.is_time() && self.labels().is_empty(),
+            Data::Categories(_) => false,
+        }
+    }
+
+    /// Whether these are more than two whole numbers, of which some occur again.
+    pub fn has_repeated_whole_numbers(&self) -> bool {
+        self.is_whole() && (3..self.count()).contains(&self.distinct())
+    }
+}
+
+impl Column<'_> {
+    /// The rows that `keep` marks, not yet ranked.
+    pub(crate) fn kept(&self, keep: &[bool]) -> Result<Column<'static>, Error> {
+        match &self.data {
+            Data::Floats(values) => Column::floats(self.name(), kept(values, keep)),
+            Data::Integers(values) => Column::integers(self.name(), kept(values, keep)),
+            Data::Categories(codes) => Column::categories(self.name(), kept(codes, keep)),
+        }
+    }
+}

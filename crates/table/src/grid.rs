@@ -1,0 +1,235 @@
+//! From rows of cells to a table, for delimited text and workbooks alike.
+
+use rayon::prelude::*;
+
+use crate::cells::{Cells, Quick};
+use crate::layout::{Layout, Record, Role, skipped};
+use crate::reader::check_size;
+use crate::split::Row;
+use crate::typing::{Draft, Typing};
+use crate::{Column, Decimal, Error, Reader, Table, totals};
+
+/// What is read of each row, and how.
+pub(crate) struct Plan<'p> {
+    reader: &'p Reader,
+    pub(crate) layout: Layout,
+    columns: Vec<Planned>,
+    /// The decimal mark of the head's columns that show one, if they agree.
+    usual: Option<Decimal>,
+}
+
+struct Planned {
+    index: usize,
+    quick: Quick,
+}
+
+/// Each column of the head as far as it shows, and the usual decimal mark.
+pub(crate) fn type_head(
+    reader: &Reader,
+    layout: &Layout,
+    rows: &[Record],
+) -> (Vec<Draft>, Option<Decimal>) {
+    let of_column = |&index: &usize| {
+        let mut cells = Cells::new(Quick::Nothing);
+        rows.iter().for_each(|row| cells.push(row.cell(index)));
+        cells
+    };
+    let cells: Vec<Cells> = layout.columns.par_iter().map(of_column).collect();
+    let typing = Typing::of_text(reader, layout, &cells, None);
+    let draft = |(cells, &index): (Cells, &usize)| typing.draft(&layout.names[index], cells);
+    (cells.into_par_iter().zip(&layout.columns).map(draft).collect(), typing.usual)
+}
+
+impl<'p> Plan<'p> {
+    /// A small table is read whole, so that nothing in it can depend on the columns asked for.
+    pub(crate) fn new(reader: &'p Reader, layout: Layout, head: &[Record], is_small: bool) -> Self {
+        let (drafts, usual) = type_head(reader, &layout, head);
+        let is_wanted = reader.wanted(&layout.names);
+        let mut columns = Vec::new();
+        for (draft, &index) in drafts.iter().zip(&layout.columns) {
+            if is_small
+                || is_wanted[index]
+                || draft.series.as_ref().is_ok_and(crate::wanted::tells_of_others)
+            {
+                columns.push(Planned { index, quick: draft.quick });
+            }
+        }
+        Self { reader, layout, columns, usual }
+    }
+
+    pub(crate) fn columns_read(&self) -> usize {
+        self.columns.len()
+    }
+}
+
+/// Some consecutive rows.
+pub(crate) struct Batch {
+    columns: Vec<Cells>,
+    lines: Lines,
+    comments: usize,
+    /// The notes that no row of data has followed yet. Those of the right width are the last rows.
+    whole_notes: usize,
+    short_notes: Vec<Error>,
+    has_data: bool,
+    error: Option<Error>,
+}
+
+impl Batch {
+    pub(crate) fn new(plan: &Plan<'_>) -> Self {
+        Self {
+            columns: plan.columns.iter().map(|column| Cells::new(column.quick)).collect(),
+            lines: Lines::default(),
+            comments: 0,
+            whole_notes: 0,
+            short_notes: Vec::new(),
+            has_data: false,
+            error: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, plan: &Plan<'_>, row: &Row<'_, '_>) {
+        let role = plan.layout.role(row);
+        match role {
+            Role::Blank => return,
+            Role::Comment => return self.comments += 1,
+            Role::Data => self.end_notes(),
+            Role::Note => {}
+        }
+        match plan.layout.check_width(row) {
+            Err(error) if role == Role::Note => self.short_notes.push(error),
+            Err(error) => drop(self.error.get_or_insert(error)),
+            Ok(()) => {
+                self.whole_notes += usize::from(role == Role::Note);
+                self.lines.push(row.line);
+                for (cells, column) in self.columns.iter_mut().zip(&plan.columns) {
+                    cells.push(&row.cells[column.index].text());
+                }
+            }
+        }
+    }
+
+    /// A row of data follows, so the notes before it were data too.
+    #[inline]
+    fn end_notes(&mut self) {
+        (self.has_data, self.whole_notes) = (true, 0);
+        if !self.short_notes.is_empty() {
+            self.error = self.error.take().or(self.short_notes.drain(..).next());
+        }
+    }
+}
+
+/// The line of each row, stored only where it does not follow from the row before.
+#[derive(Default)]
+pub(crate) struct Lines {
+    jumps: Vec<Jump>,
+    rows: usize,
+}
+
+struct Jump {
+    row: usize,
+    line: u64,
+}
+
+impl Lines {
+    pub(crate) fn of_rows(lines: impl Iterator<Item = u64>) -> Self {
+        let mut all = Self::default();
+        lines.for_each(|line| all.push(line));
+        all
+    }
+
+    #[inline]
+    fn push(&mut self, line: u64) {
+        if self.jumps.last().is_none_or(|jump| jump.line + (self.rows - jump.row) as u64 != line) {
+            self.jumps.push(Jump { row: self.rows, line });
+        }
+        self.rows += 1;
+    }
+
+    pub(crate) fn of(&self, row: usize) -> u64 {
+        let before = &self.jumps[..self.jumps.partition_point(|jump| jump.row <= row)];
+        before.last().map_or(row as u64 + 1, |jump| jump.line + (row - jump.row) as u64)
+    }
+}
+
+/// All rows so far.
+pub(crate) struct Grid<'g> {
+    plan: &'g Plan<'g>,
+    all: Batch,
+}
+
+impl<'g> Grid<'g> {
+    pub(crate) fn new(plan: &'g Plan<'g>) -> Self {
+        Self { plan, all: Batch::new(plan) }
+    }
+
+    pub(crate) fn append(&mut self, batch: Batch) -> Result<(), Error> {
+        let all = &mut self.all;
+        if batch.has_data {
+            all.end_notes();
+        }
+        if let Some(error) = all.error.take().or(batch.error) {
+            return Err(error);
+        }
+        all.comments += batch.comments;
+        all.whole_notes += batch.whole_notes;
+        all.short_notes.extend(batch.short_notes);
+        let offset = all.lines.rows;
+        all.lines
+            .jumps
+            .extend(batch.lines.jumps.iter().map(|jump| Jump { row: offset + jump.row, ..*jump }));
+        all.lines.rows += batch.lines.rows;
+        for (all, cells) in all.columns.iter_mut().zip(batch.columns) {
+            all.append(cells);
+        }
+        // So many short rows are no footer.
+        if all.short_notes.len() > crate::layout::HEAD_ROWS {
+            return Err(all.short_notes.swap_remove(0));
+        }
+        check_size(all.lines.rows, all.columns.len())
+    }
+
+    /// About the bytes that are held.
+    pub(crate) fn memory(&self) -> usize {
+        self.all.columns.iter().map(Cells::memory).sum::<usize>()
+            + self.all.lines.jumps.len() * size_of::<Jump>()
+    }
+
+    pub(crate) fn into_table(self, form: String) -> Result<Table<'static>, Error> {
+        let Plan { reader, layout, columns: planned, usual } = self.plan;
+        let Batch { mut columns, lines, comments, whole_notes, short_notes, .. } = self.all;
+        let rows = lines.rows - whole_notes;
+        if rows == 0 {
+            return Err(short_notes.into_iter().next().unwrap_or(Error::Empty));
+        }
+        columns.iter_mut().for_each(|cells| cells.truncate(rows));
+        let is_blank: Vec<bool> = columns.iter().map(Cells::is_blank).collect();
+        let typing = Typing::of_text(reader, layout, &columns, *usual);
+        let draft =
+            |(cells, column): (Cells, &Planned)| typing.draft(&layout.names[column.index], cells);
+        let drafts: Vec<Draft> = columns.into_par_iter().zip(planned).map(draft).collect();
+
+        let totals = if reader.keeps_totals { Vec::new() } else { totals::find(&drafts, rows) };
+        let mut remarks = [&[form][..], &layout.remarks].concat();
+        remarks.extend(skipped(comments, "comment"));
+        remarks.extend(skipped(whole_notes + short_notes.len(), "footer"));
+        remarks.extend(totals::describe(&totals, &lines));
+        remarks.extend(
+            (reader.decimal.or(typing.usual) == Some(Decimal::Comma))
+                .then(|| "decimal commas".to_owned()),
+        );
+
+        let dropped: Vec<usize> = totals.iter().map(|total| total.row).collect();
+        let mut read = drafts.into_iter().zip(is_blank).zip(planned).peekable();
+        let mut columns = Vec::new();
+        for &index in &layout.columns {
+            match read.next_if(|(_, column)| column.index == index) {
+                // A separator at the end of each line makes no column.
+                Some(((_, true), _)) if !layout.is_named[index] => {}
+                Some(((draft, _), _)) => columns.push(draft.finish(&dropped, &lines)),
+                None => columns.push(Column::unread(&layout.names[index])),
+            }
+        }
+        Ok(Table { columns, rows: rows - dropped.len(), form: remarks.join(", "), is_typed: false })
+    }
+}

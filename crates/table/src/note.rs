@@ -1,0 +1,28 @@
+//! The guesses that a reader should know of.
+
+use std::fmt;
+
+/// A guess about one column that could change its results.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Note {
+    /// This number was read as missing.
+    Gap(f32),
+    /// This number may stand for a gap, and was kept.
+    Suspect(f32),
+    /// This usual spelling of a gap was read as a category.
+    Word(String),
+    /// Its numbers were read as categories.
+    Codes,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gap(value) => write!(formatter, "{value} read as missing"),
+            Self::Suspect(value) => write!(formatter, "{value} kept, though it may mean missing"),
+            Self::Word(word) => write!(formatter, "`{word}` read as a category"),
+            Self::Codes => formatter.write_str("numbers read as categories"),
+        }
+    }
+}

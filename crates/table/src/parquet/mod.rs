@@ -1,0 +1,187 @@
+//! Parquet files and folders of them, whose columns bring their types.
+
+mod column;
+mod schema;
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use rayon::prelude::*;
+
+use crate::cells::{Cells, Quick};
+use crate::layout::HEAD_ROWS;
+use crate::reader::check_size;
+use crate::source::{Seekable, Stored};
+use crate::wanted::tells_of_others;
+use crate::{Column, Error, Reader, Table, distinct_names};
+use column::Builder;
+use schema::Hints;
+
+/// Up to so many cells a table is read whole, so that nothing in it can depend on the columns asked
+/// for.
+const SMALL_CELLS: usize = 200_000;
+
+/// Folders within folders, beyond which a link must be going round.
+const MAX_DEPTH: usize = 16;
+
+impl Length for Stored {
+    fn len(&self) -> u64 {
+        self.length()
+    }
+}
+
+impl ChunkReader for Stored {
+    type T = Box<dyn Seekable>;
+
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        let mut input = self.open()?;
+        input.seek(SeekFrom::Start(start))?;
+        Ok(input)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
+        let mut bytes = Vec::with_capacity(length.min(self.length() as usize));
+        self.get_read(start)?.take(length as u64).read_to_end(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
+
+/// One file, with the values that the names of its folders give to further columns.
+struct Part {
+    file: SerializedFileReader<Stored>,
+    keys: Vec<(String, String)>,
+}
+
+impl Part {
+    fn new(stored: Stored, keys: Vec<(String, String)>) -> Result<Self, Error> {
+        Ok(Self { file: guarded(|| SerializedFileReader::new(stored))?, keys })
+    }
+
+    fn rows(&self) -> usize {
+        self.file
+            .metadata()
+            .row_groups()
+            .iter()
+            .map(|group| group.num_rows().max(0) as usize)
+            .fold(0, usize::saturating_add)
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let fields = self.file.metadata().file_metadata().schema().get_fields().iter();
+        fields.map(|field| field.name()).chain(self.keys.iter().map(|(key, _)| key.as_str()))
+    }
+}
+
+/// The decoder panics on some damaged pages.
+fn guarded<R>(work: impl FnOnce() -> parquet::errors::Result<R>) -> Result<R, Error> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+        Ok(result) => result.map_err(Error::unreadable("Parquet file")),
+        Err(_) => Err(Error::unreadable("Parquet file")("it is damaged")),
+    }
+}
+
+pub(crate) fn read(reader: &Reader, stored: &Stored) -> Result<Table<'static>, Error> {
+    table(reader, &[Part::new(stored.clone(), Vec::new())?], "Parquet".to_owned())
+}
+
+pub(crate) fn read_folder(reader: &Reader, folder: &Path) -> Result<Table<'static>, Error> {
+    let mut paths = Vec::new();
+    list(folder, MAX_DEPTH, &mut paths).map_err(Error::unreadable("folder"))?;
+    // So that part-2 comes before part-10.
+    paths.sort_by_cached_key(|path| {
+        Vec::from_iter(path.iter().map(|part| (part.len(), part.to_owned())))
+    });
+    let mut parts = Vec::new();
+    for path in paths {
+        let folders = path.strip_prefix(folder).unwrap_or(&path).parent().into_iter().flatten();
+        let keys = folders.filter_map(|name| name.to_str()?.split_once('='));
+        let value = |text: &str| {
+            text.replace("__HIVE_DEFAULT_PARTITION__", "").replace("%20", " ").replace("%3A", ":")
+        };
+        let keys = keys.map(|(key, text)| (key.to_owned(), value(text))).collect();
+        parts.push(Part::new(Stored::File(path), keys)?);
+    }
+    let Some(first) = parts.first() else {
+        return Err(Error::unreadable("folder")("it holds no .parquet file"));
+    };
+    if parts.iter().any(|part| !part.names().eq(first.names())) {
+        return Err(Error::unreadable("folder")("its Parquet files have different columns"));
+    }
+    table(reader, &parts, format!("{} Parquet files", parts.len()))
+}
+
+fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let path = entry.path();
+        if entry.file_name().to_string_lossy().starts_with(['.', '_']) {
+            continue;
+        }
+        if path.is_dir() && depth > 0 {
+            list(&path, depth - 1, paths)?;
+        } else if path.extension().is_some_and(|end| {
+            ["parquet", "pq", "parq"].iter().any(|known| end.eq_ignore_ascii_case(known))
+        }) {
+            paths.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn table(reader: &Reader, parts: &[Part], form: String) -> Result<Table<'static>, Error> {
+    let names = distinct_names(parts[0].names());
+    let rows = parts.iter().map(Part::rows).fold(0, usize::saturating_add);
+    if rows == 0 || names.is_empty() {
+        return Err(Error::Empty);
+    }
+    let is_small = rows.saturating_mul(names.len()) <= SMALL_CELLS;
+    let is_wanted = reader.wanted(&names);
+    check_size(1, names.len())?;
+    check_size(rows, is_wanted.iter().filter(|&&is_wanted| is_wanted).count())?;
+    let hints = Hints::new(parts[0].file.metadata().file_metadata());
+    let read = |(index, name): (usize, &String)| {
+        let read = |limit: usize| column(reader, parts, index, name, &hints, limit);
+        let tells =
+            || read(HEAD_ROWS).is_ok_and(|head| head.series.as_ref().is_ok_and(tells_of_others));
+        if is_wanted[index] || tells() || is_small && !column::is_text(&parts[0].file, index) {
+            read(rows)
+        } else {
+            Ok(Column::unread(name))
+        }
+    };
+    let columns = names.par_iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    Ok(Table { columns, rows, form, is_typed: true })
+}
+
+/// The first rows of one column, up to `limit`.
+fn column(
+    reader: &Reader,
+    parts: &[Part],
+    index: usize,
+    name: &str,
+    hints: &Hints,
+    limit: usize,
+) -> Result<Column<'static>, Error> {
+    let fields = parts[0].names().count() - parts[0].keys.len();
+    if let Some(key) = index.checked_sub(fields) {
+        let mut cells = Cells::new(Quick::Nothing);
+        let values =
+            parts.iter().flat_map(|part| std::iter::repeat_n(&part.keys[key].1, part.rows()));
+        values.take(limit).for_each(|value| cells.push(value));
+        return Ok(reader.typed_text(name, cells));
+    }
+    let Some(mut builder) = Builder::new(&parts[0].file, index, hints.is_ordered(index), limit)
+    else {
+        return Ok(Column::failed(name, Error::Nested { column: name.to_owned() }));
+    };
+    for part in parts {
+        guarded(|| builder.read(&part.file))?;
+    }
+    let mut column = builder.finish(reader, name);
+    if hints.is_index(name) {
+        column.series = column.series.map(crate::Series::into_index);
+    }
+    Ok(column)
+}

@@ -1,0 +1,215 @@
+//! Where the bytes are, what they are, and how they are unpacked.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::path::PathBuf;
+
+use bytes::Bytes;
+
+use crate::reader::MAX_BYTES;
+use crate::{Error, listed};
+
+/// Enough bytes to tell every format.
+const SIGNATURE: u64 = 512;
+
+/// Formats that are not read, by the bytes that they begin with.
+const FOREIGN: [(&[u8], &str, &str); 19] = [
+    (b"\xfd7zXZ\0", "xz", UNPACK),
+    (b"BZh91AY", "bzip2", UNPACK),
+    (b"7z\xbc\xaf", "7z", UNPACK),
+    (b"Rar!\x1a", "RAR", UNPACK),
+    (b"\x04\x22\x4d\x18", "LZ4", UNPACK),
+    (b"ARROW1\0", "Arrow (Feather)", CONVERT),
+    (b"\xff\xff\xff\xff", "Arrow", CONVERT),
+    (b"<stata_dta>", "Stata", CONVERT),
+    (b"$FL2@(#)", "SPSS", CONVERT),
+    (b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60", "SAS", CONVERT),
+    (b"HEADER RECORD*******", "SAS", CONVERT),
+    (b"\x89HDF", "HDF5", CONVERT),
+    (b"SQLite format 3", "SQLite", CONVERT),
+    (b"\x93NUMPY", "NumPy", CONVERT),
+    (b"MATLAB 5", "MATLAB", CONVERT),
+    (b"X\n\0\0\0", "R data", CONVERT),
+    (b"RDX3\n", "R data", CONVERT),
+    (b"%PDF-", "PDF", CONVERT),
+    (b"Obj\x01", "Avro", CONVERT),
+];
+const UNPACK: &str = "unpack it first, or pipe it in";
+const CONVERT: &str = "save it as CSV or Parquet, or load it in Python";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Gzip,
+    Zstd,
+    /// A workbook too.
+    Zip,
+    OldWorkbook,
+    Parquet,
+}
+
+/// Tells the format, and gives the input back whole. It waits for no more than one read.
+pub(crate) fn sniff<'i>(mut input: impl Read + 'i) -> Result<(Format, impl Read + 'i), Error> {
+    let mut start = vec![0; SIGNATURE as usize];
+    let mut length = 0;
+    // A pipe may give less than a signature at first.
+    while length < 8 && !start[..length].contains(&b'\n') {
+        match input.read(&mut start[length..]).map_err(Error::unreadable("input"))? {
+            0 => break,
+            more => length += more,
+        }
+    }
+    start.truncate(length);
+    Ok((format(&start)?, Cursor::new(start).chain(input)))
+}
+
+fn format(start: &[u8]) -> Result<Format, Error> {
+    let foreign = |format, mend| Err(Error::Foreign { format, mend });
+    if let Some(&(_, format, mend)) = FOREIGN.iter().find(|known| start.starts_with(known.0)) {
+        return foreign(format, mend);
+    }
+    let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start);
+    let visible: Vec<u8> = text
+        .iter()
+        .filter(|byte| !byte.is_ascii_whitespace())
+        .map(u8::to_ascii_lowercase)
+        .collect();
+    let begins = |all: &[&str]| all.iter().any(|one| visible.starts_with(one.as_bytes()));
+    match start {
+        [0x1f, 0x8b, ..] => Ok(Format::Gzip),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Ok(Format::Zstd),
+        [b'P', b'K', 3, 4, ..] => Ok(Format::Zip),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Format::OldWorkbook),
+        [b'P', b'A', b'R', b'1', 0x15 | 0x16 | 0x19, ..] => Ok(Format::Parquet),
+        [0x71..=0x73, 1 | 2, 1, 0, ..] => foreign("Stata", CONVERT),
+        [0x80, 2..=5, ..] => foreign("pickle", CONVERT),
+        _ if start.get(257..262) == Some(b"ustar") => foreign("tar", UNPACK),
+        _ if begins(&["{\"", "[{", "[["]) => foreign("JSON", CONVERT),
+        _ if begins(&["<?xml", "<!doctype", "<html", "<table"]) => foreign("HTML or XML", CONVERT),
+        _ => Ok(Format::Text),
+    }
+}
+
+/// Bytes that can be read again, and from any place.
+#[derive(Clone, Debug)]
+pub(crate) enum Stored {
+    File(PathBuf),
+    Memory(Bytes),
+}
+
+pub(crate) trait Seekable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Seekable for T {}
+
+impl Stored {
+    pub(crate) fn of(input: impl Read) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        input.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::unreadable("input"))?;
+        Error::check_limit("bytes", MAX_BYTES, bytes.len() as u64)?;
+        Ok(Self::Memory(bytes.into()))
+    }
+
+    /// A reader with a position of its own.
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Seekable>> {
+        Ok(match self {
+            Self::File(path) => Box::new(BufReader::new(File::open(path)?)),
+            Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
+        })
+    }
+
+    pub(crate) fn length(&self) -> u64 {
+        match self {
+            Self::File(path) => path.metadata().map_or(0, |file| file.len()),
+            Self::Memory(bytes) => bytes.len() as u64,
+        }
+    }
+}
+
+/// Stored bytes, and how they are packed.
+pub(crate) struct Packed<'p> {
+    pub(crate) stored: &'p Stored,
+    pub(crate) format: Format,
+    /// The file to take from an archive.
+    pub(crate) member: Option<&'p str>,
+}
+
+impl Packed<'_> {
+    /// Hands the unpacked bytes to `work`.
+    pub(crate) fn unpack<R>(
+        &self,
+        work: impl FnOnce(&mut dyn Read) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let input = self.stored.open().map_err(Error::unreadable("input"))?;
+        if self.format != Format::Zip {
+            return work(&mut decompressed(self.format, input)?);
+        }
+        let failed = Error::unreadable::<zip::result::ZipError>("zip file");
+        let mut archive = zip::ZipArchive::new(input).map_err(&failed)?;
+        let name = self.choose(archive.file_names().filter_map(member_name).collect())?;
+        work(&mut archive.by_name(&name).map_err(&failed)?)
+    }
+
+    fn choose(&self, mut names: Vec<String>) -> Result<String, Error> {
+        let all = listed(&names);
+        let is_table = |name: &String| {
+            [".csv", ".tsv", ".parquet", ".xlsx"]
+                .iter()
+                .any(|end| name.to_lowercase().ends_with(end))
+        };
+        match self.member {
+            Some(member) => names.retain(|name| name == member),
+            None if names.iter().any(is_table) => names.retain(is_table),
+            None => {}
+        }
+        match <[String; 1]>::try_from(names) {
+            Ok([name]) => Ok(name),
+            Err(_) => Err(Error::WhichTable { choices: all }),
+        }
+    }
+
+    /// Counts the lines and keeps nothing, so that input past the limit takes no memory.
+    pub(crate) fn count_lines(&self) -> Result<u64, Error> {
+        self.unpack(|input| {
+            let (mut buffer, mut bytes, mut lines) = (vec![0; 1 << 18], 0, 0);
+            loop {
+                let length = input.read(&mut buffer).map_err(Error::unreadable("input"))?;
+                if length == 0 {
+                    return Ok(lines);
+                }
+                bytes += length as u64;
+                lines += crate::split::count_lines(&buffer[..length]);
+                Error::check_limit("bytes", MAX_BYTES, bytes)?;
+            }
+        })
+    }
+
+    /// Whether this zip file is a workbook.
+    pub(crate) fn is_workbook(&self) -> bool {
+        let archive = self.stored.open().ok().and_then(|input| zip::ZipArchive::new(input).ok());
+        archive.is_none_or(|archive| {
+            ["[Content_Types].xml", "mimetype"]
+                .iter()
+                .any(|name| archive.index_for_name(name).is_some())
+        })
+    }
+}
+
+/// The name of a file in an archive, unless it is a folder or hidden.
+fn member_name(name: zip::result::ZipResult<impl AsRef<str>>) -> Option<String> {
+    let name = name.ok()?.as_ref().to_owned();
+    let is_hidden = name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
+    (!is_hidden && !name.ends_with('/')).then_some(name)
+}
+
+pub(crate) fn decompressed<'i>(
+    format: Format,
+    input: impl Read + 'i,
+) -> Result<Box<dyn Read + 'i>, Error> {
+    Ok(match format {
+        Format::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
+        Format::Zstd => {
+            Box::new(zstd::Decoder::new(input).map_err(Error::unreadable("zstd file"))?)
+        }
+        _ => Box::new(input),
+    })
+}

@@ -1,0 +1,323 @@
+//! What a column holds: numbers, times or categories.
+
+use depmeter_sample::{Column as Values, Series};
+
+use crate::cells::{Cells, Quick, Slots};
+use crate::grid::Lines;
+use crate::layout::Layout;
+use crate::numerals::Numerals;
+use crate::{Column, Decimal, Error, Note, Reader, dates, labels, number};
+
+/// What is known of the whole table while one column is typed.
+pub(crate) struct Typing<'t> {
+    pub(crate) reader: &'t Reader,
+    /// The decimal mark of the columns that show one, if they agree.
+    pub(crate) usual: Option<Decimal>,
+    pub(crate) separator: u8,
+    /// Whether the source has gaps of its own, so that a word among words is never one.
+    is_typed: bool,
+    /// The columns in which `NA` occurs.
+    columns_with_na: usize,
+    /// The columns that the user has given a kind, by their exact names.
+    categorical: Vec<String>,
+    numeric: Vec<String>,
+}
+
+/// A typed column, from which rows may yet be dropped.
+pub(crate) struct Draft {
+    pub(crate) name: String,
+    /// Stray cells are gaps in it.
+    pub(crate) series: Result<Series<'static>, Fault>,
+    /// The cells that are not what the column holds.
+    pub(crate) strays: Vec<Place>,
+    /// How further cells of the column can be read at once.
+    pub(crate) quick: Quick,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// A cell, for a message.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub(crate) row: usize,
+    pub(crate) cell: String,
+}
+
+/// Why a column cannot be read, with a cell that shows it.
+#[derive(Clone, Debug)]
+pub(crate) enum Fault {
+    AmbiguousNumber(Place),
+    AmbiguousDate(Place),
+    MixedUnits(Place, Place),
+    UnknownForm(Place),
+}
+
+/// The texts of a column that are no gaps among numbers, each with its first cell.
+pub(crate) struct Present<'p> {
+    pub(crate) cells: &'p Cells,
+    /// Places among the distinct texts.
+    pub(crate) texts: Vec<usize>,
+    pub(crate) counts: Vec<usize>,
+}
+
+impl Present<'_> {
+    pub(crate) fn text(&self, index: usize) -> &str {
+        &self.cells.texts[index]
+    }
+
+    pub(crate) fn place(&self, index: usize) -> Place {
+        let first = self.cells.kept.iter().find(|kept| kept.text as usize == index);
+        Place { row: first.map_or(0, |kept| kept.row as usize), cell: shortened(self.text(index)) }
+    }
+
+    /// The number of cells with any of these texts.
+    pub(crate) fn count(&self, texts: impl IntoIterator<Item = usize>) -> usize {
+        texts.into_iter().map(|index| self.counts[index]).sum()
+    }
+}
+
+/// What one way of reading makes of a column's distinct texts.
+pub(crate) struct Reading {
+    /// For each distinct text. A gap or a stray cell has none.
+    pub(crate) values: Vec<Option<Value>>,
+    pub(crate) quick: Quick,
+    pub(crate) is_time: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    Whole(i128),
+    Float(f64),
+}
+
+impl Value {
+    pub(crate) fn float(self) -> f64 {
+        match self {
+            Self::Whole(whole) => whole as f64,
+            Self::Float(float) => float,
+        }
+    }
+}
+
+impl<'t> Typing<'t> {
+    pub(crate) fn of_text(
+        reader: &'t Reader,
+        layout: &Layout,
+        columns: &[Cells],
+        usual: Option<Decimal>,
+    ) -> Self {
+        let marks: Vec<Decimal> =
+            columns.iter().filter_map(number::evident_decimal).chain(usual).collect();
+        Self {
+            usual: marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first)),
+            separator: layout.separator,
+            is_typed: false,
+            columns_with_na: columns.iter().filter(|cells| cells.texts.contains("NA")).count(),
+            ..Self::of_typed(reader, &layout.names)
+        }
+    }
+
+    pub(crate) fn of_typed(reader: &'t Reader, names: &[String]) -> Self {
+        let exact = |lists: &[String]| {
+            crate::wanted::named(names, lists)
+                .into_iter()
+                .map(|index| names[index].clone())
+                .collect()
+        };
+        let (categorical, numeric) = (exact(&reader.categorical), exact(&reader.numeric));
+        Self {
+            reader,
+            usual: None,
+            separator: b',',
+            is_typed: true,
+            columns_with_na: 0,
+            categorical,
+            numeric,
+        }
+    }
+
+    pub(crate) fn draft(&self, name: &str, cells: Cells) -> Draft {
+        let mut draft = Draft {
+            name: name.to_owned(),
+            series: Err(Fault::UnknownForm(Place { row: 0, cell: String::new() })),
+            strays: Vec::new(),
+            quick: Quick::Nothing,
+            notes: Vec::new(),
+        };
+        let counts = cells.counts();
+        let is_present = |&index: &usize| {
+            counts[index] > 0 && !self.reader.missing.in_numbers(&cells.texts[index])
+        };
+        let present = Present {
+            cells: &cells,
+            texts: (0..counts.len()).filter(is_present).collect(),
+            counts,
+        };
+        match self.reading(name, &present, &mut draft.notes) {
+            Err(fault) => draft.series = Err(fault),
+            Ok(None) => {
+                draft.series = Ok(self.categories(name, cells.into_text(), &mut draft.notes))
+            }
+            Ok(Some(reading)) => {
+                let mut is_stray = vec![false; cells.texts.len()];
+                present
+                    .texts
+                    .iter()
+                    .for_each(|&index| is_stray[index] = reading.values[index].is_none());
+                for kept in cells.kept.iter().filter(|kept| is_stray[kept.text as usize]) {
+                    draft.strays.push(Place {
+                        row: kept.row as usize,
+                        cell: shortened(&cells.texts[kept.text as usize]),
+                    });
+                }
+                draft.quick = reading.quick;
+                draft.series = Ok(series(name, cells, &reading));
+            }
+        }
+        draft
+    }
+
+    /// Nothing for categories.
+    fn reading(
+        &self,
+        name: &str,
+        present: &Present<'_>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Reading>, Fault> {
+        if self.categorical.iter().any(|column| column == name) {
+            return Ok(None);
+        }
+        let is_numeric = self.numeric.iter().any(|column| column == name);
+        let may_be_times = !is_numeric
+            && !(matches!(present.cells.quick, Quick::Numbers(_))
+                && present.cells.quick_count() > 0);
+        if may_be_times && let Some(reading) = dates::reading(self.reader, present)? {
+            return Ok(Some(reading));
+        }
+        let numerals = Numerals::new(self, present);
+        if !is_numeric && numerals.are_codes(name) {
+            notes.push(Note::Codes);
+            return Ok(None);
+        }
+        if is_numeric || numerals.are_most() {
+            return numerals.reading().map(Some);
+        }
+        match labels::unknown_form(name, present) {
+            Some(place) => Err(Fault::UnknownForm(place)),
+            None => Ok(None),
+        }
+    }
+
+    fn categories(&self, name: &str, cells: Cells, notes: &mut Vec<Note>) -> Series<'static> {
+        let missing = &self.reader.missing;
+        let is_na_a_code = self.columns_with_na == 1
+            && cells.texts.contains("NA")
+            && labels::are_codes_like_na(cells.texts.iter().map(|text| &**text));
+        let is_gap = |text: &str| match text {
+            _ if self.is_typed || text == "NA" && is_na_a_code => {
+                text.is_empty() || missing.is_named(text)
+            }
+            _ => missing.in_text(text),
+        };
+        if is_na_a_code && !is_gap("NA") {
+            notes.push(Note::Word("NA".to_owned()));
+        }
+        labels::categories(name, &cells, is_gap)
+    }
+}
+
+/// Puts the values of the kept cells among those that were read at once.
+fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
+    let Cells { mut slots, kept, rows, .. } = cells;
+    slots.resize(rows);
+    let mut present = vec![true; rows];
+    kept.iter()
+        .for_each(|kept| present[kept.row as usize] = reading.values[kept.text as usize].is_some());
+
+    // Whole numbers keep all 64 bits. Those past 2⁶³ are all lowered by that, and times before 1678
+    // or after 2262 become microseconds.
+    let scales: [fn(i128) -> i128; 2] = [
+        |whole| whole,
+        if reading.is_time { |ticks| ticks / 1000 } else { |whole| whole.saturating_sub(1 << 63) },
+    ];
+    let fits = |scale: &fn(i128) -> i128| {
+        let Slots::Integers(integers) = &slots else { return false };
+        let fits = |whole: i128| i64::try_from(scale(whole)).is_ok();
+        let all_fit = reading
+            .values
+            .iter()
+            .flatten()
+            .all(|value| matches!(*value, Value::Whole(whole) if fits(whole)));
+        all_fit && integers.iter().all(|&whole| fits(whole.into()))
+    };
+    let values = kept
+        .iter()
+        .filter_map(|kept| Some((kept.row as usize, reading.values[kept.text as usize]?)));
+    let column = match (scales.iter().position(fits), &mut slots) {
+        (Some(index), Slots::Integers(integers)) => {
+            let scale = |whole: i128| scales[index](whole) as i64;
+            if index > 0 {
+                integers.iter_mut().for_each(|whole| *whole = scale((*whole).into()));
+            }
+            for (row, value) in values {
+                if let Value::Whole(whole) = value {
+                    integers[row] = scale(whole);
+                }
+            }
+            Values::integers(name, std::mem::take(integers))
+        }
+        (_, slots) => {
+            let mut floats = std::mem::take(slots.floats());
+            values.for_each(|(row, value)| floats[row] = value.float());
+            Values::floats(name, floats)
+        }
+    };
+    let series = column.and_then(|column| Series::with_gaps(column, &present));
+    let series = series.unwrap_or_else(|_| empty(name));
+    if reading.is_time { series.into_times() } else { series }
+}
+
+/// What stands for a column with no rows, as in the head of a table that has only its names.
+pub(crate) fn empty(name: &str) -> Series<'static> {
+    Series::integers(name, [None]).expect("one row is a valid length")
+}
+
+impl Draft {
+    /// The column without the `dropped` rows, which are in increasing order.
+    pub(crate) fn finish(self, dropped: &[usize], lines: &Lines) -> Column<'static> {
+        let column = self.name.clone();
+        let stray =
+            self.strays.into_iter().find(|stray| dropped.binary_search(&stray.row).is_err());
+        let series = match (self.series, stray) {
+            (Ok(series), Some(Place { row, cell })) => {
+                let kind = if series.is_time() { "dates or times" } else { "numbers" };
+                Err(Error::Stray { column, kind, line: lines.of(row), cell })
+            }
+            (Ok(series), None) if dropped.is_empty() => Ok(series),
+            (Ok(series), None) => {
+                let mut keep = vec![true; series.rows()];
+                dropped.iter().for_each(|&row| keep[row] = false);
+                series.filtered(&keep).map(Series::simplified).or(Err(Error::Empty))
+            }
+            (Err(Fault::AmbiguousNumber(Place { row, cell })), _) => {
+                Err(Error::AmbiguousNumber { column, line: lines.of(row), cell })
+            }
+            (Err(Fault::AmbiguousDate(Place { row, cell })), _) => {
+                Err(Error::AmbiguousDate { column, line: lines.of(row), cell })
+            }
+            (Err(Fault::MixedUnits(first, second)), _) => {
+                Err(Error::MixedUnits { column, cells: [first.cell, second.cell] })
+            }
+            (Err(Fault::UnknownForm(Place { cell, .. })), _) => {
+                Err(Error::UnknownForm { column, cell })
+            }
+        };
+        Column { name: self.name, series, notes: self.notes }
+    }
+}
+
+pub(crate) fn shortened(cell: &str) -> String {
+    const SHOWN: usize = 40;
+    let shown: String =
+        cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if cell.chars().nth(SHOWN).is_some() { shown + "…" } else { shown }
+}
