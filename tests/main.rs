@@ -7,6 +7,7 @@ mod data;
 mod edge_cases;
 mod errors;
 mod fuzz;
+mod given;
 mod layers;
 mod posters;
 mod properties;

@@ -4,6 +4,7 @@
 
 mod calibration;
 mod chart;
+mod conditional;
 mod gallery;
 mod output;
 mod peers;
@@ -48,6 +49,8 @@ enum Command {
     Properties(properties::Properties),
     /// How often each p-value calls independent columns dependent
     Calibration(calibration::Calibration),
+    /// The conditional test and the graph, beside the installed peers
+    Conditional(conditional::Conditional),
     /// How closely a monitor follows a fading dependence, and how its alarms fare
     Tracking(tracking::Tracking),
     /// Each job beside the fastest installed peer
@@ -64,6 +67,7 @@ fn main() -> anyhow::Result<()> {
         Command::FeatureSelection(selection) => selection.run(&output, seed),
         Command::Properties(properties) => properties.run(&output, seed),
         Command::Calibration(calibration) => calibration.run(&output, seed),
+        Command::Conditional(conditional) => conditional.run(&output, seed),
         Command::Tracking(tracking) => tracking.run(&output, seed),
         Command::Peers(peers) => peers.run(&output, seed),
     }?;

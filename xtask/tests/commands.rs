@@ -96,3 +96,8 @@ fn a_missing_peer_is_named_and_skipped() {
     );
     assert!(output.contains("| xi | 1000 |") && output.contains("no-such-python."), "{output}");
 }
+
+#[test]
+fn conditional() {
+    snapshot("conditional", "conditional --reps 4 --rows 150 --graphs 1");
+}

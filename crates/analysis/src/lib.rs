@@ -3,6 +3,7 @@
 //! | Question | Ask |
 //! |---|---|
 //! | Which pairs of columns depend on each other? | [`Pairs`] |
+//! | Which of those links are direct? | [`Graph`] |
 //! | Which columns together explain a target? | [`Select`] |
 //! | Which sets of columns depend on each other as no smaller set does? | [`Search`] |
 //! | Has the dependence in a stream changed? | [`Watch`] |
@@ -29,6 +30,7 @@
 //! ```
 
 mod alarm;
+mod graph;
 mod matrix;
 mod monitor;
 mod pairs;
@@ -39,6 +41,7 @@ mod select;
 
 pub use alarm::Event;
 pub use depmeter_measure::{Frame, Series};
+pub use graph::{Graph, Link, Links, Standing};
 pub use matrix::Matrix;
 pub use monitor::{Estimate, Monitor, Watch};
 pub use pairs::{Baseline, Pairs};

@@ -29,6 +29,7 @@ pub type Baseline<'b> = &'b (dyn Fn(&Sample<'_>, &Sample<'_>) -> Result<f64, Err
 #[derive(Clone, Copy, Default)]
 pub struct Pairs<'p> {
     target: Option<usize>,
+    given: usize,
     top: Option<usize>,
     fdr: Option<f64>,
     significance: Significance<'p>,
@@ -41,6 +42,12 @@ impl<'p> Pairs<'p> {
     #[must_use]
     pub fn target(self, target: Option<usize>) -> Self {
         Self { target, ..self }
+    }
+
+    /// Accounts in every pair for so many columns at the end of the frame, which are in no pair.
+    #[must_use]
+    pub fn given(self, given: usize) -> Self {
+        Self { given, ..self }
     }
 
     /// Keeps only so many of the strongest pairs. The q-values are still those of all pairs.
@@ -82,7 +89,8 @@ impl<'p> Pairs<'p> {
     /// If a setting is out of range, the frame has one column or is past a limit, or on
     /// cancellation.
     pub fn run<M: PairMeasure>(&self, measure: &M, frame: &Frame<'_>) -> Result<Screened, Error> {
-        let width = frame.filled().require_several_columns()?.width();
+        let width =
+            frame.filled().require_several_columns()?.width().saturating_sub(self.given).max(2);
         let (ys, total) = match self.target {
             Some(index) if index >= width => {
                 return Err(Error::NoSuchColumn { index, columns: width });
@@ -137,9 +145,16 @@ impl<'p> Pairs<'p> {
         x: usize,
         y: usize,
     ) -> Result<Pair, Error> {
-        let mut pair = match Error::split(tester.answer(Query::Between { x: &[x], y: &[y] }))? {
+        let width = frame.series().len();
+        let given: Vec<usize> = (width.saturating_sub(self.given)..width).collect();
+        let mut pair = match Error::split(tester.answer(Query::Given { x, y, given: &given }))? {
             Ok(report) => Pair::scored(x, y, report),
-            Err(error) => Pair::undefined(x, y, frame.count_complete(&[x, y])?, &error),
+            Err(error) => Pair::undefined(
+                x,
+                y,
+                frame.count_complete(&[&[x, y], &given[..]].concat())?,
+                &error,
+            ),
         };
         if let Some(baseline) = self.baseline {
             pair.baseline = frame.sides(&[x], &[y]).and_then(|[x, y]| baseline(&x, &y)).ok();

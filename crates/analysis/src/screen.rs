@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use depmeter_measure::{Detail, Error, Null, Report, Z_95};
+use depmeter_measure::{Described, Detail, Error, Null, Report, Z_95};
 use depmeter_stattests::{FalseDiscovery, tails};
 
 /// The most pairs in a result. They take about 4 GB.
@@ -72,6 +72,12 @@ impl Pair {
             detail,
             bound,
         }
+    }
+
+    /// The result of its test, unless there is no score.
+    pub fn report(&self) -> Option<Report> {
+        let described = Described { score: *self.score.as_ref().ok()?, detail: self.detail };
+        Some(Report::of(described, self.n, self.p_value.zip(self.null)))
     }
 
     /// Why there is no score, or where a p-value by simulation comes from.

@@ -22,12 +22,14 @@
 //! on the fly. [`Basis`] and [`svd`] are the small dense steps under both.
 
 mod basis;
+mod cholesky;
 mod factor;
 mod fit;
 mod largest;
 pub mod svd;
 
 pub use basis::Basis;
+pub use cholesky::Cholesky;
 pub use factor::{BLOCK_ROWS, Factor};
 pub use fit::{Canonical, Cca, Variates};
 pub use largest::LargestSingularValue;

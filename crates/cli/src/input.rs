@@ -16,6 +16,7 @@ use crate::{Common, remark};
 pub(crate) struct Named<'n> {
     pub(crate) columns: &'n [String],
     pub(crate) against: &'n [String],
+    pub(crate) given: &'n [String],
     pub(crate) target: Option<&'n str>,
 }
 
@@ -128,7 +129,8 @@ impl Source {
         if named.columns.is_empty() {
             reader = self.exclude.iter().fold(reader, |reader, list| reader.exclude(list));
         } else {
-            let lists = named.columns.iter().chain(named.against).chain(&self.group);
+            let lists =
+                named.columns.iter().chain(named.against).chain(named.given).chain(&self.group);
             let lists = lists.map(String::as_str).chain(named.target);
             reader = lists.fold(reader, Reader::only);
         }
@@ -139,6 +141,7 @@ impl Source {
             columns: names.positions(named.columns)?,
             against: names.positions(named.against)?,
             target: named.target.map(|name| names.position(name)).transpose()?,
+            given: names.positions(named.given)?,
             exclude: names.positions(&self.exclude)?,
             ordered: self.ordered,
             spelling: Spelling::Flags,

@@ -10,6 +10,8 @@ pub(crate) enum Format {
     Table,
     Csv,
     Json,
+    /// Graphviz, for `graph`
+    Dot,
 }
 
 pub(crate) enum Cell {
@@ -63,11 +65,15 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// Prints the remarks to standard error, and the rows to standard output.
-pub(crate) fn show(findings: &Findings, format: Format) -> io::Result<()> {
+pub(crate) fn show_remarks(findings: &Findings) {
     for remark in &findings.remarks {
         crate::remark(format_args!("{}.", remark.describe(Spelling::Flags)));
     }
+}
+
+/// Prints the remarks to standard error, and the rows to standard output.
+pub(crate) fn show(findings: &Findings, format: Format) -> io::Result<()> {
+    show_remarks(findings);
     let cell = |entries: &Entries, row: usize| match entries {
         Entries::Columns(columns) => Cell::text(&findings.names[columns[row]]),
         Entries::Counts(counts) => Cell::Count(counts[row]),
@@ -87,7 +93,7 @@ pub(crate) fn print(
 ) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match format {
-        Format::Table => writeln!(out, "{}", crate::terminal::table(header, rows))?,
+        Format::Table | Format::Dot => writeln!(out, "{}", crate::terminal::table(header, rows))?,
         Format::Csv => {
             let mut writer = csv::Writer::from_writer(&mut out);
             for row in std::iter::once(header.iter().map(Cell::text).collect()).chain(rows) {
@@ -140,7 +146,7 @@ impl Live {
         match self.format {
             Format::Csv => write_csv(&mut self.csv, row).and_then(|()| self.csv.flush()),
             Format::Json => out.write_all(format!("{}\n", object(self.header, row)).as_bytes()),
-            Format::Table => {
+            Format::Table | Format::Dot => {
                 let [count, label, number, text] =
                     std::array::from_fn(|index| row[index].for_people());
                 let width = self.label_width;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
+use depmeter::Findings;
 use depmeter::analysis::{Estimate, Event, Matrix};
 use depmeter::rdc::AdaptiveFit;
 use depmeter_figure::{Anchor, Area, Axes, Figure, PALETTE, Scale, Stroke, shortened};
@@ -98,6 +99,64 @@ pub(crate) fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure
         top,
         &label,
     );
+    figure
+}
+
+/// The direct links as arcs beside a list of the columns, in which linked ones stand close together.
+pub(crate) fn links(findings: &Findings) -> Figure {
+    const ROW: f64 = 22.0;
+    let is_direct = |&row: &usize| findings.text("explained_by", row).is_none_or(str::is_empty);
+    let rows: Vec<usize> = (0..findings.rows()).filter(is_direct).collect();
+    let ends = |row: usize| ["x", "y"].map(|end| findings.text(end, row).unwrap_or_default());
+    // The strongest links join the chains of columns first.
+    let mut chains: Vec<Vec<&str>> = Vec::new();
+    for &row in &rows {
+        let mut joined = Vec::new();
+        for (side, end) in ends(row).into_iter().enumerate().filter(|(_, end)| !end.is_empty()) {
+            if joined.contains(&end) {
+                continue;
+            }
+            let known = chains.iter().position(|chain| chain.contains(&end));
+            let mut chain = known.map_or(vec![end], |index| chains.remove(index));
+            if chain[..chain.len() / 2].contains(&end) == (side == 0) {
+                chain.reverse();
+            }
+            joined.extend(chain);
+        }
+        chains.push(joined);
+    }
+    let names = chains.concat();
+    let margin = 16.0
+        + CHARACTER
+            * names.iter().map(|name| name.chars().count().min(NAME_LENGTH)).max().unwrap_or(0)
+                as f64;
+    let height = ROW * names.len() as f64;
+    let mut figure = Figure::new(margin + 60.0 + (height / 2.0).max(280.0), height + 60.0);
+    let down =
+        |name: &str| 24.0 + ROW * names.iter().position(|other| *other == name).unwrap_or(0) as f64;
+    for &row in rows.iter().rev() {
+        let ([first, second], score) =
+            (ends(row).map(down), findings.number("score", row).unwrap_or(0.0).abs());
+        let (middle, radius) = (first.midpoint(second), (second - first).abs() / 2.0);
+        let point = |step: u32| {
+            let (sine, cosine) = (std::f64::consts::PI * f64::from(step) / 40.0).sin_cos();
+            (margin + radius * sine, middle - radius * cosine)
+        };
+        figure.line(
+            (0..=40).map(point),
+            Stroke { width: 0.3 + 5.0 * score * score, ..PALETTE[1].into() },
+        );
+    }
+    figure.dots(names.iter().map(|name| (margin, down(name))), 4.0, PALETTE[6]);
+    for name in &names {
+        figure.text(margin - 9.0, down(name) + 4.0, Anchor::End, &shortened(name, NAME_LENGTH));
+    }
+    let caption = if rows.is_empty() {
+        "No direct link was found."
+    } else {
+        "Direct links. A thicker one is stronger."
+    };
+    figure.text(10.0, height + 45.0, Anchor::Start, caption);
     figure
 }
 

@@ -56,6 +56,12 @@ fn whole_tables() {
         "search - -m pearson",
         "search - --max-size 9",
         "pairs - --fdr 5",
+        "score - -x bill_length_mm -y bill_depth_mm --given species",
+        "pairs - --given species,sex --top 2",
+        "pairs - --given species -m dcor",
+        "graph - --all -c species,island,body_mass_g",
+        "graph - --format dot -c species,island",
+        "columns -",
     ];
     let output = transcript(PENGUINS, &lines);
     insta::assert_snapshot!(output);

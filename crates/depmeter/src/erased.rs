@@ -89,6 +89,15 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.statistic(typed(x), typed(y))
     }
 
+    fn test_given(
+        &self,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        self.0.test_given(x, y, given)
+    }
+
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
         self.0.test_kept_rows(x, y, keep)
     }

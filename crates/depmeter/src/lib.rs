@@ -30,5 +30,6 @@ pub use findings::{Entries, Field, Findings};
 pub use list::{About, Measure, Takes};
 pub use remark::{Remark, SetAside, Spelling};
 pub use study::{
-    Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study, columns,
+    GraphOptions, Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study,
+    columns,
 };

@@ -33,6 +33,8 @@ pub enum Remark {
     },
     /// A search was ended by its budget or its callback, after so many sets.
     StoppedEarly(usize),
+    /// So many direct links were tried with only the likeliest sets of other columns.
+    NotExhausted(usize),
     /// From this size on, a search did not try every set.
     NotAllTried(usize),
 }
@@ -75,6 +77,9 @@ impl Remark {
                 format!("No {further}column adds anything at level {level}")
             }
             Self::StoppedEarly(sets) => format!("Stopped early; these are the best of {sets} sets"),
+            Self::NotExhausted(links) => format!(
+                "{links} of the links were tried with only the likeliest sets of other columns"
+            ),
             Self::NotAllTried(size) => format!(
                 "Sets of {size} or more columns were grown from the best smaller ones, not all \
                  tried"

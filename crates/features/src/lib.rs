@@ -16,6 +16,7 @@
 //! ```
 
 pub mod adaptive;
+pub mod given;
 mod nonlinearity;
 mod projection;
 mod settings;

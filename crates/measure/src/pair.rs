@@ -126,6 +126,22 @@ pub trait PairMeasure: Sync {
         None
     }
 
+    /// Scores and tests what is left between two single columns once the `given` ones are accounted
+    /// for.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoGiven`] unless the measure can do that; [`Error::Determined`]; or those of
+    /// [`score`](Self::score).
+    fn test_given(
+        &self,
+        _x: &Sample<'_>,
+        _y: &Sample<'_>,
+        _given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        Err(Error::NoGiven)
+    }
+
     /// Scores `x` against `y`.
     ///
     /// # Errors

@@ -161,6 +161,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// A score on so many rows, with any p-value and its source.
+    pub fn of(described: Described, n: usize, test: Option<(f64, Null)>) -> Self {
+        let ((p_value, null), Described { score, detail }) = (test.unzip(), described);
+        Self { score, n, p_value, null, detail }
+    }
+
     /// That of a test, or where there is none that of the score alone.
     pub(crate) fn new(
         test: Option<Test>,
@@ -170,8 +176,7 @@ impl Report {
         if let Some(test) = test {
             return Ok(test.into());
         }
-        let Described { score, detail } = score()?;
-        Ok(Self { score, n, p_value: None, null: None, detail })
+        Ok(Self::of(score()?, n, None))
     }
 }
 

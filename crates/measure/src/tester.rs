@@ -48,11 +48,11 @@ pub enum Query<'q> {
     },
     /// Do any of these columns depend on any others?
     Among(&'q [usize]),
-    /// Does x tell more about y than the given columns do?
+    /// Is anything left between x and y once the given columns are accounted for?
     Given {
-        /// The column that may add something.
+        /// One column.
         x: usize,
-        /// The column to explain.
+        /// The other.
         y: usize,
         /// The columns that are accounted for.
         given: &'q [usize],
@@ -137,7 +137,8 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             Query::Between { x: &[x], y: &[y] } | Query::Among(&[x, y]) => self.pair(x, y),
             Query::Between { x, y } => self.between(x, y),
             Query::Among(columns) => self.among(columns),
-            Query::Given { x, y, given } => self.given(y, given)?.answer(x, self.significance),
+            Query::Given { x, y, given: [] } => self.pair(x, y),
+            Query::Given { x, y, given } => self.remaining(x, y, given),
             Query::Interaction(columns) => self.interaction(columns),
         }
     }
@@ -157,7 +158,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
 
     fn conditional(&self) -> Result<&'t dyn ConditionalTest, Error> {
         let test = self.measure.conditional();
-        test.ok_or(Error::ColumnCount { expected: "no given columns", found: 1 })
+        test.ok_or(Error::NoGiven)
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
@@ -194,6 +195,16 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
         let test = significance.test_sides(self.measure, x, y)?;
         Report::new(test, x.rows(), || self.measure.describe(x, y))
+    }
+
+    /// Rearranging the rows would cut a column's links with the given ones too, so only a formula
+    /// can test this.
+    fn remaining(&self, x: usize, y: usize, given: &[usize]) -> Result<Report, Error> {
+        let [pair, given] = self.frame.sides(&[x, y], given)?;
+        let [x, y] = pair.split_at(1)?;
+        let test = self.measure.test_given(&x, &y, &given)?;
+        let is_tested = !matches!(self.significance, Significance::Skip);
+        Report::new(is_tested.then_some(test), test.n, || Ok(test.described()))
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {

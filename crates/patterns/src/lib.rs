@@ -10,6 +10,7 @@
 //! # Ok::<(), depmeter_patterns::Error>(())
 //! ```
 
+pub mod confounded;
 mod draws;
 mod gallery;
 mod mcde;

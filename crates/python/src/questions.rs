@@ -84,6 +84,20 @@ pub(crate) fn pairs<'py>(
 }
 
 #[pyfunction]
+pub(crate) fn graph<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
+    level: f64,
+    all: bool,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    ask(py, &table, &options, |study| {
+        study.graph(&measure.pair(), &depmeter::GraphOptions { level, all })
+    })
+}
+
+#[pyfunction]
 pub(crate) fn select<'py>(
     py: Python<'py>,
     table: Table<'_>,

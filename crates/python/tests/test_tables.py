@@ -67,6 +67,8 @@ def assert_same(ours, theirs):
         ("pairs - --missed", lambda table: depmeter.pairs(table, missed=True)),
         ("pairs - --ordered --top 3", lambda table: depmeter.pairs(table, ordered=True, top=3)),
         ("select - --target species", lambda table: depmeter.select(table, "species")),
+        ("graph - --all", lambda table: depmeter.graph(table, all=True)),
+        ("pairs - --given species", lambda table: depmeter.pairs(table, given="species")),
         ("search -", depmeter.search),
     ],
 )

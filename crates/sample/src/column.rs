@@ -138,6 +138,15 @@ impl<'a> Column<'a> {
         if let Data::Floats(values) = &self.data { Some(values) } else { None }
     }
 
+    /// The numbers or codes as floats.
+    pub fn to_floats(&self) -> Vec<f64> {
+        match &self.data {
+            Data::Floats(values) => values.to_vec(),
+            Data::Integers(values) => values.iter().map(|&value| value as f64).collect(),
+            Data::Categories(codes) => codes.iter().map(|&code| code.into()).collect(),
+        }
+    }
+
     /// Whether the values are integers.
     pub fn is_integer(&self) -> bool {
         matches!(self.data, Data::Integers(_))

@@ -42,6 +42,15 @@ pub enum Error {
         /// The column.
         column: String,
     },
+    /// Nothing is left of a column once the given ones are accounted for.
+    #[error("the given columns determine `{column}`")]
+    Determined {
+        /// The column.
+        column: String,
+    },
+    /// The measure cannot account for other columns.
+    #[error("this measure takes no given columns; ardc, pearson and spearman do")]
+    NoGiven,
     /// A column holds more than two categories, and the measure needs an order.
     #[error("column `{column}` holds {categories} categories, and this measure needs numbers")]
     Unordered {
@@ -194,6 +203,7 @@ impl Error {
                 error @ (Self::Cancelled
                 | Self::Setting { .. }
                 | Self::TooLarge { .. }
+                | Self::NoGiven
                 | Self::ColumnCount { .. }),
             ) => Err(error),
             other => Ok(other),

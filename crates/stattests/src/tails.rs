@@ -84,6 +84,28 @@ pub fn correlation(r: f64, freedom: f64) -> f64 {
     }
 }
 
+/// P(R² ≥ `share`) for a fit of so many `terms` to normal noise, which leaves `freedom` degrees of
+/// freedom: the F test. Neither need be whole.
+///
+/// ```
+/// // With two terms the tail is (1 − R²)^(freedom/2).
+/// assert!((depmeter_stattests::tails::explained(0.5, 2.0, 20.0) * 1024.0 - 1.0).abs() < 1e-10);
+/// ```
+pub fn explained(share: f64, terms: f64, freedom: f64) -> f64 {
+    // Beyond this Bartlett's χ² is exact to a part in a thousand, and the fraction would be slow.
+    const LARGE_FREEDOM: f64 = 2000.0;
+    if share <= 0.0 || freedom <= 0.0 {
+        1.0
+    } else if share >= 1.0 {
+        0.0
+    } else if freedom > LARGE_FREEDOM.max(20.0 * terms) {
+        chi_squared(-(freedom + terms / 2.0 - 1.0) * (-share).ln_1p(), terms)
+    } else {
+        statrs::function::beta::checked_beta_reg(freedom / 2.0, terms / 2.0, 1.0 - share)
+            .unwrap_or(f64::NAN)
+    }
+}
+
 /// ln Γ(a + ½) − ln Γ(a). For large a the difference of the two would lose its digits.
 fn ln_gamma_half_step(a: f64) -> f64 {
     if a < 100.0 {

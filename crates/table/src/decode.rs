@@ -8,7 +8,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8};
 use crate::Error;
 
 /// The bytes asked for at a time. A block stays in the cache while it is split.
-pub(crate) const BLOCK: usize = 1 << 20;
+pub(crate) const BLOCK: usize = 1 << 17;
 
 /// To the detector, this domain says that Western European is the likeliest legacy encoding.
 const WESTERN: &[u8] = b"fr";

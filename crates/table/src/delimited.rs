@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::decode::Text;
+use crate::decode::{BLOCK, Text};
 use crate::grid::{Batch, Grid, Plan};
 use crate::layout::{HEAD_ROWS, Layout, Record};
 use crate::reader::{MAX_BYTES, check_size};
@@ -17,7 +17,10 @@ const MAX_ROW: u64 = 60_000_000;
 const UNCHECKED_MEMORY: usize = 150_000_000;
 
 /// The blocks for each thread between two joins.
-const BLOCKS_A_THREAD: usize = 2;
+const BLOCKS_A_THREAD: usize = 8;
+
+/// The layout is told from so many bytes. A file that ends within them is small.
+const HEAD_BYTES: usize = 1 << 20;
 
 /// Whole rows, with the number of the first line.
 struct Block {
@@ -36,7 +39,12 @@ impl<R: Read> Blocks<R> {
     fn read_more(&mut self) -> Result<(), Error> {
         Error::check_limit("bytes in a row", MAX_ROW, self.rest.len() as u64)?;
         let before = self.rest.len();
-        self.text.read(&mut self.rest, true)?;
+        // A long row is searched for its end again each time, so the steps grow with it.
+        for _ in 0..=before / (2 * BLOCK) {
+            if !self.text.has_ended {
+                self.text.read(&mut self.rest, true)?;
+            }
+        }
         if self.text.is_damaged || memchr::memchr(0, &self.rest.as_bytes()[before..]).is_some() {
             return Err(Error::NotText { encoding: self.text.encoding().name() });
         }
@@ -100,7 +108,9 @@ pub(crate) fn read(
     let text = Text::new(input, reader.encoding.as_deref())?;
     let mut blocks = Blocks { text, rest: String::new(), line: 1 };
     // Even the widest rows must be several, to show a layout.
-    while !blocks.text.has_ended && count_lines(blocks.rest.as_bytes()) < 10 {
+    while !blocks.text.has_ended
+        && (blocks.rest.len() < HEAD_BYTES || count_lines(blocks.rest.as_bytes()) < 10)
+    {
         blocks.read_more()?;
     }
     let whole = match blocks.text.has_ended {

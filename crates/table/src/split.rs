@@ -36,7 +36,7 @@ impl<'t> Cell<'t> {
         Self { raw, is_quoted: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self) -> Cow<'t, str> {
         let bytes = self.raw.as_bytes();
         let is_trim = bytes
@@ -114,12 +114,19 @@ impl Dialect {
         let mut cells: Vec<Cell<'t>> = Vec::new();
         let (mut start, mut cell_start, mut row_line) = (0, 0, line);
         let mut quoted: Option<Cell<'t>> = None;
+        // The commonest mark takes the shortest way, unless it is a space. No mark is 0.
+        let plain_end = if self.separator == b' ' { 0 } else { self.separator };
         for at in marks(bytes, self.separator) {
             let at = at as usize;
             if at < start {
                 continue;
             }
             let byte = bytes.get(at).copied().unwrap_or(b'\n');
+            if byte == plain_end && quoted.is_none() {
+                cells.push(Cell::new(&text[start..at]));
+                start = at + 1;
+                continue;
+            }
             if byte == b'"' {
                 if let Quote::ClosedAt(end) = self.quote(bytes, at, true) {
                     quoted = Some(Cell { raw: &text[at + 1..end], is_quoted: true });

@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod columns;
+mod graph;
 mod measures;
 mod pairs;
 mod score;
@@ -24,6 +25,8 @@ pub(crate) enum Command {
     Pairs(pairs::Pairs),
     /// Score columns against each other, or a set of columns jointly
     Score(score::Score),
+    /// List the links that no other columns explain away
+    Graph(graph::Graph),
     /// Choose the columns that together explain a target
     Select(select::Select),
     /// Find sets of columns that are dependent as no smaller set is
@@ -38,7 +41,10 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        let has_links = matches!(self, Self::Graph(_));
+        anyhow::ensure!(has_links || common.format != Format::Dot, "--format dot is for `graph`");
         match self {
+            Self::Graph(graph) => graph.run(common),
             Self::Pairs(pairs) => pairs.run(common),
             Self::Score(score) => score.run(common),
             Self::Select(select) => select.run(common),

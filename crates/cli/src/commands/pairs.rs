@@ -20,6 +20,9 @@ pub(crate) struct Pairs {
     /// Pair only this column with each other
     #[arg(long, value_name = "COL", conflicts_with_all = ["matrix", "plot"])]
     target: Option<String>,
+    /// Account for these columns, and score only what is left
+    #[arg(long, value_name = "COLS")]
+    given: Vec<String>,
     /// Keep only the discoveries at this false discovery rate, such as 0.05
     #[arg(long, value_name = "Q")]
     fdr: Option<f64>,
@@ -45,8 +48,12 @@ pub(crate) struct Pairs {
 impl Pairs {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let named =
-            Named { columns: &self.columns, target: self.target.as_deref(), ..Named::default() };
+        let named = Named {
+            columns: &self.columns,
+            given: &self.given,
+            target: self.target.as_deref(),
+            ..Named::default()
+        };
         let study = self.source.study(named, common)?.permutations(self.permutations);
         let places = study.places().to_vec();
         ensure!(

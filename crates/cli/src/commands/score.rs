@@ -19,6 +19,9 @@ pub(crate) struct Score {
     /// Score these columns jointly [default: all]
     #[arg(short, long, value_name = "COLS", num_args = 0..=1, conflicts_with_all = ["x", "y"])]
     columns: Vec<String>,
+    /// Account for these columns, and score only what is left
+    #[arg(long, value_name = "COLS")]
+    given: Vec<String>,
     /// A measure, with any settings, as in rdc:k=30,s=0.5; may repeat [default: the usual ones]
     #[arg(short, long, value_name = "M")]
     measure: Vec<String>,
@@ -26,7 +29,7 @@ pub(crate) struct Score {
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
     /// Draw the data and the transforms that ardc fits to them, as .svg or .png
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "given")]
     plot: Option<Destination>,
     #[command(flatten)]
     source: Source,
@@ -37,7 +40,9 @@ impl Score {
         let measures = self.measure.iter().map(|text| NamedMeasure::parse(text, common.seed));
         let measures = measures.collect::<Result<Vec<_>, _>>()?;
         let columns = if self.x.is_empty() { &self.columns } else { &self.x };
-        let study = self.source.study(Named { columns, against: &self.y, target: None }, common)?;
+        let study = self
+            .source
+            .study(Named { columns, against: &self.y, given: &self.given, target: None }, common)?;
         if let Some(destination) = &self.plot {
             let sides = study.sides();
             let [x, y] = sides.context("--plot needs two sides; name them with -x and -y")?;

@@ -5,6 +5,7 @@ mod interval;
 mod kendall;
 mod moments;
 mod multivariate;
+mod partial;
 mod pearson;
 mod spearman;
 mod xi;

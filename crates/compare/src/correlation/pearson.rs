@@ -74,6 +74,15 @@ impl PairMeasure for Pearson {
         Ok(with_interval(self.compare(x, y)?, noise, x.rows() as f64 - 3.0))
     }
 
+    fn test_given(
+        &self,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        super::partial::test([x, y], given, |column| Ok(column.scaled()?.values.clone()), |_| 1.0)
+    }
+
     fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {
         let holds = Moments::of_values(values(x)?)
             .is_near_normal_with(Moments::of_values(values(y)?), x.rows());

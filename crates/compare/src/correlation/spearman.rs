@@ -68,6 +68,15 @@ impl PairMeasure for Spearman {
         Ok(with_interval(rho, inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
     }
 
+    fn test_given(
+        &self,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        super::partial::test([x, y], given, |column| Ok(column.ranking().copula()), spearman_noise)
+    }
+
     fn closed_form_test(
         &self,
         x: Side<'_, Moments>,

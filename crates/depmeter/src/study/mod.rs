@@ -1,6 +1,7 @@
 //! A table and options in, findings out. Every rule that the front ends share lives here.
 
 mod columns;
+mod graph;
 mod pairs;
 mod score;
 mod sets;
@@ -10,6 +11,7 @@ use depmeter_sample::{Error, Frame, Series};
 use depmeter_table::Table;
 
 pub use columns::columns;
+pub use graph::GraphOptions;
 pub use pairs::{Layout, PairsOptions};
 pub use score::NamedMeasure;
 pub use sets::{SearchOptions, SelectOptions};
@@ -26,6 +28,8 @@ pub struct Scope {
     pub against: Vec<usize>,
     /// The column to explain, or to pair with each other.
     pub target: Option<usize>,
+    /// For [`Study::score`] and [`Study::pairs`]: the columns to account for.
+    pub given: Vec<usize>,
     /// Columns to leave out, where none are named.
     pub exclude: Vec<usize>,
     /// Whether the rows are a time series.
@@ -43,6 +47,7 @@ pub struct Study<'a> {
     /// The columns in use, and the place of each in the table.
     series: Vec<Series<'a>>,
     places: Vec<usize>,
+    given: Vec<Series<'a>>,
     groups: Option<Series<'a>>,
     names: Vec<String>,
     rows: usize,
@@ -73,6 +78,13 @@ impl<'a> Study<'a> {
         places.extend(scope.target.filter(|target| !places.contains(target)));
         places.extend(&scope.against);
         let mut series = places.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
+        let given = scope.given.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
+        if let Some(&place) = scope.given.iter().find(|place| places.contains(place)) {
+            let name = &table.columns[place].name;
+            return Err(Error::table(format!(
+                "column `{name}` is both scored and given; name it once"
+            )));
+        }
         let groups = scope.group.map(take).transpose()?;
 
         let mut remarks = Vec::new();
@@ -82,17 +94,19 @@ impl<'a> Study<'a> {
                 !places.contains(place)
                     && Some(*place) != scope.group
                     && !scope.exclude.contains(place)
+                    && !scope.given.contains(place)
             });
             for place in columns::usable(&table, &rest, scope.spelling, &mut remarks)? {
                 places.push(place);
                 series.push(take(place)?);
             }
         }
-        remarks.extend(columns::guesses(&table, &places));
+        remarks.extend(columns::guesses(&table, &[&places[..], &scope.given].concat()));
         Ok(Self {
             scope: scope.clone(),
             series,
             places,
+            given,
             groups,
             names: table.columns.into_iter().map(|column| column.name).collect(),
             rows: table.rows,
@@ -127,6 +141,7 @@ impl<'a> Study<'a> {
     pub fn into_owned(self) -> Study<'static> {
         Study {
             series: self.series.iter().map(Series::to_static).collect(),
+            given: self.given.iter().map(Series::to_static).collect(),
             groups: self.groups.as_ref().map(Series::to_static),
             progress: None,
             scope: self.scope,
@@ -168,7 +183,8 @@ impl<'a> Study<'a> {
         self.groups.as_ref()
     }
 
-    /// The columns in use: those that the scope names, in its order, and then any others.
+    /// The columns in use: those that the scope names, in its order, then any others, and last the
+    /// given ones.
     ///
     /// # Errors
     ///
@@ -181,7 +197,7 @@ impl<'a> Study<'a> {
     }
 
     fn frame_of_any_width(&self) -> Result<Frame<'a>, Error> {
-        let frame = Frame::new(self.series.clone())?;
+        let frame = Frame::new([&self.series[..], &self.given].concat())?;
         match &self.groups {
             Some(groups) => frame.grouped(groups),
             None if self.scope.ordered => Ok(frame.ordered()),

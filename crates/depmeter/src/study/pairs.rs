@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use depmeter_analysis::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
 use depmeter_compare::Spearman;
-use depmeter_measure::{Error, PairMeasure, Significance};
+use depmeter_measure::{Error, Frame, PairMeasure, Significance};
 
 use super::Study;
 use crate::{Findings, Remark};
@@ -63,7 +63,12 @@ impl Study<'_> {
         let screened = self.screening(options)?.run(measure, &frame)?;
         let matrix = match options.layout {
             Layout::List => None,
-            _ => Some(Matrix::new(measure, &frame, &screened.pairs, self.progress)?),
+            _ => Some(Matrix::new(
+                measure,
+                &Frame::new(self.series.clone())?,
+                &screened.pairs,
+                self.progress,
+            )?),
         };
         self.pairs_found(screened, matrix, options, measure.is_signed())
     }
@@ -105,6 +110,9 @@ impl Study<'_> {
             Layout::Matrix | Layout::ListAndMatrix if is_partial => return Err(not_a_square()),
             _ => {}
         }
+        if options.missed && !self.given.is_empty() {
+            return Err(Error::table("what a correlation missed is found with no given columns"));
+        }
         if options.fdr().is_some() && self.permutations == Some(0) {
             let option = self.scope.spelling.option("permutations", 0);
             let reason = format!("a false discovery rate needs p-values; leave out {option}");
@@ -117,6 +125,7 @@ impl Study<'_> {
                 Significance::Skip
             })
             .target(self.target())
+            .given(self.given.len())
             .top(options.top.filter(|_| options.layout == Layout::List))
             .fdr(options.fdr())
             .beyond(options.missed.then_some(SPEARMAN))

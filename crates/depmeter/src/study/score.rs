@@ -9,6 +9,8 @@ use crate::{AnyPair, Findings, Measure, Spelling, Takes};
 const USUAL: [&str; 9] =
     ["ardc", "rdc", "mwp", "ksp", "pearson", "spearman", "kendall", "dcor", "hsic"];
 
+const USUAL_GIVEN: [&str; 3] = ["ardc", "pearson", "spearman"];
+
 /// A measure with the name of its row in a result.
 pub struct NamedMeasure {
     name: String,
@@ -65,7 +67,13 @@ impl Study<'_> {
             frame.complete(&all)?;
         }
         let sides = self.sides();
-        let query = sides.as_ref().map_or(Query::Among(&all), |[x, y]| Query::Between { x, y });
+        let given = &all[self.series.len()..];
+        let query = match &sides {
+            Some([x, y]) if given.is_empty() => Query::Between { x, y },
+            None if given.is_empty() => Query::Among(&all),
+            _ if self.series.len() == 2 => Query::Given { x: 0, y: 1, given },
+            _ => return Err(Error::table("given columns go with one column on each side")),
+        };
         let is_usual = measures.is_empty();
         let usual = if is_usual { self.usual(query, all.len())? } else { Vec::new() };
 
@@ -89,7 +97,10 @@ impl Study<'_> {
                 Err(Error::Unordered { .. }) if is_usual => {}
                 Err(error @ (Error::Setting { .. } | Error::Cancelled)) => return Err(error),
                 Err(error) => {
-                    if matches!(error, Error::TooLarge { .. } | Error::ColumnCount { .. }) {
+                    if matches!(
+                        error,
+                        Error::TooLarge { .. } | Error::ColumnCount { .. } | Error::NoGiven
+                    ) {
                         refusals.push(Error::undefined(format!("{name}: {error}")));
                     }
                     rows.push(Row { name, report: None, note: error.to_string() });
@@ -127,6 +138,7 @@ impl Study<'_> {
         for name in USUAL {
             let named = NamedMeasure::parse(name, self.seed)?;
             let suits = match named.takes {
+                _ if !self.given.is_empty() => USUAL_GIVEN.contains(&name),
                 Some(Takes::Columns) => width == 2,
                 Some(Takes::Groups) => matches!(query, Query::Between { .. }),
                 _ => true,
@@ -144,7 +156,7 @@ impl Study<'_> {
         {
             parts.push("scores all columns jointly".to_owned());
         }
-        if let Query::Between { x: &[x], y: &[y] } = query
+        if let Query::Between { x: &[x], y: &[y] } | Query::Given { x, y, .. } = query
             && named.measure.is_signed()
         {
             parts.extend(self.order_note([x, y]));

@@ -124,7 +124,7 @@ impl Study<'_> {
         Ok(findings)
     }
 
-    fn join(&self, columns: &[usize], separator: &str) -> String {
+    pub(super) fn join(&self, columns: &[usize], separator: &str) -> String {
         columns.iter().map(|&column| self.series[column].name()).collect::<Vec<_>>().join(separator)
     }
 }

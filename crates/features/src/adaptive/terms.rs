@@ -18,8 +18,9 @@ const MAX_WORK: usize = 4_000_000_000;
 /// However long the table, five columns keep all their terms up to degree 3.
 const MIN_BUDGET: usize = 64;
 
-/// Enough rows for a fast matrix product, and few enough that their terms stay in the cache.
-const BLOCK_ROWS: usize = 512;
+/// Enough rows for a fast matrix product, and few enough that their terms stay in the cache. A power
+/// of two would put them all in the same few of its sets.
+const BLOCK_ROWS: usize = 504;
 
 /// One feature of one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

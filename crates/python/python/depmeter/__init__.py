@@ -32,7 +32,7 @@ keep_totals, skip, header, separator, encoding, decimal, dates, sheet
 from ._monitor import Estimate, Monitor
 from ._native import __version__
 from ._scores import Result, joint, measures, score
-from ._tables import columns, pairs, search, select
+from ._tables import columns, graph, pairs, search, select
 
 __all__ = [
     "Estimate",
@@ -40,6 +40,7 @@ __all__ = [
     "Result",
     "__version__",
     "columns",
+    "graph",
     "joint",
     "measures",
     "pairs",

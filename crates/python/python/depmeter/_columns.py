@@ -114,7 +114,7 @@ def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None)
             gaps = np.isnat(values) if gaps is None else np.isnat(values) | gaps
             return Column(name, values.astype(np.int64), ~gaps, is_time=values.dtype.kind == "M")
         case "O" | "U" | "T":
-            cells = values if gaps is None else np.where(gaps, None, values.astype(object))
+            cells = values if gaps is None else np.where(gaps, "", values.astype(object))
             return Column(name, [_text(name, cell) for cell in cells])
     raise _unusable(name, values.dtype)
 

@@ -19,15 +19,17 @@ MAX_CELLS, MAX_COLUMNS = 4_000_000, 1000
 class _Block:
     """Some columns. Dask does not look into such a class for tasks."""
 
-    def __init__(self, start: int, columns: list[Column], group: list[Column]) -> None:
-        self.start, self.columns, self.group = start, columns, group
+    def __init__(self, start: int, columns: list[Column], shared: list[Column]) -> None:
+        #: Every task needs the shared columns: the given ones, and then any group.
+        self.start, self.columns, self.shared = start, columns, shared
 
 
 class _Settings:
     def __init__(
-        self, ordered: bool, total: int, keep: _input.Keep, options: _input.Options
+        self, table: _input.Table, total: int, keep: _input.Keep, options: _input.Options
     ) -> None:
-        self.ordered, self.total, self.keep, self.options = ordered, total, keep, options
+        self.ordered, self.given = table.ordered, len(table.given)
+        self.total, self.keep, self.options = total, keep, options
 
 
 def screens(
@@ -39,9 +41,10 @@ def screens(
     prepared: list[dict[str, Any]],
     rows: int,
 ) -> Iterator[str]:
-    """The result of each task, as it comes in. The last column is the group, if there is one."""
+    """The result of each task, as it comes in. The given columns and any group come last."""
     columns = [Column(**column) for column in prepared]
-    group = [] if table.group is None else [columns.pop()]
+    width = len(columns) - len(table.given) - (table.group is not None)
+    columns, shared = columns[:width], columns[width:]
     slots = max(sum(client.nthreads().values()), 1)
     if block is None:
         block = max(min(MAX_CELLS // rows, MAX_COLUMNS, len(columns) // (2 * slots)), 1)
@@ -49,12 +52,12 @@ def screens(
         raise ValueError(f"block must be at least 1, not {block}")
     # Dask already runs a task on each of a worker's threads.
     options = options._replace(threads=1 if options.threads is None else options.threads)
-    settings = _Settings(table.ordered, math.comb(len(columns), 2), keep, options)
+    settings = _Settings(table, math.comb(len(columns), 2), keep, options)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         # As tasks, unlike scattered data, blocks stay with the scheduler and outlive a worker.
         blocks = [
-            client.submit(_held, _Block(start, columns[start : start + block], group), pure=False)
+            client.submit(_held, _Block(start, columns[start : start + block], shared), pure=False)
             for start in range(0, len(columns), block)
         ]
     tasks = (
@@ -75,11 +78,12 @@ def _held(block: _Block) -> _Block:
 def _screen(first: _Block, second: _Block, settings: _Settings) -> str:
     columns = first.columns + (second.columns if first.start != second.start else [])
     table = _input.Table(
-        [_aligned(column) for column in columns + first.group],
+        [_aligned(column) for column in columns + first.shared],
         _input.reading({}, is_frame=False),
         range(len(columns)),
         ordered=settings.ordered,
-        group=len(columns) if first.group else None,
+        given=range(len(columns), len(columns) + settings.given),
+        group=len(columns) + settings.given if len(first.shared) > settings.given else None,
     )
     blocks = _input.Blocks(len(first.columns), first.start, second.start, settings.total)
     return _native.screen(table, blocks, settings.keep, settings.options)

@@ -53,7 +53,7 @@ def as_square(findings: Findings, labels: Sequence[Hashable], library: str) -> A
 def _labelled(places: NDArray[Any], labels: Sequence[Hashable]) -> NDArray[Any]:
     """Numbered columns stay numbers."""
     used = np.unique(places) if len(places) else [0]
-    entries = np.fromiter(labels, object, len(labels))[places]
+    entries: NDArray[Any] = np.fromiter(labels, object, len(labels))[places]
     is_numbered = all(isinstance(labels[place], int) for place in used)
     return entries.astype(np.int64) if is_numbered else entries
 

@@ -33,6 +33,7 @@ class Table(NamedTuple):
     columns: Sequence[int] = ()
     against: Sequence[int] = ()
     target: int | None = None
+    given: Sequence[int] = ()
     exclude: Sequence[int] = ()
     ordered: bool = False
     group: int | None = None
@@ -99,7 +100,9 @@ def reading(settings: dict[str, Any], is_frame: bool) -> Reading:
     def listed(name: str) -> list[str]:
         return [str(one) for one in several(settings.pop(name, None))]
 
-    lists = {name: listed(name) for name in ("na", "keep", "categorical", "numeric")}
+    lists: dict[str, Any] = {
+        name: listed(name) for name in ("na", "keep", "categorical", "numeric")
+    }
     others = {name: settings.pop(name) for name in Reading._field_defaults if name in settings}
     return Reading(is_frame, **lists, **others)
 

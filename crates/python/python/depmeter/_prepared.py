@@ -36,6 +36,19 @@ class Prepared:
             target=self.place(target, "target"), ordered=ordered, group=self.place(group, "group")
         )
 
+    def given(self, wanted: Any) -> list[int]:
+        """Labels, or a column or a table of values."""
+        if (
+            not hasattr(wanted, "shape")
+            or _columns.library(wanted) == "pandas"
+            and not hasattr(wanted, "index")
+        ):
+            return self.places(wanted, "given columns")
+        columns = _columns.columns(_columns.aligned(wanted, self._data), "given")
+        self.labels.extend(column.name for column in columns)
+        self.table.arrays.extend(columns)
+        return list(range(len(self.labels) - len(columns), len(self.labels)))
+
     def places(self, wanted: Any, role: str) -> list[int]:
         return [self._labelled(label, role) for label in _input.several(wanted)]
 

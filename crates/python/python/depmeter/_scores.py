@@ -58,6 +58,7 @@ def score(
     y: Any,
     measure: str = "ardc",
     *,
+    given: Any = None,
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
@@ -69,7 +70,8 @@ def score(
 
     Each side is a column or a table with a row for each observation. Rows are matched by position,
     or by label where two pandas objects have the same labels. Those with a missing value are
-    dropped. Raises ValueError where the score is not defined.
+    dropped. `given` is a column, a table or a list of columns to account for, so that only what is
+    left is scored. Raises ValueError where the score is not defined.
 
     >>> import depmeter
     >>> depmeter.score([1, 2, 3, 4, None], [1, 4, 9, 16, 25], "spearman")
@@ -78,7 +80,10 @@ def score(
     reading = _input.reading(settings, any(_columns.library(side) != "numpy" for side in (x, y)))
     options = _input.options(measure, settings, seed, permutations, threads)
     sides = _columns.columns(x, "x"), _columns.columns(_columns.aligned(y, x), "y")
-    return _answer(*sides, reading, ordered, _columns.aligned(group, x), options)
+    is_list = isinstance(given, list | tuple) and any(hasattr(one, "shape") for one in given)
+    parts = [] if given is None else given if is_list else [given]
+    known = [one for part in parts for one in _columns.columns(_columns.aligned(part, x), "given")]
+    return _answer(*sides, known, reading, ordered, _columns.aligned(group, x), options)
 
 
 def joint(
@@ -102,7 +107,7 @@ def joint(
     reading = _input.reading(settings, _columns.library(table) != "numpy")
     options = _input.options(measure, settings, seed, permutations, threads)
     columns = _columns.columns(table, "table")
-    return _answer(columns, [], reading, ordered, _columns.aligned(group, table), options)
+    return _answer(columns, [], [], reading, ordered, _columns.aligned(group, table), options)
 
 
 def measures() -> dict[str, str]:
@@ -118,15 +123,18 @@ def measures() -> dict[str, str]:
 def _answer(
     x: list[_columns.Column],
     y: list[_columns.Column],
+    given: list[_columns.Column],
     reading: _input.Reading,
     ordered: bool,
     group: Any,
     options: _input.Options,
 ) -> Result:
     width = len(x) + len(y)
-    table = _input.Table(x + y, reading, range(len(x)), range(len(x), width), ordered=ordered)
+    arrays = x + y + given
+    table = _input.Table(arrays, reading, range(len(x)), range(len(x), width), ordered=ordered)
+    table = table._replace(given=range(width, len(arrays)))
     if group is not None:
-        table = table._replace(arrays=[*x, *y, _columns.column("group", group)], group=width)
+        table = table._replace(arrays=[*arrays, _columns.column("group", group)], group=len(arrays))
     findings = _native.score(table, options)
     _findings.warn(findings, depth=2)
     row = {name: one for name, (one,) in _findings.fields(findings).items()}

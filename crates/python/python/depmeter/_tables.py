@@ -25,6 +25,7 @@ def pairs(
     measure: str = "ardc",
     *,
     target: Any = None,
+    given: Any = None,
     top: int | None = None,
     fdr: float | None = None,
     missed: bool = False,
@@ -43,6 +44,7 @@ def pairs(
     The result has `x, y, score, n, p_value, q_value, note`, and as in `Result` also
     `low, high, shape, x_predicts_y, y_predicts_x`.
 
+    `given` names columns to account for, so that only what is left is scored.
     `target` pairs one column with each other. `top` keeps the strongest, and `fdr` the discoveries
     at that false discovery rate; the q-values are those of all pairs either way. `missed` shows the
     discoveries that Spearman's correlation understates, and `matrix` gives the scores as a square.
@@ -58,6 +60,7 @@ def pairs(
         raise ValueError("a matrix is made on one machine, so it takes no client")
     data = Prepared(table, settings)
     scoped = data.scoped(target=target, ordered=ordered, group=group)
+    scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
     if client is None or target is not None:
@@ -70,6 +73,36 @@ def pairs(
     _findings.warn(findings)
     render = _findings.as_square if matrix else _findings.as_list
     return render(findings, data.labels, data.library)
+
+
+def graph(
+    table: Any,
+    measure: str = "ardc",
+    *,
+    level: float = 0.05,
+    all: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+    ordered: bool = False,
+    group: Any = None,
+    **settings: Any,
+) -> Any:
+    """List the links that no other columns explain away: `x, y, score, n, p_value, note`.
+
+    A pair enters if it is a discovery at the false discovery rate `level`. With `all`, the other
+    dependent pairs follow, with the columns that explain each in `explained_by`.
+
+    >>> import depmeter, numpy as np
+    >>> z, a, b = np.random.default_rng(0).normal(size=(3, 500))
+    >>> depmeter.graph({"x": z + a, "y": z**2 + b, "z": z}, level=0.01).y.tolist()
+    ['z', 'z']
+    """
+    data = Prepared(table, settings)
+    scoped = data.scoped(ordered=ordered, group=group)
+    options = _input.options(measure, settings, seed, None, threads)
+    findings = _native.graph(scoped, level, all, options)
+    _findings.warn(findings)
+    return _findings.as_list(findings, data.labels, data.library)
 
 
 def select(

@@ -3,6 +3,7 @@
 mod conditional;
 mod curve;
 mod flag;
+mod given;
 mod group;
 mod joint;
 mod ladder;
@@ -266,6 +267,15 @@ impl PairMeasure for AdaptiveRdc {
             Some(pair) => Ok(pair.ladder.largest_statistic()),
             None => group::with_spans([x, y], |spans| spans.ladder.largest_statistic()),
         }
+    }
+
+    fn test_given(
+        &self,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        given::test(x, y, given)
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {

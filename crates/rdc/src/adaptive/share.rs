@@ -59,6 +59,13 @@ impl Target {
         (kurtosis < MAX_KURTOSIS).then_some(target)
     }
 
+    /// So many features of like size that are near normal.
+    pub(super) fn normal(features: usize, is_spread: bool) -> Self {
+        let (concentration, margin) =
+            (1.0 / features as f64, if is_spread { SPREAD_MARGIN } else { LEVEL_MARGIN });
+        Self { concentration, kurtosis: 1.0 + 2.0 * concentration, diversity: None, margin }
+    }
+
     pub(super) fn categories(categories: &Categories) -> Self {
         Self::of_shares(&categories.shares)
     }

@@ -1,0 +1,72 @@
+//! The Cholesky factor of a Gram matrix, grown one vector at a time.
+
+/// L with LLᵀ = G, for the vectors that were new enough to be kept. It suits vectors that are far
+/// from collinear or exactly so; others need a [`Factor`](crate::Factor).
+///
+/// ```
+/// // Of (2, 0), (4, 0) and (1, 3), the second adds nothing.
+/// let gram = [[4.0, 8.0, 2.0], [8.0, 16.0, 4.0], [2.0, 4.0, 10.0]];
+/// let (factor, kept) = depmeter_cca::Cholesky::of_gram(3, |row, column| gram[row][column]);
+/// assert_eq!(kept, [0, 2]);
+/// assert_eq!(factor.coordinates(vec![2.0, 10.0]), [1.0, 3.0]);
+/// assert_eq!(factor.weights(vec![1.0, 3.0]), [0.0, 1.0]);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cholesky {
+    /// Row i has i + 1 entries.
+    rows: Vec<Vec<f64>>,
+}
+
+impl Cholesky {
+    /// A vector is kept if this share of its squared norm is new.
+    pub const NEW_SHARE: f64 = 1e-9;
+
+    /// The factor of so many vectors, and which of them it keeps.
+    pub fn of_gram(count: usize, gram: impl Fn(usize, usize) -> f64) -> (Self, Vec<usize>) {
+        let (mut factor, mut kept) = (Self::default(), Vec::new());
+        for index in 0..count {
+            let coordinates =
+                factor.coordinates(kept.iter().map(|&other| gram(other, index)).collect());
+            if factor.push(coordinates, gram(index, index)).is_some() {
+                kept.push(index);
+            }
+        }
+        (factor, kept)
+    }
+
+    /// Takes in a vector by its [`coordinates`](Self::coordinates) and its squared norm. If it is
+    /// kept, returns the norm of its new part.
+    pub fn push(&mut self, mut coordinates: Vec<f64>, square: f64) -> Option<f64> {
+        let new = square - coordinates.iter().map(|value| value * value).sum::<f64>();
+        (new > Self::NEW_SHARE * square).then(|| {
+            coordinates.push(new.sqrt());
+            self.rows.push(coordinates);
+            new.sqrt()
+        })
+    }
+
+    /// From a vector's products with those kept to its coordinates in their orthonormal basis.
+    pub fn coordinates(&self, mut products: Vec<f64>) -> Vec<f64> {
+        for (index, row) in self.rows.iter().enumerate().take(products.len()) {
+            let known: f64 =
+                row[..index].iter().zip(&products).map(|(entry, value)| entry * value).sum();
+            products[index] = (products[index] - known) / row[index];
+        }
+        products
+    }
+
+    /// From such coordinates to the weights of the kept vectors.
+    pub fn weights(&self, mut coordinates: Vec<f64>) -> Vec<f64> {
+        for (index, row) in self.rows.iter().enumerate().take(coordinates.len()).rev() {
+            coordinates[index] /= row[index];
+            let weight = coordinates[index];
+            depmeter_simd::add_scaled(&mut coordinates[..index], -weight, row);
+        }
+        coordinates
+    }
+
+    /// The rows of L.
+    pub fn rows(&self) -> &[Vec<f64>] {
+        &self.rows
+    }
+}

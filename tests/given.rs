@@ -1,0 +1,206 @@
+//! Conditional tests and the graph.
+
+use depmeter::analysis::{Graph, Standing};
+use depmeter::compare::{Kendall, Pearson, Spearman};
+use depmeter::{AdaptiveRdc, Column, Error, Frame, PairMeasure, Sample, Series, Shape, Test};
+use depmeter_measure::Random;
+use depmeter_patterns::confounded::{Causes, SCENARIOS, Scenario};
+use ndarray::{Array1, Array2, s};
+use rayon::prelude::*;
+
+use crate::rates::assert_rare;
+
+fn sample(columns: Vec<Vec<f64>>, categorical: &[usize]) -> Sample<'static> {
+    let column = |(index, values): (usize, Vec<f64>)| match categorical.contains(&index) {
+        true => Column::categories(
+            format!("c{index}"),
+            values.iter().map(|&value| value as u32).collect::<Vec<_>>(),
+        ),
+        false => Column::floats(format!("c{index}"), values),
+    };
+    Sample::new(columns.into_iter().enumerate().map(|one| column(one).unwrap())).unwrap()
+}
+
+/// The first column against the second, given the rest.
+fn test(measure: &impl PairMeasure, all: &Sample<'_>) -> Result<Test, Error> {
+    let [pair, given] = all.split_at(2)?;
+    let [x, y] = pair.split_at(1)?;
+    measure.test_given(&x, &y, &given)
+}
+
+fn p_values(scenario: &Scenario, linked: bool, runs: u64) -> Vec<f64> {
+    let p_value = |run| {
+        test(&AdaptiveRdc, &sample(scenario.sample(500, linked, run), scenario.categorical))
+            .unwrap()
+            .p_value
+    };
+    (0..runs).into_par_iter().map(p_value).collect()
+}
+
+#[test]
+fn the_level_holds_under_every_confounder_and_links_are_found() {
+    let (mut pooled, mut found) = (Vec::new(), Vec::new());
+    for scenario in &SCENARIOS[..13] {
+        let null = p_values(scenario, false, 400);
+        assert_rare(&null, 0.05, 0.07, scenario.name);
+        pooled.extend(null);
+        found.extend(p_values(scenario, true, 40));
+    }
+    assert_rare(&pooled, 0.005, 0.007, "all");
+    // The mean power is about 0.65, with a standard error of 0.02.
+    assert!(
+        found.iter().filter(|&&p_value| p_value <= 0.05).count() as f64 > 0.56 * found.len() as f64
+    );
+}
+
+/// x and y with this partial correlation, and two columns that confound them.
+fn normal(rows: usize, rho: f64) -> Vec<Vec<f64>> {
+    let mut random = Random::new(1, "partial", 0);
+    let [a, b, u, v] = [(); 4].map(|()| Array1::from_shape_simple_fn(rows, || random.normal()));
+    let y = &u + &v + rho * &a + (1.0 - rho * rho).sqrt() * b;
+    [&u - 0.5 * &v + a, y, u, v].map(|column| column.to_vec()).into()
+}
+
+#[test]
+fn the_score_is_the_partial_correlation_of_normal_data() {
+    let all = sample(normal(5000, -0.6), &[]);
+    let (ours, classical) = (test(&AdaptiveRdc, &all).unwrap(), test(&Pearson, &all).unwrap());
+    assert!(
+        (ours.score + classical.score).abs() < 0.015 && ours.detail.shape == Some(Shape::Falling)
+    );
+}
+
+#[test]
+fn partial_correlations_follow_from_the_inverse_of_the_correlations() {
+    let all = sample(normal(60, 0.4), &[]).select(&[0, 1, 2]).unwrap();
+    fn check(measure: &impl PairMeasure, all: &Sample<'_>) {
+        let r =
+            |x, y| measure.score(&all.select(&[x]).unwrap(), &all.select(&[y]).unwrap()).unwrap();
+        let plain = (r(0, 1) - r(0, 2) * r(1, 2))
+            / ((1.0 - r(0, 2).powi(2)) * (1.0 - r(1, 2).powi(2))).sqrt();
+        let found = test(measure, all).unwrap();
+        assert!((found.score - plain).abs() < 1e-12);
+        assert!(
+            (found.p_value / depmeter::stattests::tails::correlation(plain, 57.0) - 1.0).abs()
+                < 1e-9
+        );
+    }
+    check(&Pearson, &all);
+    check(&Spearman, &all);
+    assert_eq!(test(&Kendall, &all), Err(Error::NoGiven));
+}
+
+#[test]
+fn the_order_of_rows_and_columns_changes_nothing() {
+    for scenario in [&SCENARIOS[2], &SCENARIOS[10]] {
+        let columns = scenario.sample(300, true, 1);
+        let rounded = |column: &Vec<f64>| {
+            column.iter().map(|value| (20.0 * value).round()).collect::<Vec<_>>()
+        };
+        let mut columns = [vec![rounded(&columns[0])], columns[1..].to_vec()].concat();
+        let first = test(&AdaptiveRdc, &sample(columns.clone(), scenario.categorical)).unwrap();
+        columns.iter_mut().for_each(|column| column.reverse());
+        let second = test(
+            &AdaptiveRdc,
+            &sample(columns, scenario.categorical).select(&[1, 0, 4, 2, 3]).unwrap(),
+        )
+        .unwrap();
+        assert_eq!(
+            (first.score, first.p_value, first.detail.x_predicts_y),
+            (second.score, second.p_value, second.detail.y_predicts_x)
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_tested_says_why() {
+    let mut columns = normal(400, 0.0);
+    let functions: [fn(f64, f64) -> f64; 3] =
+        [|u, v| u - 2.0 * v, |u, _| (3.0 * u).sin(), |u, _| f64::from(u > 0.3)];
+    for function in functions {
+        columns[0] = columns[2].iter().zip(&columns[3]).map(|(&u, &v)| function(u, v)).collect();
+        assert_eq!(
+            test(&AdaptiveRdc, &sample(columns.clone(), &[])),
+            Err(Error::Determined { column: "c0".into() })
+        );
+    }
+    columns[3] = (0..400).map(|row| f64::from(row / 2)).collect();
+    assert!(
+        test(&AdaptiveRdc, &sample(columns, &[3])).unwrap_err().to_string().contains("200 cells")
+    );
+}
+
+#[test]
+fn the_design_equals_its_plain_products() {
+    use depmeter::features::given::{Design, Given, Spline, Strata, standard};
+    let all = sample(normal(700, 0.0), &[]);
+    let smooth = |column: &Column<'_>| {
+        let values = standard(column.to_floats());
+        Given::Smooth { spline: Spline::new(&values, column.ranking().order(), 9), values }
+    };
+    let columns = [smooth(all.column(2)), smooth(all.column(3))];
+    let features = columns.each_ref().map(|column| {
+        let Given::Smooth { values, spline } = column else { unreachable!() };
+        let mut features = Array2::zeros((9, 700));
+        spline.fill(values, features.as_slice_mut().unwrap());
+        assert!(
+            (features.dot(&features.t()) / 700.0)
+                .diag()
+                .iter()
+                .all(|square| (0.3..1.01).contains(square))
+        );
+        features
+    });
+    let strata = Strata::new(700, []);
+    let design = Design::new(&columns, &strata, true);
+    design.visit(&Vec::from_iter(0..design.terms.len()), |rows, values| {
+        for (term, values) in design.terms.iter().zip(values) {
+            let plain = term.factors.iter().fold(Array1::ones(700), |product, &[column, at]| {
+                product * features[column].row(at)
+            });
+            let errors = &plain.slice(s![rows.clone()])
+                - plain.mean().unwrap()
+                - Array1::from(values.to_vec());
+            assert!(errors.iter().all(|error: &f64| error.abs() < 1e-6));
+        }
+    });
+}
+
+fn frame(columns: impl Iterator<Item = (usize, Vec<f64>)>) -> Frame<'static> {
+    Frame::new(columns.map(|(name, values)| Series::floats(name.to_string(), values).unwrap()))
+        .unwrap()
+}
+
+#[test]
+fn the_graph_finds_the_links_in_any_order_of_columns() {
+    let causes = Causes::sample(1000, true, 1);
+    let links = |is_reversed: bool| {
+        let place = |index: usize| if is_reversed { 19 - index } else { index };
+        let found = Graph::default()
+            .run(
+                &AdaptiveRdc,
+                &frame((0..20).map(|index| (place(index), causes.columns[place(index)].clone()))),
+            )
+            .unwrap();
+        let mut links: Vec<_> = found
+            .direct()
+            .map(|link| [place(link.x).min(place(link.y)), place(link.x).max(place(link.y))])
+            .collect();
+        links.sort_unstable();
+        links
+    };
+    // Over many graphs F1 is 0.97, and three wrong links of 30 are rare.
+    assert!(causes.f1(&links(false)) > 0.9);
+    assert_eq!(links(false), links(true));
+}
+
+#[test]
+fn near_copies_do_not_erase_each_others_links() {
+    let mut columns = normal(500, 0.0);
+    let copy = columns[2].iter().zip(&columns[3]).map(|(u, v)| u.exp() + 1e-3 * v).collect();
+    columns = vec![columns[0].clone(), columns[2].clone(), copy];
+    let found =
+        Graph::default().run(&AdaptiveRdc, &frame(columns.into_iter().enumerate())).unwrap();
+    let links: Vec<_> = found.direct().map(|link| (link.x, link.y, link.standing)).collect();
+    assert_eq!(links, [(1, 2, Standing::Copies), (0, 1, Standing::Direct)]);
+}

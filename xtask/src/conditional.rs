@@ -1,0 +1,172 @@
+//! `cargo xtask conditional`
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::Result;
+use depmeter::analysis::Graph;
+use depmeter::{AdaptiveRdc, Column, Error, Frame, Measure, PairMeasure, Sample, Series};
+use depmeter_patterns::confounded::{Causes, SCENARIOS, Scenario};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::output::{Output, Table, progress};
+use crate::trial::{mean, seed_of};
+
+const LEVEL: f64 = 0.05;
+
+/// The peers are slow, and get at most so many samples of a cell.
+const PEER_SAMPLES: usize = 100;
+
+#[derive(clap::Args)]
+pub(crate) struct Conditional {
+    /// The rows of each sample
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    rows: usize,
+    /// The samples behind each rate
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    reps: usize,
+    /// The graphs of each kind
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    graphs: usize,
+    /// A Python that has causal-learn installed [default: no peer]
+    #[arg(long, value_name = "PROGRAM")]
+    python: Option<String>,
+}
+
+impl Conditional {
+    pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
+        let mut tests = Table::new(&["scenario"], ["ardc", "partial Spearman", "RCoT"]);
+        let mut times = Table::new(&["job", "peer"], ["seconds", "the peer's"]);
+        let bar = progress("conditional", SCENARIOS.len() + 2);
+        for scenario in &SCENARIOS {
+            let draw =
+                |linked, rep| scenario.sample(self.rows, linked, seed_of(seed, scenario.name, rep));
+            let mut cells = Vec::new();
+            for measure in ["ardc", "spearman"] {
+                let measure = measure.parse::<Measure>()?.pair();
+                let rate = |linked| {
+                    let rejects = |rep| {
+                        f64::from(
+                            p_value(&measure, scenario, draw(linked, rep))
+                                .is_ok_and(|p| p <= LEVEL),
+                        )
+                    };
+                    mean((0..self.reps).into_par_iter().map(rejects).collect::<Vec<_>>())
+                };
+                cells.push(format!("{:.3} / {:.2}", rate(false), rate(true)));
+            }
+            let samples = |linked| {
+                Vec::from_iter((0..self.reps.min(PEER_SAMPLES)).map(|rep| draw(linked, rep)))
+            };
+            let peer = [false, true].map(|linked| self.peer("tests", samples(linked)));
+            let rate = |answer: &Value| {
+                mean(
+                    answer["results"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .map(|p| f64::from(p.as_f64() <= Some(LEVEL))),
+                )
+            };
+            cells.push(match &peer {
+                [Some(null), Some(linked)] => format!("{:.3} / {:.2}", rate(null), rate(linked)),
+                _ => "not installed".to_owned(),
+            });
+            if let ("pnl3", Some(answer)) = (scenario.name, &peer[0]) {
+                let (samples, start) = (samples(false), Instant::now());
+                let count = samples
+                    .into_iter()
+                    .map(|sample| p_value(&AdaptiveRdc, scenario, sample))
+                    .count() as f64;
+                let seconds =
+                    [start.elapsed().as_secs_f64(), answer["seconds"].as_f64().unwrap_or(0.0)];
+                times.push(&["one test", "RCoT"], seconds.map(|all| format!("{:.4}", all / count)));
+            }
+            tests.push(&[scenario.name], cells);
+            bar.inc(1);
+        }
+        let graphs = self.graphs(&mut times, seed)?;
+        drop(bar);
+        let about = format!("False positives / power at level {LEVEL}, on {} rows.", self.rows);
+        let mut blocks =
+            vec!["# Conditional tests".to_owned(), about, tests.markdown(), graphs.markdown()];
+        blocks.extend(self.python.is_some().then(|| times.markdown()));
+        output.csv("conditional", &tests)?;
+        output.markdown("conditional", &blocks)
+    }
+
+    fn graphs(&self, times: &mut Table, seed: u64) -> Result<Table> {
+        let mut table = Table::new(&["graphs"], ["F1 of graph", "F1 of PC with RCIT"]);
+        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+        for (kind, hard) in [("additive", false), ("hard", true)] {
+            let all: Vec<Causes> = (0..self.graphs)
+                .map(|rep| Causes::sample(2 * self.rows, hard, seed_of(seed, kind, rep)))
+                .collect();
+            let (mut scores, start) = (Vec::new(), Instant::now());
+            for causes in &all {
+                let series = causes
+                    .columns
+                    .iter()
+                    .enumerate()
+                    .map(|(index, values)| Series::floats(index.to_string(), values));
+                let frame = Frame::new(series.collect::<Result<Vec<_>, _>>()?)?;
+                let found = one_thread.install(|| Graph::default().run(&AdaptiveRdc, &frame))?;
+                scores.push(
+                    causes.f1(&found.direct().map(|link| [link.x, link.y]).collect::<Vec<_>>()),
+                );
+            }
+            let seconds = start.elapsed().as_secs_f64();
+            let mut peer = "not installed".to_owned();
+            if let Some(answer) =
+                self.peer("graphs", all.iter().map(|causes| causes.columns.clone()).collect())
+            {
+                let found: Vec<Vec<[usize; 2]>> =
+                    serde_json::from_value(answer["results"].clone())?;
+                peer = format!(
+                    "{:.2}",
+                    mean(all.iter().zip(&found).map(|(causes, found)| causes.f1(found)))
+                );
+                let seconds = [seconds, answer["seconds"].as_f64().unwrap_or(0.0)];
+                times.push(
+                    &[kind, "PC with RCIT"],
+                    seconds.map(|total| format!("{:.2}", total / all.len() as f64)),
+                );
+            }
+            table.push(&[kind], [format!("{:.2}", mean(scores)), peer]);
+        }
+        Ok(table)
+    }
+
+    /// The answer of `peers/conditional.py`, if it can run.
+    fn peer(&self, job: &str, samples: Vec<Vec<Vec<f64>>>) -> Option<Value> {
+        let script = format!("{}/peers/conditional.py", env!("CARGO_MANIFEST_DIR"));
+        let mut child = Command::new(self.python.as_ref()?)
+            .args([&script, job])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .ok()?;
+        child.stdin.take()?.write_all(json!(samples).to_string().as_bytes()).ok()?;
+        serde_json::from_slice(&child.wait_with_output().ok()?.stdout).ok()
+    }
+}
+
+fn p_value(
+    measure: &impl PairMeasure,
+    scenario: &Scenario,
+    columns: Vec<Vec<f64>>,
+) -> Result<f64, Error> {
+    let column = |(index, values): (usize, Vec<f64>)| match scenario.categorical.contains(&index) {
+        true => {
+            Column::categories("c", values.iter().map(|&value| value as u32).collect::<Vec<_>>())
+        }
+        false => Column::floats("c", values),
+    };
+    let [pair, given] =
+        Sample::new(columns.into_iter().enumerate().map(column).collect::<Result<Vec<_>, _>>()?)?
+            .split_at(2)?;
+    let [x, y] = pair.split_at(1)?;
+    Ok(measure.test_given(&x, &y, &given)?.p_value)
+}
