@@ -13,6 +13,7 @@ mod posters;
 mod properties;
 mod rates;
 mod rivals;
+mod rows;
 mod streams;
 mod strength;
 mod study;

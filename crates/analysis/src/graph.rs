@@ -22,12 +22,13 @@ const NEAR_COPY: f64 = 0.96;
 const KEPT_ROWS: f64 = 2.0 / 3.0;
 
 /// Rows times tests for all sets of one size, about 20 s of one core. A test also costs as much as
-/// some rows.
+/// some rows, and from the last number of rows on it fits ever more terms.
 const WORK_A_SIZE: usize = 4_000_000;
 const ROWS_A_TEST: usize = 200;
+const LONG_ROWS: usize = 8000;
 
 /// However much work that leaves, a link is tried with so many sets of each size.
-const SETS_A_SIZE: std::ops::RangeInclusive<usize> = 2..=10;
+const SETS_A_SIZE: std::ops::RangeInclusive<usize> = 1..=10;
 
 /// Finds the direct links among the columns of a frame. It claims no direction of cause.
 ///
@@ -250,7 +251,8 @@ impl<'p> Graph<'p> {
                 neighbours[link.x].push(link.y);
                 neighbours[link.y].push(link.x);
             }
-            let limit = WORK_A_SIZE / (frame.rows() + ROWS_A_TEST) / direct().count().max(1);
+            let work = (frame.rows() + ROWS_A_TEST) * (1 + frame.rows() / LONG_ROWS);
+            let limit = WORK_A_SIZE / work / direct().count().max(1);
             let limit = limit.clamp(*SETS_A_SIZE.start(), *SETS_A_SIZE.end());
             let counter = Counter::new(self.progress, direct().count());
             let tried = links

@@ -6,6 +6,8 @@
 //! | Which of those links are direct? | [`Graph`] |
 //! | Which columns together explain a target? | [`Select`] |
 //! | Which sets of columns depend on each other as no smaller set does? | [`Search`] |
+//! | Which series leads which? | [`Lags`] |
+//! | Are the rows a time series, or in groups? | [`Rows`] |
 //! | Has the dependence in a stream changed? | [`Watch`] |
 //!
 //! A [`Frame`] holds columns with missing values. Every question uses the rows that are complete
@@ -31,10 +33,12 @@
 
 mod alarm;
 mod graph;
+mod lags;
 mod matrix;
 mod monitor;
 mod pairs;
 mod progress;
+mod rows;
 mod screen;
 mod search;
 mod select;
@@ -42,9 +46,11 @@ mod select;
 pub use alarm::Event;
 pub use depmeter_measure::{Frame, Series};
 pub use graph::{Graph, Link, Links, Standing};
+pub use lags::{Lags, Lead};
 pub use matrix::Matrix;
 pub use monitor::{Estimate, Monitor, Watch};
 pub use pairs::{Baseline, Pairs};
+pub use rows::{Declared, Groups, Rows};
 pub use screen::{Pair, Screen, Screened};
 pub use search::{Found, Search, Subspace};
 pub use select::{Select, Step};

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use depmeter_measure::{Error, PairMeasure, Progress, Query, Sample, Significance, Tester};
+use depmeter_measure::{
+    Error, PairMeasure, Progress, Query, Sample, Significance, Structure, Tester,
+};
 use itertools::iproduct;
 use rayon::prelude::*;
 
@@ -121,6 +123,14 @@ impl<'p> Pairs<'p> {
         let significance = match self.progress {
             Some(_) => self.significance.progress(&within_pair),
             None => self.significance,
+        };
+        let significance = match (self.fdr, significance) {
+            (Some(fdr), Significance::Affordable(_) | Significance::Automatic(_))
+                if *frame.structure() != Structure::Independent =>
+            {
+                significance.reaching(fdr, total as usize)
+            }
+            _ => significance,
         };
         let mut tester = Tester::new(measure, frame, significance)?.for_pairs(total)?;
         let mut screen = Screen::new(total, self.top, self.fdr);

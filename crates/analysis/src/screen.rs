@@ -82,9 +82,10 @@ impl Pair {
 
     /// Why there is no score, or where a p-value by simulation comes from.
     pub fn note(&self) -> String {
-        self.score
-            .as_ref()
-            .map_or_else(ToString::to_string, |_| self.null.map(Null::note).unwrap_or_default())
+        self.report().map_or_else(
+            || self.score.clone().err().unwrap_or_default().into(),
+            |report| report.note(),
+        )
     }
 
     /// The size of the score, less that of the baseline.
@@ -97,10 +98,11 @@ impl Pair {
     /// Sets the bound that lies `z` standard errors below the score.
     fn set_bound(&mut self, z: f64) {
         let Ok(score) = self.score else { return };
-        let n = self.n as f64;
+        let rows = self.detail.effective_rows.unwrap_or(self.n);
+        let n = rows as f64;
         self.bound = match self.detail.interval.filter(|_| self.baseline.is_none()) {
             Some(interval) => {
-                let wide = interval.stretched(score, self.n, z / Z_95);
+                let wide = interval.stretched(score, rows, z / Z_95);
                 let nearest = if score < 0.0 { -wide.high } else { wide.low };
                 // No interval holds so far into the tail on few rows, where even a perfect score is
                 // only √n standard errors from 0.
@@ -132,6 +134,7 @@ pub struct Screen {
     p_values: FalseDiscovery,
     scored: u64,
     tested: u64,
+    floored: u64,
     total: u64,
     top: Option<usize>,
     fdr: Option<f64>,
@@ -147,6 +150,8 @@ pub struct Screened {
     pub total: u64,
     /// How many have a score and no p-value.
     pub untested: u64,
+    /// How many have the least p-value that their permutations could give.
+    pub floored: u64,
 }
 
 impl Screen {
@@ -156,6 +161,7 @@ impl Screen {
             p_values: FalseDiscovery::new(total),
             scored: 0,
             tested: 0,
+            floored: 0,
             total,
             top,
             fdr,
@@ -168,6 +174,10 @@ impl Screen {
         self.p_values.extend(pairs.iter().filter_map(|pair| pair.p_value));
         self.scored += pairs.iter().filter(|pair| pair.score.is_ok()).count() as u64;
         self.tested += pairs.iter().filter(|pair| pair.p_value.is_some()).count() as u64;
+        let is_floored = |pair: &&Pair| {
+            pair.null.zip(pair.p_value).is_some_and(|(null, p_value)| p_value <= null.floor())
+        };
+        self.floored += pairs.iter().filter(is_floored).count() as u64;
         // A q-value is never below its p-value.
         let may_pass = |pair: &Pair| {
             self.fdr.is_none_or(|fdr| pair.p_value.is_some_and(|p_value| p_value <= fdr))
@@ -187,6 +197,7 @@ impl Screen {
         self.p_values.merge(other.p_values);
         self.scored += other.scored;
         self.tested += other.tested;
+        self.floored += other.floored;
         self.kept.extend(other.kept);
         self.prune()
     }
@@ -226,6 +237,11 @@ impl Screen {
         self.kept.retain(|pair| self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr)));
         self.kept.sort_unstable_by(Pair::rank);
         self.kept.truncate(self.top.unwrap_or(usize::MAX));
-        Screened { pairs: self.kept, total: self.total, untested: self.scored - self.tested }
+        Screened {
+            pairs: self.kept,
+            total: self.total,
+            untested: self.scored - self.tested,
+            floored: self.floored,
+        }
     }
 }

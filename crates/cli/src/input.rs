@@ -27,11 +27,17 @@ pub(crate) struct Source {
     /// Leave these columns out
     #[arg(long, value_name = "COLS")]
     exclude: Vec<String>,
-    /// The rows are a time series, so test them as one
-    #[arg(long, conflicts_with = "group", help_heading = "Rows that are not independent")]
+    /// Take each row as a separate observation [default: find out]
+    #[arg(long, conflicts_with_all = ["ordered", "time", "group"], help_heading = "How the rows relate")]
+    independent: bool,
+    /// The rows are a time series in the order of this column
+    #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
+    time: Option<String>,
+    /// The rows are a time series; with --group, one in each group
+    #[arg(long, help_heading = "How the rows relate")]
     ordered: bool,
     /// Rows that share a value of this column belong together, as one patient's do
-    #[arg(long, value_name = "COL", help_heading = "Rows that are not independent")]
+    #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
     group: Option<String>,
     #[command(flatten)]
     reading: Reading,
@@ -129,8 +135,13 @@ impl Source {
         if named.columns.is_empty() {
             reader = self.exclude.iter().fold(reader, |reader, list| reader.exclude(list));
         } else {
-            let lists =
-                named.columns.iter().chain(named.against).chain(named.given).chain(&self.group);
+            let lists = named
+                .columns
+                .iter()
+                .chain(named.against)
+                .chain(named.given)
+                .chain(&self.group)
+                .chain(&self.time);
             let lists = lists.map(String::as_str).chain(named.target);
             reader = lists.fold(reader, Reader::only);
         }
@@ -143,6 +154,8 @@ impl Source {
             target: named.target.map(|name| names.position(name)).transpose()?,
             given: names.positions(named.given)?,
             exclude: names.positions(&self.exclude)?,
+            time: self.time.as_deref().map(|name| names.position(name)).transpose()?,
+            independent: self.independent,
             ordered: self.ordered,
             spelling: Spelling::Flags,
         };

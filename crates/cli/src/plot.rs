@@ -160,6 +160,46 @@ pub(crate) fn links(findings: &Findings) -> Figure {
     figure
 }
 
+/// A bar as long as its lag for each discovery.
+pub(crate) fn leads(findings: &Findings) -> Figure {
+    const MAX_BARS: usize = 40;
+    let is_discovery = |&row: &usize| findings.number("q_value", row) <= Some(0.05);
+    let rows: Vec<usize> = (0..findings.rows()).filter(is_discovery).take(MAX_BARS).collect();
+    let lag = |row: usize| findings.number("lag", row).unwrap_or(0.0);
+    let longest = rows.iter().map(|&row| lag(row)).fold(1.0, f64::max);
+    let (margin, height) = (2.0 * CHARACTER * NAME_LENGTH as f64, 22.0 * rows.len() as f64);
+    let mut figure = Figure::new(margin + 440.0, height + 50.0);
+    for (place, &row) in rows.iter().enumerate() {
+        let [x, y] = ["x", "y"]
+            .map(|end| shortened(findings.text(end, row).unwrap_or_default(), NAME_LENGTH - 4));
+        let (down, length) = (14.0 + 22.0 * place as f64, 2.0 + 300.0 * lag(row) / longest);
+        figure.text(
+            margin - 8.0,
+            down + 11.0,
+            Anchor::End,
+            &format!("{x} {} {y}", if lag(row) > 0.0 { "leads" } else { "moves with" }),
+        );
+        figure.fill(Area::new(margin, down, length, 14.0), PALETTE[1]);
+        let score = findings
+            .number("score", row)
+            .map(|score| format!(", score {score:.2}"))
+            .unwrap_or_default();
+        figure.text(
+            margin + length + 6.0,
+            down + 11.0,
+            Anchor::Start,
+            &format!("lag {}{score}", lag(row)),
+        );
+    }
+    let caption = if rows.is_empty() {
+        "No lag is a discovery."
+    } else {
+        "The surest lags, in rows, at a false discovery rate of 0.05."
+    };
+    figure.text(margin, height + 36.0, Anchor::Middle, caption);
+    figure
+}
+
 /// The data, each side's transform, and the two transforms against each other. A group is shown by
 /// its first column.
 pub(crate) fn transforms(fit: &AdaptiveFit, [x, y]: [&[f64]; 2], names: [&str; 2]) -> Figure {

@@ -62,6 +62,7 @@ fn whole_tables() {
         "graph - --all -c species,island,body_mass_g",
         "graph - --format dot -c species,island",
         "columns -",
+        "lags - -x bill_length_mm -y body_mass_g --max-lag 3",
     ];
     let output = transcript(PENGUINS, &lines);
     insta::assert_snapshot!(output);

@@ -20,10 +20,19 @@ pub enum Remark {
         /// The names of the columns.
         columns: Vec<String>,
     },
+    /// The rows were found not to be independent, and are taken as this says.
+    Rows(String),
     /// So many pairs have a score and no p-value.
     Untested(u64),
     /// No pair passed this false discovery rate.
     NoDiscovery(f64),
+    /// Too few permutations were drawn for any pair to pass a false discovery rate.
+    Unreachable {
+        /// The rate.
+        rate: f64,
+        /// The number of pairs.
+        pairs: u64,
+    },
     /// A selection ended because no column passed its level.
     NothingAdds {
         /// The level.
@@ -67,6 +76,15 @@ impl Remark {
                 };
                 format!("{note} in {} ({other_way} changes that)", listed(columns))
             }
+            Self::Rows(taken) => {
+                let option =
+                    if spelling == Spelling::Flags { "--independent" } else { "independent=True" };
+                format!("{taken}, since they resemble each other ({option} changes that)")
+            }
+            Self::Unreachable { rate, pairs } => format!(
+                "So few permutations cannot reach a false discovery rate of {rate}; pass {}",
+                spelling.option("permutations", (2.0 * *pairs as f64 / rate).ceil())
+            ),
             Self::Untested(pairs) => format!(
                 "{pairs} pairs have no p-value, since permuting them is slow; for them pass {}",
                 spelling.option("permutations", 999)

@@ -28,8 +28,10 @@ impl Arranger {
         let rows = sample.rows();
         match sample.structure() {
             Structure::Independent => Self::Permute { canonical: sample.canonical_rows() },
-            Structure::Ordered => Self::Shift { rows },
-            Structure::Grouped(codes) => Self::Exchange { strata: strata(codes), rows },
+            Structure::Grouped(codes) | Structure::Panel(codes) => {
+                Self::Exchange { strata: strata(codes), rows }
+            }
+            _ => Self::Shift { rows },
         }
     }
 

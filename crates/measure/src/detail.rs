@@ -17,6 +17,8 @@ pub struct Detail {
     pub x_predicts_y: Option<f64>,
     /// The share of x's variation that y explains.
     pub y_predicts_x: Option<f64>,
+    /// For rows that are not independent: how many independent ones would tell as much.
+    pub effective_rows: Option<usize>,
 }
 
 /// A score with its detail.

@@ -109,8 +109,9 @@ pub trait JointMeasure: Sync {
     where
         Self: Sized,
     {
-        let test = Significance::default().test_set(self, &self.admit(data)?)?;
-        Ok(test.expect("permutations always test"))
+        let set = self.admit(data)?;
+        let test = Significance::default().test_set(self, &set)?.expect("permutations always test");
+        Ok(test.allowing(crate::related::of_samples(&set, None)))
     }
 
     /// Validates the settings and the data: the first step of a measure's own methods.

@@ -44,6 +44,7 @@ mod joint;
 mod pair;
 mod permutation;
 mod random;
+pub mod related;
 mod significance;
 mod test;
 mod tester;
@@ -51,7 +52,8 @@ mod ties;
 
 pub use conditional::{ConditionalModel, ConditionalTest, Gain};
 pub use depmeter_sample::{
-    AsSample, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series, Structure,
+    AsSample, Column, Error, Frame, Memory, Number, PARALLEL_ROWS, Sample, Scaled, Series,
+    Structure,
 };
 pub use detail::{Described, Detail, Interval, Shape, Z_95};
 pub use joint::{JointMeasure, Jointly};

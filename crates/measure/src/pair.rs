@@ -257,7 +257,10 @@ fn test_sides<M: PairMeasure>(
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    Ok(Significance::default().test_sides(measure, x, y)?.expect("permutations always test"))
+    let verdict = crate::related::of_samples(x.sample, Some(y.sample));
+    Ok(Significance::default()
+        .test_sides(measure, x, y, verdict)?
+        .expect("permutations always test"))
 }
 
 /// A measure bound to a sample. It ranks and summarises each column once, and gives exactly the

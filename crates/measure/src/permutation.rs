@@ -132,7 +132,10 @@ impl<'p> Permutations<'p> {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let is_resampled = matches!(x.sample.structure_with(y.sample), Structure::Grouped(_));
+        let is_resampled = matches!(
+            x.sample.structure_with(y.sample),
+            Structure::Grouped(_) | Structure::Panel(_)
+        );
         self.test_statistic(measure.describe(x, y)?, x.sample, y.sample, |sample| {
             let fresh = is_resampled.then(|| measure.summarise(sample)).transpose()?;
             measure.statistic(x, Side { sample, summary: fresh.as_ref().unwrap_or(y.summary) })
@@ -207,8 +210,8 @@ impl<'p> Permutations<'p> {
         let unseen = usize::from(!is_enough(exceedances));
         let null = match sample.structure() {
             Structure::Independent => Null::Permutations(drawn),
-            Structure::Ordered => Null::Shifts(drawn),
-            Structure::Grouped(_) => Null::Exchanges(drawn),
+            Structure::Grouped(_) | Structure::Panel(_) => Null::Exchanges(drawn),
+            _ => Null::Shifts(drawn),
         };
         let p_value = (exceedances + unseen) as f64 / (drawn + unseen) as f64;
         // Fewer than 19 arrangements can never be significant, and so say nothing of an interval.

@@ -1,8 +1,10 @@
 //! The one place that decides where a p-value comes from.
 //!
-//! A formula is for independent rows, and only where the measure says that it holds. Otherwise the
-//! rows are rearranged, in the way that their structure allows.
+//! A measure's formula is used only where the measure says that it holds, and otherwise the rows are
+//! permuted. Where the rows are not independent, the tests of [`related`](crate::related) must reject
+//! too.
 
+use crate::related::Verdict;
 use crate::{
     Described, Detail, Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress,
     Sample, Side, Structure, Test,
@@ -11,22 +13,24 @@ use crate::{
 /// A correction for many tests needs this many rearrangements for each one that it may admit.
 const DRAWS_A_REJECTION: f64 = 3.0;
 
+/// A test draws so many however little they can change.
+const LEAST_COUNT: usize = 99;
+
 /// Beyond this many, a test would not end in reasonable time.
 const MAX_RAISED_COUNT: f64 = 1e6;
 
-/// Where a p-value may come from. No formula is used for ordered or grouped rows.
+/// Where a p-value may come from.
 #[derive(Clone, Copy)]
 pub enum Significance<'p> {
     /// Nowhere: give the score alone.
     Skip,
     /// A formula, where one holds.
     Formula,
-    /// A formula where one holds, and otherwise these permutations if they take only seconds, or if
-    /// the rows are ordered or grouped.
+    /// A formula where one holds, and otherwise these permutations if they take only seconds.
     Affordable(Permutations<'p>),
     /// A formula where one holds, and otherwise these permutations.
     Automatic(Permutations<'p>),
-    /// These permutations.
+    /// These permutations, which shift ordered rows and exchange groups.
     Permutations(Permutations<'p>),
 }
 
@@ -69,33 +73,59 @@ impl<'p> Significance<'p> {
     }
 
     /// Decides whether [`Affordable`](Self::Affordable) permutations are drawn.
-    pub(crate) fn settled(self, structure: &Structure, is_quick: bool) -> Self {
+    pub(crate) fn settled(self, is_quick: bool) -> Self {
         match self {
-            Self::Affordable(permutations) if is_quick || *structure != Structure::Independent => {
-                Self::Automatic(permutations)
-            }
+            Self::Affordable(permutations) if is_quick => Self::Automatic(permutations),
             Self::Affordable(_) => Self::Formula,
             other => other,
         }
     }
 
-    pub(crate) fn takes_formula(self, structure: &Structure) -> bool {
-        !matches!(self, Self::Skip | Self::Permutations(_)) && *structure == Structure::Independent
+    pub(crate) fn takes_formula(self) -> bool {
+        !matches!(self, Self::Skip | Self::Permutations(_))
     }
 
-    /// The test of two sides, if one may be made.
+    /// The rows as the measure's own test takes them.
+    fn plain<'s>(self, sample: &Sample<'s>) -> Result<Sample<'s>, Error> {
+        if self.takes_formula() {
+            sample.clone().structured(Structure::Independent)
+        } else {
+            Ok(sample.clone())
+        }
+    }
+
+    /// Draws no more than would reach a p-value that another test has already set as the least.
+    fn down_to(self, verdict: Option<Verdict>) -> Self {
+        let Some(verdict) = verdict.filter(|_| self.takes_formula()) else { return self };
+        let enough = (DRAWS_A_REJECTION / verdict.p_value).min(MAX_RAISED_COUNT) as usize;
+        self.map(|all| all.with_count(all.count().min(enough.max(LEAST_COUNT))))
+    }
+
+    /// The test of two sides whose rows have had this verdict, if one may be made.
     pub(crate) fn test_sides<M: PairMeasure>(
         self,
         measure: &M,
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
+        verdict: Option<Verdict>,
     ) -> Result<Option<Test>, Error> {
-        if self.takes_formula(x.sample.structure_with(y.sample))
-            && let Some(test) = measure.closed_form_test(x, y)?
-        {
-            return Ok(Some(test));
-        }
-        self.permutations().map(|permutations| permutations.test_sides(measure, x, y)).transpose()
+        let formula = if self.takes_formula() { measure.closed_form_test(x, y)? } else { None };
+        let test = match (formula, self.down_to(verdict).permutations()) {
+            (None, Some(permutations)) => {
+                let (x_sample, y_sample) = (self.plain(x.sample)?, self.plain(y.sample)?);
+                Some(permutations.test_sides(
+                    measure,
+                    Side { sample: &x_sample, ..x },
+                    Side { sample: &y_sample, ..y },
+                )?)
+            }
+            // Where permutations would be slow, the verdict stands alone.
+            (None, None) if self.takes_formula() && verdict.is_some() => {
+                Some(Test::new(measure.describe(x, y)?, 0.0, x.rows(), Null::Formula))
+            }
+            (formula, _) => formula,
+        };
+        Ok(test.map(|test| test.allowing(verdict)))
     }
 
     /// The test of a set, if one may be made.
@@ -104,8 +134,8 @@ impl<'p> Significance<'p> {
         measure: &dyn JointMeasure,
         set: &Sample<'_>,
     ) -> Result<Option<Test>, Error> {
-        let formula =
-            if self.takes_formula(set.structure()) { measure.closed_form_test(set)? } else { None };
+        let set = &self.plain(set)?;
+        let formula = if self.takes_formula() { measure.closed_form_test(set)? } else { None };
         let Some(permutations) = self.permutations() else { return Ok(formula) };
         let test = match formula {
             None => {
@@ -160,7 +190,20 @@ pub struct Report {
     pub detail: Detail,
 }
 
+/// A reader should know of effective rows that are fewer than this, and than this share of all.
+const FEW_ROWS: usize = 100;
+const FEW_SHARE: usize = 3;
+
 impl Report {
+    /// Where a p-value by simulation comes from, and if the score rests on few effective rows how many.
+    pub fn note(&self) -> String {
+        let few =
+            self.detail.effective_rows.filter(|&rows| rows < FEW_ROWS && FEW_SHARE * rows < self.n);
+        let mut parts = Vec::from_iter(few.map(|rows| format!("about {rows} effective rows")));
+        parts.extend(self.null.map(Null::note).filter(|source| !source.is_empty()));
+        parts.join("; ")
+    }
+
     /// A score on so many rows, with any p-value and its source.
     pub fn of(described: Described, n: usize, test: Option<(f64, Null)>) -> Self {
         let ((p_value, null), Described { score, detail }) = (test.unzip(), described);

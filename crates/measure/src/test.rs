@@ -2,6 +2,7 @@
 
 use depmeter_stattests::SMALLEST_P;
 
+use crate::related::Verdict;
 use crate::{Described, Detail};
 
 /// The result of testing for independence.
@@ -45,6 +46,16 @@ pub enum Null {
 }
 
 impl Null {
+    /// The least p-value that so many arrangements could give.
+    pub fn floor(self) -> f64 {
+        match self {
+            Self::Exact | Self::Formula => 0.0,
+            Self::Permutations(count) | Self::Shifts(count) | Self::Exchanges(count) => {
+                1.0 / (count + 1) as f64
+            }
+        }
+    }
+
     /// The source in words, or nothing for a formula or an exact count.
     pub fn note(self) -> String {
         match self {
@@ -61,6 +72,18 @@ impl Test {
     pub fn new(score: impl Into<Described>, p_value: f64, n: usize, null: Null) -> Self {
         let Described { score, detail } = score.into();
         Self { score, p_value: p_value.clamp(SMALLEST_P, 1.0), n, null, detail }
+    }
+
+    /// This test of independent rows, with the verdict on rows that are not. Both must reject.
+    #[must_use]
+    pub fn allowing(self, verdict: Option<Verdict>) -> Self {
+        let Some(verdict) = verdict else { return self };
+        Self::new(
+            verdict.widen(self.described(), self.n),
+            self.p_value.max(verdict.p_value),
+            self.n,
+            self.null,
+        )
     }
 
     /// The score with its detail.

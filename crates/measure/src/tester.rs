@@ -1,9 +1,12 @@
 //! From a query about a frame to its answer.
 
+use std::sync::OnceLock;
+
 use crate::permutation::SimulatedNull;
+use crate::related::{self, Prepared, Verdict};
 use crate::{
-    ConditionalModel, ConditionalTest, Error, Frame, Gain, PairMeasure, Report, Sample, Scorer,
-    Side, Significance, Structure, Test, with_sides,
+    ConditionalModel, ConditionalTest, Error, Frame, Gain, Memory, PairMeasure, Report, Sample,
+    Scorer, Side, Significance, Structure, Test, with_sides,
 };
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
@@ -82,6 +85,7 @@ pub struct Tester<'t, M: PairMeasure> {
     significance: Significance<'t>,
     scorer: Scorer<'t, M>,
     shared_null: Option<SimulatedNull>,
+    prepared: Vec<OnceLock<Prepared>>,
 }
 
 impl<'t, M: PairMeasure> Tester<'t, M> {
@@ -96,7 +100,8 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         significance: Significance<'t>,
     ) -> Result<Self, Error> {
         let scorer = measure.bind(frame.filled())?;
-        Ok(Self { measure, frame, significance, scorer, shared_null: None })
+        let prepared = frame.series().iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { measure, frame, significance, scorer, shared_null: None, prepared })
     }
 
     /// Prepares for so many pairs of single columns. What is affordable is then judged for all of
@@ -116,14 +121,14 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             let null = permutations.with_count(SHARED_PERMUTATIONS).simulate(self.measure, rows);
             self.shared_null = Error::split(null)?.ok();
         }
-        self.significance =
-            self.significance.settled(structure, is_quick(USUAL_PERMUTATIONS * pairs as f64));
+        self.significance = self.significance.settled(is_quick(USUAL_PERMUTATIONS * pairs as f64));
         Ok(self)
     }
 
     /// Frees what the measure has learnt of the columns.
     pub fn forget_columns(&mut self) {
         self.scorer.forget();
+        self.prepared.fill_with(OnceLock::new);
     }
 
     /// Scores and tests some columns.
@@ -164,20 +169,76 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
         let count = self.significance.permutations().map_or(0, |permutations| permutations.count());
         let is_quick = is_quick(self.measure, rows, columns, count);
-        self.significance.settled(self.frame.structure(), is_quick)
+        self.significance.settled(is_quick)
+    }
+
+    /// Whether the plain test fails for two sides. Each pair is judged for itself.
+    fn has_memory(&self, x: &[usize], y: &[usize]) -> bool {
+        let memory = |side: &[usize]| {
+            let all = side.iter().filter_map(|&column| self.frame.series().get(column));
+            all.map(|series| series.memory()).max().unwrap_or_default()
+        };
+        *self.frame.structure() != Structure::Independent && memory(x).matters(memory(y))
+    }
+
+    /// The given columns on their complete rows, which are independent unless two sides have memory.
+    fn sample(&self, columns: &[usize], has_memory: bool) -> Result<Sample<'t>, Error> {
+        let sample = self.frame.complete(columns)?;
+        if has_memory { Ok(sample) } else { sample.structured(Structure::Independent) }
+    }
+
+    /// What the rows say of two columns. Those without gaps are prepared once.
+    fn verdict(&self, x: usize, y: usize, both: &Sample<'_>) -> Option<Verdict> {
+        let structure = both.structure();
+        let memories = [x, y].map(|column| self.frame.series()[column].memory());
+        if *structure == Structure::Independent
+            || matches!(self.significance, Significance::Skip)
+            || memories == [Memory::Clock; 2]
+        {
+            return None;
+        }
+        let own = [OnceLock::new(), OnceLock::new()];
+        let cells = if both.rows() == self.frame.rows() {
+            [&self.prepared[x], &self.prepared[y]]
+        } else {
+            own.each_ref()
+        };
+        let [x, y] = [0, 1]
+            .map(|side| cells[side].get_or_init(|| Prepared::new(both.column(side), structure)));
+        Some(match memories {
+            [Memory::Clock, _] => y.drift(x),
+            [_, Memory::Clock] => x.drift(y),
+            _ => x.verdict(y, structure),
+        })
     }
 
     fn pair(&self, x: usize, y: usize) -> Result<Report, Error> {
-        let Some(keep) = self.frame.complete_rows(&[x, y])? else {
+        let keep = self.frame.complete_rows(&[x, y])?;
+        if self.has_memory(&[x], &[y]) {
+            let both = self.sample(&[x, y], true)?;
+            let [x_side, y_side] = both.split_at(1)?;
+            let test = |x_side: Side<'_, _>, y_side: Side<'_, _>| {
+                self.sides(x_side, y_side, self.verdict(x, y, &both))
+            };
+            return if keep.is_none() {
+                self.scorer.with_columns(x, y, test)
+            } else {
+                with_sides(self.measure, &x_side, &y_side, test)
+            };
+        }
+        if *self.frame.structure() != Structure::Independent && !self.significance.takes_formula() {
+            return self.between(&[x], &[y]);
+        }
+        let Some(keep) = keep else {
             return self.scorer.with_columns(x, y, |x, y| match &self.shared_null {
                 Some(null) if is_untied(x) && is_untied(y) => {
                     Ok(null.test(self.measure, x, y)?.into())
                 }
-                _ => self.sides(x, y),
+                _ => self.sides(x, y, None),
             });
         };
         let filled = self.frame.filled();
-        if self.significance.takes_formula(filled.structure())
+        if self.significance.takes_formula()
             && let Some(test) =
                 self.measure.test_kept_rows(filled.column(x), filled.column(y), &keep)
         {
@@ -187,20 +248,28 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn between(&self, x: &[usize], y: &[usize]) -> Result<Report, Error> {
-        let [x, y] = self.frame.sides(x, y)?;
-        with_sides(self.measure, &x, &y, |x, y| self.sides(x, y))
+        let [x, y] = self.sample(&[x, y].concat(), self.has_memory(x, y))?.split_at(x.len())?;
+        with_sides(self.measure, &x, &y, |x, y| {
+            self.sides(x, y, related::of_samples(x.sample, Some(y.sample)))
+        })
     }
 
-    fn sides(&self, x: Side<'_, M::Summary>, y: Side<'_, M::Summary>) -> Result<Report, Error> {
+    fn sides(
+        &self,
+        x: Side<'_, M::Summary>,
+        y: Side<'_, M::Summary>,
+        verdict: Option<Verdict>,
+    ) -> Result<Report, Error> {
         let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
-        let test = significance.test_sides(self.measure, x, y)?;
+        let test = significance.test_sides(self.measure, x, y, verdict)?;
         Report::new(test, x.rows(), || self.measure.describe(x, y))
     }
 
     /// Rearranging the rows would cut a column's links with the given ones too, so only a formula
     /// can test this.
     fn remaining(&self, x: usize, y: usize, given: &[usize]) -> Result<Report, Error> {
-        let [pair, given] = self.frame.sides(&[x, y], given)?;
+        let all = self.sample(&[&[x, y], given].concat(), self.has_memory(&[x], &[y]))?;
+        let [pair, given] = all.split_at(2)?;
         let [x, y] = pair.split_at(1)?;
         let test = self.measure.test_given(&x, &y, &given)?;
         let is_tested = !matches!(self.significance, Significance::Skip);
@@ -208,10 +277,13 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
-        let set = self.frame.complete(columns)?;
+        let has_memory =
+            (1..columns.len()).any(|end| self.has_memory(&columns[..end], &columns[end..=end]));
+        let set = self.sample(columns, has_memory)?;
         set.require_several_columns()?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
+        let test = test.map(|test| test.allowing(related::of_samples(&set, None)));
         Report::new(test, set.rows(), || measure.describe(&set))
     }
 

@@ -16,6 +16,7 @@ mod gallery;
 mod mcde;
 mod other;
 mod rdc;
+pub mod series;
 
 use ndarray::{Array2, ArrayView1, ShapeBuilder};
 

@@ -1,7 +1,7 @@
 //! Pairs a block at a time, for Dask.
 
-use depmeter::Error;
 use depmeter::analysis::Screen;
+use depmeter::{Error, Memory, Structure};
 use pyo3::prelude::*;
 
 use crate::findings::Findings;
@@ -19,9 +19,11 @@ pub(crate) struct Blocks {
     second_start: usize,
     /// The pairs of the whole table.
     total: u64,
+    /// The structure of its rows and the memory of each column, as JSON.
+    related: String,
 }
 
-/// The pairs of a table, from the screens that `spread` yields for its usable columns and any group.
+/// The pairs of a table, from the screens that `spread` yields for its usable and given columns.
 #[pyfunction]
 pub(crate) fn spread_pairs<'py>(
     py: Python<'py>,
@@ -33,11 +35,13 @@ pub(crate) fn spread_pairs<'py>(
     let study = table.study()?;
     let study = options.run(py, |_| study())?.permutations(options.permutations);
     let frame = study.frame().map_err(value_error)?;
-    let columns = frame.series().iter().chain(study.groups()).map(|series| to_python(py, series));
+    let columns = frame.series().iter().map(|series| to_python(py, series));
     let columns = columns.collect::<PyResult<Vec<_>>>()?;
+    let memories = Vec::from_iter(frame.series().iter().map(|series| series.memory()));
+    let related = serde_json::to_string(&(frame.structure(), memories)).map_err(value_error)?;
     let measure = options.measure()?;
     let mut merged: Option<Screen> = None;
-    for part in spread.call1((columns, frame.rows()))?.try_iter()? {
+    for part in spread.call1((columns, frame.rows(), related))?.try_iter()? {
         let part: Screen =
             serde_json::from_str(&part?.extract::<String>()?).map_err(value_error)?;
         match &mut merged {
@@ -61,11 +65,21 @@ pub(crate) fn screen(
     keep: Keep,
     options: Options,
 ) -> PyResult<String> {
-    let Blocks { first_width, first_start, second_start, total } = blocks;
+    let Blocks { first_width, first_start, second_start, total, related } = blocks;
+    let (structure, memories): (Structure, Vec<Memory>) =
+        serde_json::from_str(&related).map_err(value_error)?;
+    let table_given = table.given.len();
     let (study, measure) = (table.study()?, options.measure()?);
     options.run(py, |progress| {
         let study = options.apply(study()?, progress);
         let width = study.places().len();
+        let given = &memories[memories.len() - table_given..];
+        let own = [
+            &memories[first_start..][..first_width],
+            &memories[second_start..][..width - first_width],
+            given,
+        ];
+        let study = study.related(structure, &own.concat());
         let second = if first_width < width { first_width..width } else { 0..width };
         let ranges = [0..first_width, second];
         let mut screen = study.screen(&measure.pair(), &keep.options(), ranges, total)?;

@@ -29,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
-    use super::questions::{columns, graph, measures, pairs, score, search, select};
+    use super::questions::{columns, graph, lags, measures, pairs, score, search, select};
     #[pymodule_export]
     use super::reading::File;
     #[pymodule_export]

@@ -98,6 +98,17 @@ pub(crate) fn graph<'py>(
 }
 
 #[pyfunction]
+pub(crate) fn lags<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
+    max_lag: Option<usize>,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let measure = options.measure()?;
+    ask(py, &table, &options, |study| study.lags(&measure.pair(), max_lag))
+}
+
+#[pyfunction]
 pub(crate) fn select<'py>(
     py: Python<'py>,
     table: Table<'_>,

@@ -18,8 +18,10 @@ pub(crate) struct Table<'py> {
     columns: Vec<usize>,
     against: Vec<usize>,
     target: Option<usize>,
-    given: Vec<usize>,
+    pub(crate) given: Vec<usize>,
     exclude: Vec<usize>,
+    independent: bool,
+    time: Option<usize>,
     ordered: bool,
     group: Option<usize>,
 }
@@ -93,6 +95,8 @@ impl Table<'_> {
             target: self.target,
             given: self.given.clone(),
             exclude: self.exclude.clone(),
+            independent: self.independent,
+            time: self.time,
             ordered: self.ordered,
             group: self.group,
             ..Scope::default()

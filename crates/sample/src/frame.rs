@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::column::kept;
 use crate::{Error, Sample, Series, Structure};
 
 /// A table with missing values. It knows which rows a question about some columns uses.
@@ -51,6 +50,15 @@ impl<'a> Frame<'a> {
             grouped: groups.present.clone(),
             ..self
         })
+    }
+
+    /// Says how the rows relate.
+    ///
+    /// # Errors
+    ///
+    /// If its codes are of another length than the columns.
+    pub fn structured(self, structure: Structure) -> Result<Self, Error> {
+        Ok(Self { filled: self.filled.structured(structure)?, ..self })
     }
 
     /// How the rows relate.
@@ -110,10 +118,7 @@ impl<'a> Frame<'a> {
         if !keep.contains(&true) {
             return Err(Error::undefined("no row has a value in all of these columns"));
         }
-        let mut structure = all.structure().clone();
-        if let Structure::Grouped(codes) = &mut structure {
-            *codes = kept(codes, keep).into();
-        }
+        let structure = all.structure().filtered(keep);
         let columns: Result<Vec<_>, _> =
             all.columns().map(|column| column.filtered(keep)).collect();
         Sample::new(columns?)?.structured(structure)

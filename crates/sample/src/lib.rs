@@ -39,7 +39,7 @@ pub use input::{AsSample, Number};
 pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
-pub use structure::Structure;
+pub use structure::{Memory, Structure};
 pub use unusable::{Unusable, name_words, names_an_identifier};
 
 /// From this many rows, a pass over a column is worth handing to another thread.

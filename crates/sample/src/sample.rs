@@ -160,8 +160,8 @@ impl<'a> Sample<'a> {
     /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn structured(self, structure: Structure) -> Result<Self, Error> {
-        match &structure {
-            Structure::Grouped(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
+        match structure.codes() {
+            Some(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
                 column: "groups".to_owned(),
                 expected: self.rows(),
                 found: codes.len(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::column::Data;
-use crate::{Column, Error, Sample};
+use crate::{Column, Error, Memory, Sample};
 
 /// The values of a column. `None` or NaN is a missing value.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +32,7 @@ pub struct Series<'a> {
     /// Absent if no value is missing.
     pub(crate) present: Option<Arc<[bool]>>,
     is_time: bool,
+    memory: Memory,
     pub(crate) is_index: bool,
     labels: Arc<[String]>,
 }
@@ -129,6 +130,29 @@ impl<'a> Series<'a> {
     #[must_use]
     pub fn with_labels(self, labels: Vec<String>) -> Self {
         Self { labels: labels.into(), ..self }
+    }
+
+    /// Says how far this column follows the structure of the rows.
+    #[must_use]
+    pub fn with_memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// What [`with_memory`](Self::with_memory) has said.
+    pub fn memory(&self) -> Memory {
+        self.memory
+    }
+
+    /// The column whose row i is row `rows[i]` of this one.
+    ///
+    /// # Panics
+    ///
+    /// If a row is out of range.
+    pub fn gathered(&self, rows: &[u32]) -> Series<'static> {
+        let mut series = Series::from(self.column().gathered(rows, false));
+        series.present =
+            self.present.as_ref().map(|present| depmeter_copula::gather(present, rows).into());
+        self.marked_alike(series)
     }
 
     /// The name.
@@ -238,13 +262,15 @@ impl<'a> Series<'a> {
     pub(crate) fn marked_alike<'o>(&self, other: Series<'o>) -> Series<'o> {
         Series {
             is_time: self.is_time,
+            memory: self.memory,
             is_index: self.is_index,
             labels: self.labels.clone(),
             ..other
         }
     }
 
-    pub(crate) fn column(&self) -> &Column<'a> {
+    /// All rows, with any value in the gaps.
+    pub fn column(&self) -> &Column<'a> {
         self.filled.column(0)
     }
 
@@ -270,6 +296,7 @@ impl<'a> From<Column<'a>> for Series<'a> {
             filled: column.into(),
             present: None,
             is_time: false,
+            memory: Memory::default(),
             is_index: false,
             labels: Arc::default(),
         }

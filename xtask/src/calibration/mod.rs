@@ -1,6 +1,7 @@
 //! `cargo xtask calibration`
 
 mod cell;
+mod rows;
 mod scores;
 
 use anyhow::{Result, ensure};
@@ -129,6 +130,8 @@ impl Calibration {
                 "# Calibration".to_owned(),
                 about.to_owned(),
                 summary.markdown(),
+                "## Rows that are not independent".to_owned(),
+                rows::table(self.effort, seed)?.markdown(),
                 "## The score of ardc".to_owned(),
                 scores::table(seed)?.markdown(),
             ],

@@ -2,6 +2,7 @@
 
 mod columns;
 mod graph;
+mod lags;
 mod measures;
 mod pairs;
 mod score;
@@ -27,6 +28,8 @@ pub(crate) enum Command {
     Score(score::Score),
     /// List the links that no other columns explain away
     Graph(graph::Graph),
+    /// Find which series leads which, and by how many rows
+    Lags(lags::Lags),
     /// Choose the columns that together explain a target
     Select(select::Select),
     /// Find sets of columns that are dependent as no smaller set is
@@ -44,6 +47,7 @@ impl Command {
         let has_links = matches!(self, Self::Graph(_));
         anyhow::ensure!(has_links || common.format != Format::Dot, "--format dot is for `graph`");
         match self {
+            Self::Lags(lags) => lags.run(common),
             Self::Graph(graph) => graph.run(common),
             Self::Pairs(pairs) => pairs.run(common),
             Self::Score(score) => score.run(common),

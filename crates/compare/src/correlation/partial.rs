@@ -1,7 +1,7 @@
 //! The classical partial correlation.
 
 use depmeter_cca::{Basis, DEFAULT_TOLERANCE, Factor};
-use depmeter_measure::{Column, Error, Sample, Test};
+use depmeter_measure::{Column, Error, Sample, Structure, Test, related};
 use ndarray::s;
 
 use super::interval::with_interval;
@@ -68,5 +68,28 @@ pub(super) fn test(
     let (r, left) = (residuals[0].dot(&residuals[1]).clamp(-1.0, 1.0), rows - basis.kept.len());
     let mut test = student_test(with_interval(r, noise(r), left as f64 - 3.0), left);
     test.n = rows;
-    Ok(test)
+    if *pair.structure() == Structure::Independent {
+        return Ok(test);
+    }
+    let of_rows = |side: usize| {
+        let weights =
+            basis.weights.dot(&basis.vectors.t().dot(&coordinates.slice(s![1.., terms + side])));
+        let fitted = |row: usize| {
+            let indicators = categories.iter().map(|&(ranks, own)| f64::from(ranks[row] == own));
+            indicators
+                .chain(numbers.iter().map(|values| values[row]))
+                .zip(&weights)
+                .map(|(value, weight)| value * weight)
+                .sum::<f64>()
+        };
+        [Vec::from_iter((0..rows).map(|row| numbers[numbers.len() - 2 + side][row] - fitted(row)))]
+    };
+    let numbers: Vec<&[f64]> = numbers.iter().map(Vec::as_slice).collect();
+    let (given, values) = numbers.split_at(numbers.len() - 2);
+    let fit = related::Fitted {
+        values: [values[0], values[1]],
+        remainders: [&of_rows(0), &of_rows(1)],
+        given,
+    };
+    Ok(test.allowing(fit.verdict(pair.structure())))
 }

@@ -2,12 +2,14 @@
 
 mod columns;
 mod graph;
+mod lags;
 mod pairs;
 mod score;
 mod sets;
 
+use depmeter_analysis::{Declared, Groups, Rows};
 use depmeter_measure::{DEFAULT_SEED, Permutations, Progress, Significance};
-use depmeter_sample::{Error, Frame, Series};
+use depmeter_sample::{Error, Frame, Memory, Series, Structure};
 use depmeter_table::Table;
 
 pub use columns::columns;
@@ -32,6 +34,10 @@ pub struct Scope {
     pub given: Vec<usize>,
     /// Columns to leave out, where none are named.
     pub exclude: Vec<usize>,
+    /// Takes each row as a separate observation. By default the study finds out.
+    pub independent: bool,
+    /// The column that is the clock.
+    pub time: Option<usize>,
     /// Whether the rows are a time series.
     pub ordered: bool,
     /// Rows that share a value of this column belong together.
@@ -48,7 +54,8 @@ pub struct Study<'a> {
     series: Vec<Series<'a>>,
     places: Vec<usize>,
     given: Vec<Series<'a>>,
-    groups: Option<Series<'a>>,
+    clock: Option<Series<'a>>,
+    related: Rows,
     names: Vec<String>,
     rows: usize,
     form: String,
@@ -63,12 +70,8 @@ impl<'a> Study<'a> {
     ///
     /// # Errors
     ///
-    /// If one of them is not in the table or cannot be read, or if the rows are said to be both
-    /// ordered and grouped.
+    /// If one of them is not in the table or cannot be read, or those of [`Rows::find`].
     pub fn new(table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
-        if scope.ordered && scope.group.is_some() {
-            return Err(Error::table("rows are either ordered or grouped; give one of the two"));
-        }
         let columns = table.columns.len();
         let take = |index: usize| {
             let column = table.columns.get(index).ok_or(Error::NoSuchColumn { index, columns })?;
@@ -78,14 +81,15 @@ impl<'a> Study<'a> {
         places.extend(scope.target.filter(|target| !places.contains(target)));
         places.extend(&scope.against);
         let mut series = places.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
-        let given = scope.given.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
+        let mut given =
+            scope.given.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
         if let Some(&place) = scope.given.iter().find(|place| places.contains(place)) {
             let name = &table.columns[place].name;
             return Err(Error::table(format!(
                 "column `{name}` is both scored and given; name it once"
             )));
         }
-        let groups = scope.group.map(take).transpose()?;
+        scope.group.into_iter().chain(scope.time).try_for_each(|place| take(place).map(drop))?;
 
         let mut remarks = Vec::new();
         if scope.columns.is_empty() && scope.against.is_empty() {
@@ -102,13 +106,32 @@ impl<'a> Study<'a> {
             }
         }
         remarks.extend(columns::guesses(&table, &[&places[..], &scope.given].concat()));
+
+        let readable: Vec<_> =
+            table.columns.iter().map(|column| column.series.as_ref().ok()).collect();
+        let &Scope { independent, ordered, time, group, .. } = scope;
+        let related = Rows::find(&readable, Declared { independent, ordered, time, group })?;
+        let mut clock = related.clock.map(take).transpose()?;
+        let all = series.iter_mut().zip(&places).chain(given.iter_mut().zip(&scope.given));
+        for (series, &place) in all.chain(clock.iter_mut().zip(&related.clock)) {
+            let arranged = related
+                .order
+                .as_ref()
+                .map_or_else(|| series.clone(), |order| series.gathered(order));
+            *series = arranged.with_memory(related.memories[place]);
+        }
+        let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
+        if !ordered && time.is_none() && group.is_none() && is_related(&related, &series) {
+            remarks.push(Remark::Rows(describe(&related, &names)));
+        }
         Ok(Self {
             scope: scope.clone(),
             series,
             places,
             given,
-            groups,
-            names: table.columns.into_iter().map(|column| column.name).collect(),
+            clock,
+            related,
+            names,
             rows: table.rows,
             form: table.form,
             remarks,
@@ -125,7 +148,7 @@ impl<'a> Study<'a> {
     }
 
     /// Takes every p-value from so many permutations, or with 0 gives none. `None` takes a formula
-    /// where one holds, and otherwise permutes if that is quick or the rows are not independent.
+    /// where one holds, and otherwise permutes if that is quick.
     #[must_use]
     pub fn permutations(self, permutations: Option<usize>) -> Self {
         Self { permutations, ..self }
@@ -142,7 +165,8 @@ impl<'a> Study<'a> {
         Study {
             series: self.series.iter().map(Series::to_static).collect(),
             given: self.given.iter().map(Series::to_static).collect(),
-            groups: self.groups.as_ref().map(Series::to_static),
+            clock: self.clock.as_ref().map(Series::to_static),
+            related: self.related,
             progress: None,
             scope: self.scope,
             places: self.places,
@@ -165,11 +189,15 @@ impl<'a> Study<'a> {
         let Self { rows, form, .. } = self;
         let mut parts = vec![format!("Read {rows} rows and {} columns ({form})", self.names.len())];
         parts.extend(self.remarks.iter().map(|remark| remark.describe(self.scope.spelling)));
-        parts.push(match &self.groups {
-            Some(groups) => format!("rows taken as grouped by {}", groups.name()),
-            None if self.scope.ordered => "rows taken as ordered".to_owned(),
-            None => "rows taken as independent".to_owned(),
-        });
+        if !self.remarks.iter().any(|remark| matches!(remark, Remark::Rows(_))) {
+            let Scope { ordered, time, group, .. } = self.scope;
+            let is_declared = ordered || time.is_some() || group.is_some();
+            parts.push(if is_declared {
+                describe(&self.related, &self.names)
+            } else {
+                "rows taken as independent".to_owned()
+            });
+        }
         parts.join("; ") + "."
     }
 
@@ -178,9 +206,15 @@ impl<'a> Study<'a> {
         &self.places
     }
 
-    /// The column whose values say which rows belong together.
-    pub fn groups(&self) -> Option<&Series<'a>> {
-        self.groups.as_ref()
+    /// Replaces what was found of the rows, for a part of a table whose whole has been studied. There
+    /// is a memory for each column of the [`frame`](Self::frame).
+    #[must_use]
+    pub fn related(mut self, structure: Structure, memories: &[Memory]) -> Self {
+        for (series, &memory) in self.series.iter_mut().chain(&mut self.given).zip(memories) {
+            *series = series.clone().with_memory(memory);
+        }
+        self.related.structure = structure;
+        self
     }
 
     /// The columns in use: those that the scope names, in its order, then any others, and last the
@@ -197,12 +231,8 @@ impl<'a> Study<'a> {
     }
 
     fn frame_of_any_width(&self) -> Result<Frame<'a>, Error> {
-        let frame = Frame::new([&self.series[..], &self.given].concat())?;
-        match &self.groups {
-            Some(groups) => frame.grouped(groups),
-            None if self.scope.ordered => Ok(frame.ordered()),
-            None => Ok(frame),
-        }
+        Frame::new([&self.series[..], &self.given].concat())?
+            .structured(self.related.structure.clone())
     }
 
     /// The place of the target in the frame.
@@ -246,4 +276,25 @@ impl<'a> Study<'a> {
     fn findings(&self) -> Findings {
         Findings { names: self.names.clone(), ..Findings::default() }
     }
+}
+
+/// Whether the structure of the rows changes the test of any two of some columns.
+fn is_related(rows: &Rows, series: &[Series<'_>]) -> bool {
+    let mut memories: Vec<Memory> = series.iter().map(Series::memory).collect();
+    memories.sort_unstable();
+    rows.structure != Structure::Independent
+        && matches!(memories[..], [.., second, most] if second.matters(most))
+}
+
+fn describe(rows: &Rows, names: &[String]) -> String {
+    let grouped = match rows.groups {
+        Some(Groups::Column(group)) => Some(format!("grouped by {}", names[group])),
+        Some(Groups::Copies) => Some("groups of exact copies".to_owned()),
+        None => None,
+    };
+    let ordered = rows.structure.is_ordered().then(|| match rows.clock {
+        Some(clock) => format!("ordered by {}", names[clock]),
+        None => "ordered".to_owned(),
+    });
+    format!("rows taken as {}", Vec::from_iter(grouped.into_iter().chain(ordered)).join(" and "))
 }

@@ -144,7 +144,7 @@ impl Study<'_> {
         options: &PairsOptions,
         is_signed: bool,
     ) -> Result<Findings, Error> {
-        let Screened { mut pairs, total, untested, .. } = screened;
+        let Screened { mut pairs, total, untested, floored, .. } = screened;
         let mut findings = self.findings();
         if untested > 0 && self.tests_pairs(options) {
             let remark = Remark::Untested(untested);
@@ -154,7 +154,11 @@ impl Study<'_> {
             findings.remarks.push(remark);
         }
         if let Some(fdr) = options.fdr().filter(|_| pairs.is_empty()) {
-            findings.remarks.push(Remark::NoDiscovery(fdr));
+            findings.remarks.push(if floored > 0 {
+                Remark::Unreachable { rate: fdr, pairs: total }
+            } else {
+                Remark::NoDiscovery(fdr)
+            });
         }
         match &matrix {
             Some(matrix) if options.layout == Layout::Matrix => {

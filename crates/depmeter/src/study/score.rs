@@ -1,6 +1,6 @@
 //! One question, under several measures.
 
-use depmeter_measure::{Error, Null, PairMeasure, Query, Report, Tester, is_quick};
+use depmeter_measure::{Error, PairMeasure, Query, Report, Tester, is_quick};
 
 use super::Study;
 use crate::{AnyPair, Findings, Measure, Spelling, Takes};
@@ -161,7 +161,7 @@ impl Study<'_> {
         {
             parts.extend(self.order_note([x, y]));
         }
-        parts.extend(report.null.map(Null::note).filter(|source| !source.is_empty()));
+        parts.extend(Some(report.note()).filter(|note| !note.is_empty()));
         if report.null.is_none() && self.permutations.is_none() {
             let option = self.scope.spelling.option("permutations", 999);
             parts.push(format!("for a p-value pass {option}"));

@@ -15,9 +15,9 @@ permutations
     used where one holds, and otherwise permutations if they are quick.
 threads
     How many threads to use. The default is all.
-ordered, group
-    Say that the rows are a time series, or that rows with the same value of `group` belong
-    together. Ordinary p-values are far too small for such rows.
+independent, ordered, time, group
+    Say that each row is a separate observation, that the rows are a time series, which column is its
+    clock, or that rows with the same value of `group` belong together. The default finds out.
 na, keep, categorical, numeric
     Values that are missing or never missing, and columns to read as categories or as numbers.
 
@@ -32,7 +32,7 @@ keep_totals, skip, header, separator, encoding, decimal, dates, sheet
 from ._monitor import Estimate, Monitor
 from ._native import __version__
 from ._scores import Result, joint, measures, score
-from ._tables import columns, graph, pairs, search, select
+from ._tables import columns, graph, lags, pairs, search, select
 
 __all__ = [
     "Estimate",
@@ -42,6 +42,7 @@ __all__ = [
     "columns",
     "graph",
     "joint",
+    "lags",
     "measures",
     "pairs",
     "score",

@@ -60,6 +60,18 @@ def columns(data: Any, default: str) -> list[Column]:
     ]
 
 
+def index(data: Any) -> list[Column]:
+    """The levels of a pandas index that may say how the rows relate: times, and those with a name."""
+    if library(data) != "pandas" or not hasattr(getattr(data, "index", None), "nlevels"):
+        return []
+    levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    return [
+        column_or_unusable(str(level.name or "index"), level)._replace(is_index=True)
+        for level in levels
+        if level.name is not None or hasattr(level, "to_period") or hasattr(level, "to_timestamp")
+    ]
+
+
 def aligned(data: Any, reference: Any) -> Any:
     """pandas rows in the order of `reference`, if both have the same labels in another order."""
     if not all(library(one) == "pandas" and hasattr(one, "reindex") for one in (data, reference)):

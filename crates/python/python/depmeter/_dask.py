@@ -20,15 +20,15 @@ class _Block:
     """Some columns. Dask does not look into such a class for tasks."""
 
     def __init__(self, start: int, columns: list[Column], shared: list[Column]) -> None:
-        #: Every task needs the shared columns: the given ones, and then any group.
+        #: Every task needs the shared columns: the given ones.
         self.start, self.columns, self.shared = start, columns, shared
 
 
 class _Settings:
     def __init__(
-        self, table: _input.Table, total: int, keep: _input.Keep, options: _input.Options
+        self, related: str, total: int, keep: _input.Keep, options: _input.Options
     ) -> None:
-        self.ordered, self.given = table.ordered, len(table.given)
+        self.related = related
         self.total, self.keep, self.options = total, keep, options
 
 
@@ -40,10 +40,11 @@ def screens(
     options: _input.Options,
     prepared: list[dict[str, Any]],
     rows: int,
+    related: str,
 ) -> Iterator[str]:
-    """The result of each task, as it comes in. The given columns and any group come last."""
+    """The result of each task, as it comes in. The given columns come last."""
     columns = [Column(**column) for column in prepared]
-    width = len(columns) - len(table.given) - (table.group is not None)
+    width = len(columns) - len(table.given)
     columns, shared = columns[:width], columns[width:]
     slots = max(sum(client.nthreads().values()), 1)
     if block is None:
@@ -52,7 +53,7 @@ def screens(
         raise ValueError(f"block must be at least 1, not {block}")
     # Dask already runs a task on each of a worker's threads.
     options = options._replace(threads=1 if options.threads is None else options.threads)
-    settings = _Settings(table, math.comb(len(columns), 2), keep, options)
+    settings = _Settings(related, math.comb(len(columns), 2), keep, options)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         # As tasks, unlike scattered data, blocks stay with the scheduler and outlive a worker.
@@ -81,11 +82,12 @@ def _screen(first: _Block, second: _Block, settings: _Settings) -> str:
         [_aligned(column) for column in columns + first.shared],
         _input.reading({}, is_frame=False),
         range(len(columns)),
-        ordered=settings.ordered,
-        given=range(len(columns), len(columns) + settings.given),
-        group=len(columns) + settings.given if len(first.shared) > settings.given else None,
+        independent=True,
+        given=range(len(columns), len(columns) + len(first.shared)),
     )
-    blocks = _input.Blocks(len(first.columns), first.start, second.start, settings.total)
+    blocks = _input.Blocks(
+        len(first.columns), first.start, second.start, settings.total, settings.related
+    )
     return _native.screen(table, blocks, settings.keep, settings.options)
 
 

@@ -35,6 +35,8 @@ class Table(NamedTuple):
     target: int | None = None
     given: Sequence[int] = ()
     exclude: Sequence[int] = ()
+    independent: bool = False
+    time: int | None = None
     ordered: bool = False
     group: int | None = None
     #: A table that was read from a file. Its columns come before the arrays.
@@ -53,6 +55,7 @@ class Blocks(NamedTuple):
     first_start: int
     second_start: int
     total: int
+    related: str
 
 
 class Options(NamedTuple):

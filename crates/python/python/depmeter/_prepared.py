@@ -2,17 +2,26 @@
 
 import os
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _columns, _input, _native
 
 
+class Rows(NamedTuple):
+    """What a caller says of how the rows relate."""
+
+    independent: bool
+    ordered: bool
+    time: Any
+    group: Any
+
+
 class Prepared:
     """A frame, an array or the path of a file. A column that is given by its values joins it."""
 
-    def __init__(self, data: Any, settings: dict[str, Any]) -> None:
+    def __init__(self, data: Any, settings: dict[str, Any], with_index: bool = True) -> None:
         self._data = data
         self.library = _columns.library(data)
         reading = _input.reading(settings, self.library != "numpy")
@@ -26,14 +35,26 @@ class Prepared:
             self.labels = [label for label, _ in labelled]
             arrays = [_columns.column_or_unusable(str(label), values) for label, values in labelled]
             self.table = _input.Table(arrays, reading)
-        self.table = self.table._replace(
-            columns=self.places(settings.pop("columns", None), "columns"),
-            exclude=self.places(settings.pop("exclude", None), "exclusion"),
-        )
+        columns = self.places(settings.pop("columns", None), "columns")
+        exclude = self.places(settings.pop("exclude", None), "exclusion")
+        for index in _columns.index(data) if with_index else []:
+            exclude.append(len(self.labels))
+            self.labels.append(index.name)
+            self.table.arrays.append(index)
+        self.table = self.table._replace(columns=columns, exclude=exclude)
 
-    def scoped(self, *, target: Any = None, ordered: bool, group: Any) -> _input.Table:
+    def scoped(self, rows: Rows, target: Any = None) -> _input.Table:
+        places = {
+            "target": self.place(target, "target"),
+            "time": self.place(rows.time, "time"),
+            "group": self.place(rows.group, "group"),
+        }
         return self.table._replace(
-            target=self.place(target, "target"), ordered=ordered, group=self.place(group, "group")
+            target=places["target"],
+            time=places["time"],
+            group=places["group"],
+            independent=rows.independent,
+            ordered=rows.ordered,
         )
 
     def given(self, wanted: Any) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from . import _columns, _findings, _input, _native
+from ._prepared import Rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +63,9 @@ def score(
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Result:
@@ -83,7 +86,7 @@ def score(
     is_list = isinstance(given, list | tuple) and any(hasattr(one, "shape") for one in given)
     parts = [] if given is None else given if is_list else [given]
     known = [one for part in parts for one in _columns.columns(_columns.aligned(part, x), "given")]
-    return _answer(*sides, known, reading, ordered, _columns.aligned(group, x), options)
+    return _answer(*sides, known, reading, Rows(independent, ordered, time, group), x, options)
 
 
 def joint(
@@ -93,7 +96,9 @@ def joint(
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Result:
@@ -107,7 +112,9 @@ def joint(
     reading = _input.reading(settings, _columns.library(table) != "numpy")
     options = _input.options(measure, settings, seed, permutations, threads)
     columns = _columns.columns(table, "table")
-    return _answer(columns, [], [], reading, ordered, _columns.aligned(group, table), options)
+    return _answer(
+        columns, [], [], reading, Rows(independent, ordered, time, group), table, options
+    )
 
 
 def measures() -> dict[str, str]:
@@ -125,16 +132,28 @@ def _answer(
     y: list[_columns.Column],
     given: list[_columns.Column],
     reading: _input.Reading,
-    ordered: bool,
-    group: Any,
+    rows: Rows,
+    reference: Any,
     options: _input.Options,
 ) -> Result:
     width = len(x) + len(y)
     arrays = x + y + given
-    table = _input.Table(arrays, reading, range(len(x)), range(len(x), width), ordered=ordered)
-    table = table._replace(given=range(width, len(arrays)))
-    if group is not None:
-        table = table._replace(arrays=[*arrays, _columns.column("group", group)], group=len(arrays))
+    known = range(width, len(arrays))
+    places: dict[str, Any] = {}
+    for role, values in (("time", rows.time), ("group", rows.group)):
+        if values is not None:
+            places[role] = len(arrays)
+            arrays.append(_columns.column(role, _columns.aligned(values, reference)))
+    table = _input.Table(
+        arrays + _columns.index(reference),
+        reading,
+        range(len(x)),
+        range(len(x), width),
+        given=known,
+        independent=rows.independent,
+        ordered=rows.ordered,
+        **places,
+    )
     findings = _native.score(table, options)
     _findings.warn(findings, depth=2)
     row = {name: one for name, (one,) in _findings.fields(findings).items()}

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from . import _findings, _input, _native
-from ._prepared import Prepared
+from ._prepared import Prepared, Rows
 
 
 def columns(table: Any, **reading: Any) -> Any:
@@ -14,7 +14,7 @@ def columns(table: Any, **reading: Any) -> Any:
     >>> depmeter.columns({"size": [1.5, None, 2.5], "site": ["a", "b", "a"]}).kind.tolist()
     ['numbers', 'categories']
     """
-    data = Prepared(table, reading)
+    data = Prepared(table, reading, with_index=False)
     if reading:
         raise TypeError(f"unknown keywords: {', '.join(reading)}")
     return _findings.as_list(_native.columns(data.table), data.labels, data.library)
@@ -35,7 +35,9 @@ def pairs(
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Any:
@@ -59,7 +61,7 @@ def pairs(
     if matrix and client is not None:
         raise ValueError("a matrix is made on one machine, so it takes no client")
     data = Prepared(table, settings)
-    scoped = data.scoped(target=target, ordered=ordered, group=group)
+    scoped = data.scoped(Rows(independent, ordered, time, group), target)
     scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
@@ -83,7 +85,9 @@ def graph(
     all: bool = False,
     seed: int = 0,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Any:
@@ -98,9 +102,45 @@ def graph(
     ['z', 'z']
     """
     data = Prepared(table, settings)
-    scoped = data.scoped(ordered=ordered, group=group)
+    scoped = data.scoped(Rows(independent, ordered, time, group))
     options = _input.options(measure, settings, seed, None, threads)
     findings = _native.graph(scoped, level, all, options)
+    _findings.warn(findings)
+    return _findings.as_list(findings, data.labels, data.library)
+
+
+def lags(
+    table: Any,
+    x: Any = None,
+    y: Any = None,
+    measure: str = "ardc",
+    *,
+    max_lag: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    **settings: Any,
+) -> Any:
+    """Find which series leads which: `x, y, lag, score, n, p_value, q_value`.
+
+    x leads y by `lag` rows. It takes all pairs, or those of the labels `x` with the labels `y`.
+
+    >>> import depmeter, numpy as np
+    >>> noise = np.random.default_rng(0).normal(size=503)
+    >>> best = depmeter.lags({"late": noise[:-3] ** 2, "early": noise[3:]})[0]
+    >>> best.x, best.y, int(best.lag)
+    ('early', 'late', 3)
+    """
+    if (x is None) != (y is None):
+        raise TypeError("name both x and y, or neither")
+    data = Prepared(table, settings)
+    scoped = data.scoped(Rows(False, ordered, time, group))
+    if x is not None:
+        scoped = scoped._replace(columns=data.places(x, "x"), against=data.places(y, "y"))
+    options = _input.options(measure, settings, seed, None, threads)
+    findings = _native.lags(scoped, _input.optional("max_lag", max_lag), options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)
 
@@ -114,7 +154,9 @@ def select(
     level: float = 0.05,
     seed: int = 0,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Any:
@@ -132,7 +174,7 @@ def select(
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
     data = Prepared(table, settings)
-    scoped = data.scoped(target=target, ordered=ordered, group=group)
+    scoped = data.scoped(Rows(independent, ordered, time, group), target)
     options = _input.options(measure, settings, seed, None, threads)
     findings = _native.select(scoped, _input.whole("max", max), level, options)
     _findings.warn(findings)
@@ -149,7 +191,9 @@ def search(
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
+    independent: bool = False,
     ordered: bool = False,
+    time: Any = None,
     group: Any = None,
     **settings: Any,
 ) -> Any:
@@ -164,7 +208,7 @@ def search(
     'a+c+xor'
     """
     data = Prepared(table, settings)
-    scoped = data.scoped(ordered=ordered, group=group)
+    scoped = data.scoped(Rows(independent, ordered, time, group))
     options = _input.options(measure, settings, seed, permutations, threads)
     findings = _native.search(
         scoped, _input.whole("max_size", max_size), budget, _input.optional("top", top), options

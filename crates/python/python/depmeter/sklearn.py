@@ -113,5 +113,9 @@ def _table(X: Any, y: Any, measure: str) -> _input.Table:
     named = () if is_frame else range(len(features))
     reading = _input.reading({}, is_frame)
     return _input.Table(
-        [*features, target._replace(name="y")], reading, named, target=len(features)
+        [*features, target._replace(name="y")],
+        reading,
+        named,
+        target=len(features),
+        independent=True,
     )

@@ -116,6 +116,7 @@ impl Strength {
             shape: (score > 0.0).then(|| self.shape(curve)),
             x_predicts_y: predicts(0),
             y_predicts_x: predicts(1),
+            effective_rows: None,
         };
         Described { score, detail }.at(p_value)
     }

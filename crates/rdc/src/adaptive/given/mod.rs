@@ -12,10 +12,11 @@ mod fit;
 mod model;
 mod products;
 
-use depmeter_measure::{Error, Null, Sample, Test};
+use depmeter_measure::{Error, Null, Sample, Structure, Test, related};
 
 use super::MIN_ROWS;
 use columns::{Known, Tested};
+use model::Means;
 
 /// The most given columns.
 const MAX_GIVEN: u64 = 10;
@@ -36,7 +37,11 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
     let (pair, given) = (pair.with_canonical_columns(), given.with_canonical_columns());
     let is_swapped = !std::ptr::eq(pair.column(0).ranking(), x.column(0).ranking());
     let all = pair.join(&given)?;
-    let order = all.canonical_rows();
+    let order = if *all.structure() == Structure::Independent {
+        all.canonical_rows()
+    } else {
+        (0..all.rows() as u32).collect()
+    };
     let [pair, given] = all.changed(|_, column| Some(column.gathered(&order, true))).split_at(2)?;
 
     let (rows, known) = (pair.rows(), Known::new(&given)?);
@@ -55,6 +60,13 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
     }
     let moderators = known.moderators();
     let p_value = products::p_value(&remainders, &moderators);
+    let Means { targets, fitted } = &remainders.means;
+    let fit = related::Fitted {
+        values: [&targets[0], &targets[1]],
+        remainders: remainders.sides.each_ref().map(|side| &side.features[..]),
+        given: &Vec::from_iter(fitted.iter().chain(&moderators).map(Vec::as_slice)),
+    };
+    let verdict = fit.verdict(all.structure());
     let mut remainders = remainders;
     remainders.sides.rotate_left(usize::from(is_swapped));
     let has_categories = pair.columns().any(|column| column.is_categorical());
@@ -63,5 +75,6 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
         p_value,
         rows,
         Null::Formula,
-    ))
+    )
+    .allowing(verdict))
 }

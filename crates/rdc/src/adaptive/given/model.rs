@@ -53,6 +53,7 @@ pub(super) struct Remainder {
 pub(super) struct Remainders {
     pub(super) sides: [Remainder; 2],
     pub(super) leverages: Vector,
+    pub(super) means: Means,
     /// The rows less the terms that were fitted.
     pub(super) freedom: usize,
 }
@@ -64,7 +65,7 @@ pub(super) fn remainders(sides: [Tested; 2], known: &Known<'_>) -> Remainders {
     fit.add_extras(known.raw.clone());
     let means = fit_means(&mut fit, &sides, known);
     let is_determined = sides.each_ref().map(|side| is_determined(&fit, side, known));
-    let mut ranked = residual_features(&mut fit, &sides, means, known);
+    let mut ranked = residual_features(&mut fit, &sides, &means, known);
 
     let [x, y] = sides;
     let mut sides = [(x, 0), (y, 1)].map(|(side, index)| {
@@ -80,7 +81,7 @@ pub(super) fn remainders(sides: [Tested; 2], known: &Known<'_>) -> Remainders {
     for side in &mut sides {
         side.features = fit.residuals(std::mem::take(&mut side.features));
     }
-    Remainders { sides, leverages: fit.leverages(), freedom: design.rows() - fit.size() }
+    Remainders { sides, means, leverages: fit.leverages(), freedom: design.rows() - fit.size() }
 }
 
 fn forced_terms(design: &Design<'_>, columns: usize) -> Vec<usize> {
@@ -107,9 +108,9 @@ fn grow(fit: &mut Fit<'_>, threshold: f64, share: f64) -> bool {
 }
 
 /// Both columns on the scales that were fitted, and their fitted values.
-struct Means {
-    targets: Vec<Vector>,
-    fitted: Vec<Vector>,
+pub(super) struct Means {
+    pub(super) targets: Vec<Vector>,
+    pub(super) fitted: Vec<Vector>,
 }
 
 fn fit_means(fit: &mut Fit<'_>, sides: &[Tested; 2], known: &Known<'_>) -> Means {
@@ -294,7 +295,7 @@ fn is_determined(fit: &Fit<'_>, side: &Tested, known: &Known<'_>) -> bool {
 fn residual_features(
     fit: &mut Fit<'_>,
     sides: &[Tested; 2],
-    means: Means,
+    means: &Means,
     known: &Known<'_>,
 ) -> Vec<Vec<Vector>> {
     let leverages = fit.leverages();
@@ -308,12 +309,11 @@ fn residual_features(
             Given::Flat(indicators) => low.extend(indicators.iter().cloned()),
         }
     }
-    drop(means.fitted);
     let (low_features, all_rows) = ([Given::Flat(low)], Strata::new(leverages.len(), []));
     let low = Design::new(&low_features, &all_rows, false);
 
     let (mut features, mut extras) = (Vec::new(), Vec::new());
-    for (side, mut residual) in sides.iter().zip(fit.residuals(means.targets)) {
+    for (side, mut residual) in sides.iter().zip(fit.residuals(means.targets.clone())) {
         if side.is_discrete {
             features.push(Vec::new());
             continue;

@@ -1,0 +1,120 @@
+//! A column of times that ticks nearly regularly. Other dates, such as of birth, are ordinary columns.
+
+use depmeter_measure::Series;
+use depmeter_sample::name_words;
+
+use super::{Columns, groups, numbered};
+
+/// Numbers are times under a name with one of these words.
+const TIME_WORDS: [&str; 17] = [
+    "t",
+    "time",
+    "timestamp",
+    "ts",
+    "epoch",
+    "date",
+    "datetime",
+    "year",
+    "month",
+    "week",
+    "day",
+    "hour",
+    "step",
+    "period",
+    "wave",
+    "visit",
+    "frame",
+];
+
+/// So large a share of the steps must be near the usual one. Working days have four in five.
+const REGULAR: f64 = 0.7;
+
+/// A clock has at least so many ticks, or in each of many groups a few.
+const LEAST_TICKS: usize = 10;
+const LEAST_TICKS_IN_GROUPS: usize = 3;
+
+fn candidates<'c>(columns: &'c Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> {
+    let is_named = |series: &Series<'_>| {
+        name_words(series.name()).iter().any(|word| TIME_WORDS.contains(&word.as_str()))
+    };
+    let times = numbered(columns).filter(|(_, series)| series.is_time());
+    let numbers = numbered(columns).filter(move |(_, series)| {
+        !series.is_time() && !series.is_categorical() && is_named(series)
+    });
+    times.chain(numbers).filter(|(_, series)| 10 * series.count() >= 9 * series.rows())
+}
+
+/// The times, where a gap has that of the row before it.
+pub(crate) fn carried(series: &Series<'_>) -> Vec<f64> {
+    let mut last = (0..series.rows()).find_map(|row| series.number(row)).unwrap_or(0.0);
+    let carry = |row: usize| {
+        last = series.number(row).unwrap_or(last);
+        last
+    };
+    (0..series.rows()).map(carry).collect()
+}
+
+/// The median of some numbers, if most are near it.
+pub(crate) fn usual(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let near = values.iter().filter(|&&value| (value - median).abs() <= 0.15 * median).count();
+    (near as f64 >= REGULAR * values.len() as f64).then_some(median)
+}
+
+/// How many rows share each tick, if the ticks are regular within each group.
+fn rows_a_tick(times: &[f64], codes: Option<&[u32]>) -> Option<f64> {
+    let mut rows: Vec<(u32, f64)> = times
+        .iter()
+        .enumerate()
+        .map(|(row, &time)| (codes.map_or(0, |codes| codes[row]), time))
+        .collect();
+    rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let (mut steps, mut counts, mut groups) = (Vec::new(), Vec::new(), 0);
+    for group in rows.chunk_by(|a, b| a.0 == b.0) {
+        counts.extend(group.chunk_by(|a, b| a.1 == b.1).map(|tick| tick.len() as f64));
+        steps.extend(group.windows(2).map(|pair| pair[1].1 - pair[0].1).filter(|&step| step > 0.0));
+        groups += 1;
+    }
+    let has_ticks = counts.len() >= LEAST_TICKS.max(LEAST_TICKS_IN_GROUPS * groups);
+    usual(steps).and(usual(counts)).filter(|_| has_ticks)
+}
+
+/// The clock, within the groups if there are any. A date may stand for several rows in turn, as a
+/// year does for its quarters, if the rows are in its order.
+pub(super) fn find(columns: &Columns<'_>, codes: Option<&[u32]>) -> Option<usize> {
+    let mut best: Option<(f64, usize)> = None;
+    for (index, series) in candidates(columns) {
+        let times = carried(series);
+        let is_sorted = times.is_sorted() || times.iter().rev().is_sorted();
+        let count = rows_a_tick(&times, codes).filter(|&count| count == 1.0 || is_sorted);
+        if let Some(count) = count.filter(|&count| best.is_none_or(|best| count < best.0)) {
+            best = Some((count, index));
+        }
+    }
+    best.map(|(_, index)| index)
+}
+
+/// Categories and a clock, where each category has each tick once, as stations have their hours.
+pub(super) fn find_panel(columns: &Columns<'_>, clock: Option<usize>) -> Option<(usize, usize)> {
+    const MAX_TRIED: usize = 8;
+    let known = clock.and_then(|clock| Some((clock, columns[clock]?)));
+    let clocks: Vec<_> = if known.is_some() {
+        Vec::from_iter(known)
+    } else {
+        candidates(columns).take(MAX_TRIED).collect()
+    };
+    for (clock, series) in
+        clocks.into_iter().filter(|(_, series)| 3 * series.distinct() <= 2 * series.rows())
+    {
+        let times = carried(series);
+        for (group, labels) in
+            numbered(columns).filter(|(_, series)| series.is_categorical()).take(MAX_TRIED)
+        {
+            if rows_a_tick(&times, Some(&groups::codes(labels))) == Some(1.0) {
+                return Some((group, clock));
+            }
+        }
+    }
+    None
+}

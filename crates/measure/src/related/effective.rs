@@ -1,0 +1,120 @@
+//! Effective rows: how many independent ones a correlation of two series is worth.
+
+use depmeter_simd::prelude::*;
+use depmeter_simd::{f32x8, vectorize};
+use depmeter_stattests::{HarmonicMean, tails};
+
+use super::features::{Features, LANES, Lanes, dense, products};
+
+/// Each lag is this many times the one before, or one more.
+const LAG_GROWTH: f64 = 1.2;
+
+/// An autocorrelation is taken over about so many rows, or a sixteenth of all.
+const SAMPLED_ROWS: usize = 2048;
+
+/// Fewer degrees of freedom would make even a perfect fit no evidence.
+const LEAST_FREEDOM: f64 = 0.5;
+
+/// The autocorrelations of some features at one lag, which stands for `width` lags.
+#[derive(Clone, Debug)]
+pub(super) struct Lag {
+    correlations: [f64; LANES],
+    width: f64,
+    /// The share of the rows that have a partner so far on.
+    overlap: f64,
+}
+
+/// Up to half the length, about a mean of 0 and as a share of a variance of 1.
+pub(super) fn autocorrelations(rows: &[Lanes]) -> Vec<Lag> {
+    let (mut lags, mut lag) = (Vec::new(), 1);
+    while lag <= rows.len() / 2 {
+        let next = (lag + 1).max((lag as f64 * LAG_GROWTH) as usize);
+        let stride = (rows.len() / SAMPLED_ROWS.max(rows.len() / 16)) | 1;
+        let (mut sums, count) = (Lanes::default(), (rows.len() - lag).div_ceil(stride) as f64);
+        vectorize!(simd => {
+            let mut sum = f32x8::splat(simd, 0.0);
+            for row in (0..rows.len() - lag).step_by(stride) {
+                sum += f32x8::from_slice(simd, &rows[row]) * f32x8::from_slice(simd, &rows[row + lag]);
+            }
+            sum.store_slice(&mut sums);
+        });
+        let overlap = 1.0 - lag as f64 / rows.len() as f64;
+        lags.push(Lag {
+            correlations: sums.map(|sum| f64::from(sum) / count),
+            width: (next - lag) as f64,
+            overlap,
+        });
+        lag = next;
+    }
+    lags
+}
+
+/// Bartlett's factor on the variance of a correlation, from the sizes of its terms, which is safer
+/// than their signed sum. Terms that chance would give are cut by `noise`.
+fn inflation(x: &[Lag], y: &[Lag], [a, b]: [usize; 2], noise: f64) -> f64 {
+    let size = |lag: &Lag, lane: usize| {
+        Some(lag.correlations[lane].abs()).filter(|&size| size > noise).unwrap_or(0.0)
+    };
+    1.0 + 2.0
+        * x.iter().zip(y).map(|(x, y)| x.width * x.overlap * size(x, a) * size(y, b)).sum::<f64>()
+}
+
+/// What two autocorrelations may be by chance, at the rows that they were taken from.
+fn chance(rows: usize) -> f64 {
+    2.5 / (rows.min(SAMPLED_ROWS.max(rows / 16)) as f64).sqrt()
+}
+
+/// The test of each correlation of the features on its effective rows.
+pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> f64 {
+    let (sums, rows) = (products(&x.rows, &y.rows), x.rows.len() as f64);
+    // The noise of a sampled autocorrelation is not that of the whole series.
+    let noise = if x.rows.len() > 2 * SAMPLED_ROWS { chance(x.rows.len()) } else { 0.0 };
+    let degree = |features: &Features, lane: usize| {
+        if features.is_nominal { 1.0 } else { (lane + 1) as f64 }
+    };
+    let mut all = HarmonicMean::default();
+    for (a, sums) in sums.iter().enumerate().take(x.count) {
+        for (b, sum) in sums.iter().enumerate().take(y.count) {
+            let freedom =
+                (rows / inflation(x_lags, y_lags, [a, b], noise) - 2.0).max(LEAST_FREEDOM);
+            let r = sum / rows;
+            // Most correlations are far from significant, and there a rough tail is enough.
+            let p_value = if r * r * freedom < 1.0 && r.abs() < 0.7 {
+                1.0 - 0.6 * r.abs() * freedom.sqrt()
+            } else {
+                tails::correlation(r, freedom)
+            };
+            all.add((degree(x, a) * degree(y, b)).powi(-2), p_value);
+        }
+    }
+    all.p_value()
+}
+
+/// The two features that correlate most.
+fn strongest(x: &Features, y: &Features) -> [usize; 2] {
+    let sums = products(&x.rows, &y.rows);
+    let size = |&[a, b]: &[usize; 2]| sums[a][b].abs() / ((a + b + 2) as f64).sqrt();
+    (0..LANES * LANES)
+        .map(|cell| [cell / LANES, cell % LANES])
+        .max_by(|a, b| size(a).total_cmp(&size(b)))
+        .unwrap_or_default()
+}
+
+pub(super) fn rows_of_series([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> f64 {
+    x.rows.len() as f64 / inflation(x_lags, y_lags, strongest(x, y), chance(x.rows.len()))
+}
+
+/// By Kish's design effect, from the share of each feature that lies between the groups.
+pub(super) fn rows_of_groups(x: &Features, y: &Features, codes: &[u32]) -> f64 {
+    let ((places, count), rows) = (dense(codes), codes.len() as f64);
+    let mut sizes = vec![0.0; count];
+    places.iter().for_each(|&place| sizes[place] += 1.0);
+    let between = |features: &Features, lane: usize| {
+        let within: f64 =
+            features.within(codes).rows.iter().map(|row| f64::from(row[lane]).powi(2)).sum();
+        (1.0 - within / (rows - count as f64).max(1.0)).clamp(0.0, 1.0)
+    };
+    let ([a, b], usual_size) =
+        (strongest(x, y), sizes.iter().map(|size| size * size).sum::<f64>() / rows);
+    rows / (1.0 + (usual_size - 1.0) * between(x, a) * between(y, b))
+}

@@ -1,0 +1,186 @@
+//! Up to eight features of a column, side by side in each row.
+
+use std::collections::HashMap;
+
+use depmeter_cca::Cholesky;
+use depmeter_copula::Ranking;
+use depmeter_simd::prelude::*;
+use depmeter_simd::{f32x8, vectorize};
+
+use crate::Column;
+
+/// One vector of single floats. Their precision is ample for a test.
+pub const LANES: usize = 8;
+
+/// The features of one row.
+pub type Lanes = [f32; LANES];
+
+/// Rows whose products are summed in single precision.
+const CHUNK: usize = 256;
+
+/// A feature is dropped unless this share of its mean square is new.
+const NEW_SHARE: f64 = 1e-5;
+
+/// What is left of a standard feature below this mean square is rounding.
+const ROUNDING: f64 = 1e-10;
+
+/// Features of a column, from coarse to fine. Unused lanes are 0.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Features {
+    /// The features of each row.
+    pub rows: Vec<Lanes>,
+    /// The lanes in use.
+    pub count: usize,
+    /// Whether they stand for categories, and so have no order.
+    pub is_nominal: bool,
+    /// The period of a cycle that was taken out of them.
+    pub(super) period: Option<usize>,
+}
+
+impl Features {
+    /// Orthonormal polynomials of the ranks, or contrasts of the commonest categories.
+    pub fn of_column(column: &Column<'_>, count: usize) -> Self {
+        let ranking = column.ranking();
+        if !column.is_categorical() || ranking.distinct() <= 2 {
+            return Self::of_ranks(ranking, count);
+        }
+        let mut commonest = ranking.ties().to_vec();
+        commonest.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
+        commonest.truncate(count);
+        let mut rows = vec![Lanes::default(); ranking.len()];
+        for (lane, tie) in commonest.iter().enumerate() {
+            for &row in &ranking.order()[tie.start as usize..tie.end as usize] {
+                rows[row as usize][lane] = 1.0;
+            }
+        }
+        Self { rows, count: commonest.len(), is_nominal: true, period: None }.orthonormal()
+    }
+
+    pub(super) fn of_ranks(ranking: &Ranking, count: usize) -> Self {
+        let rows = ranking.len() as f32;
+        let mut all = vec![Lanes::default(); ranking.len()];
+        vectorize!(_ => for (all, ranks) in all.chunks_mut(LANES).zip(ranking.doubled_ranks().chunks(LANES)) {
+            // Chebyshev's polynomials of a cubic that is close to the adaptive RDC's sine.
+            let mut degrees = [[1.0; LANES]; LANES + 1];
+            for (node, &rank) in degrees[1].iter_mut().zip(ranks) {
+                let place = (rank - 1) as i32 as f32 / rows - 1.0;
+                *node = place * (1.225 - 0.225 * place * place);
+            }
+            for degree in 2..=LANES {
+                for row in 0..LANES {
+                    degrees[degree][row] = 2.0 * degrees[1][row] * degrees[degree - 1][row] - degrees[degree - 2][row];
+                }
+            }
+            for (row, lanes) in all.iter_mut().enumerate() {
+                for lane in 0..LANES {
+                    lanes[lane] = degrees[lane + 1][row];
+                }
+            }
+        });
+        let count = count.min(ranking.distinct() - 1).min(ranking.len() / 4);
+        Self { rows: all, count, is_nominal: false }.orthonormal()
+    }
+
+    /// The first eight of some vectors of one length.
+    pub fn of_vectors(vectors: &[Vec<f64>]) -> Self {
+        let mut rows = vec![Lanes::default(); vectors.first().map_or(0, Vec::len)];
+        for (lane, vector) in vectors.iter().take(LANES).enumerate() {
+            let size = (vector.iter().map(|value| value * value).sum::<f64>()
+                / vector.len() as f64)
+                .sqrt();
+            rows.iter_mut()
+                .zip(vector)
+                .for_each(|(row, value)| row[lane] = (value / size.max(1e-300)) as f32);
+        }
+        Self { rows, count: vectors.len().min(LANES), is_nominal: false, period: None }
+            .orthonormal()
+    }
+
+    /// Centred and orthonormal, without the features that add nothing.
+    pub(super) fn orthonormal(mut self) -> Self {
+        let rows = self.rows.len() as f64;
+        let mut sums = [0.0_f64; LANES];
+        vectorize!(simd => for chunk in self.rows.chunks(CHUNK) {
+            let mut sum = f32x8::splat(simd, 0.0);
+            for row in chunk {
+                sum += f32x8::from_slice(simd, row);
+            }
+            sums.iter_mut().zip(sum.as_slice()).for_each(|(total, &sum)| *total += f64::from(sum));
+        });
+        let means = sums.map(|sum| (sum / rows) as f32);
+        vectorize!(simd => for row in &mut self.rows {
+            (f32x8::from_slice(simd, row) - f32x8::from_slice(simd, &means)).store_slice(row);
+        });
+        let gram = products(&self.rows, &self.rows);
+        let (mut factor, mut kept) = (Cholesky::default(), Vec::<usize>::new());
+        for (lane, with_others) in gram.iter().enumerate().take(self.count) {
+            let coordinates =
+                factor.coordinates(kept.iter().map(|&other| with_others[other] / rows).collect());
+            let square = with_others[lane] / rows;
+            let new = square - coordinates.iter().map(|value| value * value).sum::<f64>();
+            if new > (NEW_SHARE * square).max(ROUNDING)
+                && factor.push(coordinates, square).is_some()
+            {
+                kept.push(lane);
+            }
+        }
+        let mut weights = [Lanes::default(); LANES];
+        for new in 0..kept.len() {
+            let of_kept = factor.weights((0..=new).map(|other| f64::from(other == new)).collect());
+            kept.iter().zip(of_kept).for_each(|(&old, weight)| weights[old][new] = weight as f32);
+        }
+        vectorize!(simd => for row in &mut self.rows {
+            let mut mixed = f32x8::splat(simd, 0.0);
+            for (&value, weights) in row.iter().zip(&weights) {
+                mixed = f32x8::from_slice(simd, weights).mul_add(value, mixed);
+            }
+            mixed.store_slice(row);
+        });
+        Self { count: kept.len(), ..self }
+    }
+
+    /// Less the mean of the rows that share a code. They are no longer orthonormal.
+    pub fn within(&self, codes: &[u32]) -> Self {
+        let (places, count) = dense(codes);
+        let (mut sums, mut sizes) = (vec![[0.0_f64; LANES]; count], vec![0.0; count]);
+        for (row, &place) in self.rows.iter().zip(&places) {
+            (0..LANES).for_each(|lane| sums[place][lane] += f64::from(row[lane]));
+            sizes[place] += 1.0;
+        }
+        let centred = |(row, &place): (&Lanes, &usize)| {
+            std::array::from_fn(|lane| {
+                (f64::from(row[lane]) - sums[place][lane] / sizes[place]) as f32
+            })
+        };
+        Self { rows: self.rows.iter().zip(&places).map(centred).collect(), ..*self }
+    }
+}
+
+/// The codes numbered from 0 as they occur, and their number.
+pub(super) fn dense(codes: &[u32]) -> (Vec<usize>, usize) {
+    let (mut known, mut places) = (HashMap::new(), Vec::with_capacity(codes.len()));
+    for run in codes.chunk_by(u32::eq) {
+        let next = known.len();
+        places.extend(std::iter::repeat_n(*known.entry(run[0]).or_insert(next), run.len()));
+    }
+    (places, known.len())
+}
+
+/// The sum over the rows of each feature of x times each of y.
+pub fn products(x: &[Lanes], y: &[Lanes]) -> [[f64; LANES]; LANES] {
+    let mut totals = [[0.0; LANES]; LANES];
+    vectorize!(simd => for (x, y) in x.chunks(CHUNK).zip(y.chunks(CHUNK)) {
+        let mut sums = [f32x8::splat(simd, 0.0); LANES];
+        for (x, y) in x.iter().zip(y) {
+            let y = f32x8::from_slice(simd, y);
+            for (sum, &value) in sums.iter_mut().zip(x) {
+                *sum = y.mul_add(value, *sum);
+            }
+        }
+        for (totals, sums) in totals.iter_mut().zip(sums) {
+            totals.iter_mut().zip(sums.as_slice()).for_each(|(total, &sum)| *total += f64::from(sum));
+        }
+    });
+    totals
+}

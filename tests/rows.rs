@@ -1,0 +1,166 @@
+//! Time series and repeated measurements, with no options; and lags.
+
+use depmeter::measure::related::{Features, LANES, products};
+use depmeter::table::Table;
+use depmeter::{
+    AdaptiveRdc, Column, Findings, Measure, PairsOptions, Remark, Scope, Series, Study,
+};
+use depmeter_measure::Random;
+use depmeter_patterns::series::{CLUSTER_ROWS, PROCESSES, SLOW};
+use rayon::prelude::*;
+
+use crate::rates::assert_rare;
+
+fn study(columns: &[(&str, Vec<f64>)], scope: &Scope) -> Study<'static> {
+    let columns =
+        columns.iter().map(|(name, values)| Series::floats(*name, values.clone()).unwrap().into());
+    let mut table = Table::new(columns.collect(), "drawn");
+    depmeter::table::Reader::default().interpret(&mut table, true);
+    Study::new(table, scope).unwrap()
+}
+
+/// The first two columns.
+fn pair(columns: &[(&str, Vec<f64>)], independent: bool) -> Findings {
+    let scope = Scope { columns: vec![0, 1], independent, ..Scope::default() };
+    study(columns, &scope).pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap()
+}
+
+fn p_value(columns: &[(&str, Vec<f64>)]) -> f64 {
+    pair(columns, false).number("p_value", 0).unwrap_or(1.0)
+}
+
+fn noise(rows: usize, seed: u64) -> Vec<f64> {
+    let mut random = Random::new(seed, "noise", 0);
+    (0..rows).map(|_| random.normal()).collect()
+}
+
+fn counter(rows: usize, step: usize) -> Vec<f64> {
+    (0..rows).map(|row| (row / step) as f64).collect()
+}
+
+#[test]
+fn unrelated_series_are_seldom_significant() {
+    for process in &PROCESSES {
+        let third = match process.name {
+            "clusters" => ("patient_id", counter(200, CLUSTER_ROWS)),
+            "walk plus noise" => ("day", counter(200, 1)),
+            _ => ("other", noise(200, 0)),
+        };
+        let test = |run: u64| {
+            p_value(&[
+                ("x", process.sample(200, 2 * run)),
+                ("y", process.sample(200, 2 * run + 1)),
+                third.clone(),
+            ])
+        };
+        assert_rare(
+            &(0..500).into_par_iter().map(test).collect::<Vec<_>>(),
+            0.05,
+            0.06,
+            process.name,
+        );
+    }
+}
+
+#[test]
+fn a_link_between_slow_series_is_found() {
+    let is_found = |&run: &u64| {
+        let x = SLOW.sample(200, 2 * run);
+        let y = x.iter().zip(SLOW.sample(200, 2 * run + 1)).map(|(x, own)| 0.3 * x + own).collect();
+        p_value(&[("x", x), ("y", y)]) <= 0.05
+    };
+    // The power is 0.8, with a standard error of 0.028.
+    assert!((0..200).filter(is_found).count() > 138);
+}
+
+#[test]
+fn copies_of_rows_add_no_evidence() {
+    let test = |run: u64| {
+        p_value(&[("x", noise(100, 2 * run).repeat(4)), ("y", noise(100, 2 * run + 1).repeat(4))])
+    };
+    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "copies");
+}
+
+#[test]
+fn sorting_independent_rows_changes_no_p_value() {
+    let is_changed = |&run: &u64| {
+        let (mut key, steps) = (noise(300, run), [1000.0, 2.0][run as usize % 2]);
+        key.sort_by(f64::total_cmp);
+        key.iter_mut().for_each(|value| *value = (*value * steps).round() / steps);
+        let follower = |seed: u64| {
+            key.iter()
+                .zip(noise(300, 1000 * seed + run))
+                .map(|(key, own)| (2.0 * key).sin() + own)
+                .collect()
+        };
+        let columns = [("x", follower(1)), ("y", follower(2)), ("key", key.clone())];
+        pair(&columns, false) != pair(&columns, true)
+    };
+    // It happens to less than one table in a hundred.
+    assert!((0..200).filter(is_changed).count() <= 5);
+}
+
+#[test]
+fn few_effective_rows_widen_the_interval_and_are_named() {
+    let columns = [("x", PROCESSES[4].sample(500, 1)), ("y", PROCESSES[4].sample(500, 2))];
+    let (found, plain) = (pair(&columns, false), pair(&columns, true));
+    assert_eq!(found.number("score", 0), plain.number("score", 0));
+    assert!(found.number("low", 0) < Some(0.5) && plain.number("low", 0) > Some(0.9));
+    assert!(found.text("note", 0).unwrap().contains("effective rows"));
+    assert!(matches!(study(&columns, &Scope::default()).remarks(), [Remark::Rows(_)]));
+}
+
+#[test]
+fn a_trend_drifts_with_the_clock() {
+    assert!(p_value(&[("day", counter(1000, 1)), ("y", PROCESSES[5].sample(1000, 1))]) < 1e-3);
+    let test = |run| p_value(&[("day", counter(200, 1)), ("y", SLOW.sample(200, run))]);
+    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "steady");
+}
+
+#[test]
+fn a_measure_without_a_formula_reaches_the_level_that_it_needs() {
+    let mut columns: Vec<_> = (0..12).map(|seed| ("s", SLOW.sample(150, seed))).collect();
+    columns.push(columns[0].clone());
+    let options = PairsOptions { fdr: Some(0.01), ..PairsOptions::default() };
+    let found = study(&columns, &Scope::default())
+        .pairs(&"dcor".parse::<Measure>().unwrap().pair(), &options)
+        .unwrap();
+    assert_eq!(found.field("y"), Some(&depmeter::Entries::Columns(vec![12])));
+}
+
+#[test]
+fn a_lag_is_counted_by_the_clock() {
+    let x = SLOW.sample(1007, 1);
+    let y: Vec<f64> = x.iter().zip(SLOW.sample(1000, 2)).map(|(x, own)| x.abs() + own).collect();
+    // Every tenth row is lost, so that most lags span a gap.
+    let kept = |values: &[f64]| {
+        Vec::from_iter(
+            values.iter().enumerate().filter(|(row, _)| row % 10 != 3).map(|(_, value)| *value),
+        )
+    };
+    let columns = [("y", kept(&y)), ("x", kept(&x[7..])), ("day", kept(&counter(1000, 1)))];
+    let found = study(&columns, &Scope::default()).lags(&AdaptiveRdc, None).unwrap();
+    assert_eq!(
+        (found.rows(), found.text("x", 0), found.number("lag", 0)),
+        (1, Some("x"), Some(7.0))
+    );
+    assert!(found.number("q_value", 0) < Some(1e-6));
+}
+
+#[test]
+fn the_features_are_orthonormal_and_their_products_are_plain_sums() {
+    let [x, y] = [1, 2]
+        .map(|seed| Features::of_column(&Column::floats("x", noise(700, seed)).unwrap(), LANES));
+    for level in depmeter_simd::levels() {
+        let [own, both] = [&x, &y]
+            .map(|other| depmeter_simd::with_level(level, || products(&x.rows, &other.rows)));
+        for (a, b) in (0..LANES * LANES).map(|cell| (cell / LANES, cell % LANES)) {
+            let plain: f64 =
+                x.rows.iter().zip(&y.rows).map(|(x, y)| f64::from(x[a]) * f64::from(y[b])).sum();
+            assert!(
+                (both[a][b] - plain).abs() < 1e-3
+                    && (own[a][b] / 700.0 - f64::from(a == b)).abs() < 1e-4
+            );
+        }
+    }
+}
