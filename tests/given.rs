@@ -155,13 +155,14 @@ fn the_design_equals_its_plain_products() {
     let design = Design::new(&columns, &strata, true);
     design.visit(&Vec::from_iter(0..design.terms.len()), |rows, values| {
         for (term, values) in design.terms.iter().zip(values) {
-            let plain = term.factors.iter().fold(Array1::ones(700), |product, &[column, at]| {
-                product * features[column].row(at)
-            });
-            let errors = &plain.slice(s![rows.clone()])
+            let plain =
+                term.factors.iter().fold(Array1::<f64>::ones(700), |product, &[column, at]| {
+                    product * features[column].row(at)
+                });
+            let errors: Array1<f64> = &plain.slice(s![rows.clone()])
                 - plain.mean().unwrap()
                 - Array1::from(values.to_vec());
-            assert!(errors.iter().all(|error: &f64| error.abs() < 1e-6));
+            assert!(errors.iter().all(|error| error.abs() < 1e-6));
         }
     });
 }

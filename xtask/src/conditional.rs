@@ -76,10 +76,10 @@ impl Conditional {
             });
             if let ("pnl3", Some(answer)) = (scenario.name, &peer[0]) {
                 let (samples, start) = (samples(false), Instant::now());
-                let count = samples
-                    .into_iter()
-                    .map(|sample| p_value(&AdaptiveRdc, scenario, sample))
-                    .count() as f64;
+                let count = samples.len() as f64;
+                for sample in samples {
+                    p_value(&AdaptiveRdc, scenario, sample)?;
+                }
                 let seconds =
                     [start.elapsed().as_secs_f64(), answer["seconds"].as_f64().unwrap_or(0.0)];
                 times.push(&["one test", "RCoT"], seconds.map(|all| format!("{:.4}", all / count)));

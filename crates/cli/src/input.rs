@@ -89,9 +89,12 @@ enum Mark {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    #[value(name = "day-first")]
+    Day,
+    #[value(name = "month-first")]
+    Month,
+    #[value(name = "year-first")]
+    Year,
 }
 
 impl Reading {
@@ -108,9 +111,9 @@ impl Reading {
                 Mark::Comma => Decimal::Comma,
             }))
             .date_order(self.dates.map(|order| match order {
-                Order::DayFirst => DateOrder::DayFirst,
-                Order::MonthFirst => DateOrder::MonthFirst,
-                Order::YearFirst => DateOrder::YearFirst,
+                Order::Day => DateOrder::DayFirst,
+                Order::Month => DateOrder::MonthFirst,
+                Order::Year => DateOrder::YearFirst,
             }));
         reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
         reader = self.keep.iter().fold(reader, |reader, token| reader.keep(token));

@@ -187,9 +187,9 @@ impl<'t> Typing<'t> {
             return Ok(None);
         }
         let is_numeric = self.numeric.iter().any(|column| column == name);
-        let may_be_times = !is_numeric
-            && !(matches!(present.cells.quick, Quick::Numbers(_))
-                && present.cells.quick_count() > 0);
+        let has_numbers =
+            matches!(present.cells.quick, Quick::Numbers(_)) && present.cells.quick_count() > 0;
+        let may_be_times = !is_numeric && !has_numbers;
         if may_be_times && let Some(reading) = dates::reading(self.reader, present)? {
             return Ok(Some(reading));
         }

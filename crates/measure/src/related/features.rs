@@ -68,9 +68,8 @@ impl Features {
                 *node = place * (1.225 - 0.225 * place * place);
             }
             for degree in 2..=LANES {
-                for row in 0..LANES {
-                    degrees[degree][row] = 2.0 * degrees[1][row] * degrees[degree - 1][row] - degrees[degree - 2][row];
-                }
+                let [nodes, last, before] = [degrees[1], degrees[degree - 1], degrees[degree - 2]];
+                degrees[degree] = std::array::from_fn(|row| 2.0 * nodes[row] * last[row] - before[row]);
             }
             for (row, lanes) in all.iter_mut().enumerate() {
                 for lane in 0..LANES {
@@ -79,7 +78,7 @@ impl Features {
             }
         });
         let count = count.min(ranking.distinct() - 1).min(ranking.len() / 4);
-        Self { rows: all, count, is_nominal: false }.orthonormal()
+        Self { rows: all, count, is_nominal: false, period: None }.orthonormal()
     }
 
     /// The first eight of some vectors of one length.
@@ -126,9 +125,11 @@ impl Features {
             }
         }
         let mut weights = [Lanes::default(); LANES];
-        for new in 0..kept.len() {
+        for (new, _) in kept.iter().enumerate() {
             let of_kept = factor.weights((0..=new).map(|other| f64::from(other == new)).collect());
-            kept.iter().zip(of_kept).for_each(|(&old, weight)| weights[old][new] = weight as f32);
+            for (&old, weight) in kept.iter().zip(of_kept) {
+                weights[old][new] = weight as f32;
+            }
         }
         vectorize!(simd => for row in &mut self.rows {
             let mut mixed = f32x8::splat(simd, 0.0);

@@ -214,6 +214,8 @@ impl Influence {
         });
         let variance = f2g2 - r * (f3g + fg3) + r * r / 4.0 * (f4 + 2.0 * f2g2 + g4);
         let noise = variance / (1.0 - r * r).max(1e-6).powi(2);
-        noise.max(Self::RANGE[0]).min(Self::RANGE[1])
+        let [least, most] = Self::RANGE;
+        // A side without spread has no noise to speak of.
+        if noise.is_nan() { least } else { noise.clamp(least, most) }
     }
 }
