@@ -15,6 +15,16 @@ const SAMPLED_ROWS: usize = 2048;
 /// Fewer degrees of freedom would make even a perfect fit no evidence.
 const LEAST_FREEDOM: f64 = 0.5;
 
+/// A pattern spread over many correlations is tested by the sum of their z², if there are so many.
+const POOLED_CELLS: usize = 16;
+
+/// The squares are not independent, so their sum varies about this much more than χ² does. Absolute
+/// autocorrelations already put its mean near 0.6 of χ²'s.
+const POOLED_SPREAD: f64 = 1.3;
+
+/// That test's weight beside the test of each correlation.
+const POOLED_WEIGHT: f64 = 1.0 / 3.0;
+
 /// The autocorrelations of some features at one lag, which stands for `width` lags.
 #[derive(Clone, Debug)]
 pub(super) struct Lag {
@@ -64,7 +74,7 @@ fn chance(rows: usize) -> f64 {
     2.5 / (rows.min(SAMPLED_ROWS.max(rows / 16)) as f64).sqrt()
 }
 
-/// The test of each correlation of the features on its effective rows.
+/// The test of each correlation of the features on its effective rows, and of all together.
 pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> f64 {
     let (sums, rows) = (products(&x.rows, &y.rows), x.rows.len() as f64);
     // The noise of a sampled autocorrelation is not that of the whole series.
@@ -72,7 +82,7 @@ pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> 
     let degree = |features: &Features, lane: usize| {
         if features.is_nominal { 1.0 } else { (lane + 1) as f64 }
     };
-    let mut all = HarmonicMean::default();
+    let (mut all, mut squares) = (HarmonicMean::default(), 0.0);
     for (a, sums) in sums.iter().enumerate().take(x.count) {
         for (b, sum) in sums.iter().enumerate().take(y.count) {
             let freedom =
@@ -85,9 +95,21 @@ pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> 
                 tails::correlation(r, freedom)
             };
             all.add((degree(x, a) * degree(y, b)).powi(-2), p_value);
+            squares += z_squared(r, freedom);
         }
     }
-    all.p_value()
+    let cells = x.count * y.count;
+    if cells < POOLED_CELLS {
+        return all.p_value();
+    }
+    let pooled = tails::chi_squared(squares / POOLED_SPREAD, cells as f64 / POOLED_SPREAD);
+    all.p_value().min(pooled / POOLED_WEIGHT)
+}
+
+/// The square of the normal score with a correlation's tail, by Wallace's approximation (1959).
+fn z_squared(r: f64, freedom: f64) -> f64 {
+    let factor = (8.0 * freedom + 1.0) / (8.0 * freedom + 3.0);
+    -factor * factor * freedom * (1.0 - r * r).max(1e-9).ln()
 }
 
 /// The two features that correlate most.
