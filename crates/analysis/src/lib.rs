@@ -32,16 +32,19 @@
 //! ```
 
 mod alarm;
+mod confirm;
 mod graph;
 mod lags;
 mod matrix;
 mod monitor;
 mod pairs;
+mod products;
 mod progress;
 mod rows;
 mod screen;
 mod search;
 mod select;
+mod vectors;
 
 pub use alarm::Event;
 pub use depmeter_measure::{Frame, Series};

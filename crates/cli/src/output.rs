@@ -78,7 +78,7 @@ pub(crate) fn show(findings: &Findings, format: Format) -> io::Result<()> {
         Entries::Columns(columns) => Cell::text(&findings.names[columns[row]]),
         Entries::Counts(counts) => Cell::Count(counts[row]),
         Entries::Numbers(numbers) => Cell::Number(numbers[row]),
-        Entries::Text(texts) => Cell::text(&texts[row]),
+        Entries::Text(texts) | Entries::Sets { texts, .. } => Cell::text(&texts[row]),
     };
     let row = |row| findings.fields.iter().map(|field| cell(&field.entries, row)).collect();
     let header: Vec<&str> = findings.fields.iter().map(|field| field.name.as_str()).collect();

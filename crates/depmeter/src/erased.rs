@@ -4,7 +4,7 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, ConditionalTest, Described, Error, JointMeasure, PairMeasure, Sample, Side, Test,
+    Column, InteractionTest, Described, Error, JointMeasure, PairMeasure, Sample, Side, Test,
     with_sides,
 };
 
@@ -53,8 +53,8 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.of_sets()
     }
 
-    fn conditional(&self) -> Option<&dyn ConditionalTest> {
-        self.0.conditional()
+    fn interactions(&self) -> Option<&dyn InteractionTest> {
+        self.0.interactions()
     }
 
     fn validate(&self) -> Result<(), Error> {

@@ -41,6 +41,13 @@ pub enum Entries {
     Numbers(Vec<Option<f64>>),
     /// Words.
     Text(Vec<String>),
+    /// Sets of columns.
+    Sets {
+        /// The place of each member in [`Findings::names`].
+        members: Vec<Vec<usize>>,
+        /// Each set as one text, such as `a+b`.
+        texts: Vec<String>,
+    },
 }
 
 impl Findings {
@@ -49,7 +56,7 @@ impl Findings {
         self.fields.first().map_or(0, |field| match &field.entries {
             Entries::Columns(entries) | Entries::Counts(entries) => entries.len(),
             Entries::Numbers(entries) => entries.len(),
-            Entries::Text(entries) => entries.len(),
+            Entries::Text(texts) | Entries::Sets { texts, .. } => texts.len(),
         })
     }
 
@@ -70,7 +77,7 @@ impl Findings {
     /// One entry, if it is words or the name of a column.
     pub fn text(&self, field: &str, row: usize) -> Option<&str> {
         match self.field(field)? {
-            Entries::Text(texts) => Some(texts.get(row)?),
+            Entries::Text(texts) | Entries::Sets { texts, .. } => Some(texts.get(row)?),
             Entries::Columns(columns) => Some(&self.names[*columns.get(row)?]),
             _ => None,
         }
@@ -90,6 +97,20 @@ impl Findings {
 
     pub(crate) fn add_text(&mut self, name: &str, texts: impl Iterator<Item: Into<String>>) {
         self.add(name, Entries::Text(texts.map(Into::into).collect()));
+    }
+
+    pub(crate) fn add_sets(
+        &mut self,
+        name: &str,
+        separator: &str,
+        sets: impl Iterator<Item = Vec<usize>>,
+    ) {
+        let members: Vec<Vec<usize>> = sets.collect();
+        let text = |set: &Vec<usize>| {
+            Vec::from_iter(set.iter().map(|&place| self.names[place].as_str())).join(separator)
+        };
+        let texts = members.iter().map(text).collect();
+        self.add(name, Entries::Sets { members, texts });
     }
 
     /// The fields `low, high, shape, x_predicts_y, y_predicts_x`.

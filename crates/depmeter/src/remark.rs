@@ -24,7 +24,7 @@ pub enum Remark {
     Rows(String),
     /// So many pairs have a score and no p-value.
     Untested(u64),
-    /// No pair passed this false discovery rate.
+    /// Nothing passed this false discovery rate.
     NoDiscovery(f64),
     /// Too few permutations were drawn for any pair to pass a false discovery rate.
     Unreachable {
@@ -46,6 +46,10 @@ pub enum Remark {
     NotExhausted(usize),
     /// From this size on, a search did not try every set.
     NotAllTried(usize),
+    /// More triples looked like discoveries than a search could test.
+    Crowded,
+    /// The gaps in these columns tell the target.
+    Leak(Vec<String>),
 }
 
 /// A column that was left out.
@@ -89,7 +93,7 @@ impl Remark {
                 "{pairs} pairs have no p-value, since permuting them is slow; for them pass {}",
                 spelling.option("permutations", 999)
             ),
-            Self::NoDiscovery(rate) => format!("No such pair at a false discovery rate of {rate}"),
+            Self::NoDiscovery(rate) => format!("No discovery at a false discovery rate of {rate}"),
             Self::NothingAdds { level, chosen } => {
                 let further = if *chosen == 0 { "" } else { "further " };
                 format!("No {further}column adds anything at level {level}")
@@ -97,6 +101,11 @@ impl Remark {
             Self::StoppedEarly(sets) => format!("Stopped early; these are the best of {sets} sets"),
             Self::NotExhausted(links) => format!(
                 "{links} of the links were tried with only the likeliest sets of other columns"
+            ),
+            Self::Crowded => "So many triples look real that only the likeliest were tested".into(),
+            Self::Leak(columns) => format!(
+                "The gaps in {} tell the target; that is a leak if they were filled in after it",
+                listed(columns)
             ),
             Self::NotAllTried(size) => format!(
                 "Sets of {size} or more columns were grown from the best smaller ones, not all \

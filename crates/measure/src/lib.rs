@@ -38,7 +38,7 @@
 //! ```
 
 mod arranger;
-mod conditional;
+mod interaction;
 mod detail;
 mod joint;
 mod pair;
@@ -50,7 +50,7 @@ mod test;
 mod tester;
 mod ties;
 
-pub use conditional::{ConditionalModel, ConditionalTest, Gain};
+pub use interaction::{Gain, InteractionTest};
 pub use depmeter_sample::{
     AsSample, Column, Error, Frame, Memory, Number, PARALLEL_ROWS, Sample, Scaled, Series,
     Structure,
@@ -62,5 +62,5 @@ pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
 pub use significance::{Report, Significance};
 pub use test::{Null, Test};
-pub use tester::{Conditioned, Query, Tester, is_quick, work};
+pub use tester::{Query, Tester, is_quick, work};
 pub use ties::TieShuffler;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, ConditionalTest, Described, Error, JointMeasure, PARALLEL_ROWS, Sample,
+    AsSample, Column, InteractionTest, Described, Error, JointMeasure, PARALLEL_ROWS, Sample,
     Significance, Test,
 };
 
@@ -52,8 +52,8 @@ pub trait PairMeasure: Sync {
         None
     }
 
-    /// The form that accounts for given columns, if there is one.
-    fn conditional(&self) -> Option<&dyn ConditionalTest> {
+    /// The test of what columns tell only together, if there is one.
+    fn interactions(&self) -> Option<&dyn InteractionTest> {
         None
     }
 

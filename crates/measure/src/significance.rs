@@ -152,24 +152,20 @@ impl<'p> Significance<'p> {
         Ok(Some(test))
     }
 
-    /// The test of what the column `moved` gains, if one may be made.
-    ///
-    /// Rearranging it also cuts its links with the given columns, so that is no test by itself. For
-    /// independent rows the formula therefore stands, and for others both must reject.
+    /// The test of an interaction in related rows, beside the `plain` one that it must pass too.
     pub(crate) fn test_gain(
         self,
-        formula: Test,
-        fixed: &Sample<'_>,
-        moved: &Sample<'_>,
-        gain: impl Fn(&Sample<'_>) -> Result<Gain, Error> + Sync,
-    ) -> Result<Option<Test>, Error> {
-        if *fixed.structure() == Structure::Independent {
-            return Ok((!matches!(self, Self::Skip)).then_some(formula));
-        }
-        let Some(permutations) = self.permutations() else { return Ok(None) };
-        let statistic = |moved: &Sample<'_>| Ok(gain(moved)?.statistic);
-        let test = permutations.test_statistic(formula.described(), fixed, moved, statistic)?;
-        Ok(Some(Test { p_value: test.p_value.max(formula.p_value), ..test }))
+        plain: Test,
+        others: &Sample<'_>,
+        own: &Sample<'_>,
+        gain: impl Fn(&Sample<'_>, &Sample<'_>) -> Result<Gain, Error> + Sync,
+    ) -> Result<Test, Error> {
+        let Self::Permutations(permutations) = self else { return Ok(gain(others, own)?.test) };
+        let unrelated = others.clone().structured(Structure::Independent)?;
+        let statistic = |own: &Sample<'_>| {
+            Ok(gain(&unrelated, &own.clone().structured(Structure::Independent)?)?.statistic)
+        };
+        permutations.test_statistic(plain.described(), others, own, statistic)
     }
 }
 

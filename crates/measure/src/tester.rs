@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::permutation::SimulatedNull;
 use crate::related::{self, Prepared, Verdict};
 use crate::{
-    ConditionalModel, ConditionalTest, Error, Frame, Gain, Memory, PairMeasure, Report, Sample,
+    Error, Frame, Memory, PairMeasure, Report, Sample,
     Scorer, Side, Significance, Structure, Test, with_sides,
 };
 
@@ -23,9 +23,9 @@ const USUAL_PERMUTATIONS: f64 = 300.0;
 /// A null that all pairs share can be ten times as fine as one pair's own.
 const SHARED_PERMUTATIONS: usize = 9999;
 
-/// An interaction whose p-value is already above this will be no discovery, so rearranging more of
-/// its columns is not worth the time.
-const WORTH_REARRANGING: f64 = 0.2;
+/// An interaction whose p-value is already above this will be no discovery, so the slower tests for related
+/// rows are not worth the time.
+const WORTH_TESTING: f64 = 0.2;
 
 /// The rough time of so many scores, in nanoseconds.
 pub fn work(measure: &impl PairMeasure, rows: usize, columns: usize, scores: f64) -> f64 {
@@ -144,26 +144,9 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             Query::Among(columns) => self.among(columns),
             Query::Given { x, y, given: [] } => self.pair(x, y),
             Query::Given { x, y, given } => self.remaining(x, y, given),
+            Query::Interaction(&[x, y]) => self.pair(x, y),
             Query::Interaction(columns) => self.interaction(columns),
         }
-    }
-
-    /// Accounts for the `given` columns in `y` once, to ask what each of many others adds.
-    ///
-    /// # Errors
-    ///
-    /// If the measure takes no given columns, an index is out of range, or no row is complete.
-    pub fn given(&self, y: usize, given: &[usize]) -> Result<Conditioned<'t>, Error> {
-        let test = self.conditional()?;
-        let known = [given, &[y]].concat();
-        let shared_model = Error::split(model(test, &self.frame.complete(&known)?))?.ok();
-        let rows = self.frame.complete_rows(&known)?;
-        Ok(Conditioned { test, frame: self.frame, known, rows, shared_model })
-    }
-
-    fn conditional(&self) -> Result<&'t dyn ConditionalTest, Error> {
-        let test = self.measure.conditional();
-        test.ok_or(Error::NoGiven)
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
@@ -179,6 +162,10 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             all.map(|series| series.memory()).max().unwrap_or_default()
         };
         *self.frame.structure() != Structure::Independent && memory(x).matters(memory(y))
+    }
+
+    fn any_have_memory(&self, columns: &[usize]) -> bool {
+        (1..columns.len()).any(|end| self.has_memory(&columns[..end], &columns[end..=end]))
     }
 
     /// The given columns on their complete rows, which are independent unless two sides have memory.
@@ -277,9 +264,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
-        let has_memory =
-            (1..columns.len()).any(|end| self.has_memory(&columns[..end], &columns[end..=end]));
-        let set = self.sample(columns, has_memory)?;
+        let set = self.sample(columns, self.any_have_memory(columns))?;
         set.require_several_columns()?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
@@ -289,31 +274,35 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
 
     /// The weakest of the tests of one column against the others.
     fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
-        let test = self.conditional()?;
-        let set = self.frame.complete(columns)?;
+        let test = self.measure.interactions().ok_or(Error::NoGiven)?;
+        let set = self.sample(columns, self.any_have_memory(columns))?;
         let width = set.require_several_columns()?.width();
-        let mut splits = Vec::new();
-        let (mut score, mut p_value) = (f64::INFINITY, 0.0_f64);
-        // The two splits of a pair are one test.
-        for own in usize::from(width == 2)..width {
+        let split = |set: &Sample<'t>, own: usize| {
             let others: Vec<usize> = (0..width).filter(|&other| other != own).collect();
-            let (others, own) = (set.select(&others)?, set.select(&[own])?);
-            let formula = test.interaction(&others, &own)?.test;
-            score = score.min(formula.score);
-            p_value = p_value.max(formula.p_value);
-            splits.push((others, own));
+            Ok::<_, Error>([set.select(&others)?, set.select(&[own])?])
+        };
+        let mut weakest = Test::new(f64::INFINITY, 0.0, set.rows(), crate::Null::Formula);
+        let weaken = |weakest: &mut Test, test: Test| {
+            weakest.score = weakest.score.min(test.score);
+            weakest.p_value = weakest.p_value.max(test.p_value);
+            weakest.null = test.null;
+        };
+        let plain = set.clone().structured(Structure::Independent)?;
+        for own in 0..width {
+            let [others, own] = split(&plain, own)?;
+            weaken(&mut weakest, test.interaction(&others, &own)?.test);
         }
-        let mut weakest = Test::new(score, p_value, set.rows(), crate::Null::Formula);
-        for (others, own) in &splits {
-            if weakest.p_value > WORTH_REARRANGING && *set.structure() != Structure::Independent {
-                weakest.p_value = 1.0;
+        if matches!(self.significance, Significance::Skip) {
+            return Report::new(None, set.rows(), || Ok(weakest.described()));
+        }
+        for own in 0..width {
+            if weakest.p_value > WORTH_TESTING || *set.structure() == Structure::Independent {
                 break;
             }
-            let gain = |own: &Sample<'_>| test.interaction(others, own);
-            match self.significance.test_gain(weakest, others, own, gain)? {
-                Some(test) => weakest = test,
-                None => return Report::new(None, set.rows(), || Ok(score.into())),
-            }
+            let [others, own] = split(&set, own)?;
+            let gain = |others: &Sample<'_>, own: &Sample<'_>| test.interaction(others, own);
+            let related = self.significance.test_gain(weakest, &others, &own, gain)?;
+            weaken(&mut weakest, related);
         }
         Ok(weakest.into())
     }
@@ -321,66 +310,4 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
 
 fn is_untied<Summary>(side: Side<'_, Summary>) -> bool {
     !side.sample.column(0).is_categorical() && !side.ranking().has_ties()
-}
-
-/// The model of the last of some columns, given the others.
-fn model(
-    test: &dyn ConditionalTest,
-    known: &Sample<'_>,
-) -> Result<Box<dyn ConditionalModel>, Error> {
-    if known.width() == 1 {
-        return test.model(None, known);
-    }
-    let [given, target] = known.split_at(known.width() - 1)?;
-    test.model(Some(&given), &target)
-}
-
-/// A column, less what some given ones explain: the result of [`Tester::given`].
-pub struct Conditioned<'t> {
-    test: &'t dyn ConditionalTest,
-    frame: &'t Frame<'t>,
-    /// The given columns, and then the one to explain.
-    known: Vec<usize>,
-    rows: Option<Vec<bool>>,
-    /// It serves every column that has no gaps of its own among those rows.
-    shared_model: Option<Box<dyn ConditionalModel>>,
-}
-
-impl Conditioned<'_> {
-    /// What column `x` adds, as if the rows were independent. For other rows the p-value is a lower
-    /// bound, which is a quick way to rule a column out.
-    ///
-    /// # Errors
-    ///
-    /// If the test is not defined for this column.
-    pub fn gain(&self, x: usize) -> Result<Gain, Error> {
-        self.with_model(x, |model, x| model.gain(x))
-    }
-
-    /// What column `x` adds, tested as the structure of the rows requires.
-    ///
-    /// # Errors
-    ///
-    /// As [`gain`](Self::gain), or on cancellation.
-    pub fn answer(&self, x: usize, significance: Significance<'_>) -> Result<Report, Error> {
-        self.with_model(x, |model, x| {
-            let formula = model.gain(x)?.test;
-            let test = significance.test_gain(formula, x, x, |x| model.gain(x))?;
-            Report::new(test, formula.n, || Ok(formula.described()))
-        })
-    }
-
-    fn with_model<R>(
-        &self,
-        x: usize,
-        work: impl FnOnce(&dyn ConditionalModel, &Sample<'_>) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        if let Some(model) = &self.shared_model
-            && self.frame.complete_rows(&[&self.known[..], &[x]].concat())? == self.rows
-        {
-            return work(&**model, &self.frame.restricted(&[x], self.rows.as_deref())?);
-        }
-        let [known, x] = self.frame.sides(&self.known, &[x])?;
-        work(&*model(self.test, &known)?, &x)
-    }
 }

@@ -15,6 +15,8 @@ struct Field<'py> {
     name: String,
     /// Whether the entries are places of columns in the table, for Python to give their labels.
     holds_columns: bool,
+    /// For sets of columns, the places of their members.
+    members: Option<Vec<Vec<usize>>>,
     entries: Array<'py>,
 }
 
@@ -30,6 +32,10 @@ impl<'py> Findings<'py> {
         let field = |field: depmeter::Field| Field {
             name: field.name,
             holds_columns: matches!(field.entries, Entries::Columns(_)),
+            members: match &field.entries {
+                Entries::Sets { members, .. } => Some(members.clone()),
+                _ => None,
+            },
             entries: array(py, field.entries),
         };
         let remarks = findings.remarks.iter().map(|remark| remark.describe(Spelling::Keywords));
@@ -50,6 +56,6 @@ fn array(py: Python<'_>, entries: Entries) -> Array<'_> {
             let numbers: Vec<f64> = all.iter().map(|entry| entry.unwrap_or(f64::NAN)).collect();
             Array::Numbers(numbers.into_pyarray(py))
         }
-        Entries::Text(texts) => Array::Text(texts),
+        Entries::Text(texts) | Entries::Sets { texts, .. } => Array::Text(texts),
     }
 }

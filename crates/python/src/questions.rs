@@ -124,13 +124,14 @@ pub(crate) fn select<'py>(
 pub(crate) fn search<'py>(
     py: Python<'py>,
     table: Table<'_>,
-    max_size: usize,
+    sizes: [usize; 2],
     budget: Option<f64>,
-    top: Option<usize>,
+    keep: Keep,
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    let search = SearchOptions { max_size, budget: duration(budget)?, top };
+    let ([min_size, max_size], Keep { top, fdr, .. }) = (sizes, keep);
+    let search = SearchOptions { min_size, max_size, budget: duration(budget)?, top, fdr };
     ask(py, &table, &options, |study| study.search(&measure.joint(), &search))
 }
 

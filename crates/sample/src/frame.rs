@@ -124,6 +124,17 @@ impl<'a> Frame<'a> {
         Sample::new(columns?)?.structured(structure)
     }
 
+    /// All columns, on the rows that are complete in the given ones.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range, or no row is complete.
+    pub fn where_complete(&self, columns: &[usize]) -> Result<Self, Error> {
+        let Some(keep) = self.complete_rows(columns)? else { return Ok(self.clone()) };
+        let series: Result<Vec<_>, _> = self.series.iter().map(|one| one.filtered(&keep)).collect();
+        Self::new(series?)?.structured(self.structure().filtered(&keep))
+    }
+
     /// The number of rows that are complete in the given columns.
     ///
     /// # Errors

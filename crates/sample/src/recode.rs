@@ -54,6 +54,35 @@ impl<'a> Series<'a> {
         series
     }
 
+    /// A column that is 1 in this one's gaps and 0 elsewhere, if it has both.
+    pub fn gaps(&self) -> Option<Series<'static>> {
+        let present = self.present.as_ref().filter(|present| present.contains(&true))?;
+        let flags = Series::integers(self.name(), present.iter().map(|&has| Some((!has).into())));
+        Some(flags.ok()?.with_memory(self.memory()))
+    }
+
+    /// Columns without gaps that tell all that this one does. Categories get one more category.
+    /// Numbers get their median, and their [`gaps`](Self::gaps) as a second column.
+    ///
+    /// # Errors
+    ///
+    /// If no row has a value.
+    pub fn with_gaps_as_values(&self) -> Result<Vec<Self>, Error> {
+        if self.present.is_none() {
+            return Ok(vec![self.clone()]);
+        }
+        let (filled, rows) = (self.complete()?, 0..self.rows());
+        let order = filled.column(0).ranking().order();
+        if self.is_categorical() {
+            let codes = rows.map(|row| Some(self.number(row).map_or(0, |code| code as u32 + 1)));
+            return Ok(vec![Series::categories(self.name(), codes)?.with_memory(self.memory())]);
+        }
+        let median = filled.column(0).to_floats()[order[order.len() / 2] as usize];
+        let values: Vec<f64> = rows.map(|row| self.number(row).unwrap_or(median)).collect();
+        let values = Series::floats(self.name(), values)?.with_memory(self.memory());
+        Ok([values].into_iter().chain(self.gaps()).collect())
+    }
+
     /// The rows that `keep` marks.
     ///
     /// # Errors

@@ -32,7 +32,7 @@ pub(crate) enum Command {
     Lags(lags::Lags),
     /// Choose the columns that together explain a target
     Select(select::Select),
-    /// Find sets of columns that are dependent as no smaller set is
+    /// Find interactions: sets of columns that matter only together
     Search(search::Search),
     /// Follow the dependence in a stream, and raise an alarm when it changes
     Watch(watch::Watch),

@@ -21,6 +21,9 @@ pub(crate) struct Search {
     /// Use only these columns [default: all that vary and are no identifiers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
+    /// The fewest columns in a set; 3 leaves out the pairs
+    #[arg(long, value_name = "K", default_value_t = SearchOptions::default().min_size)]
+    min_size: usize,
     /// The most columns in a set, from 2 to 6
     #[arg(long, value_name = "K", default_value_t = SearchOptions::default().max_size)]
     max_size: usize,
@@ -30,7 +33,10 @@ pub(crate) struct Search {
     /// Show only the strongest
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// For ordered or grouped rows: the rearrangements behind each p-value [default: up to 999]
+    /// Show only the discoveries at this false discovery rate, such as 0.05
+    #[arg(long, value_name = "Q")]
+    fdr: Option<f64>,
+    /// Test pairs, and ordered or grouped rows, by so many rearrangements [default: a formula]
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
     #[command(flatten)]
@@ -53,7 +59,9 @@ impl Search {
             false => bar(done, total),
         };
         let options = SearchOptions {
+            min_size: self.min_size,
             max_size: self.max_size,
+            fdr: self.fdr,
             budget: self.budget,
             top: top(self.top, common),
         };

@@ -17,6 +17,9 @@ pub(crate) struct Select {
     /// Choose only among these columns [default: all that vary and are no identifiers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
+    /// Take these columns as chosen from the start
+    #[arg(long, value_name = "COLS")]
+    given: Vec<String>,
     /// The most columns to choose
     #[arg(long, value_name = "N", default_value_t = SelectOptions::default().max)]
     max: usize,
@@ -31,7 +34,7 @@ impl Select {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let named =
-            Named { columns: &self.columns, target: Some(&self.target), ..Named::default() };
+            Named { columns: &self.columns, given: &self.given, target: Some(&self.target), ..Named::default() };
         let study = self.source.study(named, common)?;
         let options = SelectOptions { max: self.max, level: self.level };
         let findings =

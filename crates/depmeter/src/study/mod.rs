@@ -30,7 +30,7 @@ pub struct Scope {
     pub against: Vec<usize>,
     /// The column to explain, or to pair with each other.
     pub target: Option<usize>,
-    /// For [`Study::score`] and [`Study::pairs`]: the columns to account for.
+    /// The columns to account for, in a score, the pairs or a selection.
     pub given: Vec<usize>,
     /// Columns to leave out, where none are named.
     pub exclude: Vec<usize>,
@@ -54,6 +54,8 @@ pub struct Study<'a> {
     series: Vec<Series<'a>>,
     places: Vec<usize>,
     given: Vec<Series<'a>>,
+    /// The gaps of columns that were set aside, by their places. They may still tell a target.
+    gaps_aside: Vec<(usize, Series<'static>)>,
     clock: Option<Series<'a>>,
     related: Rows,
     names: Vec<String>,
@@ -91,7 +93,7 @@ impl<'a> Study<'a> {
         }
         scope.group.into_iter().chain(scope.time).try_for_each(|place| take(place).map(drop))?;
 
-        let mut remarks = Vec::new();
+        let (mut remarks, mut gaps_aside) = (Vec::new(), Vec::new());
         if scope.columns.is_empty() && scope.against.is_empty() {
             let mut rest: Vec<usize> = (0..columns).collect();
             rest.retain(|place| {
@@ -103,6 +105,10 @@ impl<'a> Study<'a> {
             for place in columns::usable(&table, &rest, scope.spelling, &mut remarks)? {
                 places.push(place);
                 series.push(take(place)?);
+            }
+            for &place in rest.iter().filter(|_| scope.target.is_some()) {
+                let aside = table.columns[place].series.as_ref().ok().filter(|_| !places.contains(&place));
+                gaps_aside.extend(aside.and_then(Series::gaps).map(|gaps| (place, gaps)));
             }
         }
         remarks.extend(columns::guesses(&table, &[&places[..], &scope.given].concat()));
@@ -120,6 +126,10 @@ impl<'a> Study<'a> {
                 .map_or_else(|| series.clone(), |order| series.gathered(order));
             *series = arranged.with_memory(related.memories[place]);
         }
+        for (place, gaps) in &mut gaps_aside {
+            let arranged = related.order.as_ref().map_or(gaps.clone(), |order| gaps.gathered(order));
+            *gaps = arranged.with_memory(related.memories[*place]);
+        }
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
         if !ordered && time.is_none() && group.is_none() && is_related(&related, &series) {
             remarks.push(Remark::Rows(describe(&related, &names)));
@@ -129,6 +139,7 @@ impl<'a> Study<'a> {
             series,
             places,
             given,
+            gaps_aside,
             clock,
             related,
             names,
@@ -166,6 +177,7 @@ impl<'a> Study<'a> {
             series: self.series.iter().map(Series::to_static).collect(),
             given: self.given.iter().map(Series::to_static).collect(),
             clock: self.clock.as_ref().map(Series::to_static),
+            gaps_aside: self.gaps_aside,
             related: self.related,
             progress: None,
             scope: self.scope,

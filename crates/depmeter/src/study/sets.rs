@@ -2,12 +2,17 @@
 
 use std::time::Duration;
 
-use depmeter_analysis::{Search, Select};
-use depmeter_measure::{Error, PairMeasure, Structure};
+use depmeter_analysis::{Search, Select, Step};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Structure, Tester};
+use rayon::prelude::*;
 use depmeter_rdc::AdaptiveRdc;
 
 use super::Study;
 use crate::{AnyJoint, Findings, Remark};
+
+/// The gaps of a column tell the target if they reach this score, at this level.
+const LEAK_SCORE: f64 = 0.5;
+const LEAK_LEVEL: f64 = 0.01;
 
 /// When [`Study::select`] stops.
 #[derive(Clone, Copy, Debug)]
@@ -27,22 +32,26 @@ impl Default for SelectOptions {
 /// How far [`Study::search`] goes.
 #[derive(Clone, Copy, Debug)]
 pub struct SearchOptions {
+    /// The fewest columns in a set. The default is 2.
+    pub min_size: usize,
     /// The most columns in a set. The default is 3.
     pub max_size: usize,
     /// The time after which it returns what it has.
     pub budget: Option<Duration>,
     /// Keeps only so many of the strongest sets.
     pub top: Option<usize>,
+    /// Keeps only the discoveries at this false discovery rate.
+    pub fdr: Option<f64>,
 }
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { max_size: 3, budget: None, top: None }
+        Self { min_size: 2, max_size: 3, budget: None, top: None, fdr: None }
     }
 }
 
 impl Study<'_> {
-    /// Chooses the columns that together explain the scope's target. The fields are
+    /// Chooses the columns that together explain the scope's target, beside its given ones. The fields are
     /// `step, column, score, p_value, gain, n, substitutes, note`.
     ///
     /// Unless the measure has a conditional test of its own, the adaptive RDC decides which columns
@@ -56,33 +65,77 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &SelectOptions,
     ) -> Result<Findings, Error> {
-        let frame = self.frame()?;
-        let select = Select::new(self.target().ok_or_else(|| Error::table("there is no target"))?)
+        let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
+        let (mut series, mut places) = (self.series.clone(), self.places.clone());
+        for (place, gaps) in &self.gaps_aside {
+            series.push(gaps.clone());
+            places.push(*place);
+        }
+        let given: Vec<usize> = (series.len()..series.len() + self.given.len()).collect();
+        if series.len() < 2 {
+            self.frame()?;
+        }
+        let frame = Frame::new([series, self.given.clone()].concat())?;
+        let frame = frame.structured(self.related.structure.clone())?;
+        let select = Select::new(target)
+            .given(&given)
             .max(options.max)
             .level(options.level)
             .permutations(self.rearrangements())
             .progress(self.callback());
-        let steps = match measure.conditional() {
+        let steps = match measure.interactions() {
             Some(_) => select.run(measure, measure, &frame)?,
             None => select.by_score(true).run(measure, &AdaptiveRdc, &frame)?,
         };
 
         let mut findings = self.findings();
-        if steps.len() < options.max.min(self.series.len() - 1) {
+        let name = |column: usize| frame.series()[column].name().to_owned();
+        let leaks = self.leaks(&frame, target, places.len())?;
+        if !leaks.is_empty() {
+            findings.remarks.push(Remark::Leak(leaks.iter().map(|&leak| name(leak)).collect()));
+        }
+        if steps.len() < options.max.min(places.len() - 1) {
             findings
                 .remarks
                 .push(Remark::NothingAdds { level: options.level, chosen: steps.len() });
         }
+        let note = |step: &Step| {
+            let mut parts = Vec::from_iter(step.partner.map(|p| format!("only with {}", name(p))));
+            if leaks.contains(&step.column) {
+                parts.push("its gaps tell the target, which may be a leak".to_owned());
+            } else if step.column >= self.series.len() {
+                parts.push("only its gaps are used".to_owned());
+            }
+            parts.push(frame.structure().note().to_owned());
+            parts.retain(|part| !part.is_empty());
+            parts.join("; ")
+        };
+        let substitutes = |step: &Step| step.substitutes.iter().map(|&one| places[one]).collect();
         findings.add_counts("step", 1..=steps.len());
-        findings.add_columns("column", steps.iter().map(|step| self.places[step.column]));
+        findings.add_columns("column", steps.iter().map(|step| places[step.column]));
         findings.add_numbers("score", steps.iter().map(|step| step.score));
         findings.add_numbers("p_value", steps.iter().map(|step| step.p_value));
         findings.add_numbers("gain", steps.iter().map(|step| step.gain));
         findings.add_counts("n", steps.iter().map(|step| step.n));
-        findings
-            .add_text("substitutes", steps.iter().map(|step| self.join(&step.substitutes, ", ")));
-        findings.add_text("note", steps.iter().map(|_| frame.structure().note()));
+        findings.add_sets("substitutes", ", ", steps.iter().map(substitutes));
+        findings.add_text("note", steps.iter().map(note));
         Ok(findings)
+    }
+
+    /// Those of the first `count` columns of a frame whose gaps alone tell the target.
+    fn leaks(&self, frame: &Frame<'_>, target: usize, count: usize) -> Result<Vec<usize>, Error> {
+        let tells = |column: usize| {
+            let series = &frame.series()[column];
+            let gaps = if column < self.series.len() { series.gaps() } else { Some(series.clone()) };
+            let Some(gaps) = gaps.filter(|_| column != target) else { return Ok(None) };
+            let pair = Frame::new([gaps, frame.series()[target].clone()])?;
+            let pair = pair.structured(frame.structure().clone())?;
+            let tester = Tester::new(&AdaptiveRdc, &pair, Significance::Formula)?;
+            let Ok(report) = tester.answer(Query::Among(&[0, 1])) else { return Ok(None) };
+            let is_sure = report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
+            Ok((is_sure && report.score >= LEAK_SCORE).then_some(column))
+        };
+        (0..count).into_par_iter().map(tells).filter_map(Result::transpose).collect()
     }
 
     /// Finds the sets of columns that matter only together. The fields are
@@ -96,25 +149,40 @@ impl Study<'_> {
     /// Those of [`Search::run_by`].
     pub fn search(&self, measure: &AnyJoint, options: &SearchOptions) -> Result<Findings, Error> {
         let frame = self.frame()?;
-        let search = Search::default()
+        let rate = options.fdr.unwrap_or(1.0);
+        let is_rate = rate > 0.0 && rate <= 1.0;
+        Error::check_setting(is_rate, "the false discovery rate", "above 0 and at most 1", rate)?;
+        let mut search = Search::default()
+            .min_size(options.min_size)
             .max_size(options.max_size)
             .budget(options.budget)
-            .permutations(self.rearrangements())
             .progress(self.callback());
+        if self.permutations.is_some() {
+            search = search.permutations(self.rearrangements());
+        }
         let AnyJoint(of_sides) = measure;
-        let found = match of_sides.conditional() {
+        let mut found = match of_sides.interactions() {
             Some(_) => search.run(of_sides, &frame)?,
             None => search.run_by(measure, &AdaptiveRdc, &frame)?,
         };
 
-        let mut findings = Findings { total: found.subspaces.len() as u64, ..self.findings() };
+        let mut findings = self.findings();
         if found.was_stopped {
             findings.remarks.push(Remark::StoppedEarly(found.subspaces.len()));
         } else if let Some(size) = found.beam_from {
             findings.remarks.push(Remark::NotAllTried(size));
         }
+        if found.is_crowded {
+            findings.remarks.push(Remark::Crowded);
+        }
+        found.subspaces.retain(|set| set.q_value <= rate);
+        if found.subspaces.is_empty() && options.fdr.is_some() {
+            findings.remarks.push(Remark::NoDiscovery(rate));
+        }
+        findings.total = found.subspaces.len() as u64;
+        let places = |set: &[usize]| set.iter().map(|&column| self.places[column]).collect();
         let sets = || found.subspaces.iter().take(options.top.unwrap_or(usize::MAX));
-        findings.add_text("columns", sets().map(|set| self.join(&set.columns, "+")));
+        findings.add_sets("columns", "+", sets().map(|set| places(&set.columns)));
         findings.add_numbers("score", sets().map(|set| set.score));
         findings.add_numbers("p_value", sets().map(|set| set.p_value));
         findings.add_numbers("q_value", sets().map(|set| set.q_value));

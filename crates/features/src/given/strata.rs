@@ -31,6 +31,24 @@ impl Strata {
         strata
     }
 
+    /// The strata of some small codes, which need not all occur.
+    pub fn of_codes(mut codes: Vec<u32>) -> Self {
+        let mut sizes = vec![0.0; codes.iter().max().map_or(0, |&most| most as usize + 1)];
+        for &code in &codes {
+            sizes[code as usize] += 1.0;
+        }
+        let (mut places, mut next) = (Vec::new(), 0);
+        for &size in &sizes {
+            places.push(next);
+            next += u32::from(size > 0.0);
+        }
+        for code in &mut codes {
+            *code = places[*code as usize];
+        }
+        sizes.retain(|&size| size > 0.0);
+        Self { codes, sizes }
+    }
+
     /// The mean of each stratum.
     pub fn means(&self, values: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.sizes.len()];

@@ -12,6 +12,8 @@ class Field(TypedDict):
     name: str
     #: Whether the entries are places of columns in the table.
     holds_columns: bool
+    #: For sets of columns, the places of their members.
+    members: list[list[int]] | None
     entries: NDArray[Any] | list[str]
 
 
@@ -30,11 +32,15 @@ def warn(findings: Findings, depth: int = 1) -> None:
         warnings.warn(remark, stacklevel=depth + 2)
 
 
-def as_list(findings: Findings, labels: Sequence[Hashable], library: str) -> Any:
+def as_list(findings: Findings, labels: Sequence[Hashable], library: str, lists: bool = False) -> Any:
+    """With `lists`, a set of columns is a list of labels and not one text."""
     columns = {}
     for field in findings["fields"]:
         entries = field["entries"]
-        if isinstance(entries, list):
+        if lists and field["members"] is not None:
+            sets = [[labels[place] for place in members] for members in field["members"]]
+            entries = np.fromiter(sets, object, len(sets))
+        elif isinstance(entries, list):
             entries = np.array(entries, object)
         columns[field["name"]] = _labelled(entries, labels) if field["holds_columns"] else entries
     return _frame(columns, library)
@@ -58,6 +64,13 @@ def _labelled(places: NDArray[Any], labels: Sequence[Hashable]) -> NDArray[Any]:
     return entries.astype(np.int64) if is_numbered else entries
 
 
+def _polars_type(values: NDArray[Any]) -> Any:
+    import polars
+
+    has_lists = len(values) and isinstance(values[0], list)
+    return polars.List(polars.String) if has_lists else polars.String
+
+
 def _frame(columns: dict[Any, NDArray[Any]], library: str) -> Any:
     """A frame of the kind that came in, and for NumPy a record array."""
     if library == "pandas":
@@ -68,7 +81,7 @@ def _frame(columns: dict[Any, NDArray[Any]], library: str) -> Any:
         import polars
 
         return polars.DataFrame(
-            polars.Series(name, values.tolist(), polars.String)
+            polars.Series(name, values.tolist(), _polars_type(values))
             if values.dtype == object
             else polars.Series(name, values, nan_to_null=True)
             for name, values in columns.items()

@@ -150,8 +150,10 @@ def select(
     target: Any,
     measure: str = "ardc",
     *,
+    given: Any = None,
     max: int = 20,
     level: float = 0.05,
+    lists: bool = False,
     seed: int = 0,
     threads: int | None = None,
     independent: bool = False,
@@ -163,7 +165,8 @@ def select(
     """Choose columns that together explain a target, until none adds anything at `level`.
 
     The target is a column's label, or its values. The result has a row for each chosen column:
-    `step, column, score, p_value, gain, n, substitutes, note`.
+    `step, column, score, p_value, gain, n, substitutes, note`. `given` names columns that count as
+    chosen from the start. With `lists`, the substitutes are lists of labels.
 
     >>> import depmeter, numpy as np
     >>> x = np.random.default_rng(0).normal(size=(500, 6))
@@ -175,19 +178,23 @@ def select(
         raise TypeError("the target is a column's label or its values, not None")
     data = Prepared(table, settings)
     scoped = data.scoped(Rows(independent, ordered, time, group), target)
+    scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
     findings = _native.select(scoped, _input.whole("max", max), level, options)
     _findings.warn(findings)
-    return _findings.as_list(findings, data.labels, data.library)
+    return _findings.as_list(findings, data.labels, data.library, lists)
 
 
 def search(
     table: Any,
     measure: str = "ardc",
     *,
+    min_size: int = 2,
     max_size: int = 3,
     budget: float | None = None,
     top: int | None = None,
+    fdr: float | None = None,
+    lists: bool = False,
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
@@ -197,10 +204,10 @@ def search(
     group: Any = None,
     **settings: Any,
 ) -> Any:
-    """Find sets of columns that are dependent as no smaller set is.
+    """Find interactions: sets of columns that matter only together.
 
     The result has `columns, score, p_value, q_value`. After `budget` seconds it returns the best so
-    far.
+    far. `fdr` keeps the discoveries at that rate. With `lists`, each set is a list of labels.
 
     >>> import depmeter, numpy as np
     >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500))
@@ -210,8 +217,8 @@ def search(
     data = Prepared(table, settings)
     scoped = data.scoped(Rows(independent, ordered, time, group))
     options = _input.options(measure, settings, seed, permutations, threads)
-    findings = _native.search(
-        scoped, _input.whole("max_size", max_size), budget, _input.optional("top", top), options
-    )
+    sizes = [_input.whole("min_size", min_size), _input.whole("max_size", max_size)]
+    keep = _input.Keep(_input.optional("top", top), fdr)
+    findings = _native.search(scoped, sizes, budget, keep, options)
     _findings.warn(findings)
-    return _findings.as_list(findings, data.labels, data.library)
+    return _findings.as_list(findings, data.labels, data.library, lists)

@@ -1,6 +1,6 @@
 //! The adaptive estimator.
 
-mod conditional;
+mod interaction;
 mod curve;
 mod flag;
 mod given;
@@ -18,7 +18,7 @@ use std::borrow::Cow;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, ConditionalTest, Described, Error, JointMeasure, PairMeasure, Sample, Side,
+    AsSample, Column, InteractionTest, Described, Error, JointMeasure, PairMeasure, Sample, Side,
     Test, with_sides,
 };
 
@@ -225,7 +225,7 @@ impl PairMeasure for AdaptiveRdc {
         Some(&JointAdaptiveRdc)
     }
 
-    fn conditional(&self) -> Option<&dyn ConditionalTest> {
+    fn interactions(&self) -> Option<&dyn InteractionTest> {
         Some(self)
     }
 

@@ -1,0 +1,89 @@
+//! A quick look at every triple: the products of two columns, less what each tells alone, against
+//! every later column. That is one matrix product.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use depmeter_measure::Series;
+use rayon::prelude::*;
+
+use crate::confirm::sampled;
+use crate::products::{Lead, LowFeatures, Shortlist, evidence};
+use crate::vectors::{Vector, dots, orthonormal, product, slices};
+
+/// Triples times rows, about ten seconds. Past it the screen takes a sample of the rows.
+const WORK: f64 = 2e10;
+const LEAST_ROWS: usize = 1000;
+const MOST_ROWS: usize = 50_000;
+
+/// So many pairs share one pass over the later columns, which do not fit the cache.
+const PAIRS_A_PASS: usize = 8;
+
+pub(super) struct Leads {
+    /// The best first.
+    pub(super) best: Vec<Lead<3>>,
+    pub(super) is_complete: bool,
+}
+
+/// The `count` likeliest triples. It ends early once `go_on` says no.
+pub(super) fn screen(
+    columns: &[Series<'_>],
+    count: usize,
+    go_on: &(impl Fn() -> bool + Sync),
+) -> Leads {
+    let triples = (columns.len() as f64).powi(3) / 6.0;
+    let columns = sampled(columns, ((WORK / triples) as usize).clamp(LEAST_ROWS, MOST_ROWS));
+    let (low, is_complete) = (LowFeatures::new(&columns), AtomicBool::new(true));
+    let with_later = |first: usize| {
+        let mut shortlist = Shortlist::new(count);
+        let seconds: Vec<usize> = (first + 1..low.width() - 1).collect();
+        for seconds in seconds.chunks(PAIRS_A_PASS) {
+            if !go_on() {
+                is_complete.store(false, Relaxed);
+                break;
+            }
+            offer(&low, first, seconds, &mut shortlist);
+        }
+        shortlist
+    };
+    let all = (0..low.width()).into_par_iter().with_max_len(1).map(with_later);
+    let best = all.reduce(|| Shortlist::new(count), Shortlist::merged).best();
+    Leads { best, is_complete: is_complete.into_inner() }
+}
+
+/// Offers each triple of the first column, one of the second, and a later one.
+fn offer(low: &LowFeatures, first: usize, seconds: &[usize], shortlist: &mut Shortlist<3>) {
+    let of_pairs: Vec<Vec<Vector>> =
+        seconds.iter().map(|&second| pure_products(low.of(first), low.of(second))).collect();
+    let products: Vec<&[f64]> = of_pairs.iter().flatten().map(Vec::as_slice).collect();
+    let start = seconds[0] + 1;
+    let later = low.from(start);
+    let Some(rows) = later.first().map(|feature| feature.len()) else { return };
+    let sums = dots(&products, &later);
+    let mut of_products = sums.chunks(later.len());
+    for (&second, products) in seconds.iter().zip(&of_pairs) {
+        let of_pair: Vec<&[f64]> = of_products.by_ref().take(products.len()).collect();
+        for third in second + 1..low.width() {
+            let places = low.places(third, start);
+            let of_triple = of_pair.iter().flat_map(|sums| &sums[places.clone()]);
+            let evidence = evidence(of_triple, rows as f64);
+            shortlist.offer(Lead { evidence, columns: [first, second, third] });
+        }
+    }
+}
+
+/// The products of two columns' features, orthonormal, and orthogonal to the features themselves.
+/// Without that, a column that follows either of the two would seem to follow their product.
+fn pure_products(a: &[Vector], b: &[Vector]) -> Vec<Vector> {
+    let own = slices(a);
+    let others = orthonormal(b.iter().cloned(), &own);
+    let products = a.iter().flat_map(|a| b.iter().map(|b| centred(product(a, b))));
+    orthonormal(products, &[own, slices(&others)].concat())
+}
+
+fn centred(mut vector: Vector) -> Vector {
+    let mean = depmeter_simd::vectorize!(simd => depmeter_simd::sum(simd, &vector)) / vector.len() as f64;
+    for value in &mut vector {
+        *value -= mean;
+    }
+    vector
+}

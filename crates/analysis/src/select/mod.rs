@@ -1,0 +1,245 @@
+//! Feature selection: a quick model screens the columns, and the conditional test confirms each pick.
+
+mod candidate;
+mod judge;
+mod model;
+mod path;
+mod screen;
+mod together;
+
+use depmeter_measure::{
+    Error, Frame, PairMeasure, Permutations, Progress, Significance,
+};
+use rayon::prelude::*;
+
+use crate::confirm::{SETTLED, sampled};
+use candidate::Candidate;
+use judge::Judge;
+use model::Model;
+use path::{Path, Preference};
+
+/// Columns times rows, about a minute's work a step.
+const MAX_CELLS: u64 = 200_000_000;
+
+/// Later picks would rest on a model that has no room for products.
+const MAX_STEPS: usize = 100;
+
+/// A score of several columns is taken on at most so many rows, which fix it to about 0.005.
+const SCORED_ROWS: usize = 50_000;
+
+/// Adds, one at a time, the column that tells most about a target beyond those already chosen. When
+/// none adds anything it tries pairs, and then it drops any pick that later ones made needless.
+///
+/// P-values are corrected for the number of candidates, so a useless column is chosen in about
+/// `level` of all runs. All candidates are judged on the rows that have a target, and a gap is one
+/// more value of a candidate.
+///
+/// ```
+/// use depmeter_analysis::{Frame, Select, Series};
+/// use depmeter_rdc::AdaptiveRdc;
+/// use ndarray::Array1;
+///
+/// let wave = |pace: f64| Array1::from_shape_fn(400, |row| (pace * (row * row) as f64).sin());
+/// let target = wave(1.0) + wave(3.1).pow2() + 0.1 * wave(0.77);
+/// let frame = Frame::new([
+///     Series::floats("a", wave(1.0).to_vec())?,
+///     Series::floats("useless", wave(2.3).to_vec())?,
+///     Series::floats("b", wave(3.1).to_vec())?,
+///     Series::floats("target", target.to_vec())?,
+/// ])?;
+/// let steps = Select::new(3).run(&AdaptiveRdc, &AdaptiveRdc, &frame)?;
+/// assert!(steps.iter().map(|step| step.column).eq([0, 2]));
+/// # Ok::<(), depmeter_measure::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Select<'p> {
+    target: usize,
+    given: &'p [usize],
+    max: usize,
+    level: f64,
+    by_score: bool,
+    permutations: Permutations<'p>,
+    progress: Option<Progress<'p>>,
+}
+
+/// One chosen column.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Step {
+    /// Its index.
+    pub column: usize,
+    /// The measure of all columns so far against the target. A measure of single columns gives that
+    /// of this column alone. Unless the picks go [by score](Select::by_score), it is the best so far,
+    /// since more columns cannot tell less.
+    pub score: f64,
+    /// The strength of what it adds, from 0 to 1.
+    pub gain: f64,
+    /// The chance that one of this step's candidates would seem to add as much, if none did.
+    pub p_value: f64,
+    /// The rows used.
+    pub n: usize,
+    /// Columns that would have done nearly as well in its place, and that it makes needless.
+    pub substitutes: Vec<usize>,
+    /// The pick without which this one adds nothing.
+    pub partner: Option<usize>,
+}
+
+impl<'p> Select<'p> {
+    /// Selects for the column with this index.
+    pub fn new(target: usize) -> Self {
+        Self {
+            target,
+            given: &[],
+            max: 20,
+            level: 0.05,
+            by_score: false,
+            permutations: Permutations::default(),
+            progress: None,
+        }
+    }
+
+    /// Takes these columns as chosen from the start. They get no step.
+    #[must_use]
+    pub fn given(self, given: &'p [usize]) -> Self {
+        Self { given, ..self }
+    }
+
+    /// Sets the most columns to choose, from 1 to 100. The default is 20.
+    #[must_use]
+    pub fn max(self, max: usize) -> Self {
+        Self { max, ..self }
+    }
+
+    /// Sets the highest p-value of a pick, in (0, 1]. The default is 0.05, and 1 never stops early.
+    #[must_use]
+    pub fn level(self, level: f64) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Whether to pick, among the columns that add something, by the measure's score of the
+    /// enlarged set, as the RDC poster does. The default picks the column that explains most of
+    /// what is left.
+    #[must_use]
+    pub fn by_score(self, by_score: bool) -> Self {
+        Self { by_score, ..self }
+    }
+
+    /// Sets the permutations for a test that has no formula. Their count is raised to suit the
+    /// candidates.
+    #[must_use]
+    pub fn permutations(self, permutations: Permutations<'p>) -> Self {
+        Self { permutations, ..self }
+    }
+
+    /// Sets a callback that follows each step and can cancel the work.
+    #[must_use]
+    pub fn progress(self, progress: Progress<'p>) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// The chosen columns, in order. There are none if no column tells anything about the target.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range; if the target is constant, too short, or unsuited to the
+    /// measure; if the frame has more than 200 million cells; or on cancellation.
+    pub fn run<M: PairMeasure>(
+        &self,
+        measure: &M,
+        test: &impl PairMeasure,
+        frame: &Frame<'_>,
+    ) -> Result<Vec<Step>, Error> {
+        Error::check_range("max", 1..=MAX_STEPS, self.max)?;
+        Error::check_setting(
+            self.level > 0.0 && self.level <= 1.0,
+            "the level",
+            "above 0 and at most 1",
+            self.level,
+        )?;
+        Error::check_limit(
+            "cells",
+            MAX_CELLS,
+            (frame.rows() * frame.filled().require_several_columns()?.width()) as u64,
+            "use fewer",
+        )?;
+        let target = frame.complete(&[self.target])?;
+        measure.validate()?;
+        measure.summarise(&target)?;
+        test.summarise(&target)?;
+        frame.complete_rows(self.given)?;
+
+        let frame = frame.where_complete(&[self.target])?;
+        let candidates = frame.series().par_iter().cloned().map(Candidate::new);
+        let candidates: Vec<Candidate<'_>> = candidates.collect::<Result<_, _>>()?;
+        let is_open = |column: &usize| {
+            *column != self.target && !self.given.contains(column) && candidates[*column].varies()
+        };
+        let open: Vec<usize> = (0..candidates.len()).filter(is_open).collect();
+        let score = |chosen: &[usize], column| self.score(measure, &frame, chosen, column);
+        let size = |chosen: &[usize], column| Ok(score(chosen, column)?.map_or(-1.0, f64::abs));
+        let significance = Significance::Automatic(self.permutations);
+        let path = Path {
+            judge: Judge {
+                test,
+                candidates: &candidates,
+                target: self.target,
+                structure: frame.structure().clone(),
+                significance: significance.reaching(self.level, open.len()),
+                settled: SETTLED.min(self.level / 1e4),
+            },
+            max: self.max,
+            level: self.level,
+            preference: self.by_score.then_some(&size as Preference<'_>),
+            progress: self.progress,
+        };
+        let base = Model::new(target.column(0)).with(self.given, &candidates);
+        let picks = path.run(&base, open)?;
+
+        let columns = [self.given, &path::columns(&picks)].concat();
+        let places = (self.given.len()..columns.len()).into_par_iter();
+        let scores: Vec<Option<f64>> =
+            places.map(|place| score(&columns[..place], columns[place])).collect::<Result<_, _>>()?;
+        let mut steps: Vec<Step> = Vec::new();
+        for (pick, score) in picks.into_iter().zip(scores) {
+            let before = steps.last().map_or(0.0, |step| step.score);
+            let score = score.unwrap_or(before);
+            steps.push(Step {
+                column: pick.column,
+                score: if self.by_score { score } else { score.max(before) },
+                gain: pick.merit.clamp(0.0, 1.0).sqrt(),
+                p_value: pick.p_value,
+                n: frame.rows(),
+                substitutes: pick.substitutes,
+                partner: pick.partner,
+            });
+        }
+        Ok(steps)
+    }
+
+    /// The measure of the chosen columns and one more against the target, where that is defined.
+    fn score(
+        &self,
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        chosen: &[usize],
+        column: usize,
+    ) -> Result<Option<f64>, Error> {
+        let mut all = vec![frame.series()[self.target].clone()];
+        for &column in chosen.iter().chain([&column]) {
+            all.extend(frame.series()[column].with_gaps_as_values()?);
+        }
+        if all.len() > 2 {
+            all = sampled(&all, SCORED_ROWS);
+        }
+        let [target, set] = Frame::new(all)?.filled().split_at(1)?;
+        let score = match measure.score(&set, &target) {
+            Err(Error::ColumnCount { .. }) => {
+                let [alone, target] = frame.sides(&[column], &[self.target])?;
+                measure.score(&alone, &target)
+            }
+            score => score,
+        };
+        Ok(Error::split(score)?.ok())
+    }
+}

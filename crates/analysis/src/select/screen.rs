@@ -1,0 +1,173 @@
+//! What a column would add to the model, by F tests of ever more of its terms.
+
+use depmeter_copula::Ranking;
+use depmeter_features::given::{Strata, rank_polynomials};
+use depmeter_stattests::{HarmonicMean, tails};
+
+use super::candidate::Candidate;
+use super::model::Model;
+use crate::vectors::{Vector, dot, orthonormal, product, slices};
+
+/// The numbers of features of a curve that are tested, each with its share of the evidence.
+const CURVES: [(usize, f64); 4] = [(1, 0.4), (2, 0.15), (4, 0.1), (8, 0.05)];
+
+/// So many categories have a term each. More are judged by their means.
+const CATEGORIES: usize = 12;
+
+/// The shares of the evidence for categories, for each block of products, and for bins.
+const CATEGORIES_WEIGHT: f64 = 0.7;
+const PRODUCTS_WEIGHT: f64 = 0.1;
+const BINS_WEIGHT: f64 = 0.05;
+
+/// So many chosen columns also enter products of degree 3.
+const BENT_PARTNERS: usize = 3;
+
+/// The spread of the target counts for this much beside its level, as evidence and as merit.
+const SPREAD_WEIGHT: f64 = 0.15;
+
+/// Each term is charged twice what chance explains, as in Akaike's criterion: it costs that much in
+/// the error of a prediction.
+const TERM_CHARGE: f64 = 2.0;
+
+/// What some terms would add.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gain {
+    /// The share of what is left of the target that they would predict.
+    pub(super) merit: f64,
+    /// It holds for independent rows and a right model.
+    pub(super) p_value: f64,
+}
+
+/// What is left of a target, in the forms that are tested.
+pub(super) struct Screen<'m> {
+    pub(super) model: &'m Model,
+    /// Orthonormal. A residual is ranked, so that no few rows carry a test.
+    pub(super) level: Vec<Vector>,
+    /// One vector, or none.
+    spread: Vec<Vector>,
+    squares: f64,
+}
+
+/// The shares that some terms explain.
+#[derive(Clone, Copy, Default)]
+struct Block {
+    terms: usize,
+    residuals: f64,
+    level: f64,
+    spread: f64,
+}
+
+impl<'m> Screen<'m> {
+    pub(super) fn new(model: &'m Model) -> Self {
+        let (mut level, mut spread) = (model.residuals.clone(), Vec::new());
+        if model.has_spread {
+            let ranking = Ranking::new(&level[0]).expect("a fit gives no NaN");
+            level = rank_polynomials(&ranking, 2);
+            spread = level.split_off(level.len().min(1));
+        }
+        let [level, spread] = [level, spread].map(|vectors| orthonormal(vectors, &model.basis()));
+        Self { model, level, spread, squares: model.squares() }
+    }
+
+    /// What a column adds by itself, and through its products with the chosen ones.
+    pub(super) fn gain(&self, candidate: &Candidate<'_>) -> Gain {
+        let mut terms = Vec::from_iter(candidate.gaps());
+        let first = terms.len();
+        // The end of each block of terms, and its share of the evidence.
+        let mut ends = Vec::new();
+        if candidate.is_categorical() {
+            terms.extend(candidate.features(CATEGORIES));
+            ends.push((terms.len(), CATEGORIES_WEIGHT));
+        } else {
+            terms.extend(candidate.features(CURVES[CURVES.len() - 1].0));
+            ends.extend(CURVES.map(|(count, weight)| (terms.len().min(first + count), weight)));
+        }
+        let own: Vec<Vector> = terms[first..].iter().take(2).cloned().collect();
+        let partners = &self.model.partners;
+        if let Some(slope) = own.first().filter(|_| !partners.is_empty()) {
+            terms.extend(partners.iter().filter_map(|partner| Some(product(slope, partner.first()?))));
+            ends.push((terms.len(), PRODUCTS_WEIGHT));
+            for partner in partners.iter().take(BENT_PARTNERS) {
+                terms.extend(partner.get(1).map(|bend| product(slope, bend)));
+                terms.extend(own.get(1).zip(partner.first()).map(|(a, b)| product(a, b)));
+            }
+            ends.push((terms.len(), PRODUCTS_WEIGHT));
+        }
+
+        let mut blocks = self.blocks(&terms, &ends);
+        if candidate.cells.sizes.len() > CATEGORIES + 1 {
+            let weight = if candidate.is_categorical() { CATEGORIES_WEIGHT } else { BINS_WEIGHT };
+            blocks.push((self.means(&candidate.cells), weight));
+        }
+        self.judge(&blocks)
+    }
+
+    /// What the products of two columns' features add: the first alone, or all.
+    pub(super) fn gain_together(&self, a: &[Vector], b: &[Vector]) -> Gain {
+        let terms: Vec<Vector> = a.iter().flat_map(|a| b.iter().map(|b| product(a, b))).collect();
+        self.judge(&self.blocks(&terms, &[(1, 1.0), (terms.len(), 1.0)]))
+    }
+
+    fn targets(&self) -> Vec<&[f64]> {
+        [slices(&self.model.residuals), slices(&self.level), slices(&self.spread)].concat()
+    }
+
+    /// Counts in so many terms, which explain these squares of the [`targets`](Self::targets).
+    fn count_in(&self, block: &mut Block, terms: usize, squares: &[f64]) {
+        let (residuals, tested) = squares.split_at(self.model.residuals.len());
+        let (level, spread) = tested.split_at(self.level.len());
+        block.terms += terms;
+        block.residuals += residuals.iter().sum::<f64>() / self.squares;
+        block.level += level.iter().sum::<f64>() / level.len() as f64;
+        block.spread += spread.iter().sum::<f64>();
+    }
+
+    fn blocks(&self, terms: &[Vector], ends: &[(usize, f64)]) -> Vec<(Block, f64)> {
+        let explained = self.model.explained(terms, &self.targets());
+        let up_to = |&(end, weight): &(usize, f64)| {
+            let mut block = Block::default();
+            for (_, squares) in explained.iter().filter(|(term, _)| *term < end) {
+                self.count_in(&mut block, 1, squares);
+            }
+            (block, weight)
+        };
+        ends.iter().map(up_to).collect()
+    }
+
+    /// The analysis of variance over some cells. It takes one pass however many they are.
+    fn means(&self, cells: &Strata) -> Block {
+        let between = |target: &&[f64]| {
+            let means = cells.means(target);
+            dot(&product(&means, &means), &cells.sizes)
+        };
+        let mut block = Block::default();
+        let squares: Vec<f64> = self.targets().iter().map(between).collect();
+        self.count_in(&mut block, cells.sizes.len() - 1, &squares);
+        block
+    }
+
+    fn judge(&self, blocks: &[(Block, f64)]) -> Gain {
+        let (mut merit, mut evidence) = (-1.0_f64, HarmonicMean::default());
+        if self.level.is_empty() || self.model.is_exact() {
+            return Gain { merit, p_value: 1.0 };
+        }
+        for (block, weight) in blocks {
+            if block.terms == 0 || block.terms + 2 > self.model.freedom {
+                continue;
+            }
+            let (terms, left) = (block.terms as f64, (self.model.freedom - block.terms) as f64);
+            let charged = |share: f64| share - (1.0 - share) * TERM_CHARGE * terms / left;
+            let targets = self.level.len() as f64;
+            merit = merit.max(charged(block.residuals));
+            let level = tails::explained(block.level.min(1.0), terms * targets, left * targets);
+            evidence.add(*weight, level);
+            if !self.spread.is_empty() {
+                // A merit below 0 would rise if it were scaled.
+                merit = merit.max(charged(block.spread).min(SPREAD_WEIGHT * charged(block.spread)));
+                let spread = tails::explained(block.spread.min(1.0), terms, left);
+                evidence.add(SPREAD_WEIGHT * weight, spread);
+            }
+        }
+        Gain { merit, p_value: evidence.p_value() }
+    }
+}
