@@ -14,6 +14,7 @@ mod properties;
 mod rates;
 mod rivals;
 mod rows;
+mod selection;
 mod streams;
 mod strength;
 mod study;

@@ -20,6 +20,10 @@ COUNT, SPLITS, DCOR_ROWS = 5, 5, 1000
 
 
 def by_depmeter(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    return list(depmeter.select(X, y, max=COUNT, level=1).column)
+
+
+def until_nothing_adds(X: pd.DataFrame, y: pd.Series) -> list[str]:
     return list(depmeter.select(X, y, max=COUNT).column)
 
 
@@ -37,14 +41,15 @@ def by_dcor(X: pd.DataFrame, y: pd.Series) -> list[str]:
     return chosen
 
 
-print("| table | select | mutual information | greedy dCor |\n|---|---|---|---|")
+print("| table | `select --level 1` | `select` | mutual information | greedy dCor |")
+print("|---|---|---|---|---|")
 for path, target in (argument.rsplit("=", 1) for argument in sys.argv[1:]):
     table = pd.read_csv(path, na_values="?").select_dtypes("number").dropna()
-    errors = np.zeros(3)
+    errors = np.zeros(4)
     for split in range(SPLITS):
         train = table.sample(frac=0.5, random_state=split)
         test = table.drop(train.index)
-        for index, method in enumerate([by_depmeter, by_information, by_dcor]):
+        for index, method in enumerate([by_depmeter, until_nothing_adds, by_information, by_dcor]):
             chosen = method(train.drop(columns=target), train[target])
             model = HistGradientBoostingRegressor(min_samples_leaf=5, random_state=0)
             predicted = model.fit(train[chosen], train[target]).predict(test[chosen])

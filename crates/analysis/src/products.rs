@@ -128,7 +128,8 @@ impl<const SIZE: usize> Shortlist<SIZE> {
     }
 
     fn trim(&mut self) {
-        self.leads.sort_by(|a, b| b.evidence.total_cmp(&a.evidence).then(a.columns.cmp(&b.columns)));
+        self.leads
+            .sort_by(|a, b| b.evidence.total_cmp(&a.evidence).then(a.columns.cmp(&b.columns)));
         self.leads.truncate(self.length);
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, InteractionTest, Described, Error, JointMeasure, PairMeasure, Sample, Side, Test,
+    Column, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample, Side, Test,
     with_sides,
 };
 

@@ -38,8 +38,8 @@
 //! ```
 
 mod arranger;
-mod interaction;
 mod detail;
+mod interaction;
 mod joint;
 mod pair;
 mod permutation;
@@ -50,12 +50,12 @@ mod test;
 mod tester;
 mod ties;
 
-pub use interaction::{Gain, InteractionTest};
 pub use depmeter_sample::{
     AsSample, Column, Error, Frame, Memory, Number, PARALLEL_ROWS, Sample, Scaled, Series,
     Structure,
 };
 pub use detail::{Described, Detail, Interval, Shape, Z_95};
+pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, InteractionTest, Described, Error, JointMeasure, PARALLEL_ROWS, Sample,
+    AsSample, Column, Described, Error, InteractionTest, JointMeasure, PARALLEL_ROWS, Sample,
     Significance, Test,
 };
 

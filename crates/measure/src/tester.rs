@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use crate::permutation::SimulatedNull;
 use crate::related::{self, Prepared, Verdict};
 use crate::{
-    Error, Frame, Memory, PairMeasure, Report, Sample,
-    Scorer, Side, Significance, Structure, Test, with_sides,
+    Error, Frame, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance, Structure, Test,
+    with_sides,
 };
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the

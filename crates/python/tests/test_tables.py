@@ -126,3 +126,13 @@ def test_remarks_are_warnings():
         "Stopped early; these are the best of 4 sets",
     ]
     assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_sets_as_lists_keep_a_name_with_a_plus():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+    table = {"a+1": a, "b": b, "noise": noise, "y": np.sign(a * b), "copy": 2 * noise}
+    found = depmeter.search(table, min_size=3, fdr=0.001, lists=True)
+    assert found["columns"].tolist() == [["a+1", "b", "y"]]
+    table["y"] = noise + 3 * b
+    steps = depmeter.select(table, "y", given="b", max=1, lists=True)
+    assert sorted([steps.column[0], *steps.substitutes[0]]) == ["copy", "noise"]

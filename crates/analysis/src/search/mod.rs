@@ -5,7 +5,9 @@ mod triples;
 
 use std::time::Duration;
 
-use depmeter_measure::{Error, Frame, JointMeasure, PairMeasure, Permutations, Progress, Significance};
+use depmeter_measure::{
+    Error, Frame, JointMeasure, PairMeasure, Permutations, Progress, Significance,
+};
 
 /// All pairs are tried, and kept, so the columns are limited.
 const MAX_COLUMNS: u64 = 2000;
@@ -82,7 +84,13 @@ pub struct Found {
 
 impl Default for Search<'_> {
     fn default() -> Self {
-        Self { min_size: 2, max_size: 3, budget: None, significance: Significance::default(), progress: None }
+        Self {
+            min_size: 2,
+            max_size: 3,
+            budget: None,
+            significance: Significance::default(),
+            progress: None,
+        }
     }
 }
 

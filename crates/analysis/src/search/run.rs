@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use depmeter_measure::{Error, Frame, JointMeasure, PairMeasure, Query, Series, Significance, Tester};
+use depmeter_measure::{
+    Error, Frame, JointMeasure, PairMeasure, Query, Series, Significance, Tester,
+};
 use depmeter_stattests::{FalseDiscovery, tails};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -167,7 +169,11 @@ impl<T: PairMeasure> Run<'_, T> {
             // Batches grow, since one set may be slow or take microseconds.
             let size = threads * (1 + (items.len() - rest.len()) / MAX_BATCH).min(MAX_BATCH);
             let (batch, later) = rest.split_at(size.min(rest.len()));
-            match batch.par_iter().map(|item| Error::split(work(item))).collect::<Result<Vec<_>, _>>() {
+            match batch
+                .par_iter()
+                .map(|item| Error::split(work(item)))
+                .collect::<Result<Vec<_>, _>>()
+            {
                 Err(Error::Cancelled) => return Ok(true),
                 of_batch => results.extend(of_batch?.into_iter().flatten()),
             }

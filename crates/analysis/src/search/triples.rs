@@ -81,9 +81,42 @@ fn pure_products(a: &[Vector], b: &[Vector]) -> Vec<Vector> {
 }
 
 fn centred(mut vector: Vector) -> Vector {
-    let mean = depmeter_simd::vectorize!(simd => depmeter_simd::sum(simd, &vector)) / vector.len() as f64;
+    let mean =
+        depmeter_simd::vectorize!(simd => depmeter_simd::sum(simd, &vector)) / vector.len() as f64;
     for value in &mut vector {
         *value -= mean;
     }
     vector
+}
+
+#[cfg(test)]
+mod tests {
+    use depmeter_measure::Random;
+
+    use super::*;
+
+    /// For two-valued columns, the evidence is n times a squared partial correlation of the product,
+    /// which the textbook's recursion gives.
+    #[test]
+    fn the_screen_equals_its_plain_twin() {
+        let (rows, mut random) = (700, Random::new(1, "triples", 0));
+        let mut flag = |_| (0..rows).map(|_| f64::from(random.uniform() < 0.4)).collect();
+        let columns: Vec<Vec<f64>> = (0..12).map(&mut flag).collect();
+        let less = |a: &[f64], b: &[f64]| -> Vec<f64> {
+            let slope = a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / squares(b);
+            a.iter().zip(b).map(|(a, b)| a - slope * b).collect()
+        };
+        fn squares(values: &[f64]) -> f64 {
+            values.iter().map(|value| value * value).sum()
+        }
+        let series: Vec<_> = columns.iter().map(|c| Series::floats("x", c).unwrap()).collect();
+        let leads = screen(&series, 1000, &|| true).best;
+        assert_eq!(leads.len(), 220);
+        for lead in leads {
+            let [a, b, c] = lead.columns.map(|column| less(&columns[column], &vec![1.0; rows]));
+            let pure = less(&less(&less(&product(&a, &b), &vec![1.0; rows]), &a), &less(&b, &a));
+            let share = 1.0 - squares(&less(&c, &pure)) / squares(&c);
+            assert!((lead.evidence - rows as f64 * share).abs() < 1e-8);
+        }
+    }
 }

@@ -36,7 +36,8 @@ impl<'a> Candidate<'a> {
         }
         if series.is_categorical() || series.distinct() < 2 {
             let whole = series.with_gaps_as_values()?;
-            let cells = Strata::new(series.rows(), whole.iter().map(|part| part.column().ranking()));
+            let cells =
+                Strata::new(series.rows(), whole.iter().map(|part| part.column().ranking()));
             return Ok(Self { series, curve: None, cells });
         }
         let filled = Frame::new([series.clone()])?.complete(&[0])?;

@@ -2,7 +2,9 @@
 //! what the chosen columns do, any column that follows them seems to; the conditional test is not
 //! misled by that.
 
-use depmeter_measure::{DEFAULT_SEED, Error, Frame, PairMeasure, Random, Series, Significance, Structure};
+use depmeter_measure::{
+    DEFAULT_SEED, Error, Frame, PairMeasure, Random, Series, Significance, Structure,
+};
 
 use super::candidate::Candidate;
 use super::model::Model;
@@ -83,7 +85,10 @@ impl<T: PairMeasure> Judge<'_, T> {
             return Ok(false);
         };
         let alike = (0..column.rows()).filter(|&row| column.number(row) == Some(first)).count();
-        if given.is_empty() || alike.min(column.count() - alike) > RARE_ROWS || column.distinct() != 2 {
+        if given.is_empty()
+            || alike.min(column.count() - alike) > RARE_ROWS
+            || column.distinct() != 2
+        {
             return Ok(false);
         }
         for other in given {

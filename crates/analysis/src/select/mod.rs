@@ -7,9 +7,7 @@ mod path;
 mod screen;
 mod together;
 
-use depmeter_measure::{
-    Error, Frame, PairMeasure, Permutations, Progress, Significance,
-};
+use depmeter_measure::{Error, Frame, PairMeasure, Permutations, Progress, Significance};
 use rayon::prelude::*;
 
 use crate::confirm::{SETTLED, sampled};
@@ -198,8 +196,9 @@ impl<'p> Select<'p> {
 
         let columns = [self.given, &path::columns(&picks)].concat();
         let places = (self.given.len()..columns.len()).into_par_iter();
-        let scores: Vec<Option<f64>> =
-            places.map(|place| score(&columns[..place], columns[place])).collect::<Result<_, _>>()?;
+        let scores: Vec<Option<f64>> = places
+            .map(|place| score(&columns[..place], columns[place]))
+            .collect::<Result<_, _>>()?;
         let mut steps: Vec<Step> = Vec::new();
         for (pick, score) in picks.into_iter().zip(scores) {
             let before = steps.last().map_or(0.0, |step| step.score);

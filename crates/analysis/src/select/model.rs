@@ -8,7 +8,9 @@ use depmeter_features::given::{Coordinate, Strata, normal_scores};
 use depmeter_measure::Column;
 
 use super::candidate::Candidate;
-use crate::vectors::{NEW_SHARE, Vector, constant, dot, dots, new_part, product, project_out, slices};
+use crate::vectors::{
+    NEW_SHARE, Vector, constant, dot, dots, new_part, product, project_out, slices,
+};
 
 /// The most categories of a target that are told apart, and the rows that each needs.
 const TARGET_CATEGORIES: usize = 16;
@@ -133,7 +135,8 @@ impl Model {
             return;
         }
         let Some(unit) = new_part(term, &self.basis()) else { return };
-        let explained: f64 = self.residuals.iter().map(|residual| dot(residual, &unit).powi(2)).sum();
+        let explained: f64 =
+            self.residuals.iter().map(|residual| dot(residual, &unit).powi(2)).sum();
         if explained * self.freedom as f64 >= cost * self.squares() {
             for residual in &mut self.residuals {
                 project_out(residual, &unit);
@@ -180,7 +183,8 @@ impl Model {
         let others = [&self.basis(), targets, &terms].concat();
         let sums = dots(&terms, &others);
         let of_term = |term: usize| {
-            let (basis, rest) = sums[term * others.len()..][..others.len()].split_at(self.basis.len());
+            let (basis, rest) =
+                sums[term * others.len()..][..others.len()].split_at(self.basis.len());
             let (targets, terms) = rest.split_at(targets.len());
             Products { basis, targets, terms }
         };
@@ -191,9 +195,7 @@ impl Model {
             let left = |other: usize| own.terms[other] - dot(own.basis, of_term(other).basis);
             let coordinates = factor.coordinates(kept.iter().map(|&other| left(other)).collect());
             let new = left(term) - dot(&coordinates, &coordinates);
-            if new > NEW_SHARE * own.terms[term]
-                && factor.push(coordinates, left(term)).is_some()
-            {
+            if new > NEW_SHARE * own.terms[term] && factor.push(coordinates, left(term)).is_some() {
                 kept.push(term);
             }
         }

@@ -16,7 +16,7 @@ const MAX_JUDGED: usize = 24;
 
 /// The screen spends the whole level on columns that have nothing to do with the others. The
 /// conditional test, the pairs and the review each add only this share of it.
-const CONFIRMING_SHARE: f64 = 0.4;
+const CONFIRMING_SHARE: f64 = 0.5;
 const PAIRS_SHARE: f64 = 0.2;
 const REVIEW_SHARE: f64 = 0.2;
 
@@ -29,7 +29,11 @@ const COMPARABLE: f64 = 0.9;
 const LEFT_OVER: f64 = 0.3;
 
 /// A pick that still explains this share of what it did has not been made needless by later ones.
-const STILL_EXPLAINED: f64 = 0.5;
+const STILL_EXPLAINED: f64 = 0.1;
+
+/// Among gains that differ by no more than chance, a column that tells much alone is the better bet.
+/// It gets up to so many times what chance gives one term: 0.04 at 1,000 rows.
+const PRIOR: f64 = 40.0;
 
 /// One chosen column.
 #[derive(Clone, Debug)]
@@ -72,11 +76,15 @@ impl<T: PairMeasure> Path<'_, T> {
     pub(super) fn run(&self, base: &Model, mut open: Vec<usize>) -> Result<Vec<Pick>, Error> {
         let (mut picks, mut rivals) = (Vec::new(), Vec::new());
         let mut model = base.clone();
+        let mut alone = vec![0.0; self.judge.candidates.len()];
         loop {
             while picks.len() < self.max && !open.is_empty() {
                 let screen = Screen::new(&model);
                 let screened = self.screened(&screen, &open)?;
-                let mut new = Vec::from_iter(self.best_column(&model, &screened)?);
+                for one in screened.iter().filter(|_| picks.is_empty()) {
+                    alone[one.column] = one.gain.merit.max(0.0);
+                }
+                let mut new = Vec::from_iter(self.best_column(&model, &screened, &alone)?);
                 if new.is_empty() && picks.len() + 2 <= self.max {
                     new = self.best_pair(&screen, &open)?;
                 }
@@ -93,12 +101,13 @@ impl<T: PairMeasure> Path<'_, T> {
                 return Ok(picks);
             };
             // It does not return to the open columns, so the search must end.
-            picks.remove(needless);
+            let dropped = picks.remove(needless).column;
+            for pick in &mut picks {
+                pick.partner = pick.partner.filter(|&partner| partner != dropped);
+            }
             model = base.with(&columns(&picks[..needless]), self.judge.candidates);
             for pick in &mut picks[needless..] {
-                if pick.partner.is_none() {
-                    pick.merit = Screen::new(&model).gain(&self.judge.candidates[pick.column]).merit;
-                }
+                pick.merit = Screen::new(&model).gain(&self.judge.candidates[pick.column]).merit;
                 model = model.with(&[pick.column], self.judge.candidates);
             }
         }
@@ -114,26 +123,34 @@ impl<T: PairMeasure> Path<'_, T> {
     }
 
     /// Of the columns that pass the screen, the best that the conditional test confirms.
-    fn best_column(&self, model: &Model, screened: &[Screened]) -> Result<Option<Pick>, Error> {
+    fn best_column(
+        &self,
+        model: &Model,
+        screened: &[Screened],
+        alone: &[f64],
+    ) -> Result<Option<Pick>, Error> {
         let corrected = |gain: Gain| (gain.p_value * screened.len() as f64).min(1.0);
         let counter = Counter::new(self.progress, screened.len());
         let ranked = |one: &Screened| {
             counter.step()?;
             let rank = match self.preference {
                 Some(preference) => preference(&model.columns, one.column)?,
-                None => one.gain.merit,
+                None => one.gain.merit + PRIOR * alone[one.column] / model.freedom as f64,
             };
             Ok((rank, *one))
         };
         let passing = screened.par_iter().filter(|one| corrected(one.gain) <= self.level);
-        let mut passing: Vec<(f64, Screened)> = passing.map(ranked).collect::<Result<_, Error>>()?;
+        let mut passing: Vec<(f64, Screened)> =
+            passing.map(ranked).collect::<Result<_, Error>>()?;
         passing.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         passing.truncate(MAX_JUDGED);
 
-        let (judged, counter) = (passing.len() as f64, Counter::new(self.progress, passing.len()));
-        for (_, Screened { column, gain }) in passing {
+        let (count, counter) = (passing.len(), Counter::new(self.progress, passing.len()));
+        for (place, (_, Screened { column, gain })) in passing.into_iter().enumerate() {
             counter.step()?;
-            let confirmed = self.judge.p_value(model, None, column)? * judged / CONFIRMING_SHARE;
+            // The best has half of the share, and the others divide the rest.
+            let parts = if place == 0 { count.min(2) } else { 2 * (count - 1) } as f64;
+            let confirmed = self.judge.p_value(model, None, column)? * parts / CONFIRMING_SHARE;
             let p_value = corrected(gain).max(confirmed).min(1.0);
             if p_value <= self.level {
                 return Ok(Some(Pick::new(column, gain.merit, p_value, model)));
@@ -159,11 +176,15 @@ impl<T: PairMeasure> Path<'_, T> {
         passing.sort_by(|(_, a), (_, b)| b.merit.total_cmp(&a.merit));
         for &([first, second], gain) in &passing {
             let confirmed = self.judge.p_value(screen.model, Some(first), second)?;
-            let p_value = (gain.p_value * pairs).max(confirmed * passing.len() as f64) / PAIRS_SHARE;
+            let p_value =
+                (gain.p_value * pairs).max(confirmed * passing.len() as f64) / PAIRS_SHARE;
             if p_value <= self.level {
                 return Ok(vec![
                     Pick { partner: Some(second), ..Pick::new(first, 0.0, p_value, screen.model) },
-                    Pick { partner: Some(first), ..Pick::new(second, gain.merit, p_value, screen.model) },
+                    Pick {
+                        partner: Some(first),
+                        ..Pick::new(second, gain.merit, p_value, screen.model)
+                    },
                 ]);
             }
         }
@@ -195,7 +216,8 @@ impl<T: PairMeasure> Path<'_, T> {
             });
             substitutes.sort_by(|a, b| b.gain.merit.total_cmp(&a.gain.merit));
             let is_unchanged = |pick: &Pick| {
-                pick.column == column && own.merit * model.squares() >= STILL_EXPLAINED * pick.explained
+                pick.column == column
+                    && own.merit * model.squares() >= STILL_EXPLAINED * pick.explained
             };
             let level = REVIEW_SHARE * self.level;
             let is_needed = self.level >= 1.0
@@ -206,7 +228,6 @@ impl<T: PairMeasure> Path<'_, T> {
         let reviews = self.without_each(base, &chosen, &review)?;
         for (pick, review) in picks.iter_mut().zip(&reviews) {
             pick.substitutes = review.substitutes.iter().map(|rival| rival.column).collect();
-            pick.partner = pick.partner.filter(|partner| chosen.contains(partner));
         }
         let needless = (0..reviews.len()).filter(|&place| !reviews[place].is_needed);
         Ok(needless.min_by(|&a, &b| reviews[a].merit.total_cmp(&reviews[b].merit)))

@@ -85,7 +85,9 @@ impl<'m> Screen<'m> {
         let own: Vec<Vector> = terms[first..].iter().take(2).cloned().collect();
         let partners = &self.model.partners;
         if let Some(slope) = own.first().filter(|_| !partners.is_empty()) {
-            terms.extend(partners.iter().filter_map(|partner| Some(product(slope, partner.first()?))));
+            terms.extend(
+                partners.iter().filter_map(|partner| Some(product(slope, partner.first()?))),
+            );
             ends.push((terms.len(), PRODUCTS_WEIGHT));
             for partner in partners.iter().take(BENT_PARTNERS) {
                 terms.extend(partner.get(1).map(|bend| product(slope, bend)));

@@ -33,8 +33,12 @@ pub(crate) struct Select {
 impl Select {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let named =
-            Named { columns: &self.columns, given: &self.given, target: Some(&self.target), ..Named::default() };
+        let named = Named {
+            columns: &self.columns,
+            given: &self.given,
+            target: Some(&self.target),
+            ..Named::default()
+        };
         let study = self.source.study(named, common)?;
         let options = SelectOptions { max: self.max, level: self.level };
         let findings =

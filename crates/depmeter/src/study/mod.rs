@@ -107,7 +107,8 @@ impl<'a> Study<'a> {
                 series.push(take(place)?);
             }
             for &place in rest.iter().filter(|_| scope.target.is_some()) {
-                let aside = table.columns[place].series.as_ref().ok().filter(|_| !places.contains(&place));
+                let aside =
+                    table.columns[place].series.as_ref().ok().filter(|_| !places.contains(&place));
                 gaps_aside.extend(aside.and_then(Series::gaps).map(|gaps| (place, gaps)));
             }
         }
@@ -127,7 +128,8 @@ impl<'a> Study<'a> {
             *series = arranged.with_memory(related.memories[place]);
         }
         for (place, gaps) in &mut gaps_aside {
-            let arranged = related.order.as_ref().map_or(gaps.clone(), |order| gaps.gathered(order));
+            let arranged =
+                related.order.as_ref().map_or(gaps.clone(), |order| gaps.gathered(order));
             *gaps = arranged.with_memory(related.memories[*place]);
         }
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use depmeter_analysis::{Search, Select, Step};
 use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Structure, Tester};
-use rayon::prelude::*;
 use depmeter_rdc::AdaptiveRdc;
+use rayon::prelude::*;
 
 use super::Study;
 use crate::{AnyJoint, Findings, Remark};
@@ -126,13 +126,15 @@ impl Study<'_> {
     fn leaks(&self, frame: &Frame<'_>, target: usize, count: usize) -> Result<Vec<usize>, Error> {
         let tells = |column: usize| {
             let series = &frame.series()[column];
-            let gaps = if column < self.series.len() { series.gaps() } else { Some(series.clone()) };
+            let gaps =
+                if column < self.series.len() { series.gaps() } else { Some(series.clone()) };
             let Some(gaps) = gaps.filter(|_| column != target) else { return Ok(None) };
             let pair = Frame::new([gaps, frame.series()[target].clone()])?;
             let pair = pair.structured(frame.structure().clone())?;
             let tester = Tester::new(&AdaptiveRdc, &pair, Significance::Formula)?;
             let Ok(report) = tester.answer(Query::Among(&[0, 1])) else { return Ok(None) };
-            let is_sure = report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
+            let is_sure =
+                report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
             Ok((is_sure && report.score >= LEAK_SCORE).then_some(column))
         };
         (0..count).into_par_iter().map(tells).filter_map(Result::transpose).collect()

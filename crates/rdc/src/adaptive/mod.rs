@@ -1,10 +1,10 @@
 //! The adaptive estimator.
 
-mod interaction;
 mod curve;
 mod flag;
 mod given;
 mod group;
+mod interaction;
 mod joint;
 mod ladder;
 mod null;
@@ -18,7 +18,7 @@ use std::borrow::Cow;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, InteractionTest, Described, Error, JointMeasure, PairMeasure, Sample, Side,
+    AsSample, Column, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
     Test, with_sides,
 };
 
