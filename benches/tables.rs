@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use depmeter::analysis::{Frame, Pairs, Series, Watch};
-use depmeter::{AdaptiveRdc, Error, JointMeasure, Measure, Mwp, Sample};
+use depmeter::{Error, JointMeasure, Measure, Mwp, Sample};
 use depmeter_measure::Random;
 
 const WINDOW: usize = 1000;
@@ -51,11 +51,10 @@ fn main() -> Result<(), Error> {
         [(); 3].map(|()| (0..100 * WINDOW).map(|_| random.uniform()).collect());
     let mut starts = (0..99 * WINDOW).cycle();
     // Alarms are off, so that both sides do the same job.
-    let mut monitor = Watch::new(WINDOW).step(Some(1)).false_alarms(0.0).start(
-        Mwp::default(),
-        AdaptiveRdc,
-        vec![String::new(); 3],
-    )?;
+    let mut monitor = Watch::new(WINDOW)
+        .step(Some(1))
+        .false_alarms(0.0)
+        .start(Mwp::default(), vec![String::new(); 3])?;
     let mut push = |row: usize| {
         monitor.push(&columns.each_ref().map(|column| column[row])).expect("the data are valid")
     };

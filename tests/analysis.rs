@@ -105,7 +105,12 @@ fn selection_finds_friedmans_five_and_names_a_copy() {
         let steps = Select::new(15).run(&AdaptiveRdc, &AdaptiveRdc, &frame(&c)).unwrap();
         steps.len() == 5
             && steps.iter().all(|step| {
-                step.column < 5 && step.substitutes == [16][..usize::from(step.column == 3)]
+                // Either of a column and its copy may stand for the other.
+                match step.column {
+                    3 => step.substitutes == [16],
+                    16 => step.substitutes == [3],
+                    column => column < 5 && step.substitutes.is_empty(),
+                }
             })
     });
     // At the promised 95% a run, four failures in twelve have a chance of 0.002.

@@ -210,9 +210,8 @@ fn awkward_tables() {
                 .all(|set| is_sound(set.score, Some(set.q_value)))
         );
 
-        let mut monitor = Watch::new(20)
-            .start(Measure::all()[rows % 3].joint(), AdaptiveRdc, vec![String::new(); 2])
-            .unwrap();
+        let mut monitor =
+            Watch::new(20).start(Measure::all()[rows % 3].joint(), vec![String::new(); 2]).unwrap();
         for _ in 0..120 {
             let row = [rows, width].map(|kind| {
                 if random.uniform() < 0.4 {

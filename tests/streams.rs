@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
-use depmeter::analysis::{Estimate, Event, Watch};
+use depmeter::analysis::{Change, Estimate, Event, Watch};
 use depmeter::compare::Spearman;
 use depmeter::copula::{Ranking, Sliding};
-use depmeter::{AdaptiveRdc, Measure, PairMeasure};
+use depmeter::{Measure, PairMeasure};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
 fn follow(watch: Watch, measure: &str, rows: &[[f64; 3]]) -> Vec<Estimate> {
-    let mut monitor = watch
-        .start(measure.parse::<Measure>().unwrap().joint(), AdaptiveRdc, vec![String::new(); 3])
-        .unwrap();
+    let mut monitor =
+        watch.start(measure.parse::<Measure>().unwrap().joint(), vec![String::new(); 3]).unwrap();
     rows.iter().flat_map(|row| monitor.push(row).unwrap()).collect()
 }
 
@@ -119,6 +118,73 @@ fn false_alarms_keep_to_their_rate() {
                 .count()
         });
         // The set rate is 20 in these 2,000 windows.
-        assert!(alarms.sum::<usize>() <= 40, "{memory}");
+        assert!(alarms.sum::<usize>() <= 20, "{memory}");
     }
+}
+
+/// The events of 4,000 rows in windows of 200, whose middle sensor is rewritten from row 2,001 on.
+fn events(seed: u64, fault: impl Fn(f64, f64, f64) -> f64) -> Vec<Estimate> {
+    let mut random = Random::new(seed, "changes", 0);
+    let mut rows = linked(4000, 0.5, &mut random);
+    for (index, row) in rows[2000..].iter_mut().enumerate() {
+        row[1] = fault(row[1], random.normal(), index as f64 / 2000.0);
+    }
+    let mut estimates = follow(Watch::new(200).false_alarms(1e-4), "mwp", &rows);
+    estimates.retain(|estimate| estimate.event.is_some());
+    estimates
+}
+
+#[test]
+fn one_alarm_says_what_changed_and_when() {
+    type Fault = fn(f64, f64, f64) -> f64;
+    let faults: [(Fault, Change); 4] = [
+        (|value, _, _| -value, Change::Reversed),
+        (|_, noise, _| noise, Change::Weaker),
+        (|_, _, _| 7.0, Change::Stuck),
+        (|_, _, _| f64::NAN, Change::Missing),
+    ];
+    for (seed, (fault, change)) in faults.into_iter().enumerate() {
+        let [alarm] = &events(seed as u64, fault)[..] else { panic!("not one event: {change}") };
+        let cause = alarm.cause.as_ref().unwrap();
+        assert_eq!((alarm.event, cause.change), (Some(Event::Alarm(Some(1))), change));
+        // The start is known to a few blocks of 14 rows.
+        assert!(cause.since.row.abs_diff(2001) <= 45 && alarm.row <= 2100, "{alarm:?}");
+    }
+}
+
+#[test]
+fn a_slow_fade_is_an_alarm_and_a_new_unit_is_none() {
+    let fade = events(5, |value, noise, share| (1.0 - share) * value + share * noise);
+    assert!(fade.iter().map(|one| one.event).eq([Some(Event::Alarm(Some(1)))]));
+    assert!(fade[0].row <= 3200);
+    assert_eq!(events(6, |celsius, _, _| 1.8 * celsius + 32.0), []);
+}
+
+#[test]
+fn a_rare_flag_and_a_daily_cycle_keep_to_the_rate() {
+    let alarms = (0..20).into_par_iter().map(|run| {
+        let mut random = Random::new(1, "cycle", run);
+        let mut row = |hour: usize| {
+            let sun = (hour as f64 * std::f64::consts::TAU / 24.0).sin().max(0.0);
+            let flag = f64::from(random.uniform() < 0.02);
+            [sun + 0.1 * random.normal(), sun + 0.1 * random.normal(), flag]
+        };
+        let rows: Vec<[f64; 3]> = (0..105 * 168).map(&mut row).collect();
+        let estimates = follow(Watch::new(168).step(Some(168)), "mwp", &rows);
+        estimates.iter().filter(|one| matches!(one.event, Some(Event::Alarm(_)))).count()
+    });
+    // The set rate is 20 in these 2,000 windows.
+    assert!(alarms.sum::<usize>() <= 20);
+}
+
+#[test]
+fn a_seldom_sampled_sensor_is_watched() {
+    let mut random = Random::new(1, "seldom", 0);
+    let mut rows = linked(3000, 0.0, &mut random);
+    for (index, row) in rows.iter_mut().enumerate() {
+        let value = if index < 2000 { row[1] } else { random.normal() };
+        row[1] = if index % 3 == 0 { value } else { f64::NAN };
+    }
+    let estimates = follow(Watch::new(200).false_alarms(1e-3), "mwp", &rows);
+    assert!(estimates.iter().filter_map(|one| one.event).eq([Event::Alarm(Some(1))]));
 }

@@ -1,10 +1,11 @@
 //! `cargo xtask tracking`
 
+use std::f64::consts::SQRT_2;
 use std::time::Instant;
 
 use anyhow::Result;
+use depmeter::Mwp;
 use depmeter::analysis::{Event, Watch};
-use depmeter::{AdaptiveRdc, Mwp};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
@@ -34,10 +35,12 @@ pub(crate) struct Tracking {
 }
 
 /// Three sensors with unit variance. `link` is the share of a common signal in each, and `memory`
-/// the correlation of everything from one row to the next.
+/// the correlation of everything from one row to the next. Curved, two of the sensors follow the square
+/// and the size of the signal.
 fn sensors(
     rows: usize,
     memory: f64,
+    is_curved: bool,
     link: impl Fn(usize, usize) -> f64,
     seed: u64,
 ) -> Vec<[f64; 3]> {
@@ -46,8 +49,12 @@ fn sensors(
     let row = |row: usize| {
         state =
             state.map(|value| memory * value + (1.0 - memory * memory).sqrt() * random.normal());
+        let z = state[3];
+        let signals =
+            if is_curved { [z, (z * z - 1.0) / SQRT_2, (z.abs() - 0.8) / 0.6] } else { [z; 3] };
         [0, 1, 2].map(|sensor| {
-            link(row, sensor).sqrt() * state[3] + (1.0 - link(row, sensor)).sqrt() * state[sensor]
+            link(row, sensor).sqrt() * signals[sensor]
+                + (1.0 - link(row, sensor)).sqrt() * state[sensor]
         })
     };
     (0..rows).map(row).collect()
@@ -58,7 +65,7 @@ type Events = Vec<(u64, Event)>;
 
 /// The latest score after each row, from the first full window on, and the events.
 fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Events)> {
-    let mut monitor = watch.start(measure, AdaptiveRdc, vec![String::new(); 3])?;
+    let mut monitor = watch.start(measure, vec![String::new(); 3])?;
     let mut scores = Vec::new();
     let mut events = Vec::new();
     for row in rows {
@@ -77,6 +84,7 @@ impl Tracking {
         let rows = sensors(
             length,
             0.0,
+            false,
             |row, _| 0.9 * (1.0 - 1.2 * row as f64 / length as f64).max(0.0).powi(2),
             seed,
         );
@@ -152,13 +160,15 @@ impl Tracking {
 
     fn alarms(&self, seed: u64) -> Result<Table> {
         let mut table = Table::new(
-            &["link", "memory"],
+            &["link", "shape", "memory"],
             ["false alarms in 100 windows", "fault named within a window"],
         );
-        let cases = [0.9, 0.6, 0.0]
+        let cases = [(0.9, false), (0.6, false), (0.9, true), (0.6, true), (0.0, false)]
             .into_iter()
-            .flat_map(|link| [0.0, 0.95, 0.99].map(|memory| (link, memory)));
-        for (link, memory) in progress("alarms", 9).wrap_iter(cases) {
+            .flat_map(|(link, is_curved)| {
+                [0.0, 0.95, 0.99].map(|memory| (link, is_curved, memory))
+            });
+        for (link, is_curved, memory) in progress("alarms", 15).wrap_iter(cases) {
             let events = |rows: &[[f64; 3]]| {
                 Ok::<_, anyhow::Error>(
                     follow(Watch::new(WINDOW).step(Some(WINDOW / 10)), Mwp::default(), rows)?.1,
@@ -168,7 +178,8 @@ impl Tracking {
                 let seed = seed_of(seed, "alarms", run);
                 let fault = 10 * WINDOW;
                 let broken = run % 3;
-                let mut rows = sensors((5 + QUIET_WINDOWS) * WINDOW, memory, |_, _| link, seed);
+                let mut rows =
+                    sensors((5 + QUIET_WINDOWS) * WINDOW, memory, is_curved, |_, _| link, seed);
                 let false_alarms = events(&rows)?
                     .iter()
                     .filter(|event| matches!(event.1, Event::Alarm(_)))
@@ -191,7 +202,11 @@ impl Tracking {
                 String::new()
             };
             table.push(
-                &[link, memory],
+                &[
+                    link.to_string().as_str(),
+                    if is_curved { "curved" } else { "straight" },
+                    &memory.to_string(),
+                ],
                 [format!("{:.2}", mean(runs.iter().map(|run| run.0))), named],
             );
         }

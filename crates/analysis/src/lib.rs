@@ -46,7 +46,7 @@ mod search;
 mod select;
 mod vectors;
 
-pub use alarm::Event;
+pub use alarm::{Cause, Change, Event, Moment, Strength};
 pub use depmeter_measure::{Frame, Series};
 pub use graph::{Graph, Link, Links, Standing};
 pub use lags::{Lags, Lead};

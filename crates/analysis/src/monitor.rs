@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use depmeter_copula::Sliding;
-use depmeter_measure::{Column, Error, JointMeasure, PairMeasure, Sample};
+use depmeter_measure::{Column, Error, JointMeasure, Sample};
 
-use crate::alarm::{self, Alarm, CHECKS_A_WINDOW, Event};
+use crate::alarm::{Alarms, Cause, Event, Moment, Sizes, Strength};
 
 const WINDOWS: std::ops::RangeInclusive<usize> = 20..=1_000_000;
 
@@ -39,6 +39,8 @@ pub struct Estimate {
     pub left_out: Vec<usize>,
     /// What has just changed.
     pub event: Option<Event>,
+    /// The fault that the event is about.
+    pub cause: Option<Cause>,
 }
 
 impl Estimate {
@@ -116,19 +118,16 @@ impl Watch {
         Self { categorical: columns, ..self }
     }
 
-    /// A monitor of rows with these columns. `measure` gives the scores. Alarms rest on `judge`,
-    /// which should give the strength of a link from 0 to 1, as the adaptive RDC does. MWP does not
-    /// suit: it stays near 1 until it plunges, so that no normal range holds.
+    /// A monitor of rows with these columns. `measure` gives the scores; alarms do not use it.
     ///
     /// # Errors
     ///
     /// If a setting is out of range, or a subspace has too few, too many or unknown columns.
-    pub fn start<M: JointMeasure, J: PairMeasure>(
+    pub fn start<M: JointMeasure>(
         mut self,
         measure: M,
-        judge: J,
         names: Vec<String>,
-    ) -> Result<Monitor<M, J>, Error> {
+    ) -> Result<Monitor<M>, Error> {
         let window = self.window;
         let step = self.step.unwrap_or(self.window / 20);
         Error::check_range("the rows in a window", WINDOWS, window)?;
@@ -174,30 +173,19 @@ impl Watch {
                 });
             }
         }
-        let rate = self.false_alarms / self.subspaces.len() as f64;
-        let check_step = (window / CHECKS_A_WINDOW).next_multiple_of(step);
-        let alarm = |columns: &Vec<usize>| {
-            (
-                None,
-                Alarm::new(
-                    columns.len(),
-                    rate,
-                    check_step as f64 / window as f64,
-                    learning as f64 / window as f64,
-                ),
-            )
+        let sizes =
+            Sizes { window, learning, rate: self.false_alarms / self.subspaces.len() as f64 };
+        let alarms = |columns: &Vec<usize>| {
+            Alarms::new(columns.iter().map(|column| self.categorical.contains(column)), sizes)
         };
-        let states = self.subspaces.iter().map(alarm).collect();
-        let windows = vec![Sliding::new(window); names.len()];
         Ok(Monitor {
             measure,
-            judge,
+            windows: vec![Sliding::new(window); names.len()],
             names,
-            windows,
-            states,
+            smoothed: vec![None; self.subspaces.len()],
+            alarms: self.subspaces.iter().filter(|_| sizes.rate > 0.0).map(alarms).collect(),
             rows: 0,
             step: step as u64,
-            check_step: check_step as u64,
             settings: self,
         })
     }
@@ -205,16 +193,15 @@ impl Watch {
 
 /// Follows the dependence of some columns as rows arrive, in memory that does not grow.
 ///
-/// It learns the normal range of the link between each two columns of a subspace from the
-/// first rows. It raises an [`Event`] when one leaves that range, and another when it returns.
+/// It learns the link between each two columns of a subspace from the first rows. It raises an
+/// [`Event`] when a column loses its links, sticks or goes missing, and another when it returns.
 ///
 /// ```
 /// use depmeter_analysis::{Event, Watch};
 /// use depmeter_mcde::Mwp;
-/// use depmeter_rdc::AdaptiveRdc;
 ///
 /// let names = ["pressure", "temperature", "density"].map(String::from).to_vec();
-/// let mut monitor = Watch::new(200).start(Mwp::default(), AdaptiveRdc, names)?;
+/// let mut monitor = Watch::new(200).start(Mwp::default(), names)?;
 /// let mut events = Vec::new();
 /// for row in 0..3000 {
 ///     let [heat, noise] = [1.0, 1.7].map(|pace: f64| (pace * f64::from(row * row)).sin());
@@ -225,20 +212,19 @@ impl Watch {
 /// assert_eq!(events, [Event::Alarm(Some(1))]);
 /// # Ok::<(), depmeter_measure::Error>(())
 /// ```
-pub struct Monitor<M, J> {
+pub struct Monitor<M> {
     measure: M,
-    judge: J,
     settings: Watch,
     names: Vec<String>,
     windows: Vec<Sliding>,
-    /// For each subspace, its smoothed score and its alarm.
-    states: Vec<(Option<f64>, Alarm)>,
+    /// For each subspace.
+    smoothed: Vec<Option<f64>>,
+    alarms: Vec<Alarms>,
     rows: u64,
     step: u64,
-    check_step: u64,
 }
 
-impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
+impl<M: JointMeasure> Monitor<M> {
     /// The names of the columns.
     pub fn names(&self) -> &[String] {
         &self.names
@@ -264,14 +250,30 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         names.collect::<Vec<_>>().join("+")
     }
 
+    /// Where the links of a subspace's columns stand, for each that has any. There are none while it
+    /// learns.
+    pub fn strengths(&self, subspace: usize) -> Vec<Option<Strength>> {
+        let Some(alarms) = self.alarms.get(subspace) else { return Vec::new() };
+        (0..self.subspaces()[subspace].len()).map(|place| alarms.strength(place)).collect()
+    }
+
     /// Takes one row, in which NaN is missing. At each step it returns an estimate for each
-    /// subspace.
+    /// subspace, or one for each of its events if there are several.
     ///
     /// # Errors
     ///
     /// If the row has the wrong length, and then it is not taken; or if the measure does not take
     /// such a subspace or so long a window.
     pub fn push(&mut self, row: &[f64]) -> Result<Vec<Estimate>, Error> {
+        self.push_at(row, None)
+    }
+
+    /// As [`push`](Self::push), for a stream with a clock. Alarms then tell their times by it.
+    ///
+    /// # Errors
+    ///
+    /// Those of `push`.
+    pub fn push_at(&mut self, row: &[f64], time: Option<&str>) -> Result<Vec<Estimate>, Error> {
         Error::check_setting(
             row.len() == self.windows.len(),
             "the length of a row",
@@ -280,40 +282,52 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         )?;
         self.windows.iter_mut().zip(row).for_each(|(window, &value)| window.push(value));
         self.rows += 1;
-        match self.rows.checked_sub(self.settings.window as u64) {
-            Some(since) if since.is_multiple_of(self.step) => (0..self.states.len())
-                .map(|subspace| self.estimate(subspace, since.is_multiple_of(self.check_step)))
-                .collect(),
-            _ => Ok(Vec::new()),
+        let now = Moment { row: self.rows, time: time.map(Into::into) };
+        for (alarms, columns) in self.alarms.iter_mut().zip(&self.settings.subspaces) {
+            if self.rows == self.settings.window as u64 {
+                for (place, &column) in columns.iter().enumerate() {
+                    alarms.learn_categories(place, self.windows[column].values());
+                }
+            }
+            alarms.push(columns.iter().map(|&column| row[column]), &now);
         }
+        let since = self.rows.checked_sub(self.settings.window as u64);
+        let is_step = since.is_some_and(|since| since.is_multiple_of(self.step));
+        let mut estimates = Vec::new();
+        for subspace in 0..self.smoothed.len() {
+            if is_step {
+                let estimate = self.estimate(subspace)?;
+                estimates.extend(self.with_events(estimate));
+            }
+        }
+        Ok(estimates)
     }
 
-    fn estimate(&mut self, subspace: usize, is_check: bool) -> Result<Estimate, Error> {
+    fn with_events(&mut self, estimate: Estimate) -> Vec<Estimate> {
+        let columns = &self.settings.subspaces[estimate.subspace];
+        let alarms = self.alarms.get_mut(estimate.subspace);
+        let Some(alarms) = alarms.filter(|alarms| !alarms.events.is_empty()) else {
+            return vec![estimate];
+        };
+        let with_event = |(event, cause): (Event, Cause)| Estimate {
+            event: Some(event.map(|place| columns[place])),
+            cause: Some(cause),
+            ..estimate.clone()
+        };
+        alarms.events.drain(..).map(with_event).collect()
+    }
+
+    fn estimate(&mut self, subspace: usize) -> Result<Estimate, Error> {
         let columns = &self.settings.subspaces[subspace];
         let (usable, left_out): (Vec<usize>, Vec<usize>) =
             columns.iter().partition(|&&column| self.is_usable(column));
         let deadline = self.settings.budget.and_then(|budget| Instant::now().checked_add(budget));
-        let score = self.score(&usable, |sample| self.measure.estimate(sample, deadline))?;
-        let mut event = None;
-        if is_check && self.settings.false_alarms > 0.0 {
-            let link =
-                |both: &Sample<'_>| self.judge.score(&both.select(&[0])?, &both.select(&[1])?);
-            let links = alarm::pairs(columns.len())
-                .map(|pair| Ok(self.score(&pair.map(|place| columns[place]), link)?.ok()));
-            let scores: Vec<Option<f64>> = links.collect::<Result<_, Error>>()?;
-            let is_dead: Vec<bool> =
-                columns.iter().map(|column| left_out.contains(column)).collect();
-            event = self.states[subspace]
-                .1
-                .check(scores, &is_dead)
-                .map(|event| event.map(|place| columns[place]));
-        }
-        let smoothed = &mut self.states[subspace].0;
-        let weight = self.settings.smoothing;
+        let score = self.score(&usable, deadline)?;
+        let (smoothed, weight) = (&mut self.smoothed[subspace], self.settings.smoothing);
         let score =
             score.map(|new| smoothed.map_or(new, |old| weight * old + (1.0 - weight) * new));
         *smoothed = score.as_ref().ok().copied();
-        Ok(Estimate { row: self.rows, subspace, score, left_out, event })
+        Ok(Estimate { row: self.rows, subspace, score, left_out, event: None, cause: None })
     }
 
     fn is_usable(&self, column: usize) -> bool {
@@ -323,9 +337,9 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
     fn score(
         &self,
         columns: &[usize],
-        score: impl Fn(&Sample<'_>) -> Result<f64, Error>,
+        deadline: Option<Instant>,
     ) -> Result<Result<f64, Error>, Error> {
-        if columns.len() < 2 || !columns.iter().all(|&column| self.is_usable(column)) {
+        if columns.len() < 2 {
             return Ok(Err(Error::undefined("fewer than two columns vary")));
         }
         let windows = || columns.iter().map(|&column| &self.windows[column]);
@@ -343,6 +357,6 @@ impl<M: JointMeasure, J: PairMeasure> Monitor<M, J> {
         };
         let sample =
             columns.iter().map(column).collect::<Result<Vec<_>, _>>().and_then(Sample::new);
-        Error::split(sample.and_then(|sample| score(&sample)))
+        Error::split(sample.and_then(|sample| self.measure.estimate(&sample, deadline)))
     }
 }

@@ -121,7 +121,7 @@ pub(crate) struct Live {
 }
 
 impl Live {
-    /// For rows of a count, one of the labels, a number and a text.
+    /// For rows of a count, one of the labels, a number and some texts.
     pub(crate) fn start(
         format: Format,
         header: &'static [&'static str],
@@ -147,10 +147,12 @@ impl Live {
             Format::Csv => write_csv(&mut self.csv, row).and_then(|()| self.csv.flush()),
             Format::Json => out.write_all(format!("{}\n", object(self.header, row)).as_bytes()),
             Format::Table | Format::Dot => {
-                let [count, label, number, text] =
+                let [count, label, number, event, change, since, time] =
                     std::array::from_fn(|index| row[index].for_people());
                 let width = self.label_width;
-                let line = format!("{count:>8}  {label:width$}  {number:>7}  {text}");
+                let line = format!(
+                    "{count:>8}  {label:width$}  {number:>7}  {event:20}  {change:8}  {since:19}  {time}"
+                );
                 writeln!(out, "{}", line.trim_end())
             }
         }

@@ -98,7 +98,7 @@ impl Remark {
                 let further = if *chosen == 0 { "" } else { "further " };
                 format!("No {further}column adds anything at level {level}")
             }
-            Self::StoppedEarly(sets) => format!("Stopped early; these are the best of {sets} sets"),
+            Self::StoppedEarly(sets) => format!("Stopped early, after testing {sets} of the sets"),
             Self::NotExhausted(links) => format!(
                 "{links} of the links were tried with only the likeliest sets of other columns"
             ),

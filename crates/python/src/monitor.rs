@@ -1,7 +1,7 @@
 //! The stream monitor.
 
 use depmeter::analysis::{self, Watch};
-use depmeter::{AdaptiveRdc, AnyJoint, Error};
+use depmeter::{AnyJoint, Error};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
@@ -14,6 +14,7 @@ struct Settings {
     window: usize,
     step: Option<usize>,
     subspaces: Vec<Vec<usize>>,
+    categorical: Vec<usize>,
     false_alarms: f64,
     learn: Option<usize>,
     smooth: f64,
@@ -22,7 +23,7 @@ struct Settings {
 
 #[pyclass]
 pub(crate) struct Monitor {
-    monitor: analysis::Monitor<AnyJoint, AdaptiveRdc>,
+    monitor: analysis::Monitor<AnyJoint>,
     options: Options,
 }
 
@@ -33,6 +34,9 @@ struct Estimate {
     score: Option<f64>,
     event: String,
     note: String,
+    change: String,
+    since: String,
+    time: String,
 }
 
 #[pymethods]
@@ -42,28 +46,39 @@ impl Monitor {
         let watch = Watch::new(settings.window)
             .step(settings.step)
             .subspaces(settings.subspaces)
+            .categorical(settings.categorical)
             .false_alarms(settings.false_alarms)
             .learning(settings.learn)
             .smoothing(settings.smooth)
             .budget(duration(settings.budget)?);
-        let monitor = watch.start(options.measure()?.joint(), AdaptiveRdc, names);
+        let monitor = watch.start(options.measure()?.joint(), names);
         Ok(Self { monitor: monitor.map_err(value_error)?, options })
     }
 
-    fn push(&mut self, py: Python<'_>, rows: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<Estimate>> {
+    fn push(
+        &mut self,
+        py: Python<'_>,
+        rows: PyReadonlyArray2<'_, f64>,
+        times: Vec<String>,
+    ) -> PyResult<Vec<Estimate>> {
         let (monitor, rows) = (&mut self.monitor, rows.as_array());
         self.options.run(py, |progress| {
             let mut estimates = Vec::new();
-            for row in rows.rows() {
+            for (index, row) in rows.rows().into_iter().enumerate() {
                 if progress(0, 0).is_break() {
                     return Err(Error::Cancelled);
                 }
-                for estimate in monitor.push(&row.to_vec())? {
+                let time = times.get(index).map(String::as_str);
+                for estimate in monitor.push_at(&row.to_vec(), time)? {
+                    let cause = estimate.cause.as_ref();
                     let event = estimate.event.map(|event| event.describe(monitor.names()));
                     estimates.push(Estimate {
                         row: estimate.row,
                         columns: monitor.label(estimate.subspace),
                         note: estimate.note(monitor.names()),
+                        change: cause.map(|cause| cause.change.to_string()).unwrap_or_default(),
+                        since: cause.map(|cause| cause.since.to_string()).unwrap_or_default(),
+                        time: time.unwrap_or_default().to_owned(),
                         score: estimate.score.ok(),
                         event: event.unwrap_or_default(),
                     });

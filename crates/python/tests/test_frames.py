@@ -84,7 +84,8 @@ def test_masks_are_gaps():
     assert depmeter.Monitor(100).update(masked) == depmeter.Monitor(100).update(
         masked.filled(np.nan)
     )
-    hidden = np.ma.masked_array(np.c_[np.where(Y > 0, Y, X[::-1]), X[::-1]], np.c_[Y > 0, Y > 9])
+    gaps = np.arange(len(Y)) % 2 == 0
+    hidden = np.ma.masked_array(np.c_[np.where(gaps, Y, X[::-1]), X[::-1]], np.c_[gaps, Y > 9])
     assert DependenceSelector().fit(hidden, Y).p_values_[0] > 1e-4
 
 
@@ -103,3 +104,21 @@ def test_the_selector_takes_a_frame_of_all_kinds():
 def test_a_rating_has_an_order():
     scores, _ = dependence_scores(np.c_[Y], CODES, "spearman")
     assert scores[0] == pytest.approx(stats.spearmanr(CODES, Y).statistic)
+
+
+def test_a_monitor_takes_categories_a_clock_and_a_bad_cell():
+    noise = np.random.default_rng(0).normal(size=(2400, 4))
+    frame = pd.DataFrame(noise[:, :1] + 0.3 * noise[:, 1:], columns=["p", "t", "mode"])
+    frame.loc[1500:, "mode"] = noise[1500:, 3]
+    frame["mode"] = np.where(
+        abs(frame["mode"]) > 0.7, np.where(frame["mode"] > 0, "up", "down"), "-"
+    )
+    frame["t"] = frame["t"].astype(object).mask(frame.index >= 2000, "ERR")
+    frame.index = pd.date_range("2026-01-01", periods=2400, freq="min")
+    monitor = depmeter.Monitor(200, false_alarms=0.001)
+    events = [one for one in monitor.update(frame) if one.event]
+    assert [(one.event, one.change) for one in events] == [
+        ("alarm: mode", "weaker"),
+        ("alarm: t", "missing"),
+    ]
+    assert events[1].since == "2026-01-02 09:20:00"

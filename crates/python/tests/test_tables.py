@@ -123,7 +123,7 @@ def test_remarks_are_warnings():
         depmeter.search(table, budget=0, threads=1)
     assert [str(warning.message) for warning in caught] == [
         "set aside flat (constant)",
-        "Stopped early; these are the best of 4 sets",
+        "Stopped early, after testing 1 of the sets",
     ]
     assert {warning.filename for warning in caught} == {__file__}
 

@@ -70,8 +70,8 @@ struct Parsed {
     parsers: Vec<Parser>,
     values: Vec<f64>,
     strays: Vec<Error>,
-    /// The first column of times, and its text.
-    clock: Option<usize>,
+    /// The first column of times, with any time of day after it, and their text.
+    clock: Vec<usize>,
     time: String,
 }
 
@@ -173,6 +173,10 @@ impl Reader {
             is_typed: false,
         };
         self.interpret(&mut head, true);
+        let notes = head.columns.iter().flat_map(|column| &column.notes);
+        let mut codes: Vec<f32> = notes.filter_map(gap_code).collect();
+        codes.sort_by(f32::total_cmp);
+        codes.dedup();
         let parser = |(column, quick): (&crate::Column<'_>, Quick)| match (&column.series, quick) {
             (Err(Error::AmbiguousDate { .. }), _) => Parser::Times(None),
             (Err(error), _) => Parser::Ambiguous(error.clone()),
@@ -181,10 +185,15 @@ impl Reader {
             (Ok(series), _) if series.is_time() => Parser::Times(None),
             (Ok(_), quick) => {
                 let known = if let Quick::Numbers(known) = quick { known } else { None };
-                let gaps = column
-                    .notes
-                    .iter()
-                    .filter_map(|note| if let Note::Gap(gap) = note { Some(*gap) } else { None });
+                // A code that one column has shown holds for any other that is nowhere near it.
+                let all = column.series.as_ref().ok();
+                let range = all.and_then(|all| all.range_between(f64::MIN, f64::MAX));
+                let is_outside = |gap: &f32| {
+                    range.is_none_or(|[low, high]| !(low..=high).contains(&f64::from(*gap)))
+                };
+                let gaps = codes.iter().copied().filter(is_outside);
+                let own = column.notes.iter().filter_map(gap_code);
+                let gaps = gaps.chain(own);
                 let unshown =
                     if dialect.separator == b';' { Decimal::Comma } else { Decimal::Point };
                 Parser::Numbers {
@@ -194,7 +203,16 @@ impl Reader {
             }
         };
         let parsers: Vec<Parser> = head.columns.iter().zip(quicks).map(parser).collect();
-        let clock = parsers.iter().position(|parser| matches!(parser, Parser::Times(_)));
+        let is_time = |index: &usize| matches!(parsers.get(*index), Some(Parser::Times(_)));
+        let is_short = |index: &usize| {
+            let cell = rows.first().and_then(|row| row.cells.get(*index));
+            cell.is_some_and(|cell| {
+                !cell.contains(['-', '/', ' ']) && cell.len() <= "23:59:59".len()
+            })
+        };
+        let date = (0..parsers.len()).find(is_time);
+        let time_of_day = date.map(|date| date + 1).filter(is_time).filter(is_short);
+        let clock = date.into_iter().chain(time_of_day).collect();
         let row = Parsed {
             reader: self.clone(),
             parsers,
@@ -205,6 +223,10 @@ impl Reader {
         };
         Ok(Stream { input, dialect, layout, head, row })
     }
+}
+
+fn gap_code(note: &Note) -> Option<f32> {
+    if let Note::Gap(gap) = note { Some(*gap) } else { None }
 }
 
 impl Stream<'_> {
@@ -262,7 +284,7 @@ impl Stream<'_> {
 
     /// The time of the latest row as it was written, if the stream has a column of times.
     pub fn time(&self) -> Option<&str> {
-        self.row.clock.map(|_| self.row.time.as_str())
+        (!self.row.clock.is_empty()).then_some(self.row.time.trim())
     }
 }
 
@@ -276,7 +298,9 @@ impl Parsed {
         self.values.clear();
         self.strays.clear();
         self.time.clear();
-        self.time.extend(self.clock.map(|clock| row.cells[clock].text()));
+        for &clock in &self.clock {
+            self.time.extend([&row.cells[clock].text(), " "]);
+        }
         let missing = &self.reader.missing;
         for &index in columns {
             let cell = row.cells[index].text();

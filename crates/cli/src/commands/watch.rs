@@ -1,14 +1,15 @@
 //! `depmeter watch`
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use depmeter::analysis::{self, Monitor};
+use depmeter::analysis::{self, Estimate, Monitor};
 use depmeter::sample::Unusable;
 use depmeter::table::{Error, Kind, Names, Stream, listed};
-use depmeter::{AdaptiveRdc, AnyJoint, Measure};
+use depmeter::{AnyJoint, Measure};
 
 use super::duration;
 use crate::input::{Reading, open, shown};
@@ -18,6 +19,8 @@ use crate::{Common, remark};
 
 /// The layout is learnt from this many lines, or from a window if that is fewer, so nothing waits.
 const HEAD: usize = 100;
+
+const HEADER: &[&str] = &["row", "columns", "score", "event", "change", "since", "time"];
 
 #[derive(clap::Args)]
 pub(crate) struct Watch {
@@ -33,7 +36,7 @@ pub(crate) struct Watch {
     /// A set of columns to watch; may repeat [default: all that hold numbers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
-    /// The measure of the score; alarms always rest on ardc of each pair
+    /// The measure of the score; alarms do not use it
     #[arg(short, long, value_name = "M", default_value = "mwp")]
     measure: String,
     /// The false alarms to accept in each window's worth of rows; 0 turns alarms off
@@ -42,13 +45,13 @@ pub(crate) struct Watch {
     /// The first rows, which are taken as normal [default: five windows]
     #[arg(long, value_name = "N")]
     learn: Option<usize>,
-    /// The weight of the score before, from 0 to below 1
+    /// Smooth the score: 0 is none, and 0.9 keeps nine tenths of the previous value
     #[arg(long, value_name = "G", default_value_t = 0.0)]
     smooth: f64,
     /// The time for each estimate, such as 2ms; mwp and ksp then trade accuracy for it
     #[arg(long, value_name = "T", value_parser = duration)]
     budget: Option<Duration>,
-    /// Draw the score over time, as .svg or .png, at the end of the input or on Ctrl-C
+    /// Draw the stream as .svg or .png, however it ends
     #[arg(long, value_name = "FILE")]
     plot: Option<Destination>,
     #[command(flatten)]
@@ -71,44 +74,12 @@ impl Watch {
             .clone()
             .map(|destination| Plot::start(destination, Trace::new(&self.measure, labels.clone())))
             .transpose()?;
-        let mut out = Live::start(common.format, &["row", "columns", "score", "event"], &labels)?;
-        let (mut rows, mut notes) = (0, vec![String::new(); labels.len()]);
-        while let Some(row) = stream.next_row(&used) {
-            let row = match row {
-                Err(error @ Error::Ragged { .. }) => {
-                    remark(format_args!("Skipped a line: {error}."));
-                    continue;
-                }
-                Err(error) => {
-                    return Err(depmeter::Spelling::Flags.explain(error))
-                        .with_context(|| shown(&self.file));
-                }
-                Ok(row) => row,
-            };
-            rows += 1;
-            for estimate in monitor.push(row)? {
-                // A state that lasts is mentioned once.
-                let note = estimate.note(monitor.names());
-                if !note.is_empty() && note != notes[estimate.subspace] {
-                    remark(format_args!("Row {}: {note}.", estimate.row));
-                }
-                notes[estimate.subspace] = note;
-                let event =
-                    estimate.event.map(|event| event.describe(monitor.names())).unwrap_or_default();
-                if let Some(plot) = &plot {
-                    plot.trace().add(&estimate, &event);
-                }
-                out.print(&[
-                    Cell::Count(estimate.row as usize),
-                    Cell::text(&labels[estimate.subspace]),
-                    Cell::Number(estimate.score.ok()),
-                    Cell::Text(event),
-                ])?;
-            }
-            for stray in stream.strays() {
-                remark(format_args!("Skipped a cell: {stray}."));
-            }
-        }
+        let mut complaints = Complaints::default();
+        let rows =
+            self.follow(&mut stream, &used, &mut monitor, plot.as_deref(), &mut complaints, common);
+        complaints.sum_up();
+        plot.map_or(Ok(()), |plot| plot.save())?;
+        let rows = rows?;
         ensure!(
             rows >= self.window,
             "the input ended after {rows} rows, before the first window of {}; \
@@ -121,7 +92,64 @@ impl Watch {
                  choose a smaller --window or --learn."
             ));
         }
-        plot.map_or(Ok(()), |plot| plot.save())
+        Ok(())
+    }
+
+    /// Prints the estimates until the stream ends, and returns the number of its rows.
+    fn follow(
+        &self,
+        stream: &mut Stream<'_>,
+        used: &[usize],
+        monitor: &mut Monitor<AnyJoint>,
+        plot: Option<&Plot>,
+        complaints: &mut Complaints,
+        common: &Common,
+    ) -> Result<usize> {
+        let labels: Vec<String> =
+            (0..monitor.subspaces().len()).map(|set| monitor.label(set)).collect();
+        let mut out = Live::start(common.format, HEADER, &labels)?;
+        let (mut rows, mut notes, mut row) = (0, vec![String::new(); labels.len()], Vec::new());
+        while let Some(values) = stream.next_row(used) {
+            match values {
+                Ok(values) => values.clone_into(&mut row),
+                Err(error @ Error::Ragged { .. }) => {
+                    complaints
+                        .add("lines that were skipped", format_args!("Skipped a line: {error}"));
+                    continue;
+                }
+                Err(error) => {
+                    return Err(depmeter::Spelling::Flags.explain(error))
+                        .with_context(|| shown(&self.file));
+                }
+            }
+            rows += 1;
+            for stray in stream.strays() {
+                let Error::Stray { column, .. } = stray else { continue };
+                let kind = format!("cells of `{column}` that could not be read");
+                complaints.add(&kind, format_args!("Skipped a cell: {stray}"));
+            }
+            for estimate in monitor.push_at(&row, stream.time())? {
+                // A state that lasts is mentioned once.
+                let note = estimate.note(monitor.names());
+                if !note.is_empty() && note != notes[estimate.subspace] {
+                    let kind = format!("times that the score had this note: {note}");
+                    complaints.add(&kind, format_args!("Row {}: {note}", estimate.row));
+                }
+                notes[estimate.subspace] = note;
+                if let Some(plot) = plot {
+                    plot.trace().add(
+                        &estimate,
+                        &estimate
+                            .event
+                            .map(|event| event.describe(monitor.names()))
+                            .unwrap_or_default(),
+                    );
+                }
+                let label = &labels[estimate.subspace];
+                out.print(&cells(&estimate, label, monitor.names(), stream.time()))?;
+            }
+        }
+        Ok(rows)
     }
 
     /// The columns of the stream that are used, and a monitor of rows that hold just those.
@@ -129,7 +157,7 @@ impl Watch {
         &self,
         stream: &Stream<'_>,
         measure: &Measure,
-    ) -> Result<(Vec<usize>, Monitor<AnyJoint, AdaptiveRdc>)> {
+    ) -> Result<(Vec<usize>, Monitor<AnyJoint>)> {
         let names = stream.names().iter().map(String::as_str).collect::<Vec<_>>();
         let kinds = stream.kinds();
         let mut sets = self
@@ -176,11 +204,8 @@ impl Watch {
             .categorical(
                 (0..used.len()).filter(|&place| kinds[used[place]] == Kind::Categories).collect(),
             );
-        let monitor = watch.start(
-            measure.joint(),
-            AdaptiveRdc,
-            used.iter().map(|&index| names[index].to_owned()).collect(),
-        )?;
+        let monitor = watch
+            .start(measure.joint(), used.iter().map(|&index| names[index].to_owned()).collect())?;
         remark(format_args!(
             "Watching {} columns, and taking the first {} rows as normal{summary}.",
             used.len(),
@@ -190,7 +215,51 @@ impl Watch {
     }
 }
 
-/// The figure of a stream. Ctrl-C saves it too, since a pipe may never end.
+fn cells(estimate: &Estimate, label: &str, names: &[String], time: Option<&str>) -> [Cell; 7] {
+    let cause = estimate.cause.as_ref();
+    [
+        Cell::Count(estimate.row as usize),
+        Cell::text(label),
+        Cell::Number(estimate.score.as_ref().ok().copied()),
+        Cell::Text(estimate.event.map(|event| event.describe(names)).unwrap_or_default()),
+        Cell::Text(cause.map(|cause| cause.change.to_string()).unwrap_or_default()),
+        Cell::Text(cause.map(|cause| cause.since.to_string()).unwrap_or_default()),
+        Cell::text(time.unwrap_or_default()),
+    ]
+}
+
+/// Trouble that may come with every row. Each kind is told the first few times, and then counted.
+#[derive(Default)]
+struct Complaints {
+    counts: BTreeMap<String, u64>,
+}
+
+impl Complaints {
+    const TOLD: u64 = 3;
+
+    /// A stream that never ends must not grow this list for ever.
+    const KINDS: usize = 1000;
+
+    fn add(&mut self, kind: &str, complaint: impl std::fmt::Display) {
+        let is_listed = self.counts.len() < Self::KINDS || self.counts.contains_key(kind);
+        let kind = if is_listed { kind } else { "other complaints" };
+        let count = self.counts.entry(kind.to_owned()).or_default();
+        *count += 1;
+        if *count <= Self::TOLD {
+            remark(format_args!("{complaint}."));
+        } else if *count >= 100 && *count == 10_u64.pow(count.ilog10()) {
+            remark(format_args!("So far there are {count} {kind}."));
+        }
+    }
+
+    fn sum_up(&self) {
+        for (kind, count) in self.counts.iter().filter(|(_, count)| **count > Self::TOLD) {
+            remark(format_args!("In all there were {count} {kind}."));
+        }
+    }
+}
+
+/// The figure of a stream. Ctrl-C and SIGTERM save it too, since a pipe may never end.
 struct Plot {
     destination: Destination,
     trace: Mutex<Trace>,

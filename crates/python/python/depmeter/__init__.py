@@ -16,8 +16,8 @@ permutations
 threads
     How many threads to use. The default is all.
 independent, ordered, time, group
-    Say that each row is a separate observation, that the rows are a time series, which column is its
-    clock, or that rows with the same value of `group` belong together. The default finds out.
+    Say that each row is a separate observation, that the rows are a time series, which column is
+    its clock, or that rows with the same value of `group` belong together. The default finds out.
 na, keep, categorical, numeric
     Values that are missing or never missing, and columns to read as categories or as numbers.
 

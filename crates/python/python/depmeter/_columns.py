@@ -61,7 +61,7 @@ def columns(data: Any, default: str) -> list[Column]:
 
 
 def index(data: Any) -> list[Column]:
-    """The levels of a pandas index that may say how the rows relate: times, and those with a name."""
+    """The levels of a pandas index that may say how the rows relate: times, and named ones."""
     if library(data) != "pandas" or not hasattr(getattr(data, "index", None), "nlevels"):
         return []
     levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
@@ -127,11 +127,12 @@ def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None)
             return Column(name, values.astype(np.int64), ~gaps, is_time=values.dtype.kind == "M")
         case "O" | "U" | "T":
             cells = values if gaps is None else np.where(gaps, "", values.astype(object))
-            return Column(name, [_text(name, cell) for cell in cells])
+            return Column(name, [text(name, cell) for cell in cells])
     raise _unusable(name, values.dtype)
 
 
-def _text(name: str, cell: object) -> str:
+def text(name: str, cell: object) -> str:
+    """A cell as text, which is empty for a gap."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | dict | set | np.ndarray):

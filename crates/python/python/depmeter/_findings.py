@@ -32,7 +32,9 @@ def warn(findings: Findings, depth: int = 1) -> None:
         warnings.warn(remark, stacklevel=depth + 2)
 
 
-def as_list(findings: Findings, labels: Sequence[Hashable], library: str, lists: bool = False) -> Any:
+def as_list(
+    findings: Findings, labels: Sequence[Hashable], library: str, lists: bool = False
+) -> Any:
     """With `lists`, a set of columns is a list of labels and not one text."""
     columns = {}
     for field in findings["fields"]:

@@ -1,0 +1,301 @@
+//! The alarms of one subspace.
+//!
+//! 1. [`block`] correlates a few features of each two columns within a short block of rows.
+//! 2. [`link`] learns each pair's pattern of those, and reads off what share of it a block has.
+//! 3. [`normal`] pools the shares of each column, and [`sum`] tells when they have changed for good.
+//! 4. [`runs`] finds the columns that stick or go missing.
+
+mod block;
+mod event;
+mod link;
+mod normal;
+mod runs;
+mod sum;
+
+use std::collections::VecDeque;
+
+use block::{Cells, FEATURES, Features, Part};
+pub use event::{Cause, Change, Event, Moment};
+use normal::{Gauge, Normal, Readings, pairs};
+use runs::Runs;
+use sum::Sum;
+
+/// A block is this share of a window, and has at least so many values of each column.
+const BLOCKS_A_WINDOW: usize = 14;
+const LEAST_BLOCK: usize = 12;
+
+/// To get them from a column that is seldom sampled, it grows up to so many times.
+const MOST_GROWTH: usize = 6;
+
+/// The most blocks that are learnt from, and the latest that are kept to find the suspect.
+const LEARNT_BLOCKS: usize = 500;
+const RECENT_BLOCKS: usize = 2 * BLOCKS_A_WINDOW;
+
+/// A run of gaps or of one value is no fault until it fills this share of a window.
+const RUNS_A_WINDOW: usize = 4;
+
+/// Below this level, links have turned round.
+const REVERSED: f64 = -0.35;
+
+/// The sizes that the alarms are made for, in rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizes {
+    pub(crate) window: usize,
+    pub(crate) learning: usize,
+    /// The false alarms to accept in a window.
+    pub(crate) rate: f64,
+}
+
+/// Where the links of one column stand, as a share of their normal strength.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Strength {
+    /// In the latest block of rows: 1 is normal, 0 lost and −1 reversed.
+    pub share: f64,
+    /// A share that stays below this raises an alarm.
+    pub low: f64,
+}
+
+struct Fault {
+    event: Event,
+    change: Change,
+    /// For a changed link: the mean level since the alarm, of so many blocks, and the way back.
+    level: f64,
+    blocks: f64,
+    recovery: Option<Sum>,
+}
+
+#[derive(Default)]
+struct Sensor {
+    part: Part,
+    runs: Runs,
+    gauge: Option<Gauge>,
+    fault: Option<Fault>,
+}
+
+pub(crate) struct Alarms {
+    sizes: Sizes,
+    sensors: Vec<Sensor>,
+    /// The first row of the current block, and the number of blocks before it.
+    start: Option<Moment>,
+    blocks: usize,
+    learnt: Vec<Vec<Cells>>,
+    normal: Option<Normal>,
+    /// The latest first.
+    recent: VecDeque<Readings>,
+    /// What has happened and not yet been told.
+    pub(crate) events: Vec<(Event, Cause)>,
+}
+
+impl Alarms {
+    pub(crate) fn new(is_categorical: impl Iterator<Item = bool>, sizes: Sizes) -> Self {
+        let sensor = |is_categorical: bool| {
+            let mut sensor = Sensor::default();
+            sensor.part.categories = is_categorical.then(Vec::new);
+            sensor
+        };
+        Self {
+            sizes,
+            sensors: is_categorical.map(sensor).collect(),
+            start: None,
+            blocks: 0,
+            learnt: Vec::new(),
+            normal: None,
+            recent: VecDeque::new(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Fixes which categories of a column are followed: the commonest of these values.
+    pub(crate) fn learn_categories(&mut self, column: usize, values: &[f64]) {
+        let Some(categories) = &mut self.sensors[column].part.categories else { return };
+        let mut values: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+        values.sort_by(f64::total_cmp);
+        let mut groups: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
+        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+        *categories = groups.iter().take(FEATURES).map(|group| group[0]).collect();
+    }
+
+    pub(crate) fn strength(&self, column: usize) -> Option<Strength> {
+        let gauge = self.sensors[column].gauge.as_ref()?;
+        let low = gauge.falling.as_ref()?.line;
+        Some(Strength { share: gauge.level(self.recent.front()?)?.value, low })
+    }
+
+    fn block_rows(&self) -> usize {
+        (self.sizes.window / BLOCKS_A_WINDOW).max(LEAST_BLOCK)
+    }
+
+    fn least_run(&self) -> u64 {
+        (self.sizes.window / RUNS_A_WINDOW).max(2 * LEAST_BLOCK) as u64
+    }
+
+    pub(crate) fn push(&mut self, row: impl Iterator<Item = f64>, now: &Moment) {
+        for (sensor, value) in self.sensors.iter_mut().zip(row) {
+            sensor.part.push(value);
+            sensor.runs.push(value, now);
+        }
+        let first = self.start.get_or_insert_with(|| now.clone()).row;
+        let (rows, wanted) = ((now.row + 1 - first) as usize, self.block_rows());
+        // A column that has fallen silent is not waited for.
+        let has_enough = |sensor: &Sensor| {
+            sensor.part.count >= LEAST_BLOCK * 3 / 4 || sensor.runs.gap() >= MOST_GROWTH as u64
+        };
+        if rows >= wanted
+            && (rows >= MOST_GROWTH * LEAST_BLOCK || self.sensors.iter().all(has_enough))
+        {
+            self.end_block();
+        }
+        if now.row == self.sizes.learning as u64 {
+            self.freeze();
+        }
+        if self.normal.is_some() {
+            (0..self.sensors.len()).for_each(|column| self.check_runs(column, now));
+        }
+    }
+
+    /// Half of the false alarms go to the sums, a quarter to the runs, and the rest to links that are
+    /// learnt by chance.
+    fn freeze(&mut self) {
+        let Sizes { window, learning, rate } = self.sizes;
+        let a_row = rate / (window * self.sensors.len()) as f64;
+        let least_run = self.least_run();
+        for sensor in &mut self.sensors {
+            sensor.runs.freeze(learning as u64, a_row / 8.0, least_run);
+        }
+        let patience = 4.0 / (a_row * self.block_rows() as f64);
+        self.normal = Some(Normal::learn(&std::mem::take(&mut self.learnt), rate, patience));
+        self.set_gauges();
+    }
+
+    /// Each column is measured against the sound ones, so that one fault raises one alarm.
+    fn set_gauges(&mut self) {
+        let Some(normal) = &self.normal else { return };
+        let all: Vec<usize> = (0..self.sensors.len()).collect();
+        let mut sound = all.clone();
+        sound.retain(|&column| self.sensors[column].fault.is_none());
+        for (column, sensor) in self.sensors.iter_mut().enumerate() {
+            let (gauge, whole) = (normal.gauge(column, &sound), || normal.gauge(column, &all));
+            let has_links = |gauge: &Gauge| gauge.falling.is_some();
+            sensor.gauge = match &sensor.fault {
+                // With no sound partner left, the faulty ones must show its return.
+                Some(_) if !gauge.as_ref().is_some_and(has_links) => whole(),
+                _ => gauge,
+            };
+        }
+    }
+
+    fn end_block(&mut self) {
+        let start = self.start.take().unwrap_or_default();
+        let features: Vec<Features> = self.sensors.iter_mut().map(|one| one.part.take()).collect();
+        let cells = pairs(features.len()).map(|[a, b]| features[a].cells(&features[b]));
+        self.blocks += 1;
+        let Some(normal) = &self.normal else {
+            let stride = (self.sizes.learning / self.block_rows()).div_ceil(LEARNT_BLOCKS);
+            if self.blocks.is_multiple_of(stride) {
+                self.learnt.push(cells.collect());
+            }
+            return;
+        };
+        let readings = normal.read(&cells.collect::<Vec<_>>());
+        let mut returned = Vec::new();
+        for (column, Sensor { gauge, fault, .. }) in self.sensors.iter_mut().enumerate() {
+            let Some(gauge) = gauge else { continue };
+            let Some(level) = gauge.level(&readings) else { continue };
+            match fault {
+                None => {
+                    for sum in gauge.falling.iter_mut().chain(&mut gauge.rising) {
+                        sum.push(level, &start);
+                    }
+                }
+                Some(Fault { recovery: Some(recovery), level: faulty, blocks, .. }) => {
+                    recovery.push(level, &start);
+                    if recovery.fullness() >= 1.0 {
+                        returned.push((column, recovery.since.clone()));
+                    } else if recovery.blocks == 0 {
+                        *blocks = (*blocks + 1.0).min(RECENT_BLOCKS as f64);
+                        *faulty += (level.value - *faulty) / *blocks;
+                        *recovery = normal.recovery(gauge, *faulty);
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+        self.recent.truncate(RECENT_BLOCKS - 1);
+        self.recent.push_front(readings);
+        for (column, since) in returned {
+            self.recover(column, since);
+        }
+        self.check_links();
+    }
+
+    /// The gauges of the sound columns.
+    fn gauges(&self) -> impl Iterator<Item = (usize, &Gauge)> {
+        let sound = self.sensors.iter().enumerate().filter(|(_, sensor)| sensor.fault.is_none());
+        sound.filter_map(|(column, sensor)| Some((column, sensor.gauge.as_ref()?)))
+    }
+
+    /// If a sum is full, blames the column that best explains the blocks that filled it.
+    fn check_links(&mut self) {
+        let sums = self.gauges().flat_map(|(_, gauge)| gauge.falling.iter().chain(&gauge.rising));
+        let fullest = sums.max_by(|a, b| a.fullness().total_cmp(&b.fullness()));
+        let Some(sum) = fullest.filter(|sum| sum.fullness() >= 1.0) else { return };
+        let side = sum.side;
+        let blocks = || self.recent.iter().take(sum.blocks);
+        let blame = |gauge: &Gauge| side * gauge.blame(blocks());
+        let suspect = self.gauges().max_by(|(_, a), (_, b)| blame(a).total_cmp(&blame(b)));
+        let (Some((column, gauge)), Some(normal)) = (suspect, &self.normal) else { return };
+
+        // The first block may hold rows from before the change.
+        let level = gauge.mean(blocks().take(sum.blocks.max(2) - 1)).unwrap_or(sum.line);
+        let change = match level {
+            _ if side > 0.0 => Change::Stronger,
+            ..REVERSED => Change::Reversed,
+            _ => Change::Weaker,
+        };
+        let is_tie = self.gauges().any(|(other, its)| other != column && its.mirrors(gauge));
+        let level = if side > 0.0 { level.max(sum.line) } else { level.min(sum.line) };
+        let fault = Fault {
+            event: Event::Alarm((!is_tie).then_some(column)),
+            change,
+            level,
+            blocks: 1.0,
+            recovery: Some(normal.recovery(gauge, level)),
+        };
+        let since = sum.since.clone();
+        self.raise(column, fault, since);
+    }
+
+    fn check_runs(&mut self, column: usize, now: &Moment) {
+        let Sensor { runs, fault, .. } = &self.sensors[column];
+        match (runs.fault(), fault) {
+            (Some(Cause { change, since }), None) => {
+                let event = Event::Alarm(Some(column));
+                self.raise(
+                    column,
+                    Fault { event, change, level: 0.0, blocks: 0.0, recovery: None },
+                    since,
+                );
+            }
+            (None, Some(Fault { recovery: None, .. }))
+                if runs.is_lively() && now.row >= runs.alive_since.row + self.least_run() =>
+            {
+                self.recover(column, runs.alive_since.clone());
+            }
+            _ => {}
+        }
+    }
+
+    fn raise(&mut self, column: usize, fault: Fault, since: Moment) {
+        self.events.push((fault.event, Cause { change: fault.change, since }));
+        self.sensors[column].fault = Some(fault);
+        self.set_gauges();
+    }
+
+    fn recover(&mut self, column: usize, since: Moment) {
+        let Some(Fault { event, change, .. }) = self.sensors[column].fault.take() else { return };
+        let (Event::Alarm(named) | Event::Recovered(named)) = event;
+        self.events.push((Event::Recovered(named), Cause { change, since }));
+        self.set_gauges();
+    }
+}
