@@ -1,6 +1,6 @@
 //! The links that no other columns explain away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use depmeter_measure::{Error, PairMeasure, Progress, Query, Report, Significance, Tester};
 use itertools::Itertools;
@@ -20,6 +20,10 @@ const NEAR_COPY: f64 = 0.96;
 
 /// A test must keep this share of its pair's rows. Otherwise gaps would explain links away.
 const KEPT_ROWS: f64 = 2.0 / 3.0;
+
+/// Columns that reach this score against a category leave too few rows in which its values can be
+/// compared, so a test given them could not reject.
+const NO_OVERLAP: f64 = 0.9;
 
 /// Rows times tests for all sets of one size, about 20 s of one core. A test also costs as much as
 /// some rows, and from the last number of rows on it fits ever more terms.
@@ -151,6 +155,7 @@ impl Discoveries<'_> {
         &self,
         link: &Link,
         neighbours: &[Vec<usize>],
+        shields: &BTreeSet<[usize; 3]>,
         size: usize,
         limit: usize,
     ) -> (Vec<Vec<usize>>, bool) {
@@ -162,7 +167,9 @@ impl Discoveries<'_> {
         let (mut sets, mut are_all) = (Vec::new(), true);
         for end in [link.x, link.y] {
             let mut columns = neighbours[end].clone();
-            columns.retain(|&column| merit(column) > 0.0);
+            // A column that one end shields from the other cannot explain their link in turn.
+            let other = link.x + link.y - end;
+            columns.retain(|&column| merit(column) > 0.0 && !shields.contains(&[column, end, other]));
             columns.sort_by(by_merit);
             are_all &= columns.len() <= size + limit;
             columns.truncate(size + limit);
@@ -251,6 +258,13 @@ impl<'p> Graph<'p> {
                 neighbours[link.x].push(link.y);
                 neighbours[link.y].push(link.x);
             }
+            // Two columns, and between them the one that explains their link.
+            let mut shields = BTreeSet::new();
+            for link in links.iter().filter(|link| link.standing == Standing::Explained) {
+                if let [between] = link.given[..] {
+                    shields.extend([[link.x, between, link.y], [link.y, between, link.x]]);
+                }
+            }
             let work = (frame.rows() + ROWS_A_TEST) * (1 + frame.rows() / LONG_ROWS);
             let limit = WORK_A_SIZE / work / direct().count().max(1);
             let limit = limit.clamp(*SETS_A_SIZE.start(), *SETS_A_SIZE.end());
@@ -261,7 +275,7 @@ impl<'p> Graph<'p> {
                 .filter(|(link, _)| link.standing == Standing::Direct);
             tried.try_for_each(|(link, is_exhausted)| {
                 counter.step()?;
-                let (sets, are_all) = found.sets(link, &neighbours, size, limit);
+                let (sets, are_all) = found.sets(link, &neighbours, &shields, size, limit);
                 *is_exhausted &= are_all && (size < MAX_GIVEN || sets.len() <= 1);
                 self.try_sets(&tester, &found, link, sets)
             })?;
@@ -299,6 +313,9 @@ impl<'p> Graph<'p> {
                 Err(_) => continue,
             };
             if report.p_value > Some(self.level) {
+                if [link.x, link.y].into_iter().any(|end| lacks_overlap(tester, found.frame, end, &given)) {
+                    continue;
+                }
                 (link.report, link.standing, link.given) = (alone, Standing::Explained, given);
                 break;
             }
@@ -308,4 +325,18 @@ impl<'p> Graph<'p> {
         }
         Ok(())
     }
+}
+
+/// Whether several given columns all but tell which category a row has.
+fn lacks_overlap<M: PairMeasure>(
+    tester: &Tester<'_, M>,
+    frame: &Frame<'_>,
+    column: usize,
+    given: &[usize],
+) -> bool {
+    if given.len() < 2 || !frame.series()[column].is_categorical() {
+        return false;
+    }
+    let report = tester.answer(Query::Between { x: given, y: &[column] });
+    report.is_ok_and(|report| report.score.abs() >= NO_OVERLAP)
 }
