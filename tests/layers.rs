@@ -25,7 +25,7 @@ fn dependencies_point_down_and_the_measures_need_no_files_or_terminal() {
             let dependency = dependency.strip_prefix('-').unwrap_or("depmeter");
             assert!(layer(dependency) < layer(&name), "{name} depends on {dependency}");
             assert!(
-                layer(&name) >= layer("depmeter") || !["table", "figure"].contains(&dependency),
+                layer(&name) >= layer("depmeter") || dependency != "table",
                 "{name} depends on {dependency}"
             );
         }

@@ -1,99 +1,102 @@
 //! A grid of line charts under one legend.
 
-use depmeter_figure::{Area, Axes, Figure, PALETTE, Scale, Stroke};
+use depmeter_report::{Figure, PALETTE};
+use kuva::plot::{LegendEntry, LegendShape, LinePlot, ScatterPlot};
+use kuva::render::plots::Plot;
 
 pub(crate) type Curve = Vec<(f64, f64)>;
 
+/// The first colours differ enough by themselves. Later ones are dashed too.
+const SOLID: usize = 7;
+
 pub(crate) struct Panel {
     pub(crate) title: String,
-    pub(crate) x_label: &'static str,
-    pub(crate) y_label: &'static str,
-    pub(crate) scales: [Scale; 2],
+    /// Each axis is a label, and whether it is logarithmic.
+    pub(crate) axes: [(&'static str, bool); 2],
+    /// By default an axis holds the curves.
+    pub(crate) limits: [Option<[f64; 2]>; 2],
     pub(crate) curves: Vec<(String, Curve)>,
-    /// A scatter for the top right corner.
-    pub(crate) inset: Curve,
+    /// Small dots that belong to no curve.
+    pub(crate) dots: Curve,
 }
 
 impl Panel {
-    /// A panel whose scales hold the curves. Each axis is a label, and whether it is logarithmic.
     pub(crate) fn new(
         title: impl ToString,
         x: (&'static str, bool),
         y: (&'static str, bool),
         curves: Vec<(String, Curve)>,
     ) -> Self {
-        let scale = |is_log: bool, pick: fn(&(f64, f64)) -> f64| {
-            let values = || curves.iter().flat_map(|curve| &curve.1).map(pick);
-            let positive = || values().filter(|&value| value > 0.0);
-            match positive().reduce(f64::min) {
-                Some(low) if is_log => Scale::log(low, positive().fold(low, f64::max)),
-                _ => Scale::around(values()),
-            }
-        };
-        let scales = [scale(x.1, |point| point.0), scale(y.1, |point| point.1)];
-        Self {
-            title: title.to_string(),
-            x_label: x.0,
-            y_label: y.0,
-            scales,
-            curves,
-            inset: Vec::new(),
+        Self { title: title.to_string(), axes: [x, y], limits: [None; 2], curves, dots: Vec::new() }
+    }
+
+    fn drawn(&self, names: &[&str]) -> depmeter_report::Panel {
+        let [(x_label, is_log_x), (y_label, is_log_y)] = self.axes;
+        let mut plots = Vec::new();
+        for (name, curve) in self.curves.iter().rev() {
+            let index = names.iter().position(|other| other == name).unwrap_or(0);
+            let fits = |&(x, y): &(f64, f64)| {
+                (x + y).is_finite() && (x > 0.0 || !is_log_x) && (y > 0.0 || !is_log_y)
+            };
+            let curve: Curve = curve.iter().copied().filter(fits).collect();
+            plots.extend(match curve.len() {
+                0 => None,
+                1 => Some(dots(curve, colour(index), 2.5)),
+                _ => {
+                    let line = LinePlot::new().with_data(curve).with_color(colour(index)).with_stroke_width(1.5);
+                    Some(Plot::Line(if index < SOLID { line } else { line.with_dashed() }))
+                }
+            });
         }
+        plots.extend((!self.dots.is_empty()).then(|| dots(self.dots.clone(), "black", 0.6)));
+        let has_plots = !plots.is_empty();
+        depmeter_report::Panel::new(plots).with(|mut layout| {
+            (layout.log_x, layout.log_y) = (is_log_x && has_plots, is_log_y && has_plots);
+            let [x, y] = self.limits.map(|limits| limits.map(<(f64, f64)>::from).unzip());
+            ((layout.x_axis_min, layout.x_axis_max), (layout.y_axis_min, layout.y_axis_max)) = (x, y);
+            layout.with_title(&self.title).with_x_label(x_label).with_y_label(y_label)
+        })
     }
 }
 
+fn colour(index: usize) -> &'static str {
+    PALETTE[index % PALETTE.len()]
+}
+
+pub(crate) fn dots(points: Curve, colour: &str, size: f64) -> Plot {
+    Plot::Scatter(ScatterPlot::new().with_data(points).with_color(colour).with_size(size))
+}
+
 pub(crate) fn grid(panels: &[Panel], columns: usize) -> Figure {
-    let columns = columns.min(panels.len()).max(1);
     let mut names: Vec<&str> = Vec::new();
     for (name, _) in panels.iter().flat_map(|panel| &panel.curves) {
         names.extend((!names.contains(&name.as_str())).then_some(name.as_str()));
     }
-    let stroke =
-        |index: usize| Stroke { dashed: index >= 7, ..PALETTE[index % PALETTE.len()].into() };
-    let legend: Vec<_> =
-        names.iter().enumerate().map(|(index, &name)| (name, stroke(index))).collect();
-    let step_x = (1000.0 / columns as f64).min(420.0);
-    let step_y = if columns > 3 { 220.0 } else { 280.0 };
-    let width = step_x * columns as f64 + 10.0;
-    let height = step_y * panels.len().div_ceil(columns) as f64;
-    let lines: Vec<_> = legend.chunks(if columns > 2 { 10 } else { 4 * columns }).collect();
-    let mut figure = Figure::new(width, height + 15.0 + 18.0 * lines.len() as f64);
-    for (index, panel) in panels.iter().enumerate() {
-        let area = Area::new(
-            62.0 + step_x * (index % columns) as f64,
-            28.0 + step_y * (index / columns) as f64,
-            step_x - 72.0,
-            step_y - 66.0,
-        );
-        let axes = Axes::new(area, panel.scales[0], panel.scales[1]);
-        for (name, curve) in panel.curves.iter().rev() {
-            let stroke = stroke(names.iter().position(|other| other == name).unwrap_or(0));
-            match curve[..] {
-                [point] => axes.dots(&mut figure, [point], 2.5, stroke.colour),
-                _ => axes.line(&mut figure, curve.iter().copied(), stroke),
-            }
-        }
-        axes.frame(&mut figure, panel.x_label, panel.y_label);
-        figure.title(area, &panel.title);
-        if !panel.inset.is_empty() {
-            let corner = Area::new(area.right() - 46.0, area.top + 4.0, 42.0, 42.0);
-            figure.fill(corner, "white");
-            figure.outline(corner);
-            Axes::around(corner, &panel.inset).dots(
-                &mut figure,
-                panel.inset.iter().copied(),
-                0.6,
-                "black",
-            );
-        }
-    }
-    for (line, entries) in lines.iter().enumerate() {
-        figure.legend(width / 2.0, height + 18.0 + 18.0 * line as f64, entries);
-    }
-    figure
+    let entry = |(index, name): (usize, &&str)| LegendEntry {
+        label: (*name).to_owned(),
+        color: colour(index).to_owned(),
+        shape: LegendShape::Line,
+        dasharray: (index >= SOLID).then(|| "4 3".to_owned()),
+    };
+    let size = if columns > 3 { [290.0, 250.0] } else { [440.0, 320.0] };
+    let grid = Figure::arranged(panels.iter().map(|panel| panel.drawn(&names)).collect(), columns, size);
+    let legend = names.iter().enumerate().map(entry).collect();
+    grid.with_shared_legend().with_shared_legend_entries(legend).render().into()
 }
 
 /// The first two columns, as points.
 pub(crate) fn points(table: &ndarray::Array2<f64>) -> Curve {
     table.rows().into_iter().map(|row| (row[0], row[1])).collect()
+}
+
+/// Points moved and stretched to fill a box.
+pub(crate) fn fitted(points: &Curve, [left, right]: [f64; 2], [bottom, top]: [f64; 2]) -> Curve {
+    let share = |side: fn(&(f64, f64)) -> f64| {
+        let low = points.iter().map(side).fold(f64::MAX, f64::min);
+        let high = points.iter().map(side).fold(f64::MIN, f64::max);
+        move |point: &(f64, f64)| (side(point) - low) / (high - low).max(f64::MIN_POSITIVE)
+    };
+    let (across, up) = (share(|point| point.0), share(|point| point.1));
+    let place = |point| (left + across(point) * (right - left), bottom + up(point) * (top - bottom));
+    points.iter().map(place).collect()
 }

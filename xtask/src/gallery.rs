@@ -1,11 +1,12 @@
 //! `cargo xtask gallery`
 
 use anyhow::Result;
-use depmeter_figure::{Anchor, Area, Axes, Figure, PALETTE};
 use depmeter_patterns::{GALLERY, Pattern};
+use depmeter_report::{Figure, PALETTE, Panel};
+use kuva::render::annotations::TextAnnotation;
 use rayon::prelude::*;
 
-use crate::chart::points;
+use crate::chart;
 use crate::output::{Output, Table, progress};
 use crate::trial::{quantile, score, seed_of};
 
@@ -42,10 +43,10 @@ impl Gallery {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
         let mut cells = Table::new(&["shape", "measure"], ["score", "poster"]);
         let mut table = Table::new(&["shape"], MEASURES);
-        let mut figure = Figure::new(1000.0, 500.0);
+        let mut panels = Vec::new();
         let mut largest_gap = 0.0_f64;
-        for (index, (shape, poster)) in
-            progress("gallery", GALLERY.len()).wrap_iter(GALLERY.iter().zip(POSTER).enumerate())
+        for (shape, poster) in
+            progress("gallery", GALLERY.len()).wrap_iter(GALLERY.iter().zip(POSTER))
         {
             let scores: Vec<(f64, f64)> = self
                 .medians(shape, seed)?
@@ -58,26 +59,26 @@ impl Gallery {
                     format!("{:.2} ({theirs:.1})", (ours * 100.0).round() / 100.0 + 0.0)
                 })
                 .collect();
-            let area = Area::new(
-                12.0 + 141.0 * (index % 7) as f64,
-                26.0 + 248.0 * (index / 7) as f64,
-                128.0,
-                112.0,
-            );
-            let dots = points(&shape.sample(ROWS, 2, 0.0, seed)?);
-            Axes::around(area, &dots).dots(&mut figure, dots, 0.9, PALETTE[1]);
-            figure.title(area, shape.name());
+            let dots = chart::points(&shape.sample(ROWS, 2, 0.0, seed)?);
+            let dots = chart::dots(chart::fitted(&dots, [0.05, 0.95], [0.5, 0.98]), PALETTE[1], 0.9);
+            let mut panel = Panel::new(vec![dots]).with(|mut layout| {
+                (layout.suppress_x_ticks, layout.suppress_y_ticks) = (true, true);
+                let layout = layout.with_x_axis_min(0.0).with_x_axis_max(1.0);
+                let layout = layout.with_y_axis_min(0.0).with_y_axis_max(1.0);
+                layout.with_title(shape.name()).with_show_grid(false).with_force_margins(8.0, 8.0)
+            });
             for (line, (name, &(ours, theirs))) in MEASURES.into_iter().zip(&scores).enumerate() {
                 cells.push(&[shape.name(), name], [format!("{ours:.4}"), theirs.to_string()]);
                 largest_gap = largest_gap.max((ours - theirs).abs());
-                let y = area.bottom() + 16.0 + 13.5 * line as f64;
-                figure.text(area.left, y, Anchor::Start, name);
-                figure.text(area.right(), y, Anchor::End, &texts[line]);
+                let text = format!("{name} {}", texts[line]);
+                let place = TextAnnotation::new(text, 0.5, 0.41 - 0.062 * line as f64);
+                panel.layout.annotations.push(place.with_font_size(11));
             }
+            panels.push(panel);
             table.push(&[shape.name()], texts);
         }
         output.csv("gallery", &cells)?;
-        output.figure("gallery", &figure)?;
+        output.figure("gallery", &Figure::grid(panels, 7, [190.0, 320.0]))?;
         let about = format!(
             "Medians of {} draws of {ROWS} rows, with the poster's single draw in brackets. The \
              largest gap is {largest_gap:.3}.",

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use depmeter_figure::Figure;
+use depmeter_report::Figure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub(crate) struct Output(PathBuf);

@@ -50,7 +50,7 @@ pub(crate) fn sampled<'a>(columns: &[Series<'a>], count: usize) -> Vec<Series<'a
 }
 
 /// One row from each of `count` equal stretches, or all if there are no more.
-pub(crate) fn sampled_rows(rows: usize, count: usize) -> Vec<u32> {
+pub fn sampled_rows(rows: usize, count: usize) -> Vec<u32> {
     let (count, mut random) = (count.min(rows), Random::new(DEFAULT_SEED, "sampled rows", 0));
     let start = |stretch: usize| stretch * rows / count;
     let draw = |stretch: usize| {

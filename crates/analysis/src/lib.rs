@@ -47,6 +47,7 @@ mod select;
 mod vectors;
 
 pub use alarm::{Cause, Change, Event, Moment, Strength};
+pub use confirm::sampled_rows;
 pub use depmeter_measure::{Frame, Series};
 pub use graph::{Graph, Link, Links, Standing};
 pub use lags::{Lags, Lead};

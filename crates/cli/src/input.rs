@@ -4,26 +4,28 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use depmeter::table::{DateOrder, Decimal, Reader, Table};
 use depmeter::{Scope, Spelling, Study};
+use same_file::Handle;
 
 use crate::{Common, remark};
 
-/// The columns that a command names.
+/// The columns that a command names, and any file that it will write.
 #[derive(Default)]
 pub(crate) struct Named<'n> {
     pub(crate) columns: &'n [String],
     pub(crate) against: &'n [String],
     pub(crate) given: &'n [String],
     pub(crate) target: Option<&'n str>,
+    pub(crate) output: Option<&'n Path>,
 }
 
 #[derive(Args)]
 pub(crate) struct Source {
     /// A table: CSV, TSV, Parquet or Excel, compressed or not; `-` is standard input
-    file: PathBuf,
+    pub(crate) file: PathBuf,
     /// Leave these columns out
     #[arg(long, value_name = "COLS")]
     exclude: Vec<String>,
@@ -134,6 +136,14 @@ impl Reading {
 impl Source {
     /// Reads the table, and says in one line what was read and what was set aside.
     pub(crate) fn study(&self, named: Named<'_>, common: &Common) -> Result<Study<'static>> {
+        let (table, scope) = self.scoped(named, common)?;
+        let study = Study::new(table, &scope)?;
+        remark(study.summary());
+        Ok(study.seed(common.seed))
+    }
+
+    pub(crate) fn scoped(&self, named: Named<'_>, common: &Common) -> Result<(Table<'static>, Scope)> {
+        named.output.map_or(Ok(()), |output| ensure_apart(&self.file, output))?;
         let mut reader = self.reading.reader(common)?;
         if named.columns.is_empty() {
             reader = self.exclude.iter().fold(reader, |reader, list| reader.exclude(list));
@@ -162,10 +172,18 @@ impl Source {
             ordered: self.ordered,
             spelling: Spelling::Flags,
         };
-        let study = Study::new(table, &scope)?;
-        remark(study.summary());
-        Ok(study.seed(common.seed))
+        Ok((table, scope))
     }
+}
+
+/// Refuses to write over the input, under whatever name.
+pub(crate) fn ensure_apart(input: &Path, output: &Path) -> Result<()> {
+    // To open a pipe only for a look would take from it, or wait.
+    let of_file = |path: &Path| Handle::from_path(path.is_file().then_some(path)?).ok();
+    let input = if input == Path::new("-") { Handle::stdin().ok() } else { of_file(input) };
+    let is_input = input.is_some() && input == of_file(output);
+    ensure!(!is_input, "{} is the input; choose another name", output.display());
+    Ok(())
 }
 
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {

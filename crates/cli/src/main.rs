@@ -3,7 +3,6 @@
 mod commands;
 mod input;
 mod output;
-mod plot;
 mod progress;
 mod terminal;
 
@@ -17,7 +16,7 @@ use output::Format;
 
 /// Learn whether, and how strongly, columns of data depend on each other.
 #[derive(Parser)]
-#[command(name = "depmeter", version)]
+#[command(name = "depmeter", version, after_help = "Start with: depmeter report table.csv -o report.html")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

@@ -74,6 +74,15 @@ impl Findings {
         }
     }
 
+    /// The places in the table of the columns that one entry names.
+    pub fn columns(&self, field: &str, row: usize) -> &[usize] {
+        match self.field(field) {
+            Some(Entries::Columns(columns)) => columns.get(row..=row).unwrap_or_default(),
+            Some(Entries::Sets { members, .. }) => members.get(row).map_or(&[], Vec::as_slice),
+            _ => &[],
+        }
+    }
+
     /// One entry, if it is words or the name of a column.
     pub fn text(&self, field: &str, row: usize) -> Option<&str> {
         match self.field(field)? {

@@ -135,12 +135,15 @@ impl Spelling {
         }
     }
 
-    /// A word that a shell would split or expand is quoted.
+    /// A word as a shell takes it, in quotes if it would be split or expanded.
+    pub fn quoted(word: &str) -> String {
+        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./,".contains(c));
+        if is_plain && !word.is_empty() { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+    }
+
     pub(crate) fn text_option(self, name: &str, text: &str) -> String {
-        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
         match self {
-            Self::Flags if is_plain => self.option(name, text),
-            Self::Flags => self.option(name, format_args!("'{}'", text.replace('\'', "'\\''"))),
+            Self::Flags => self.option(name, Self::quoted(text)),
             Self::Keywords => self.option(name, format_args!("{text:?}")),
         }
     }

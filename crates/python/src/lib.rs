@@ -3,6 +3,7 @@
 mod blocks;
 mod findings;
 mod monitor;
+mod pictures;
 mod questions;
 mod reading;
 mod table;
@@ -28,6 +29,8 @@ mod _native {
     use super::blocks::{screen, spread_pairs};
     #[pymodule_export]
     use super::monitor::Monitor;
+    #[pymodule_export]
+    use super::pictures::{Figure, plot, report};
     #[pymodule_export]
     use super::questions::{columns, graph, lags, measures, pairs, score, search, select};
     #[pymodule_export]

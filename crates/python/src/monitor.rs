@@ -2,9 +2,11 @@
 
 use depmeter::analysis::{self, Watch};
 use depmeter::{AnyJoint, Error};
+use depmeter_report::Trace;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
+use crate::pictures::Figure;
 use crate::work::Options;
 use crate::{duration, value_error};
 
@@ -24,6 +26,7 @@ struct Settings {
 #[pyclass]
 pub(crate) struct Monitor {
     monitor: analysis::Monitor<AnyJoint>,
+    trace: Trace,
     options: Options,
 }
 
@@ -51,8 +54,13 @@ impl Monitor {
             .learning(settings.learn)
             .smoothing(settings.smooth)
             .budget(duration(settings.budget)?);
-        let monitor = watch.start(options.measure()?.joint(), names);
-        Ok(Self { monitor: monitor.map_err(value_error)?, options })
+        let measure = options.measure()?;
+        let monitor = watch.start(measure.joint(), names).map_err(value_error)?;
+        Ok(Self { trace: Trace::new(&monitor, measure.about().name), monitor, options })
+    }
+
+    fn plot(&self) -> Figure {
+        Figure(self.trace.figure())
     }
 
     fn push(
@@ -61,7 +69,7 @@ impl Monitor {
         rows: PyReadonlyArray2<'_, f64>,
         times: Vec<String>,
     ) -> PyResult<Vec<Estimate>> {
-        let (monitor, rows) = (&mut self.monitor, rows.as_array());
+        let (monitor, trace, rows) = (&mut self.monitor, &mut self.trace, rows.as_array());
         self.options.run(py, |progress| {
             let mut estimates = Vec::new();
             for (index, row) in rows.rows().into_iter().enumerate() {
@@ -70,6 +78,7 @@ impl Monitor {
                 }
                 let time = times.get(index).map(String::as_str);
                 for estimate in monitor.push_at(&row.to_vec(), time)? {
+                    trace.add(monitor, &estimate);
                     let cause = estimate.cause.as_ref();
                     let event = estimate.event.map(|event| event.describe(monitor.names()));
                     estimates.push(Estimate {

@@ -1,11 +1,13 @@
 //! The questions that one machine answers.
 
 use depmeter::{Error, Layout, Measure, NamedMeasure, SearchOptions, SelectOptions, Study};
+use depmeter_report::{self as plot, Figure};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::duration;
 use crate::findings::Findings;
+use crate::pictures::destination;
 use crate::table::Table;
 use crate::work::Options;
 
@@ -38,17 +40,25 @@ pub(crate) fn with_remarks(
     findings
 }
 
+/// Answers a question, and draws the findings if the options name a file.
 fn ask<'py>(
     py: Python<'py>,
     table: &Table<'_>,
     options: &Options,
     question: impl FnOnce(&Study<'_>) -> Result<depmeter::Findings, Error> + Send,
+    draw: impl FnOnce(&Study<'_>, &depmeter::Findings) -> Result<Figure, Error> + Send,
 ) -> PyResult<Findings<'py>> {
     let study = table.study()?;
-    let findings = options.run(py, |progress| {
+    let destination = options.plot.as_deref().map(destination).transpose()?;
+    let (findings, figure) = options.run(py, |progress| {
         let study = options.apply(study()?, progress);
-        Ok(with_remarks(&study, question(&study)?))
+        let findings = question(&study)?;
+        let figure = destination.is_some().then(|| draw(&study, &findings)).transpose()?;
+        Ok((with_remarks(&study, findings), figure))
     })?;
+    if let Some((destination, figure)) = destination.zip(figure) {
+        destination.save(&figure)?;
+    }
     Ok(Findings::new(py, findings))
 }
 
@@ -62,7 +72,7 @@ pub(crate) fn score<'py>(
     let answer = move |study: &Study<'_>| study.score(&[NamedMeasure::from(measure)]);
     let [rows, width] = table.shape();
     if measure.work(rows, width) <= SLOW.max(SLOW_A_CELL * (rows * width) as f64) {
-        return ask(py, &table, &options, answer);
+        return ask(py, &table, &options, answer, |study, _| plot::sides(study));
     }
     let study = table.study()?;
     let study = options.run(py, |_| Ok(study()?.into_owned()))?;
@@ -80,7 +90,13 @@ pub(crate) fn pairs<'py>(
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    ask(py, &table, &options, |study| study.pairs(&measure.pair(), &keep.options()))
+    let pairs = |study: &Study<'_>| {
+        let wanted = keep.options();
+        let wanted = if options.plot.is_some() { plot::for_drawing(study, wanted)? } else { wanted };
+        study.pairs(&measure.pair(), &wanted)
+    };
+    let name = measure.about().name;
+    ask(py, &table, &options, pairs, |study, findings| Ok(plot::of_pairs(study, findings, name)))
 }
 
 #[pyfunction]
@@ -92,9 +108,8 @@ pub(crate) fn graph<'py>(
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    ask(py, &table, &options, |study| {
-        study.graph(&measure.pair(), &depmeter::GraphOptions { level, all })
-    })
+    let graph = |study: &Study<'_>| study.graph(&measure.pair(), &depmeter::GraphOptions { level, all });
+    ask(py, &table, &options, graph, |_, findings| Ok(plot::links(findings)))
 }
 
 #[pyfunction]
@@ -105,7 +120,8 @@ pub(crate) fn lags<'py>(
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    ask(py, &table, &options, |study| study.lags(&measure.pair(), max_lag))
+    let lags = |study: &Study<'_>| study.lags(&measure.pair(), max_lag);
+    ask(py, &table, &options, lags, |_, findings| Ok(plot::leads(findings)))
 }
 
 #[pyfunction]
@@ -117,7 +133,8 @@ pub(crate) fn select<'py>(
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    ask(py, &table, &options, |study| study.select(&measure.pair(), &SelectOptions { max, level }))
+    let select = |study: &Study<'_>| study.select(&measure.pair(), &SelectOptions { max, level });
+    ask(py, &table, &options, select, |_, findings| Ok(plot::selection(findings)))
 }
 
 #[pyfunction]
@@ -132,7 +149,8 @@ pub(crate) fn search<'py>(
     let measure = options.measure()?;
     let ([min_size, max_size], Keep { top, fdr, .. }) = (sizes, keep);
     let search = SearchOptions { min_size, max_size, budget: duration(budget)?, top, fdr };
-    ask(py, &table, &options, |study| study.search(&measure.joint(), &search))
+    let search = |study: &Study<'_>| study.search(&measure.joint(), &search);
+    ask(py, &table, &options, search, |_, findings| Ok(plot::sets(findings)))
 }
 
 #[pyfunction]

@@ -88,8 +88,12 @@ impl Table<'_> {
     pub(crate) fn study<'t>(
         &'t self,
     ) -> PyResult<impl FnOnce() -> Result<Study<'t>, Error> + Send + use<'t>> {
-        let table = self.table()?;
-        let scope = Scope {
+        let (table, scope) = (self.table()?, self.scope());
+        Ok(move || Study::new(table()?, &scope))
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        Scope {
             columns: self.columns.clone(),
             against: self.against.clone(),
             target: self.target,
@@ -100,8 +104,7 @@ impl Table<'_> {
             ordered: self.ordered,
             group: self.group,
             ..Scope::default()
-        };
-        Ok(move || Study::new(table()?, &scope))
+        }
     }
 }
 

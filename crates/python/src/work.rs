@@ -18,9 +18,11 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Clone, Default, FromPyObject)]
 pub(crate) struct Options {
     measure: String,
-    seed: u64,
+    pub(crate) seed: u64,
     pub(crate) permutations: Option<usize>,
     threads: Option<usize>,
+    /// The file to draw the findings to.
+    pub(crate) plot: Option<String>,
 }
 
 impl Options {

@@ -192,6 +192,6 @@ fn panel(results: &[(Cell<'_>, Rates)]) -> Panel {
         ("rejected at 0.05", false),
         curves,
     );
-    panel.scales[1] = depmeter_figure::Scale::linear(0.0, 0.1);
+    panel.limits[1] = Some([0.0, 0.1]);
     panel
 }

@@ -1,7 +1,7 @@
 //! The tables and figures of a power study.
 
 use anyhow::Result;
-use depmeter_figure::{Anchor, Area, Figure, Scale};
+use depmeter_report::{Figure, shaded};
 
 use super::FULL_SAMPLES;
 use super::study::{Paper, Powers, TOP_LEVEL};
@@ -136,10 +136,11 @@ fn curves(powers: &Powers) -> Result<Figure> {
             .enumerate()
             .map(|(measure, name)| (name.to_owned(), curve(measure)))
             .collect();
+        let (shape, top) = (chart::points(&pattern.sample(400, 2, 0.01, 0)?), TOP_LEVEL as f64);
         Ok(Panel {
-            // The room on the right keeps the inset clear of the curves.
-            scales: [Scale::linear(0.0, 1.4 * TOP_LEVEL as f64 - 2.1), Scale::linear(0.0, 1.02)],
-            inset: chart::points(&pattern.sample(400, 2, 0.01, 0)?),
+            // The room on the right keeps the shape clear of the curves.
+            limits: [Some([0.0, 1.3 * top]), Some([0.0, 1.02])],
+            dots: chart::fitted(&shape, [1.04 * top, 1.28 * top], [0.76, 0.99]),
             ..Panel::new(pattern.name(), ("noise level", false), ("power", false), curves)
         })
     });
@@ -147,51 +148,18 @@ fn curves(powers: &Powers) -> Result<Figure> {
 }
 
 fn heat_maps(powers: &Powers) -> Figure {
-    const COLUMNS: usize = 3;
     let patterns = powers.study.paper.patterns();
-    let count = powers.study.measures.len();
-    let cell_width = 8.0;
-    let cell_height = 13.0;
-    let step_x = 268.0;
-    let step_y = 218.0;
-    let right = 110.0 + step_x * count.min(COLUMNS) as f64;
-    let mut figure = Figure::new(right + 65.0, 10.0 + step_y * count.div_ceil(COLUMNS) as f64);
-    for (measure, name) in powers.names().enumerate() {
-        let left = 110.0 + step_x * (measure % COLUMNS) as f64;
-        let top = 28.0 + step_y * (measure / COLUMNS) as f64;
-        let area = Area::new(
-            left,
-            top,
-            cell_width * (TOP_LEVEL + 1) as f64,
-            cell_height * patterns.len() as f64,
-        );
-        figure.title(area, &format!("{name}, {} columns", powers.study.dims));
-        for (index, pattern) in patterns.iter().enumerate() {
-            let top = top + cell_height * index as f64;
-            for (level, power) in powers.curve(index, measure).enumerate() {
-                figure.heat(
-                    Area::new(left + cell_width * level as f64, top, cell_width, cell_height),
-                    Some(power),
-                );
-            }
-            if measure % COLUMNS == 0 {
-                figure.text(left - 5.0, top + 10.0, Anchor::End, pattern.name());
-            }
-        }
-        for level in (0..=TOP_LEVEL).step_by(10) {
-            figure.text(
-                left + cell_width * (level as f64 + 0.5),
-                area.bottom() + 14.0,
-                Anchor::Middle,
-                &level.to_string(),
-            );
-        }
-        figure.text(area.centre(), area.bottom() + 28.0, Anchor::Middle, "noise level");
-    }
-    figure.heat_key(
-        Area::new(right + 15.0, 28.0, 12.0, cell_height * patterns.len() as f64),
-        1.0,
-        "power",
-    );
-    figure
+    let panel = |(measure, name): (usize, &str)| {
+        let row = |pattern: usize| powers.curve(pattern, measure).collect();
+        let labels = patterns.iter().rev().map(|pattern| pattern.name().to_owned()).collect();
+        let levels = (0..=TOP_LEVEL).map(|level| if level % 10 == 0 { level.to_string() } else { String::new() });
+        shaded((0..patterns.len()).rev().map(row).collect(), 1.0).with(|layout| {
+            layout
+                .with_title(format!("Power of {name}, {} columns", powers.study.dims))
+                .with_x_label("noise level")
+                .with_x_categories(levels.collect())
+                .with_y_categories(labels)
+        })
+    };
+    Figure::grid(powers.names().enumerate().map(panel).collect(), 3, [460.0, 290.0])
 }

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use depmeter::{GraphOptions, Measure};
+use depmeter_report::{self as plot, Destination};
 
 use crate::input::{Named, Source};
 use crate::output::Format;
-use crate::plot::{self, Destination};
 use crate::{Common, output, progress};
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl Graph {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let study =
-            self.source.study(Named { columns: &self.columns, ..Named::default() }, common)?;
+            self.source.study(Named { columns: &self.columns, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
         let options = GraphOptions { level: self.level, all: self.all };
         let findings = study.progress(&progress::bar("graph")).graph(&measure.pair(), &options)?;
         if let Some(destination) = &self.plot {

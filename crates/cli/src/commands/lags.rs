@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use depmeter::Measure;
+use depmeter_report::{self as plot, Destination};
 
 use crate::input::{Named, Source};
-use crate::plot::{self, Destination};
 use crate::{Common, output, progress};
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ impl Lags {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let columns = if self.x.is_empty() { &self.columns } else { &self.x };
         let study =
-            self.source.study(Named { columns, against: &self.y, ..Named::default() }, common)?;
+            self.source.study(Named { columns, against: &self.y, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
         let findings =
             study.progress(&progress::bar("lags")).lags(&measure.pair(), self.max_lag)?;
         if let Some(destination) = &self.plot {

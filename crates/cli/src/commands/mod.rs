@@ -2,9 +2,11 @@
 
 mod columns;
 mod graph;
+mod help;
 mod lags;
 mod measures;
 mod pairs;
+mod report;
 mod score;
 mod search;
 mod select;
@@ -22,23 +24,35 @@ const SCREENFUL: usize = 50;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Write one page about a table, to read in a browser
+    #[command(after_help = help::REPORT)]
+    Report(report::Report),
     /// Score every pair of columns, strongest first
+    #[command(after_help = help::PAIRS)]
     Pairs(pairs::Pairs),
     /// Score columns against each other, or a set of columns jointly
+    #[command(after_help = help::SCORE)]
     Score(score::Score),
     /// List the links that no other columns explain away
+    #[command(after_help = help::GRAPH)]
     Graph(graph::Graph),
     /// Find which series leads which, and by how many rows
+    #[command(after_help = help::LAGS)]
     Lags(lags::Lags),
     /// Choose the columns that together explain a target
+    #[command(after_help = help::SELECT)]
     Select(select::Select),
     /// Find interactions: sets of columns that matter only together
+    #[command(after_help = help::SEARCH)]
     Search(search::Search),
     /// Follow the dependence in a stream, and raise an alarm when it changes
+    #[command(after_help = help::WATCH)]
     Watch(watch::Watch),
     /// Show how each column of a table is read
+    #[command(after_help = help::COLUMNS)]
     Columns(columns::Columns),
     /// List the measures, with their ranges, settings and costs
+    #[command(after_help = help::MEASURES)]
     Measures,
 }
 
@@ -47,6 +61,7 @@ impl Command {
         let has_links = matches!(self, Self::Graph(_));
         anyhow::ensure!(has_links || common.format != Format::Dot, "--format dot is for `graph`");
         match self {
+            Self::Report(report) => report.run(common),
             Self::Lags(lags) => lags.run(common),
             Self::Graph(graph) => graph.run(common),
             Self::Pairs(pairs) => pairs.run(common),

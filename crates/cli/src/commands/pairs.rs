@@ -1,12 +1,12 @@
 //! `depmeter pairs`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use depmeter::{Layout, Measure, PairsOptions};
+use depmeter_report::{self as plot, Destination};
 
 use super::{remark_if_cut, top};
 use crate::input::{Named, Source};
 use crate::output;
-use crate::plot::{self, Destination};
 use crate::{Common, progress};
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(crate) struct Pairs {
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
     /// Pair only this column with each other
-    #[arg(long, value_name = "COL", conflicts_with_all = ["matrix", "plot"])]
+    #[arg(long, value_name = "COL", conflicts_with = "matrix")]
     target: Option<String>,
     /// Account for these columns, and score only what is left
     #[arg(long, value_name = "COLS")]
@@ -30,12 +30,12 @@ pub(crate) struct Pairs {
     #[arg(long, value_name = "N", conflicts_with = "matrix")]
     top: Option<usize>,
     /// Show the discoveries that Spearman's correlation understates, by the size of the gap
-    #[arg(long, conflicts_with_all = ["matrix", "plot"])]
+    #[arg(long, conflicts_with = "matrix")]
     missed: bool,
     /// Print the scores as a square
     #[arg(long)]
     matrix: bool,
-    /// Draw a clustered heat map, as .svg or .png
+    /// Draw a heat map, or with --target or --missed the first pairs, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<Destination>,
     /// Take every p-value from this many permutations; 0 gives scores alone
@@ -52,26 +52,21 @@ impl Pairs {
             columns: &self.columns,
             given: &self.given,
             target: self.target.as_deref(),
+            output: self.plot.as_ref().map(Destination::path),
             ..Named::default()
         };
         let study = self.source.study(named, common)?.permutations(self.permutations);
-        let places = study.places().to_vec();
-        ensure!(
-            self.plot.is_none() || places.len() <= plot::MAX_COLUMNS,
-            "a heat map shows at most {} columns, not {}; choose some with -c",
-            plot::MAX_COLUMNS,
-            places.len()
-        );
-        let (layout, top) = match self.plot {
-            _ if self.matrix => (Layout::Matrix, None),
-            Some(_) => (Layout::ListAndMatrix, top(self.top, common)),
-            None => (Layout::List, top(self.top, common)),
+        let (layout, top) = match self.matrix {
+            true => (Layout::Matrix, None),
+            false => (Layout::List, top(self.top, common)),
         };
-        let options = PairsOptions { top, fdr: self.fdr, missed: self.missed, layout };
-        let findings = study.progress(&progress::bar("pairs")).pairs(&measure.pair(), &options)?;
-        if let (Some(destination), Some(matrix)) = (&self.plot, &findings.matrix) {
-            let names: Vec<&str> = places.iter().map(|&place| &*findings.names[place]).collect();
-            destination.save(&plot::heat_map(matrix, &names, &self.measure))?;
+        let mut options = PairsOptions { top, fdr: self.fdr, missed: self.missed, layout };
+        if self.plot.is_some() {
+            options = plot::for_drawing(&study, options)?;
+        }
+        let findings = study.clone().progress(&progress::bar("pairs")).pairs(&measure.pair(), &options)?;
+        if let Some(destination) = &self.plot {
+            destination.save(&plot::of_pairs(&study, &findings, &self.measure))?;
         }
         remark_if_cut(self.top, &findings);
         Ok(output::show(&findings, common.format)?)

@@ -1,11 +1,10 @@
 //! `depmeter score`
 
-use anyhow::{Context, Result};
-use depmeter::{AdaptiveRdc, Frame, NamedMeasure, Series};
-use depmeter_figure::Figure;
+use anyhow::Result;
+use depmeter::NamedMeasure;
+use depmeter_report::{self as plot, Destination};
 
 use crate::input::{Named, Source};
-use crate::plot::{self, Destination};
 use crate::{Common, output, progress};
 
 #[derive(clap::Args)]
@@ -28,7 +27,7 @@ pub(crate) struct Score {
     /// Take every p-value from this many permutations; 0 gives scores alone
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
-    /// Draw the data and the transforms that ardc fits to them, as .svg or .png
+    /// Draw the columns against each other, as .svg or .png
     #[arg(long, value_name = "FILE", conflicts_with = "given")]
     plot: Option<Destination>,
     #[command(flatten)]
@@ -42,11 +41,9 @@ impl Score {
         let columns = if self.x.is_empty() { &self.columns } else { &self.x };
         let study = self
             .source
-            .study(Named { columns, against: &self.y, given: &self.given, target: None }, common)?;
+            .study(Named { columns, against: &self.y, given: &self.given, target: None, output: self.plot.as_ref().map(Destination::path), }, common)?;
         if let Some(destination) = &self.plot {
-            let sides = study.sides();
-            let [x, y] = sides.context("--plot needs two sides; name them with -x and -y")?;
-            destination.save(&transforms(&study.frame()?, &x, &y)?)?;
+            destination.save(&plot::sides(&study)?)?;
         }
         let findings = study
             .permutations(self.permutations)
@@ -54,18 +51,4 @@ impl Score {
             .score(&measures)?;
         Ok(output::show(&findings, common.format)?)
     }
-}
-
-fn transforms(frame: &Frame<'_>, x: &[usize], y: &[usize]) -> Result<Figure> {
-    let [x_side, y_side] = frame.sides(x, y)?;
-    let keep = frame.complete_rows(&[x, y].concat())?;
-    let shown = [x[0], y[0]].map(|column| &frame.series()[column]);
-    let [across, up] = shown.map(|series| {
-        let mut is_kept = keep.iter().flatten();
-        let mut values = series.to_floats();
-        values.retain(|_| is_kept.next() != Some(&false));
-        values
-    });
-    let fit = AdaptiveRdc.fit(&x_side, &y_side)?;
-    Ok(plot::transforms(&fit, [&across, &up], shown.map(Series::name)))
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use depmeter::{Measure, SearchOptions};
+use depmeter_report::{self as plot, Destination};
 
 use super::{duration, remark_if_cut, top};
 use crate::input::{Named, Source};
@@ -39,6 +40,9 @@ pub(crate) struct Search {
     /// Test pairs, and ordered or grouped rows, by so many rearrangements [default: a formula]
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
+    /// Draw the scores of the discoveries, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<Destination>,
     #[command(flatten)]
     source: Source,
 }
@@ -47,7 +51,7 @@ impl Search {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let study =
-            self.source.study(Named { columns: &self.columns, ..Named::default() }, common)?;
+            self.source.study(Named { columns: &self.columns, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
         ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
                 std::process::exit(130);
@@ -71,6 +75,9 @@ impl Search {
             .search(&measure.joint(), &options)?;
         drop(bar);
         remark_if_cut(self.top, &findings);
+        if let Some(destination) = &self.plot {
+            destination.save(&plot::sets(&findings))?;
+        }
         Ok(output::show(&findings, common.format)?)
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use depmeter::{Measure, SelectOptions};
+use depmeter_report::{self as plot, Destination};
 
 use crate::input::{Named, Source};
 use crate::{Common, output, progress};
@@ -26,6 +27,9 @@ pub(crate) struct Select {
     /// The highest p-value of a pick; 1 never stops early
     #[arg(long, value_name = "P", default_value_t = SelectOptions::default().level)]
     level: f64,
+    /// Draw how the score grows with each pick, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<Destination>,
     #[command(flatten)]
     source: Source,
 }
@@ -37,12 +41,15 @@ impl Select {
             columns: &self.columns,
             given: &self.given,
             target: Some(&self.target),
-            ..Named::default()
+            output: self.plot.as_ref().map(Destination::path), ..Named::default()
         };
         let study = self.source.study(named, common)?;
         let options = SelectOptions { max: self.max, level: self.level };
         let findings =
             study.progress(&progress::bar("select")).select(&measure.pair(), &options)?;
+        if let Some(destination) = &self.plot {
+            destination.save(&plot::selection(&findings))?;
+        }
         Ok(output::show(&findings, common.format)?)
     }
 }

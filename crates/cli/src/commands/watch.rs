@@ -10,11 +10,11 @@ use depmeter::analysis::{self, Estimate, Monitor};
 use depmeter::sample::Unusable;
 use depmeter::table::{Error, Kind, Names, Stream, listed};
 use depmeter::{AnyJoint, Measure};
+use depmeter_report::{Destination, Trace};
 
 use super::duration;
-use crate::input::{Reading, open, shown};
+use crate::input::{Reading, ensure_apart, open, shown};
 use crate::output::{Cell, Live};
-use crate::plot::{Destination, Trace};
 use crate::{Common, remark};
 
 /// The layout is learnt from this many lines, or from a window if that is fewer, so nothing waits.
@@ -61,18 +61,17 @@ pub(crate) struct Watch {
 impl Watch {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
+        self.plot.iter().try_for_each(|plot| ensure_apart(&self.file, plot.path()))?;
         let mut stream = self
             .reading
             .reader(common)?
             .stream(open(&self.file)?, HEAD.min(self.window))
             .with_context(|| shown(&self.file))?;
         let (used, mut monitor) = self.monitor(&stream, &measure)?;
-        let labels: Vec<String> =
-            (0..monitor.subspaces().len()).map(|set| monitor.label(set)).collect();
         let plot = self
             .plot
             .clone()
-            .map(|destination| Plot::start(destination, Trace::new(&self.measure, labels.clone())))
+            .map(|destination| Plot::start(destination, Trace::new(&monitor, &self.measure)))
             .transpose()?;
         let mut complaints = Complaints::default();
         let rows =
@@ -137,13 +136,7 @@ impl Watch {
                 }
                 notes[estimate.subspace] = note;
                 if let Some(plot) = plot {
-                    plot.trace().add(
-                        &estimate,
-                        &estimate
-                            .event
-                            .map(|event| event.describe(monitor.names()))
-                            .unwrap_or_default(),
-                    );
+                    plot.trace().add(monitor, &estimate);
                 }
                 let label = &labels[estimate.subspace];
                 out.print(&cells(&estimate, label, monitor.names(), stream.time()))?;
@@ -281,7 +274,7 @@ impl Plot {
     }
 
     fn save(&self) -> Result<()> {
-        self.destination.save(&self.trace().figure())
+        Ok(self.destination.save(&self.trace().figure())?)
     }
 }
 

@@ -4,6 +4,7 @@ mod columns;
 mod graph;
 mod lags;
 mod pairs;
+mod part;
 mod score;
 mod sets;
 
@@ -218,6 +219,26 @@ impl<'a> Study<'a> {
     /// The place in the table of each column of the [`frame`](Self::frame).
     pub fn places(&self) -> &[usize] {
         &self.places
+    }
+
+    /// The column at this place in the table, if it is in use.
+    pub fn series(&self, place: usize) -> Option<&Series<'a>> {
+        Some(&self.series[self.places.iter().position(|&own| own == place)?])
+    }
+
+    /// The number of rows in use.
+    pub fn rows(&self) -> usize {
+        self.series.first().map_or(0, Series::rows)
+    }
+
+    /// Whether the scope has a target.
+    pub fn has_target(&self) -> bool {
+        self.scope.target.is_some()
+    }
+
+    /// Whether the rows are a time series by a clock, or because the scope says so.
+    pub fn is_series(&self) -> bool {
+        self.clock.is_some() || self.scope.ordered
     }
 
     /// Replaces what was found of the rows, for a part of a table whose whole has been studied. There

@@ -23,6 +23,8 @@ na, keep, categorical, numeric
 
 A function of a whole table also takes the path of a file, and:
 
+plot
+    Draw the findings to this file, whose name ends in .svg or .png.
 columns, exclude
     Use only these columns, or all but these.
 keep_totals, skip, header, separator, encoding, decimal, dates, sheet
@@ -30,13 +32,16 @@ keep_totals, skip, header, separator, encoding, decimal, dates, sheet
 """
 
 from ._monitor import Estimate, Monitor
-from ._native import __version__
+from ._native import Figure, __version__
+from ._pictures import Report, plot, report
 from ._scores import Result, joint, measures, score
 from ._tables import columns, graph, lags, pairs, search, select
 
 __all__ = [
     "Estimate",
+    "Figure",
     "Monitor",
+    "Report",
     "Result",
     "__version__",
     "columns",
@@ -45,6 +50,8 @@ __all__ = [
     "lags",
     "measures",
     "pairs",
+    "plot",
+    "report",
     "score",
     "search",
     "select",

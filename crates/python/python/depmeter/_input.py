@@ -1,6 +1,7 @@
 """What the native module takes."""
 
 import operator
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -63,6 +64,8 @@ class Options(NamedTuple):
     seed: int
     permutations: int | None
     threads: int | None
+    #: The file to draw the findings to.
+    plot: str | None = None
 
 
 def whole(name: str, value: int) -> int:
@@ -95,6 +98,16 @@ def options(
         optional("permutations", permutations),
         optional("threads", threads),
     )
+
+
+def output(path: Any, table: Any) -> str | None:
+    """A file to write, which must not be the one that the table is read from."""
+    if path is None:
+        return None
+    if isinstance(table, str | os.PathLike) and os.path.exists(path):
+        if os.path.samefile(path, table):
+            raise ValueError(f"{path} is the input; choose another name")
+    return str(os.fspath(path))
 
 
 def reading(settings: dict[str, Any], is_frame: bool) -> Reading:

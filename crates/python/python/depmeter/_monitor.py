@@ -117,6 +117,10 @@ class Monitor:
         times = [str(time) for time in clock]
         return [Estimate(**estimate) for estimate in self._monitor.push(values, times)]
 
+    def plot(self) -> _native.Figure:
+        """Draw the scores so far, and what the alarms rest on."""
+        return self._monitor.plot()
+
     def _named(self, rows: Any) -> dict[Hashable, NDArray[Any]]:
         is_row = _columns.library(rows) == "pandas" and rows.ndim == 1
         if is_row or isinstance(rows, Mapping) or hasattr(rows, "columns"):

@@ -32,6 +32,7 @@ def pairs(
     matrix: bool = False,
     client: Any = None,
     block: int | None = None,
+    plot: Any = None,
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
@@ -58,13 +59,14 @@ def pairs(
     >>> best.x, best.y, bool(best.q_value < 1e-9)
     ('x', 'wave', True)
     """
-    if matrix and client is not None:
-        raise ValueError("a matrix is made on one machine, so it takes no client")
+    if (matrix or plot is not None) and client is not None:
+        raise ValueError("a matrix or a plot is made on one machine, so it takes no client")
     data = Prepared(table, settings)
     scoped = data.scoped(Rows(independent, ordered, time, group), target)
     scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
+    options = options._replace(plot=_input.output(plot, table))
     if client is None or target is not None:
         findings = _native.pairs(scoped, keep, options)
     else:
@@ -83,6 +85,7 @@ def graph(
     *,
     level: float = 0.05,
     all: bool = False,
+    plot: Any = None,
     seed: int = 0,
     threads: int | None = None,
     independent: bool = False,
@@ -104,6 +107,7 @@ def graph(
     data = Prepared(table, settings)
     scoped = data.scoped(Rows(independent, ordered, time, group))
     options = _input.options(measure, settings, seed, None, threads)
+    options = options._replace(plot=_input.output(plot, table))
     findings = _native.graph(scoped, level, all, options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)
@@ -116,6 +120,7 @@ def lags(
     measure: str = "ardc",
     *,
     max_lag: int | None = None,
+    plot: Any = None,
     seed: int = 0,
     threads: int | None = None,
     ordered: bool = False,
@@ -140,6 +145,7 @@ def lags(
     if x is not None:
         scoped = scoped._replace(columns=data.places(x, "x"), against=data.places(y, "y"))
     options = _input.options(measure, settings, seed, None, threads)
+    options = options._replace(plot=_input.output(plot, table))
     findings = _native.lags(scoped, _input.optional("max_lag", max_lag), options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)
@@ -154,6 +160,7 @@ def select(
     max: int = 20,
     level: float = 0.05,
     lists: bool = False,
+    plot: Any = None,
     seed: int = 0,
     threads: int | None = None,
     independent: bool = False,
@@ -180,6 +187,7 @@ def select(
     scoped = data.scoped(Rows(independent, ordered, time, group), target)
     scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
+    options = options._replace(plot=_input.output(plot, table))
     findings = _native.select(scoped, _input.whole("max", max), level, options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library, lists)
@@ -195,6 +203,7 @@ def search(
     top: int | None = None,
     fdr: float | None = None,
     lists: bool = False,
+    plot: Any = None,
     seed: int = 0,
     permutations: int | None = None,
     threads: int | None = None,
@@ -217,6 +226,7 @@ def search(
     data = Prepared(table, settings)
     scoped = data.scoped(Rows(independent, ordered, time, group))
     options = _input.options(measure, settings, seed, permutations, threads)
+    options = options._replace(plot=_input.output(plot, table))
     sizes = [_input.whole("min_size", min_size), _input.whole("max_size", max_size)]
     keep = _input.Keep(_input.optional("top", top), fdr)
     findings = _native.search(scoped, sizes, budget, keep, options)

@@ -1,0 +1,113 @@
+//! The end of each command's help: an example, and what the output means.
+
+pub(super) const REPORT: &str = "\
+Example:
+  depmeter report houses.csv -o houses.html --target price
+
+The page is one file that needs no network. It has the main findings, the direct links,
+a heat map, the pairs with their pictures, and how the table was read.";
+
+pub(super) const PAIRS: &str = "\
+Example:
+  depmeter pairs houses.csv --fdr 0.05 --top 20
+
+Output:
+  x, y          The two columns
+  score         0 if they are unrelated, and 1 if one determines the other. For normal data it
+                is the size of the correlation
+  low, high     A 95% interval for the score
+  shape         rising, falling, u (one bend), wave (more bends), spread (one sets how widely
+                the other varies), pattern (such as a ring) or groups (categories differ)
+  n             The rows that have both values
+  p_value       How often unrelated columns would look this related
+  q_value       The same, allowing for all pairs: of those under 0.05, about 5% are flukes
+  x_predicts_y  The share of y's variation that x explains; y_predicts_x is the reverse
+  note          Why there is no score, or what to know about it
+  spearman      With --missed, the rank correlation";
+
+pub(super) const SCORE: &str = "\
+Example:
+  depmeter score houses.csv -x area -y price --given district
+
+Output:
+  measure       One line for each; `depmeter measures` says what they are
+  score         How strongly the columns depend on each other, on that measure's scale
+  low, high     A 95% interval for the score
+  shape         The form of the link, as in `depmeter pairs --help`
+  n             The rows that have all the values
+  p_value       How often unrelated columns would look this related
+  x_predicts_y  The share of y's variation that x explains; y_predicts_x is the reverse
+  note          Why there is no score, or where the p-value comes from";
+
+pub(super) const GRAPH: &str = "\
+Example:
+  depmeter graph houses.csv --all --plot links.png
+
+Output:
+  x, y          Two columns whose link no others explain. That is no proof of a cause
+  score         What is left of the link, from 0 to 1, in the test that came nearest to explaining it
+  n, p_value    The rows and the p-value of that test
+  note          The columns that were given in it, or that the two are near copies
+  explained_by  With --all, the columns that explain a link which is not direct";
+
+pub(super) const LAGS: &str = "\
+Example:
+  depmeter lags sales.csv -x adverts -y orders --max-lag 14
+
+Output:
+  x, y, lag  A change in x shows in y so many rows later; 0 is at once
+  score      How strongly the two depend on each other at that lag, from 0 to 1
+  n          The rows that have both values at that lag
+  p_value    How often unrelated series would look this related at some lag
+  q_value    The same, allowing for all pairs: of those under 0.05, about 5% are flukes";
+
+pub(super) const SELECT: &str = "\
+Example:
+  depmeter select houses.csv --target price --max 5
+
+Output:
+  step, column  Each pick tells most about the target beyond those before it
+  score         How well the picks so far explain the target, from 0 to 1
+  p_value       How often some column would seem to add as much, if none did
+  gain          How strongly the pick goes with what was left, from 0 to 1
+  n             The rows that have a target
+  substitutes   Columns that would have done nearly as well in its place
+  note          A pick that it needs, or that its gaps give the target away";
+
+pub(super) const SEARCH: &str = "\
+Example:
+  depmeter search houses.csv --min-size 3 --fdr 0.05
+
+Output:
+  columns  A set, joined by +. In a triple, the link of two columns changes with the third
+  score    The strength of what needs all of them, from 0 to 1
+  p_value  How often chance would give as much
+  q_value  The same, allowing for all sets: of those under 0.05, about 5% are flukes";
+
+pub(super) const WATCH: &str = "\
+Example:
+  tail -n +1 -f sensors.csv | depmeter watch --window 500
+
+Output:
+  row, time  The rows so far, and the stream's clock if it has one
+  columns    The set that is watched
+  score      Its dependence over the latest window; for mwp, 0.5 is none and 1 is strong
+  event      Mostly empty; else `alarm: COLUMN` or `recovered: COLUMN`
+  change     What went wrong: weaker, reversed, stronger, stuck or missing
+  since      About when it began, or for a recovery ended";
+
+pub(super) const COLUMNS: &str = "\
+Example:
+  depmeter columns houses.csv
+
+Output:
+  column, kind  Its name, and whether it holds numbers, categories or times
+  n, missing    The cells with a value, and those without
+  distinct      The number of different values
+  note          What was guessed about it, or why it is set aside";
+
+pub(super) const MEASURES: &str = "\
+Example:
+  depmeter measures
+
+Give a name from the list to -m in another command, with any settings, as in -m rdc:k=30.";

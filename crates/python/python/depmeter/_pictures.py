@@ -1,0 +1,94 @@
+"""Pictures of pairs, and the report."""
+
+import html
+import os
+from pathlib import Path
+from typing import Any
+
+from . import _input, _native
+from ._prepared import Prepared, Rows
+
+
+class Report:
+    """One page about a table. It shows itself in a notebook, and `html` is its text."""
+
+    def __init__(self, page: str, source: str | None) -> None:
+        self.html = page
+        self._source = source
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to a file, which needs nothing else."""
+        _input.output(path, self._source)
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        # In a frame, the page and the notebook cannot restyle each other.
+        return (
+            f'<iframe title="depmeter report" sandbox="allow-scripts allow-forms" '
+            f'style="width:100%;height:800px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
+        )
+
+
+def report(
+    table: Any,
+    target: Any = None,
+    *,
+    title: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    independent: bool = False,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    **reading: Any,
+) -> Report:
+    """Make one page about a table: its main findings, direct links, heat map and pairs.
+
+    With a `target`, the page also says which columns explain it.
+
+    >>> import depmeter, numpy as np
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> "A correlation would have missed" in depmeter.report({"x": x, "square": x**2}).html
+    True
+    """
+    source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
+    rows = Rows(independent, ordered, time, group)
+    command = _call(source, {"target": target, "seed": seed or None, **rows._asdict(), **reading})
+    scoped = _prepared(table, reading).scoped(rows, target)
+    title = title or f"Dependence in {'a table' if source is None else Path(source).name}"
+    options = _input.options("ardc", {}, seed, None, threads)
+    page = _native.report(scoped, title, command, options)
+    return Report(page, source and os.path.abspath(source))
+
+
+def plot(table: Any, x: Any, y: Any, **reading: Any) -> _native.Figure:
+    """Draw the columns `x` against the columns `y`, each pair as suits its kinds.
+
+    The figure shows itself in a notebook, and has `svg()` and `save(path)`.
+
+    >>> import depmeter
+    >>> table = {"site": ["north", "south"] * 5, "rain": range(10)}
+    >>> "north" in depmeter.plot(table, "site", "rain").svg()
+    True
+    """
+    data = _prepared(table, reading)
+    return _native.plot(
+        data.table._replace(columns=data.places(x, "x"), against=data.places(y, "y"))
+    )
+
+
+def _prepared(table: Any, reading: dict[str, Any]) -> Prepared:
+    data = Prepared(table, reading)
+    if reading:
+        raise TypeError(f"unknown keywords: {', '.join(reading)}")
+    return data
+
+
+def _call(source: str | None, keywords: dict[str, Any]) -> str:
+    """The call that repeats a report. A keyword that holds a column's values stands by its name."""
+    parts = ["table" if source is None else repr(source)]
+    for name, value in keywords.items():
+        if value is not None and (value is not False or name == "header"):
+            text = repr(value)
+            parts.append(f"{name}={name if hasattr(value, 'shape') or len(text) > 500 else text}")
+    return f"depmeter.report({', '.join(parts)})"

@@ -1,0 +1,56 @@
+//! Figures and the page.
+
+use depmeter::Study;
+use depmeter_report::{Destination, Report};
+use pyo3::prelude::*;
+
+use crate::table::Table;
+use crate::value_error;
+use crate::work::Options;
+
+/// A picture that a notebook shows.
+#[pyclass(frozen, module = "depmeter")]
+pub(crate) struct Figure(pub(crate) depmeter_report::Figure);
+
+#[pymethods]
+impl Figure {
+    /// The picture as SVG.
+    fn svg(&self) -> String {
+        self.0.svg()
+    }
+
+    fn _repr_svg_(&self) -> String {
+        self.0.svg()
+    }
+
+    /// Write it to a file whose name ends in .svg or .png.
+    fn save(&self, path: std::path::PathBuf) -> PyResult<()> {
+        Ok(destination(&path.to_string_lossy())?.save(&self.0)?)
+    }
+}
+
+pub(crate) fn destination(path: &str) -> PyResult<Destination> {
+    path.parse().map_err(|reason| value_error(format!("cannot draw to `{path}`: {reason}")))
+}
+
+#[pyfunction]
+pub(crate) fn plot(py: Python<'_>, table: Table<'_>) -> PyResult<Figure> {
+    let study = table.study()?;
+    let draw = |study: Study<'_>| depmeter_report::sides(&study);
+    Options::default().run(py, |_| draw(study()?)).map(Figure)
+}
+
+#[pyfunction]
+pub(crate) fn report(
+    py: Python<'_>,
+    table: Table<'_>,
+    title: String,
+    command: String,
+    options: Options,
+) -> PyResult<String> {
+    let (read, scope) = (table.table()?, table.scope());
+    options.run(py, |progress| {
+        let report = Report::new(title).command(command).seed(options.seed).progress(progress);
+        report.html(read()?, &scope)
+    })
+}
