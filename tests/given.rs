@@ -205,3 +205,14 @@ fn near_copies_do_not_erase_each_others_links() {
     let links: Vec<_> = found.direct().map(|link| (link.x, link.y, link.standing)).collect();
     assert_eq!(links, [(1, 2, Standing::Copies), (0, 1, Standing::Direct)]);
 }
+
+#[test]
+fn a_penguins_island_is_tied_to_its_species_and_to_nothing_else() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../data/penguins.csv");
+    let table = depmeter::table::Reader::default().open(path).unwrap();
+    let study = depmeter::Study::new(table, &depmeter::Scope::default()).unwrap();
+    let links = study.graph(&AdaptiveRdc, &depmeter::GraphOptions::default()).unwrap();
+    let ends = (0..links.rows()).map(|row| ["x", "y"].map(|end| links.text(end, row).unwrap()));
+    let of_island: Vec<_> = ends.filter(|ends| ends.contains(&"island")).collect();
+    assert_eq!(of_island, [["species", "island"]]);
+}

@@ -43,7 +43,10 @@ impl Panel {
                 0 => None,
                 1 => Some(dots(curve, colour(index), 2.5)),
                 _ => {
-                    let line = LinePlot::new().with_data(curve).with_color(colour(index)).with_stroke_width(1.5);
+                    let line = LinePlot::new()
+                        .with_data(curve)
+                        .with_color(colour(index))
+                        .with_stroke_width(1.5);
                     Some(Plot::Line(if index < SOLID { line } else { line.with_dashed() }))
                 }
             });
@@ -53,7 +56,8 @@ impl Panel {
         depmeter_report::Panel::new(plots).with(|mut layout| {
             (layout.log_x, layout.log_y) = (is_log_x && has_plots, is_log_y && has_plots);
             let [x, y] = self.limits.map(|limits| limits.map(<(f64, f64)>::from).unzip());
-            ((layout.x_axis_min, layout.x_axis_max), (layout.y_axis_min, layout.y_axis_max)) = (x, y);
+            ((layout.x_axis_min, layout.x_axis_max), (layout.y_axis_min, layout.y_axis_max)) =
+                (x, y);
             layout.with_title(&self.title).with_x_label(x_label).with_y_label(y_label)
         })
     }
@@ -79,7 +83,8 @@ pub(crate) fn grid(panels: &[Panel], columns: usize) -> Figure {
         dasharray: (index >= SOLID).then(|| "4 3".to_owned()),
     };
     let size = if columns > 3 { [290.0, 250.0] } else { [440.0, 320.0] };
-    let grid = Figure::arranged(panels.iter().map(|panel| panel.drawn(&names)).collect(), columns, size);
+    let grid =
+        Figure::arranged(panels.iter().map(|panel| panel.drawn(&names)).collect(), columns, size);
     let legend = names.iter().enumerate().map(entry).collect();
     grid.with_shared_legend().with_shared_legend_entries(legend).render().into()
 }
@@ -97,6 +102,7 @@ pub(crate) fn fitted(points: &Curve, [left, right]: [f64; 2], [bottom, top]: [f6
         move |point: &(f64, f64)| (side(point) - low) / (high - low).max(f64::MIN_POSITIVE)
     };
     let (across, up) = (share(|point| point.0), share(|point| point.1));
-    let place = |point| (left + across(point) * (right - left), bottom + up(point) * (top - bottom));
+    let place =
+        |point| (left + across(point) * (right - left), bottom + up(point) * (top - bottom));
     points.iter().map(place).collect()
 }

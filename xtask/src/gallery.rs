@@ -60,7 +60,8 @@ impl Gallery {
                 })
                 .collect();
             let dots = chart::points(&shape.sample(ROWS, 2, 0.0, seed)?);
-            let dots = chart::dots(chart::fitted(&dots, [0.05, 0.95], [0.5, 0.98]), PALETTE[1], 0.9);
+            let dots =
+                chart::dots(chart::fitted(&dots, [0.05, 0.95], [0.5, 0.98]), PALETTE[1], 0.9);
             let mut panel = Panel::new(vec![dots]).with(|mut layout| {
                 (layout.suppress_x_ticks, layout.suppress_y_ticks) = (true, true);
                 let layout = layout.with_x_axis_min(0.0).with_x_axis_max(1.0);

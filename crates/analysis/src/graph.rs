@@ -25,6 +25,9 @@ const KEPT_ROWS: f64 = 2.0 / 3.0;
 /// compared, so a test given them could not reject.
 const NO_OVERLAP: f64 = 0.9;
 
+/// What the scores of a link's two halves may lose to the limits of their resolution.
+const SLACK: f64 = 0.05;
+
 /// Rows times tests for all sets of one size, about 20 s of one core. A test also costs as much as
 /// some rows, and from the last number of rows on it fits ever more terms.
 const WORK_A_SIZE: usize = 4_000_000;
@@ -83,6 +86,9 @@ pub enum Standing {
     Direct,
     /// The two are near copies, of which one stands for both in all other links.
     Copies,
+    /// Other columns seem to explain it, but then nothing would join its two ends. It is the strongest
+    /// of the links that could.
+    Joining,
     /// Other columns explain it.
     Explained,
 }
@@ -129,6 +135,36 @@ impl Discoveries<'_> {
         self.frame.series()[column].name()
     }
 
+    /// Whether a test that finds nothing shows that some columns explain a link, or only lacks power.
+    ///
+    /// A link that runs through them is at most the product of their links with its two ends. That is
+    /// so for a correlation of normal columns, and for the maximal correlation of any.
+    fn could_explain<M: PairMeasure>(
+        &self,
+        tester: &Tester<'_, M>,
+        ends: [usize; 2],
+        alone: Report,
+        given: &[usize],
+    ) -> bool {
+        let Some(interval) = alone.detail.interval else { return true };
+        let least = interval.low.abs().min(interval.high.abs()) - SLACK;
+        let mut product = 1.0;
+        for end in ends {
+            let mut score = given.iter().map(|&column| self.score(end, column)).fold(0.0, f64::max);
+            if given.len() > 1 {
+                let Ok(together) = tester.answer(Query::Between { x: given, y: &[end] }) else {
+                    continue;
+                };
+                score = score.max(together.score.abs());
+                if self.frame.series()[end].is_categorical() && score >= NO_OVERLAP {
+                    return false;
+                }
+            }
+            product *= score;
+        }
+        product >= least
+    }
+
     /// The fullest column of some near copies stands for them.
     fn stand_ins(&self) -> Vec<usize> {
         let width = self.frame.series().len();
@@ -169,7 +205,8 @@ impl Discoveries<'_> {
             let mut columns = neighbours[end].clone();
             // A column that one end shields from the other cannot explain their link in turn.
             let other = link.x + link.y - end;
-            columns.retain(|&column| merit(column) > 0.0 && !shields.contains(&[column, end, other]));
+            columns
+                .retain(|&column| merit(column) > 0.0 && !shields.contains(&[column, end, other]));
             columns.sort_by(by_merit);
             are_all &= columns.len() <= size + limit;
             columns.truncate(size + limit);
@@ -281,6 +318,8 @@ impl<'p> Graph<'p> {
             })?;
         }
 
+        join_parts(&mut links, frame.series().len());
+
         let is_cut = |(link, is_exhausted): &(&Link, bool)| {
             link.standing == Standing::Direct && !is_exhausted
         };
@@ -313,7 +352,7 @@ impl<'p> Graph<'p> {
                 Err(_) => continue,
             };
             if report.p_value > Some(self.level) {
-                if [link.x, link.y].into_iter().any(|end| lacks_overlap(tester, found.frame, end, &given)) {
+                if !found.could_explain(tester, [link.x, link.y], alone, &given) {
                     continue;
                 }
                 (link.report, link.standing, link.given) = (alone, Standing::Explained, given);
@@ -327,16 +366,25 @@ impl<'p> Graph<'p> {
     }
 }
 
-/// Whether several given columns all but tell which category a row has.
-fn lacks_overlap<M: PairMeasure>(
-    tester: &Tester<'_, M>,
-    frame: &Frame<'_>,
-    column: usize,
-    given: &[usize],
-) -> bool {
-    if given.len() < 2 || !frame.series()[column].is_categorical() {
-        return false;
+/// Two dependent columns are joined by a path of direct links. Columns that resemble each other can
+/// explain all such paths away in turn, and then the strongest link comes back, as in Kruskal's method.
+fn join_parts(links: &mut [Link], width: usize) {
+    let mut order: Vec<&mut Link> = links.iter_mut().collect();
+    order.sort_by(|a, b| {
+        let is_explained = |link: &Link| link.standing == Standing::Explained;
+        let by_score = b.report.score.abs().total_cmp(&a.report.score.abs());
+        is_explained(a).cmp(&is_explained(b)).then(by_score)
+    });
+    let mut parts: Vec<usize> = (0..width).collect();
+    for link in order {
+        let (kept, joined) = (parts[link.x], parts[link.y]);
+        if kept == joined {
+            continue;
+        }
+        parts.iter_mut().filter(|part| **part == joined).for_each(|part| *part = kept);
+        if link.standing == Standing::Explained {
+            link.standing = Standing::Joining;
+            link.given.clear();
+        }
     }
-    let report = tester.answer(Query::Between { x: given, y: &[column] });
-    report.is_ok_and(|report| report.score.abs() >= NO_OVERLAP)
 }

@@ -142,7 +142,11 @@ impl Source {
         Ok(study.seed(common.seed))
     }
 
-    pub(crate) fn scoped(&self, named: Named<'_>, common: &Common) -> Result<(Table<'static>, Scope)> {
+    pub(crate) fn scoped(
+        &self,
+        named: Named<'_>,
+        common: &Common,
+    ) -> Result<(Table<'static>, Scope)> {
         named.output.map_or(Ok(()), |output| ensure_apart(&self.file, output))?;
         let mut reader = self.reading.reader(common)?;
         if named.columns.is_empty() {

@@ -16,7 +16,11 @@ use output::Format;
 
 /// Learn whether, and how strongly, columns of data depend on each other.
 #[derive(Parser)]
-#[command(name = "depmeter", version, after_help = "Start with: depmeter report table.csv -o report.html")]
+#[command(
+    name = "depmeter",
+    version,
+    after_help = "Start with: depmeter report table.csv -o report.html"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

@@ -197,3 +197,22 @@ fn thousands_of_columns_can_be_named() {
     let output = transcript(&table, &[&format!("score - -x y,z -y {names} -m ms")]);
     assert!(output.contains("2002 columns are more than the limit of 500"));
 }
+
+#[test]
+fn no_output_replaces_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, table) = (folder.path().join("table.svg"), format!("a,b,c\n{}", readings(0..60)));
+    std::fs::write(&path, &table).unwrap();
+    std::fs::hard_link(&path, folder.path().join("link.svg")).unwrap();
+    for line in [
+        "report table.svg -o ./table.svg",
+        "pairs table.svg --plot link.svg",
+        "select table.svg --target a --plot table.svg",
+        "watch table.svg --window 30 --plot table.svg",
+    ] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_depmeter"));
+        let output = command.args(line.split(' ')).current_dir(&folder).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("is the input"), "{line}");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), table);
+    }
+}

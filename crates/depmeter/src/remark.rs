@@ -138,7 +138,11 @@ impl Spelling {
     /// A word as a shell takes it, in quotes if it would be split or expanded.
     pub fn quoted(word: &str) -> String {
         let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./,".contains(c));
-        if is_plain && !word.is_empty() { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+        if is_plain && !word.is_empty() {
+            word.to_owned()
+        } else {
+            format!("'{}'", word.replace('\'', "'\\''"))
+        }
     }
 
     pub(crate) fn text_option(self, name: &str, text: &str) -> String {

@@ -92,7 +92,8 @@ pub(crate) fn pairs<'py>(
     let measure = options.measure()?;
     let pairs = |study: &Study<'_>| {
         let wanted = keep.options();
-        let wanted = if options.plot.is_some() { plot::for_drawing(study, wanted)? } else { wanted };
+        let wanted =
+            if options.plot.is_some() { plot::for_drawing(study, wanted)? } else { wanted };
         study.pairs(&measure.pair(), &wanted)
     };
     let name = measure.about().name;
@@ -108,7 +109,8 @@ pub(crate) fn graph<'py>(
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    let graph = |study: &Study<'_>| study.graph(&measure.pair(), &depmeter::GraphOptions { level, all });
+    let graph =
+        |study: &Study<'_>| study.graph(&measure.pair(), &depmeter::GraphOptions { level, all });
     ask(py, &table, &options, graph, |_, findings| Ok(plot::links(findings)))
 }
 

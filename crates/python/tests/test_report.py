@@ -1,5 +1,6 @@
 """The report, in a real browser."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -19,7 +20,10 @@ def browser():
     program = shutil.which("chromium")
     assert program, "the report is tested in Chromium; install it"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        # Its sandbox cannot start as root.
+        yield playwright.chromium.launch(
+            executable_path=program, chromium_sandbox=os.geteuid() != 0
+        )
 
 
 @pytest.fixture
@@ -49,7 +53,7 @@ def penguins():
 def test_a_click_or_a_key_shows_the_pair(opened, penguins):
     page = opened(penguins.html)
     dialog = page.locator("dialog")
-    page.locator("#pairs tbody button", has_text="species and island").click()
+    page.locator("#pairs tbody [role=button]", has_text="species and island").click()
     expect(dialog.locator("svg")).to_contain_text("Torgersen")
     page.keyboard.press("Escape")
     expect(dialog).to_be_hidden()
@@ -76,7 +80,9 @@ def test_the_pairs_sort_and_filter_and_fit_a_phone(opened, penguins):
 
 
 def test_it_works_in_the_frame_of_a_notebook(opened, penguins):
-    frame = opened('<link rel="icon" href="data:,">' + penguins._repr_html_()).frame_locator("iframe")
+    frame = opened('<link rel="icon" href="data:,">' + penguins._repr_html_()).frame_locator(
+        "iframe"
+    )
     frame.locator(".heat button").first.click()
     expect(frame.locator("dialog svg")).to_be_visible()
     frame.get_by_role("button", name="Close").click()
@@ -89,7 +95,7 @@ def test_names_and_labels_stay_text(opened):
     table = pd.DataFrame(dict(zip(AWKWARD, [x, x**2 + noise, labels], strict=True)))
     page = opened(depmeter.report(table, AWKWARD[0], title=AWKWARD[0]).html)
     expect(page.locator("h1")).to_have_text(AWKWARD[0])
-    page.locator("#pairs tbody button", has_text="$x^2$").first.click()
+    page.locator("#pairs tbody [role=button]", has_text="$x^2$").first.click()
     expect(page.locator("dialog svg")).to_contain_text("<b>")
     assert page.locator("img").count() == 0
 

@@ -9,10 +9,10 @@ use kuva::render::layout::{Layout, TickFormat};
 use crate::figure::{NAME_LENGTH, shortened};
 
 /// A column is skewed if the middle 80% of its values take less than this share of the axis.
-const CROWDED: f64 = 0.2;
+const CROWDED: f64 = 0.25;
 
 /// A logarithmic scale needs values that differ by this factor.
-const LEAST_RATIO: f64 = 30.0;
+const LEAST_RATIO: f64 = 15.0;
 
 const DAY: f64 = 86_400.0;
 
@@ -45,7 +45,8 @@ impl Axis {
         sorted.sort_by(f64::total_cmp);
         let (low, high) = (sorted[0], sorted[sorted.len() - 1]);
         let scale = if series.is_time() { time_scale(low, high) } else { None };
-        let scale = scale.or_else(|| skewed_scale(&sorted)).unwrap_or_else(|| linear_scale(low, high));
+        let scale =
+            scale.or_else(|| skewed_scale(&sorted)).unwrap_or_else(|| linear_scale(low, high));
         let mut axis = Self { name: shortened(series.name(), NAME_LENGTH), scale, range: [0.0; 2] };
         axis.range = [low, high].map(|value| axis.place(value));
         axis
@@ -65,7 +66,9 @@ impl Axis {
         let name = &self.name;
         match self.scale {
             Scale::Log | Scale::SignedLog(_) => format!("{name} (log scale)"),
-            Scale::Linear { origin, unit } if origin != 0.0 => format!("({name} − {origin:e}) / {unit:e}"),
+            Scale::Linear { origin, unit } if origin != 0.0 => {
+                format!("({name} − {origin:e}) / {unit:e}")
+            }
             Scale::Linear { unit, .. } if unit != 1.0 => format!("{name} / {unit:e}"),
             _ => name.clone(),
         }
@@ -79,9 +82,10 @@ impl Axis {
 
     /// The distance between ticks, and their text, unless the library's own will do.
     fn ticks(&self) -> Option<(f64, TickFormat)> {
-        let power = |exponent: f64| match exponent.round() as i32 {
-            exponent @ -3..=5 => format!("{:.*}", (-exponent).max(0) as usize, 10_f64.powi(exponent)),
-            exponent => format!("1e{exponent}"),
+        let power = |exponent: f64| {
+            let text = format!("{:.1e}", 10_f64.powf(exponent)).replace(".0e", "e");
+            let is_short = (-3.0..6.0).contains(&exponent);
+            text.parse::<f64>().ok().filter(|_| is_short).map_or(text, |value| value.to_string())
         };
         let format = match self.scale {
             Scale::Log => TickFormat::Custom(Arc::new(power)),
@@ -92,7 +96,9 @@ impl Axis {
             })),
             _ => return None,
         };
-        Some((((self.range[1] - self.range[0]) / 6.0).ceil().max(1.0), format))
+        let decades = self.range[1] - self.range[0];
+        let is_short = self.scale == Scale::Log && decades < 2.5;
+        Some((if is_short { 0.5 } else { (decades / 6.0).ceil().max(1.0) }, format))
     }
 
     fn dates(&self) -> Option<DateTimeAxis> {
@@ -108,7 +114,8 @@ impl Axis {
 
     pub(crate) fn across(&self, layout: Layout) -> Layout {
         let [low, high] = self.limits();
-        let mut layout = layout.with_x_label(self.label()).with_x_axis_min(low).with_x_axis_max(high);
+        let mut layout =
+            layout.with_x_label(self.label()).with_x_axis_min(low).with_x_axis_max(high);
         layout.x_datetime = self.dates();
         match self.ticks() {
             Some((step, format)) => layout.with_x_tick_step(step).with_x_tick_format(format),
@@ -118,7 +125,8 @@ impl Axis {
 
     pub(crate) fn up(&self, layout: Layout) -> Layout {
         let [low, high] = self.limits();
-        let mut layout = layout.with_y_label(self.label()).with_y_axis_min(low).with_y_axis_max(high);
+        let mut layout =
+            layout.with_y_label(self.label()).with_y_axis_min(low).with_y_axis_max(high);
         layout.y_datetime = self.dates();
         match self.ticks() {
             Some((step, format)) => layout.with_y_tick_step(step).with_y_tick_format(format),
@@ -145,7 +153,8 @@ fn skewed_scale(sorted: &[f64]) -> Option<Scale> {
     if low > 0.0 {
         return (high / low >= LEAST_RATIO).then_some(Scale::Log);
     }
-    let mut sizes: Vec<f64> = sorted.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
+    let mut sizes: Vec<f64> =
+        sorted.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
     sizes.sort_by(f64::total_cmp);
     let size = 10_f64.powf(sizes.get(sizes.len() / 4)?.log10().floor().max(-300.0));
     (high.max(-low) / size >= LEAST_RATIO).then_some(Scale::SignedLog(size))
@@ -155,7 +164,8 @@ fn linear_scale(low: f64, high: f64) -> Scale {
     let (half, size) = (high / 2.0 - low / 2.0, low.abs().max(high.abs()));
     let origin = if half < 1e-5 * size && (half > 0.0 || size > 1e6) { low } else { 0.0 };
     let is_plain = origin == 0.0 && (half == 0.0 || (1e-4..1e9).contains(&half));
-    let unit = if is_plain || half == 0.0 { 1.0 } else { 10_f64.powf(half.log10().floor().max(-300.0)) };
+    let unit =
+        if is_plain || half == 0.0 { 1.0 } else { 10_f64.powf(half.log10().floor().max(-300.0)) };
     Scale::Linear { origin, unit }
 }
 

@@ -23,8 +23,8 @@ pub(crate) const BLUE: &str = PALETTE[1];
 /// The characters of a name that fit beside a figure.
 pub(crate) const NAME_LENGTH: usize = 32;
 
-/// From this share on, a shade is dark enough for white text.
-pub(crate) const DARK: f64 = 0.62;
+/// The library sets a text so many pixels above the middle of its place.
+pub(crate) const TEXT_LIFT: f64 = 10.0;
 
 /// Some plots on one pair of axes.
 pub struct Panel {
@@ -65,21 +65,22 @@ impl Panel {
         panel.with(|layout| layout.with_show_grid(false).with_annotation(text))
     }
 
-    /// Writes in a cell of a [`shaded`] table that has this share.
-    pub(crate) fn write(&mut self, [row, column]: [usize; 2], text: String, share: f64) {
-        let ink = if share >= DARK { "#ffffff" } else { "#111111" };
-        let place = TextAnnotation::new(text, column as f64 + 1.0, row as f64 + 0.9);
-        self.layout.annotations.push(place.with_color(ink).with_font_size(10));
+    /// Writes in a cell of a [`shaded`] table whose rows are about so many pixels high.
+    pub(crate) fn write(&mut self, [row, column]: [usize; 2], text: String, height: f64) {
+        let place =
+            TextAnnotation::new(text, column as f64 + 1.0, row as f64 + 1.0 - TEXT_LIFT / height);
+        self.layout.annotations.push(place.with_font_size(10));
     }
 }
 
-/// From white at 0 to dark blue at 1, which also reads in grey. NaN is grey.
+/// From white at 0 to blue at 1. It reads in grey too, and under black text. NaN is grey.
 pub(crate) fn shade(share: f64) -> String {
     if share.is_nan() {
         return "#dddddd".to_owned();
     }
-    let (light, dark) = ([250.0, 252.0, 255.0], [8.0, 60.0, 125.0]);
-    let mix = |at: usize| (light[at] + share.clamp(0.0, 1.0) * (dark[at] - light[at])) as u8;
+    let (light, dark) = ([250.0, 252.0, 255.0], [45.0, 135.0, 210.0]);
+    let mix =
+        |at: usize| (light[at] + share.clamp(0.0, 1.0).powf(1.5) * (dark[at] - light[at])) as u8;
     format!("#{:02x}{:02x}{:02x}", mix(0), mix(1), mix(2))
 }
 
@@ -90,7 +91,8 @@ pub fn shaded(rows: Vec<Vec<f64>>, top: f64) -> Panel {
     let (low, high) = (values().fold(top, f64::min), values().fold(0.0, f64::max));
     let colour = move |share: f64| shade((low + share * (high - low)) / top);
     let map = Heatmap::new().with_data(rows).with_color_map(ColorMap::Custom(Arc::new(colour)));
-    Panel::new(vec![Plot::Heatmap(map.with_cell_size(1.0))]).with(|layout| layout.with_show_grid(false))
+    Panel::new(vec![Plot::Heatmap(map.with_cell_size(1.0))])
+        .with(|layout| layout.with_show_grid(false))
 }
 
 /// A picture that can be saved as SVG or PNG.
@@ -116,7 +118,8 @@ impl Figure {
         [width, height]: [f64; 2],
     ) -> kuva::render::figure::Figure {
         let columns = columns.min(panels.len()).max(1);
-        let grid = kuva::render::figure::Figure::new(panels.len().div_ceil(columns).max(1), columns);
+        let grid =
+            kuva::render::figure::Figure::new(panels.len().div_ceil(columns).max(1), columns);
         let (plots, layouts) = panels.into_iter().map(|panel| (panel.plots, panel.layout)).unzip();
         grid.with_plots(plots).with_layouts(layouts).with_cell_size(width, height).with_spacing(4.0)
     }
@@ -143,7 +146,9 @@ impl From<Scene> for Figure {
         for element in &mut scene.elements {
             match element {
                 // The backend reads text between dollar signs as a formula.
-                Primitive::Text { content, .. } => *content = printable(content).replace('$', "\\$"),
+                Primitive::Text { content, .. } => {
+                    *content = printable(content).replace('$', "\\$")
+                }
                 Primitive::Circle { cx, cy, .. } => [cx, cy].into_iter().for_each(round),
                 Primitive::CircleBatch { cx, cy, .. } => cx.iter_mut().chain(cy).for_each(round),
                 // Several figures may stand in one page, where equal names must mean equal boxes.
@@ -169,7 +174,8 @@ pub(crate) fn shortened(text: &str, limit: usize) -> String {
     if characters.len() <= limit {
         return text.to_owned();
     }
-    let (head, tail) = (&characters[..limit / 2], &characters[characters.len() - (limit - 1) / 2..]);
+    let (head, tail) =
+        (&characters[..limit / 2], &characters[characters.len() - (limit - 1) / 2..]);
     head.iter().chain(&['…']).chain(tail).collect()
 }
 

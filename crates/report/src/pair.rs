@@ -72,7 +72,7 @@ fn panel(x: &Series<'_>, y: &Series<'_>) -> Panel {
     if infinite > 0 {
         caption += &format!(" {infinite} infinite values are left out.");
     }
-    panel.with(|layout| layout.with_subtitle(caption).with_subtitle_wrap(64))
+    panel.with(|layout| layout.with_subtitle(caption).with_subtitle_wrap(68))
 }
 
 fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
@@ -94,10 +94,13 @@ fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
 
 /// A sample of about so many points, with the extremes of each side.
 fn thinned(points: &[[f64; 2]], count: usize) -> Vec<[f64; 2]> {
-    let mut rows: Vec<usize> = sampled_rows(points.len(), count).iter().map(|&row| row as usize).collect();
+    let mut rows: Vec<usize> =
+        sampled_rows(points.len(), count).iter().map(|&row| row as usize).collect();
     for side in [0, 1] {
         let order = |a: &usize, b: &usize| points[*a][side].total_cmp(&points[*b][side]);
-        rows.extend((0..points.len()).min_by(order).into_iter().chain((0..points.len()).max_by(order)));
+        rows.extend(
+            (0..points.len()).min_by(order).into_iter().chain((0..points.len()).max_by(order)),
+        );
     }
     rows.sort_unstable();
     rows.dedup();
@@ -112,7 +115,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 /// How many of the rows the dots show.
 fn dots_caption(shown: usize, rows: usize) -> String {
     if shown < rows {
-        format!("Dots: {shown} of {rows} rows, with the extremes.")
+        format!("Dots: {shown} of {rows} rows, extremes kept.")
     } else {
         format!("Dots: {rows} rows.")
     }
@@ -120,8 +123,10 @@ fn dots_caption(shown: usize, rows: usize) -> String {
 
 fn scatter(series: [&Series<'_>; 2], all: &[[f64; 2]]) -> (Panel, String) {
     let points = thinned(all, MAX_ROWS);
-    let [across, up] = [0, 1].map(|side| Axis::new(series[side], points.iter().map(|point| point[side])));
-    let mut places: Vec<[f64; 2]> = points.iter().map(|&[x, y]| [across.place(x), up.place(y)]).collect();
+    let [across, up] =
+        [0, 1].map(|side| Axis::new(series[side], points.iter().map(|point| point[side])));
+    let mut places: Vec<[f64; 2]> =
+        points.iter().map(|&[x, y]| [across.place(x), up.place(y)]).collect();
     let shown = thinned(&places, MAX_DOTS);
     let mut caption = dots_caption(shown.len(), all.len());
     let dots = ScatterPlot::new()
@@ -134,15 +139,17 @@ fn scatter(series: [&Series<'_>; 2], all: &[[f64; 2]]) -> (Panel, String) {
     places.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let trend = trend(&places);
     if trend.len() > 1 {
-        plots.push(Plot::Line(LinePlot::new().with_data(trend).with_color(ORANGE).with_stroke_width(2.5)));
-        caption += " Line: the running median.";
+        plots.push(Plot::Line(
+            LinePlot::new().with_data(trend).with_color(ORANGE).with_stroke_width(2.5),
+        ));
+        caption += " Line: the median.";
     }
     (Panel::new(plots).with(|layout| up.up(across.across(layout))), caption)
 }
 
 /// The medians of slices of some points in the order of x. No slice cuts through a tie.
 fn trend(sorted: &[[f64; 2]]) -> Vec<(f64, f64)> {
-    let least = (sorted.len() / SLICES).max(ROWS_A_SLICE);
+    let least = (sorted.len() / SLICES).max(2 * sorted.len().isqrt()).max(ROWS_A_SLICE);
     let (mut trend, mut rest) = (Vec::new(), sorted);
     while rest.len() > least / 2 {
         let last = rest[least.min(rest.len()) - 1][0];
@@ -221,7 +228,8 @@ fn boxes([categories, numbers]: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel
 }
 
 fn table(series: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel, String) {
-    let levels = |side: usize| Levels::new(series[side], points.iter().map(|point| point[side]), MAX_CELLS);
+    let levels =
+        |side: usize| Levels::new(series[side], points.iter().map(|point| point[side]), MAX_CELLS);
     let mut sides = [(0, levels(0)), (1, levels(1))];
     // Labels are easier to read beside the rows.
     sides.sort_by_key(|(_, levels)| levels.labels.len());
@@ -230,16 +238,18 @@ fn table(series: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel, String) {
     for point in points {
         counts[rows.place(point[up])][columns.place(point[across])] += 1.0;
     }
-    let shares = |row: &Vec<f64>| Vec::from_iter(row.iter().map(|count| count / row.iter().sum::<f64>()));
-    let shares: Vec<Vec<f64>> = counts.iter().map(shares).collect();
-    let mut panel = shaded(shares.clone(), 1.0);
+    let shares =
+        |row: &Vec<f64>| Vec::from_iter(row.iter().map(|count| count / row.iter().sum::<f64>()));
+    let mut panel = shaded(counts.iter().map(shares).collect(), 1.0);
+    let height = 0.72 * SIZE[1] / counts.len() as f64;
     for (row, counts) in counts.iter().enumerate() {
         for (column, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0.0) {
-            panel.write([row, column], count.to_string(), shares[row][column]);
+            panel.write([row, column], count.to_string(), height);
         }
     }
     panel.layout.show_colorbar = false;
-    let is_crowded = columns.labels.iter().any(|label| label.chars().count() * columns.labels.len() > 40);
+    let is_crowded =
+        columns.labels.iter().any(|label| label.chars().count() * columns.labels.len() > 40);
     panel.layout.x_tick_rotate = is_crowded.then_some(-45.0);
     let panel = panel.with(|layout| {
         let layout = layout.with_x_categories(columns.labels).with_y_categories(rows.labels);

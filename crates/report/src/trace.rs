@@ -64,7 +64,8 @@ impl Line {
             self.points.push((row, mean(self.waiting.drain(..))));
         }
         if self.points.len() >= MAX_POINTS {
-            let joined = |two: &[(f64, f64)]| (two[two.len() - 1].0, mean(two.iter().map(|point| point.1)));
+            let joined =
+                |two: &[(f64, f64)]| (two[two.len() - 1].0, mean(two.iter().map(|point| point.1)));
             self.points = self.points.chunks(2).map(joined).collect();
             self.stride = 2 * self.stride.max(1);
         }
@@ -72,7 +73,11 @@ impl Line {
 
     fn panel(&self, last: f64) -> Panel {
         let stretches = self.points.split(|point| point.1.is_nan()).filter(|part| part.len() > 1);
-        let line = |part: &[(f64, f64)]| Plot::Line(LinePlot::new().with_data(part.to_vec()).with_color(BLUE).with_stroke_width(1.2));
+        let line = |part: &[(f64, f64)]| {
+            Plot::Line(
+                LinePlot::new().with_data(part.to_vec()).with_color(BLUE).with_stroke_width(1.2),
+            )
+        };
         let lines: Vec<Plot> = stretches.map(line).collect();
         let panel = if lines.is_empty() { Panel::message("") } else { Panel::new(lines) };
         panel.with(|mut layout| {
@@ -108,11 +113,14 @@ impl Trace {
         let strengths = monitor.strengths(estimate.subspace);
         for (column, strength) in set.columns.iter_mut().zip(strengths) {
             column.low = column.low.or(strength.map(|strength| strength.low));
-            column.strength.add(row, strength.map_or(f64::NAN, |one| one.share.clamp(SHOWN[0], SHOWN[1])));
+            column
+                .strength
+                .add(row, strength.map_or(f64::NAN, |one| one.share.clamp(SHOWN[0], SHOWN[1])));
         }
         let (Some(event), Some(cause)) = (estimate.event, &estimate.cause) else { return };
         let (Event::Alarm(named) | Event::Recovered(named)) = event;
-        for (column, &index) in set.columns.iter_mut().zip(&monitor.subspaces()[estimate.subspace]) {
+        for (column, &index) in set.columns.iter_mut().zip(&monitor.subspaces()[estimate.subspace])
+        {
             if named.is_none_or(|named| named == index) && column.marks.len() < MAX_MARKS {
                 let change = matches!(event, Event::Alarm(_)).then(|| cause.change.to_string());
                 column.marks.push(Mark { row, change });
@@ -127,16 +135,21 @@ impl Trace {
         let mut panels = Vec::new();
         for set in &self.sets {
             let title = format!("{}: the score", set.label);
-            panels.push(set.score.panel(last).with(|layout| layout.with_title(title).with_y_label(&self.measure)));
+            panels.push(
+                set.score
+                    .panel(last)
+                    .with(|layout| layout.with_title(title).with_y_label(&self.measure)),
+            );
             let mut columns: Vec<&Column> = set.columns.iter().collect();
             columns.retain(|column| column.low.is_some() || !column.marks.is_empty());
             columns.sort_by_key(|column| std::cmp::Reverse(column.marks.len()));
-            panels.extend(columns.iter().take(MAX_COLUMNS).map(|column| self.strength(column, last)));
+            panels
+                .extend(columns.iter().take(MAX_COLUMNS).map(|column| self.strength(column, last)));
         }
         if let Some(panel) = panels.last_mut() {
             panel.layout.x_label = Some("row".to_owned());
         }
-        Figure::grid(panels, 1, [900.0, 190.0])
+        Figure::grid(panels, 1, [900.0, 210.0])
     }
 
     fn strength(&self, column: &Column, last: f64) -> Panel {
@@ -144,7 +157,9 @@ impl Trace {
         let layout = &mut panel.layout;
         let learning = ShadedRegion::vertical(0.0, self.learning.min(last));
         layout.shaded_regions.push(learning.with_color("#999999").with_opacity(0.2));
-        layout.annotations.push(TextAnnotation::new("learning", self.learning.min(last) / 2.0, 0.0).with_font_size(11));
+        layout.annotations.push(
+            TextAnnotation::new("learning", self.learning.min(last) / 2.0, 0.0).with_font_size(11),
+        );
         if let Some(low) = column.low {
             layout.reference_lines.push(ReferenceLine::horizontal(low).with_color("#333333"));
         }
@@ -157,12 +172,23 @@ impl Trace {
             if mark.row - labelled >= last / MAX_LABELS as f64 {
                 labelled = mark.row;
                 let place = (mark.row + 0.03 * last).min(0.96 * last);
-                layout.annotations.push(TextAnnotation::new(change, place, SHOWN[1] - 0.2).with_font_size(11));
+                layout
+                    .annotations
+                    .push(TextAnnotation::new(change, place, SHOWN[0]).with_font_size(11));
             }
         }
-        let title = format!("{}: its links, where 1 is normal. Staying under the dashes is an alarm", column.name);
+        let title = format!(
+            "{}: its links, where 1 is normal. Staying under the dashes is an alarm",
+            column.name
+        );
         panel.with(|layout| {
-            layout.with_title(title).with_title_size(12).with_y_label("strength").with_y_axis_min(SHOWN[0]).with_y_axis_max(SHOWN[1] + 0.2).with_y_tick_step(1.0)
+            layout
+                .with_title(title)
+                .with_title_size(12)
+                .with_y_label("strength")
+                .with_y_axis_min(SHOWN[0] - 0.1)
+                .with_y_axis_max(SHOWN[1] + 0.2)
+                .with_y_tick_step(1.0)
         })
     }
 }

@@ -152,7 +152,8 @@ fn heat_maps(powers: &Powers) -> Figure {
     let panel = |(measure, name): (usize, &str)| {
         let row = |pattern: usize| powers.curve(pattern, measure).collect();
         let labels = patterns.iter().rev().map(|pattern| pattern.name().to_owned()).collect();
-        let levels = (0..=TOP_LEVEL).map(|level| if level % 10 == 0 { level.to_string() } else { String::new() });
+        let levels = (0..=TOP_LEVEL)
+            .map(|level| if level % 10 == 0 { level.to_string() } else { String::new() });
         shaded((0..patterns.len()).rev().map(row).collect(), 1.0).with(|layout| {
             layout
                 .with_title(format!("Power of {name}, {} columns", powers.study.dims))

@@ -34,8 +34,14 @@ pub(crate) struct Graph {
 impl Graph {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let study =
-            self.source.study(Named { columns: &self.columns, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
+        let study = self.source.study(
+            Named {
+                columns: &self.columns,
+                output: self.plot.as_ref().map(Destination::path),
+                ..Named::default()
+            },
+            common,
+        )?;
         let options = GraphOptions { level: self.level, all: self.all };
         let findings = study.progress(&progress::bar("graph")).graph(&measure.pair(), &options)?;
         if let Some(destination) = &self.plot {

@@ -35,8 +35,15 @@ impl Lags {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
         let columns = if self.x.is_empty() { &self.columns } else { &self.x };
-        let study =
-            self.source.study(Named { columns, against: &self.y, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
+        let study = self.source.study(
+            Named {
+                columns,
+                against: &self.y,
+                output: self.plot.as_ref().map(Destination::path),
+                ..Named::default()
+            },
+            common,
+        )?;
         let findings =
             study.progress(&progress::bar("lags")).lags(&measure.pair(), self.max_lag)?;
         if let Some(destination) = &self.plot {

@@ -64,7 +64,8 @@ impl Pairs {
         if self.plot.is_some() {
             options = plot::for_drawing(&study, options)?;
         }
-        let findings = study.clone().progress(&progress::bar("pairs")).pairs(&measure.pair(), &options)?;
+        let findings =
+            study.clone().progress(&progress::bar("pairs")).pairs(&measure.pair(), &options)?;
         if let Some(destination) = &self.plot {
             destination.save(&plot::of_pairs(&study, &findings, &self.measure))?;
         }

@@ -35,7 +35,8 @@ impl Report {
             ..Named::default()
         };
         let (table, scope) = self.source.scoped(named, common)?;
-        let words = std::env::args_os().skip(1).map(|word| Spelling::quoted(&word.to_string_lossy()));
+        let words =
+            std::env::args_os().skip(1).map(|word| Spelling::quoted(&word.to_string_lossy()));
         let name = shown(file.file_name().map_or(file, Path::new));
         let html = depmeter_report::Report::new(format!("Dependence in {name}"))
             .command(format!("depmeter {}", Vec::from_iter(words).join(" ")))

@@ -39,9 +39,16 @@ impl Score {
         let measures = self.measure.iter().map(|text| NamedMeasure::parse(text, common.seed));
         let measures = measures.collect::<Result<Vec<_>, _>>()?;
         let columns = if self.x.is_empty() { &self.columns } else { &self.x };
-        let study = self
-            .source
-            .study(Named { columns, against: &self.y, given: &self.given, target: None, output: self.plot.as_ref().map(Destination::path), }, common)?;
+        let study = self.source.study(
+            Named {
+                columns,
+                against: &self.y,
+                given: &self.given,
+                target: None,
+                output: self.plot.as_ref().map(Destination::path),
+            },
+            common,
+        )?;
         if let Some(destination) = &self.plot {
             destination.save(&plot::sides(&study)?)?;
         }

@@ -50,8 +50,14 @@ pub(crate) struct Search {
 impl Search {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        let study =
-            self.source.study(Named { columns: &self.columns, output: self.plot.as_ref().map(Destination::path), ..Named::default() }, common)?;
+        let study = self.source.study(
+            Named {
+                columns: &self.columns,
+                output: self.plot.as_ref().map(Destination::path),
+                ..Named::default()
+            },
+            common,
+        )?;
         ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Ordering::Relaxed) {
                 std::process::exit(130);

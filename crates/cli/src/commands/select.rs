@@ -41,7 +41,8 @@ impl Select {
             columns: &self.columns,
             given: &self.given,
             target: Some(&self.target),
-            output: self.plot.as_ref().map(Destination::path), ..Named::default()
+            output: self.plot.as_ref().map(Destination::path),
+            ..Named::default()
         };
         let study = self.source.study(named, common)?;
         let options = SelectOptions { max: self.max, level: self.level };

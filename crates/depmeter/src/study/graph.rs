@@ -69,7 +69,10 @@ impl Study<'_> {
             Standing::Direct if !link.given.is_empty() => {
                 format!("given {}", self.join(&link.given, ", "))
             }
-            Standing::Copies => format!(
+            Standing::Joining => {
+                "the likeliest of several links that explain each other".to_owned()
+            }
+            _ if found.stand_ins[link.x] == found.stand_ins[link.y] => format!(
                 "near copies; {} stands for both",
                 self.join(&[found.stand_ins[link.x]], "")
             ),

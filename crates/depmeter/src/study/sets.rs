@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::Study;
 use crate::{AnyJoint, Findings, Remark};
 
-/// The gaps of a column tell the target if they reach this score, at this level.
-const LEAK_SCORE: f64 = 0.5;
+/// The gaps of a column tell the target if they explain this share of it, at this level.
+const LEAK_SHARE: f64 = 0.2;
 const LEAK_LEVEL: f64 = 0.01;
 
 /// When [`Study::select`] stops.
@@ -135,7 +135,7 @@ impl Study<'_> {
             let Ok(report) = tester.answer(Query::Among(&[0, 1])) else { return Ok(None) };
             let is_sure =
                 report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
-            Ok((is_sure && report.score >= LEAK_SCORE).then_some(column))
+            Ok((is_sure && report.detail.x_predicts_y >= Some(LEAK_SHARE)).then_some(column))
         };
         (0..count).into_par_iter().map(tells).filter_map(Result::transpose).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use depmeter::analysis::Matrix;
 use depmeter::{
-    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Scope,
+    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, Memory, PairsOptions, Scope,
     SearchOptions, SelectOptions, Study,
 };
 
@@ -22,9 +22,11 @@ const MAX_SEARCHED: usize = 300;
 /// Pairs times rows, about half a minute. Past it even the pairs take a sample.
 const PAIR_WORK: usize = 2_500_000_000;
 
-/// The rows of the slower questions.
+/// The rows of the slower questions. The search takes more of a narrow table, up to so
+/// many cells.
 const GRAPH_ROWS: usize = 4000;
 const SEARCH_ROWS: usize = 2000;
+const CELLS: usize = 100_000;
 const SELECT_ROWS: usize = 10_000;
 const MISSED_ROWS: usize = 20_000;
 
@@ -91,20 +93,37 @@ impl Answers {
         let whole = study.of_columns(study.places());
         let affordable = (2 * PAIR_WORK / (width * width).max(1)).max(GRAPH_ROWS);
         let whole = whole.of_rows(sample(&whole, affordable, "The pairs rest"))?;
-        let pairs = whole.pairs(&AdaptiveRdc, &PairsOptions { top: Some(MAX_PAIRS), ..PairsOptions::default() })?;
+        let pairs = whole.pairs(
+            &AdaptiveRdc,
+            &PairsOptions { top: Some(MAX_PAIRS), ..PairsOptions::default() },
+        )?;
 
         let core = whole.of_columns(&leading(study, &pairs, scope.target, MAX_CORE));
         let square = PairsOptions { layout: Layout::ListAndMatrix, ..PairsOptions::default() };
         let of_core = core.pairs(&AdaptiveRdc, &square)?;
-        let graph = core.of_rows(sample(&core, GRAPH_ROWS, "The direct links rest"))?;
-        let graph = tolerated(graph.graph(&AdaptiveRdc, &GraphOptions { all: true, ..GraphOptions::default() }))?;
+        // Stretches of a series would show the clock links that the whole does not have.
+        let is_clock =
+            |place: usize| study.series(place).is_some_and(|one| one.memory() == Memory::Clock);
+        let mut linked = core.places().to_vec();
+        linked.retain(|&place| core.rows() <= GRAPH_ROWS || !is_clock(place));
+        let graph =
+            core.of_columns(&linked).of_rows(sample(&core, GRAPH_ROWS, "The direct links rest"))?;
+        let graph = tolerated(
+            graph.graph(&AdaptiveRdc, &GraphOptions { all: true, ..GraphOptions::default() }),
+        )?;
 
-        let missed = whole.of_rows(sample(&whole, MISSED_ROWS, "The comparison with a correlation rests"))?;
-        let options = PairsOptions { missed: true, top: Some(MAX_PAIRS), ..PairsOptions::default() };
+        let missed = whole.of_rows(sample(
+            &whole,
+            MISSED_ROWS,
+            "The comparison with a correlation rests",
+        ))?;
+        let options =
+            PairsOptions { missed: true, top: Some(MAX_PAIRS), ..PairsOptions::default() };
         let missed = tolerated(missed.pairs(&AdaptiveRdc, &options))?;
 
         let searched = whole.of_columns(&leading(study, &pairs, scope.target, MAX_SEARCHED));
-        let searched = searched.of_rows(sample(&searched, SEARCH_ROWS, "The interactions rest"))?;
+        let most = (CELLS / width / 1000 * 1000).clamp(SEARCH_ROWS, SELECT_ROWS);
+        let searched = searched.of_rows(sample(&searched, most, "The interactions rest"))?;
         let options = SearchOptions { min_size: 3, ..SearchOptions::default() };
         let interactions = tolerated(searched.search(&Measure::default().joint(), &options))?;
 
@@ -112,9 +131,13 @@ impl Answers {
         if let Some(target) = scope.target {
             let part = study.of_rows(sample(study, SELECT_ROWS, "The selection rests"))?;
             let options = SelectOptions { max: MAX_PICKS, ..SelectOptions::default() };
-            selection = Some((pairs.names[target].clone(), tolerated(part.select(&AdaptiveRdc, &options))?));
+            selection = Some((
+                pairs.names[target].clone(),
+                tolerated(part.select(&AdaptiveRdc, &options))?,
+            ));
         }
-        let lags = study.is_series().then(|| tolerated(core.lags(&AdaptiveRdc, None))).transpose()?;
+        let lags =
+            study.is_series().then(|| tolerated(core.lags(&AdaptiveRdc, None))).transpose()?;
 
         if width > MAX_CORE {
             left_out.push(format!(
@@ -125,12 +148,29 @@ impl Answers {
             left_out.push(format!("Interactions were sought among {MAX_SEARCHED} of the columns."));
         }
         if pairs.total > pairs.rows() as u64 {
-            left_out.push(format!("The list holds the strongest {} of {} pairs.", pairs.rows(), pairs.total));
+            left_out.push(format!(
+                "The list holds the strongest {} of {} pairs.",
+                pairs.rows(),
+                pairs.total
+            ));
         }
-        let rows_of = |graph: &Findings| (0..graph.rows()).map(|row| (ends(graph, row), row)).collect();
+        let rows_of =
+            |graph: &Findings| (0..graph.rows()).map(|row| (ends(graph, row), row)).collect();
         let in_graph = graph.as_ref().map(rows_of).unwrap_or_default();
         let core = core.places().to_vec();
-        Ok(Self { columns, pairs, core, of_core, graph, missed, interactions, selection, lags, left_out, in_graph })
+        Ok(Self {
+            columns,
+            pairs,
+            core,
+            of_core,
+            graph,
+            missed,
+            interactions,
+            selection,
+            lags,
+            left_out,
+            in_graph,
+        })
     }
 
     pub(super) fn matrix(&self) -> Option<&Matrix> {
@@ -141,7 +181,7 @@ impl Answers {
     pub(super) fn standing(&self, pair: [usize; 2]) -> Option<Standing<'_>> {
         let (graph, &row) = (self.graph.as_ref().ok()?, self.in_graph.get(&pair)?);
         Some(match (graph.text("explained_by", row)?, graph.text("note", row)?) {
-            ("", note) if note.starts_with("near copies") => Standing::Copies,
+            (_, note) if note.starts_with("near copies") => Standing::Copies,
             ("", _) => Standing::Direct,
             (columns, _) => Standing::Explained(columns),
         })
@@ -152,7 +192,9 @@ impl Answers {
         let Ok(missed) = &self.missed else { return Vec::new() };
         let size = |field: &str, row: usize| missed.number(field, row).map(f64::abs);
         let is_missed = |&row: &usize| {
-            size("score", row).zip(size("spearman", row)).is_some_and(|(score, rho)| score - rho >= MISSED_GAP)
+            size("score", row)
+                .zip(size("spearman", row))
+                .is_some_and(|(score, rho)| score - rho >= MISSED_GAP)
         };
         discoveries(missed).filter(is_missed).collect()
     }

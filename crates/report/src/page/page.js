@@ -24,6 +24,12 @@ document.addEventListener("click", ({ target }) => {
   if (target === dialog) dialog.close();
 });
 
+document.addEventListener("keydown", (event) => {
+  if (!["Enter", " "].includes(event.key) || !event.target.matches("[role=button][data-pair]")) return;
+  event.preventDefault();
+  show(pairs[event.target.dataset.pair]);
+});
+
 // A notebook's frame would follow these links to the notebook itself.
 for (const link of document.querySelectorAll("nav a")) {
   link.addEventListener("click", (event) => {
@@ -42,11 +48,6 @@ for (const link of document.querySelectorAll(".graph [data-pair]")) {
   wide.setAttribute("stroke", "transparent");
   wide.setAttribute("stroke-width", 12);
   link.append(wide);
-  link.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    show(pairs[link.dataset.pair]);
-  });
 }
 
 // The heat map is one stop for the tab key, and the arrows move within it.

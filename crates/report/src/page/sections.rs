@@ -8,7 +8,7 @@ use super::answers::{Answer, Answers, Standing, ends};
 use super::html::{Cell, escaped, name, probability, score, svg, table};
 use super::viewer::{Viewer, picture};
 use super::words;
-use crate::figure::{DARK, shade, shortened};
+use crate::figure::{shade, shortened};
 use crate::findings::{direct, discoveries, marked_links};
 
 /// The rows of a short list.
@@ -30,11 +30,19 @@ pub(super) fn all(study: &Study<'_>, answers: &Answers, viewer: &Viewer, command
         ("links", "Direct links".to_owned(), or_reason(&answers.graph, |graph| page.links(graph))),
         ("map", "Heat map".to_owned(), page.heat_map()),
         ("pairs", "Pairs".to_owned(), page.pairs()),
-        ("missed", "What a correlation would have missed".to_owned(), or_reason(&answers.missed, |all| page.missed(all))),
+        (
+            "missed",
+            "What a correlation would have missed".to_owned(),
+            or_reason(&answers.missed, |all| page.missed(all)),
+        ),
         ("interactions", "Interactions".to_owned(), or_reason(&answers.interactions, interactions)),
     ];
     if let Some((target, steps)) = &answers.selection {
-        sections.push(("selection", format!("What explains {}", name(target)), or_reason(steps, selection)));
+        sections.push((
+            "selection",
+            format!("What explains {}", name(target)),
+            or_reason(steps, selection),
+        ));
     }
     if let Some(found) = &answers.lags {
         sections.push(("lags", "Which series leads".to_owned(), or_reason(found, lags)));
@@ -58,7 +66,10 @@ fn or_reason(answer: &Answer, show: impl FnOnce(&Findings) -> String) -> String 
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    format!("<ul>{}</ul>\n", String::from_iter(items.into_iter().map(|item| format!("<li>{item}</li>"))))
+    format!(
+        "<ul>{}</ul>\n",
+        String::from_iter(items.into_iter().map(|item| format!("<li>{item}</li>")))
+    )
 }
 
 fn score_cell(findings: &Findings, field: &str, row: usize) -> Cell {
@@ -89,7 +100,9 @@ impl Page<'_> {
         for row in rows.into_iter().take(count) {
             let Some(picture) = picture(self.study, ends(findings, row)) else { continue };
             let (title, score) = (words::both(findings, row), score(findings.number("score", row)));
-            html += &format!("<figure><figcaption>{title}: score {score}</figcaption>{picture}</figure>\n");
+            html += &format!(
+                "<figure><figcaption>{title}: score {score}</figcaption>{picture}</figure>\n"
+            );
         }
         format!("<div class=pictures>{html}</div>")
     }
@@ -99,8 +112,13 @@ impl Page<'_> {
             return "<p>No direct link was found.</p>".to_owned();
         }
         let attributes = |row: usize| {
-            let label = ["x", "y"].map(|end| escaped(graph.text(end, row).unwrap_or_default())).join(" and ");
-            format!("{} tabindex=\"0\" role=\"button\" aria-label=\"{label}\"", self.viewer.attribute(ends(graph, row)))
+            let label = ["x", "y"]
+                .map(|end| escaped(graph.text(end, row).unwrap_or_default()))
+                .join(" and ");
+            format!(
+                "{} tabindex=\"0\" role=\"button\" aria-label=\"{label}\"",
+                self.viewer.attribute(ends(graph, row))
+            )
         };
         format!(
             "<p>Two columns are joined if no others explain their link. <span class=hint>Choose a line to see the \
@@ -115,11 +133,16 @@ impl Page<'_> {
         // The q-values of the whole table come last, and so replace those of its part.
         let mut is_real = HashMap::new();
         for findings in [of_core, pairs] {
-            is_real.extend((0..findings.rows()).map(|row| (ends(findings, row), words::is_real(findings, row))));
+            is_real.extend(
+                (0..findings.rows())
+                    .map(|row| (ends(findings, row), words::is_real(findings, row))),
+            );
         }
         let order = matrix.clustered_order();
         let label = |column: usize| name(&shortened(&pairs.names[core[column]], 28));
-        let mut html = String::from_iter(order.iter().map(|&y| format!("<th scope=col><span>{}</span></th>", label(y))));
+        let mut html = String::from_iter(
+            order.iter().map(|&y| format!("<th scope=col><span>{}</span></th>", label(y))),
+        );
         html = format!("<tr><td></td>{html}</tr>");
         for &x in &order {
             html += &format!("\n<tr><th scope=row>{}</th>", label(x));
@@ -131,10 +154,13 @@ impl Page<'_> {
                 };
                 let text = format!("{score:.2}").replace("0.", ".").replace("1.00", "1");
                 let (text, style) = match is_real.get(&pair) {
-                    Some(true) => (text, format!("background:{}{}", shade(score), if score >= DARK { ";color:#fff" } else { "" })),
+                    Some(true) => (text, format!("background:{}", shade(score))),
                     _ => (format!("({text})"), "color:#666".to_owned()),
                 };
-                html += &format!("<td><button{} style=\"{style}\">{text}</button></td>", self.viewer.attribute(pair));
+                html += &format!(
+                    "<td><button{} style=\"{style}\">{text}</button></td>",
+                    self.viewer.attribute(pair)
+                );
             }
             html += "</tr>";
         }
@@ -149,12 +175,16 @@ impl Page<'_> {
     fn pairs(&self) -> String {
         let pairs = &self.answers.pairs;
         let row = |row: usize| {
-            let shape = if words::is_real(pairs, row) { words::shape(pairs, row) } else { "may be chance" };
-            let reason = pairs.number("score", row).map_or(pairs.text("note", row), |_| Some(shape));
+            let shape =
+                if words::is_real(pairs, row) { words::shape(pairs, row) } else { "may be chance" };
+            let reason =
+                pairs.number("score", row).map_or(pairs.text("note", row), |_| Some(shape));
             vec![
                 Cell::html(self.viewer.button(pairs, row)),
                 score_cell(pairs, "score", row),
-                Cell::number(pairs.number("low", row), |_| words::interval(pairs, row).unwrap_or_default()),
+                Cell::number(pairs.number("low", row), |_| {
+                    words::interval(pairs, row).unwrap_or_default()
+                }),
                 q_cell(pairs, row),
                 Cell::count(pairs.number("n", row)),
                 Cell::text(reason),
@@ -162,7 +192,8 @@ impl Page<'_> {
                 Cell::html(words::standing(self.answers, ends(pairs, row))),
             ]
         };
-        let header = ["Pair", "Score", "95% interval", "q-value", "Rows", "Shape", "Direction", "Link"];
+        let header =
+            ["Pair", "Score", "95% interval", "q-value", "Rows", "Shape", "Direction", "Link"];
         format!(
             "<p>The pairs that are surely strongest come first. Of those with a q-value under 0.05, expect at most \
              one in twenty to be chance.</p><p class=hint><label>Filter <input type=search></label> \
@@ -178,12 +209,21 @@ impl Page<'_> {
         }
         let row = |&row: &usize| {
             let (pair, shape) = (self.viewer.button(missed, row), words::shape(missed, row));
-            vec![Cell::html(pair), score_cell(missed, "score", row), score_cell(missed, "spearman", row), Cell::text(Some(shape))]
+            vec![
+                Cell::html(pair),
+                score_cell(missed, "score", row),
+                score_cell(missed, "spearman", row),
+                Cell::text(Some(shape)),
+            ]
         };
         format!(
             "<p>These pairs score far above their rank correlation.{}</p>{}{}",
             first_of(rows.len()),
-            table("Missed pairs", &["Pair", "Score", "Correlation", "Shape"], rows.iter().take(FEW).map(row)),
+            table(
+                "Missed pairs",
+                &["Pair", "Score", "Correlation", "Shape"],
+                rows.iter().take(FEW).map(row)
+            ),
             self.pictures(missed, rows.clone(), SHOWN / 2)
         )
     }
@@ -192,21 +232,37 @@ impl Page<'_> {
         let Answers { columns, graph, left_out, .. } = self.answers;
         let mut notes = vec![escaped(&self.study.summary())];
         if let Ok(graph) = graph {
-            let copies = direct(graph).filter(|&row| self.answers.standing(ends(graph, row)) == Some(Standing::Copies));
+            let copies = direct(graph)
+                .filter(|&row| self.answers.standing(ends(graph, row)) == Some(Standing::Copies));
             let copies: Vec<String> = copies.map(|row| words::both(graph, row)).collect();
-            notes.extend((!copies.is_empty()).then(|| format!("Near copies: {}.", copies.join("; "))));
+            notes.extend(
+                (!copies.is_empty()).then(|| format!("Near copies: {}.", copies.join("; "))),
+            );
         }
         let asked = [graph, &self.answers.interactions].into_iter().flatten();
         let remarks = asked.flat_map(|findings| &findings.remarks);
         let remarks = remarks.filter(|remark| !matches!(remark, depmeter::Remark::NoDiscovery(_)));
-        notes.extend(remarks.map(|remark| escaped(&remark.describe(depmeter::Spelling::Flags)) + "."));
+        notes.extend(
+            remarks.map(|remark| escaped(&remark.describe(depmeter::Spelling::Flags)) + "."),
+        );
         notes.extend(left_out.iter().cloned());
         let undrawn = self.viewer.without_picture();
-        notes.extend((undrawn > 0).then(|| format!("To keep the page small, {undrawn} of its pairs have no picture.")));
+        notes.extend(
+            (undrawn > 0).then(|| {
+                format!("To keep the page small, {undrawn} of its pairs have no picture.")
+            }),
+        );
         let row = |row: usize| {
             let count = |field: &str| Cell::count(columns.number(field, row));
             let text = |field: &str| Cell::text(columns.text(field, row));
-            vec![Cell::html(name(&columns.names[row])), text("kind"), count("n"), count("missing"), count("distinct"), text("note")]
+            vec![
+                Cell::html(name(&columns.names[row])),
+                text("kind"),
+                count("n"),
+                count("missing"),
+                count("distinct"),
+                text("note"),
+            ]
         };
         let header = ["Column", "Kind", "Values", "Gaps", "Distinct", "Note"];
         let mut html = list(notes) + &table("Columns", &header, (0..columns.rows()).map(row));
@@ -222,11 +278,21 @@ fn interactions(sets: &Findings) -> String {
     if count == 0 {
         return "<p>No three columns were found to matter only together.</p>".to_owned();
     }
-    let row = |row: usize| vec![Cell::html(words::set(sets, "columns", row)), score_cell(sets, "score", row), q_cell(sets, row)];
+    let row = |row: usize| {
+        vec![
+            Cell::html(words::set(sets, "columns", row)),
+            score_cell(sets, "score", row),
+            q_cell(sets, row),
+        ]
+    };
     format!(
         "<p>In each of these triples, the link of two columns changes with the third.{}</p>{}",
         first_of(count),
-        table("Interactions", &["Columns", "Score", "q-value"], discoveries(sets).take(FEW).map(row))
+        table(
+            "Interactions",
+            &["Columns", "Score", "q-value"],
+            discoveries(sets).take(FEW).map(row)
+        )
     )
 }
 
@@ -258,11 +324,21 @@ fn lags(lags: &Findings) -> String {
     }
     let row = |row: usize| {
         let [x, y] = ["x", "y"].map(|end| Cell::html(words::set(lags, end, row)));
-        vec![x, y, Cell::count(lags.number("lag", row)), score_cell(lags, "score", row), q_cell(lags, row)]
+        vec![
+            x,
+            y,
+            Cell::count(lags.number("lag", row)),
+            score_cell(lags, "score", row),
+            q_cell(lags, row),
+        ]
     };
     format!(
         "<p>A change in the first series shows in the second so many rows later.{}</p>{}",
         first_of(count),
-        table("Lags", &["Leads", "Follows", "Rows later", "Score", "q-value"], words::leading(lags).take(FEW).map(row))
+        table(
+            "Lags",
+            &["Leads", "Follows", "Rows later", "Score", "q-value"],
+            words::leading(lags).take(FEW).map(row)
+        )
     )
 }

@@ -45,7 +45,8 @@ impl Viewer {
             lists.push((pairs, (0..pairs.rows()).collect()));
         }
         if let Ok(missed) = &answers.missed {
-            let rows: Vec<usize> = answers.missed_rows().into_iter().take(super::sections::FEW).collect();
+            let rows: Vec<usize> =
+                answers.missed_rows().into_iter().take(super::sections::FEW).collect();
             wanted.extend(rows.iter().map(|&row| ends(missed, row)));
             lists.push((missed, rows));
         }
@@ -66,7 +67,8 @@ impl Viewer {
         let pair = ends(findings, row);
         if !self.places.contains_key(&pair) {
             self.places.insert(pair, self.entries.len());
-            let (title, text) = (words::both(findings, row), words::about_pair(answers, findings, row));
+            let (title, text) =
+                (words::both(findings, row), words::about_pair(answers, findings, row));
             self.entries.push(Entry { pair, title, text, picture: None });
         }
     }
@@ -95,15 +97,22 @@ impl Viewer {
         self.places.get(&pair).map(|place| format!(" data-pair=\"{place}\"")).unwrap_or_default()
     }
 
-    /// The names of a row's two columns, as a button that shows them.
+    /// The names of a row's two columns, as a button that shows them. A real button could not wrap
+    /// within a sentence.
     pub(super) fn button(&self, findings: &Findings, row: usize) -> String {
-        format!("<button{}>{}</button>", self.attribute(ends(findings, row)), words::both(findings, row))
+        format!(
+            "<span role=button tabindex=0{}>{}</span>",
+            self.attribute(ends(findings, row)),
+            words::both(findings, row)
+        )
     }
 
     pub(super) fn json(&self) -> String {
         let entry = |one: &Entry| serde_json::json!({ "title": one.title, "text": one.text, "picture": one.picture });
         // No `</script>` may stand in it.
-        serde_json::Value::from_iter(self.entries.iter().map(entry)).to_string().replace('<', "\\u003c")
+        serde_json::Value::from_iter(self.entries.iter().map(entry))
+            .to_string()
+            .replace('<', "\\u003c")
     }
 }
 

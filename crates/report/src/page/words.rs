@@ -12,6 +12,9 @@ use crate::findings::{RATE, direct, discoveries};
 /// One column predicts the other, and not the reverse, if its share is so much larger.
 const LOPSIDED: f64 = 0.15;
 
+/// A lead is among the main findings from this score on.
+const STRONG: f64 = 0.5;
+
 fn end(findings: &Findings, field: &str, row: usize) -> String {
     name(findings.text(field, row).unwrap_or_default())
 }
@@ -38,7 +41,7 @@ fn counted(count: usize, one: &str, many: &str) -> String {
 
 pub(super) fn shape(findings: &Findings, row: usize) -> &'static str {
     match findings.text("shape", row).unwrap_or_default() {
-        "rising" => "rise together",
+        "rising" => "both rise together",
         "falling" => "one falls as the other rises",
         "u" => "a curve with one bend",
         "wave" => "a curve with several bends",
@@ -56,7 +59,9 @@ pub(super) fn interval(findings: &Findings, row: usize) -> Option<String> {
 /// Which column predicts the other better.
 pub(super) fn direction(findings: &Findings, row: usize) -> String {
     let shares = findings.number("x_predicts_y", row).zip(findings.number("y_predicts_x", row));
-    let Some((forward, backward)) = shares.filter(|_| is_real(findings, row)) else { return String::new() };
+    let Some((forward, backward)) = shares.filter(|_| is_real(findings, row)) else {
+        return String::new();
+    };
     let [x, y] = ["x", "y"].map(|field| end(findings, field, row));
     match forward - backward {
         LOPSIDED.. => format!("{x} predicts {y}"),
@@ -80,29 +85,41 @@ pub(super) fn standing(answers: &Answers, pair: [usize; 2]) -> String {
 
 pub(super) fn about_pair(answers: &Answers, findings: &Findings, row: usize) -> String {
     let note = escaped(findings.text("note", row).unwrap_or_default());
-    let Some(value) = findings.number("score", row) else { return format!("There is no score: {note}.") };
+    let Some(value) = findings.number("score", row) else {
+        return format!("There is no score: {note}.");
+    };
     let interval = interval(findings, row).map(|range| format!(" (95% interval {range})"));
     let rows = findings.number("n", row).unwrap_or_default();
-    let mut text = format!("The score is <b>{value:.2}</b>{}, from {rows} rows. ", interval.unwrap_or_default());
+    let mut text = format!(
+        "The score is <b>{value:.2}</b>{}, from {rows} rows. ",
+        interval.unwrap_or_default()
+    );
     let q_value = probability(findings.number("q_value", row));
     if !is_real(findings, row) {
         text += &format!("That may be chance (q-value {q_value}). ");
     } else {
         text += &format!("That is beyond chance (q-value {q_value}). ");
-        text.extend(Some(shape(findings, row)).filter(|shape| !shape.is_empty()).map(|shape| format!("Shape: {shape}. ")));
+        text.extend(
+            Some(shape(findings, row))
+                .filter(|shape| !shape.is_empty())
+                .map(|shape| format!("Shape: {shape}. ")),
+        );
     }
     text += &match answers.standing(ends(findings, row)) {
         Some(Standing::Direct) => "No other columns explain the link. ".to_owned(),
         Some(Standing::Copies) => "The two are near copies. ".to_owned(),
-        Some(Standing::Explained(columns)) => format!("Nothing sure is left of it given {}. ", name(columns)),
+        Some(Standing::Explained(columns)) => {
+            format!("Nothing sure is left of it given {}. ", name(columns))
+        }
         None => String::new(),
     };
     if note.is_empty() { text } else { format!("{text}Note: {note}.") }
 }
 
-/// The rows of the strongest discoveries that are not of near copies, or else of those that are.
+/// The rows of the strongest discoveries that are direct links, or with none of those of all.
 pub(super) fn strongest(answers: &Answers) -> Vec<usize> {
-    let is_direct = |&row: &usize| answers.standing(ends(&answers.pairs, row)) == Some(Standing::Direct);
+    let is_direct =
+        |&row: &usize| answers.standing(ends(&answers.pairs, row)) == Some(Standing::Direct);
     let direct: Vec<usize> = discoveries(&answers.pairs).filter(is_direct).collect();
     if direct.is_empty() { discoveries(&answers.pairs).collect() } else { direct }
 }
@@ -114,20 +131,29 @@ pub(super) fn summary(answers: &Answers, viewer: &Viewer) -> Vec<String> {
         0 if total == 1 => "The two columns do not depend on each other beyond chance.".to_owned(),
         0 => format!("None of the {total} pairs of columns depends on each other beyond chance."),
         _ if total == 1 => "The two columns depend on each other beyond chance.".to_owned(),
-        _ if total > pairs.rows() as u64 => format!("Of {total} pairs of columns, at least <b>{real}</b> are linked beyond chance."),
-        _ => format!("Of {total} pairs of columns, <b>{}</b> linked beyond chance.", counted(real, "is", "are")),
+        _ if total > pairs.rows() as u64 => {
+            format!("Of {total} pairs of columns, at least <b>{real}</b> are linked beyond chance.")
+        }
+        _ => format!(
+            "Of {total} pairs of columns, <b>{real}</b> {} linked beyond chance.",
+            if real == 1 { "is" } else { "are" }
+        ),
     }];
     if let Some(graph) = answers.graph.as_ref().ok().filter(|_| real > 1) {
         sentences.extend(about_graph(answers, graph));
     }
     if let Some(&row) = strongest(answers).first() {
-        let kind = if answers.standing(ends(pairs, row)) == Some(Standing::Direct) { "direct " } else { "" };
+        let kind = if answers.standing(ends(pairs, row)) == Some(Standing::Direct) {
+            "direct "
+        } else {
+            ""
+        };
         let shape = Some(shape(pairs, row)).filter(|shape| !shape.is_empty());
         sentences.push(format!(
-            "The surest strong {kind}link is between {}: score {}{}.",
+            "The clearest {kind}link is between {}, with a score of {}{}.",
             viewer.button(pairs, row),
             score(pairs.number("score", row)),
-            shape.map(|shape| format!(", {shape}")).unwrap_or_default()
+            shape.map(|shape| format!(": {shape}")).unwrap_or_default()
         ));
     }
     if let Some((target, Ok(steps))) = &answers.selection {
@@ -145,10 +171,13 @@ pub(super) fn summary(answers: &Answers, viewer: &Viewer) -> Vec<String> {
     if let Ok(sets) = &answers.interactions
         && let Some(row) = discoveries(sets).next()
     {
-        sentences.push(format!("{} interact: the link of two of them changes with the third.", set(sets, "columns", row)));
+        sentences.push(format!(
+            "{} interact: the link of two of them changes with the third.",
+            set(sets, "columns", row)
+        ));
     }
     if let Some(Ok(lags)) = &answers.lags
-        && let Some(row) = leading(lags).next()
+        && let Some(row) = leading(lags).find(|&row| lags.number("score", row) >= Some(STRONG))
     {
         let lag = counted(lags.number("lag", row).unwrap_or_default() as usize, "row", "rows");
         sentences.push(format!("{} leads {} by {lag}.", end(lags, "x", row), end(lags, "y", row)));
@@ -171,9 +200,16 @@ fn about_graph(answers: &Answers, graph: &Findings) -> Vec<String> {
             ends(graph, row).into_iter().for_each(|end| *degrees.entry(end).or_default() += 1);
         }
     }
-    let mut sentence = format!("<b>{}</b> direct", counted(links, "link is", "links are"));
-    sentence += if links + copies.len() < graph.rows() { ", and other columns explain the rest." } else { "." };
-    if let Some((&hub, degree)) = degrees.iter().max_by_key(|(_, degree)| **degree).filter(|(_, degree)| **degree >= 3) {
+    let mut sentence =
+        format!("<b>{links}</b> of the links {} direct", if links == 1 { "is" } else { "are" });
+    sentence += if links + copies.len() < graph.rows() {
+        ", and other columns explain the rest."
+    } else {
+        "."
+    };
+    if let Some((&hub, degree)) =
+        degrees.iter().max_by_key(|(_, degree)| **degree).filter(|(_, degree)| **degree >= 3)
+    {
         sentence += &format!(" {} has {degree} of them.", name(&graph.names[hub]));
     }
     let copies = copies.first().map(|&row| match copies.len() {
@@ -189,12 +225,18 @@ fn about_selection(target: &str, steps: &Findings) -> Vec<String> {
     picks.extend((count > 4).then(|| format!("{} more", count - 4)));
     let mut sentences = vec![match count {
         0 => format!("No column tells anything sure about {target}."),
-        _ => format!("{target} is best explained by {}: score {}.", listed(picks), score(steps.number("score", count - 1))),
+        _ => format!(
+            "{target} is best explained by {}: score {}.",
+            listed(picks),
+            score(steps.number("score", count - 1))
+        ),
     }];
     for remark in &steps.remarks {
         if let Remark::Leak(columns) = remark {
             let columns = listed(columns.iter().map(|column| name(column)).collect());
-            sentences.push(format!("The gaps in {columns} give {target} away. Check that they were known before it."));
+            sentences.push(format!(
+                "The gaps in {columns} give {target} away. Check that they were known before it."
+            ));
         }
     }
     sentences
