@@ -20,7 +20,11 @@ use viewer::Viewer;
 /// use depmeter::table::Reader;
 /// use depmeter_report::Report;
 ///
-/// let rows: String = (0..60).map(|x| format!("{},{}\n", x * 37 % 61, (x * 37 % 61 - 30_i32).pow(2))).collect();
+/// let line = |row: i32| {
+///     let x = f64::from(row * row).sin();
+///     format!("{x},{}\n", x * x)
+/// };
+/// let rows: String = (0..200).map(line).collect();
 /// let table = Reader::default().read(format!("x,y\n{rows}").as_bytes())?;
 /// let page = Report::new("A parabola").html(table, &Scope::default())?;
 /// assert!(page.contains("A correlation would have missed"));
