@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use depmeter::analysis::{Frame, Pairs, Search, Select, Series};
+use depmeter::analysis::{Frame, Pair, Pairs, Search, Select, Series};
 use depmeter::{AdaptiveRdc, Error, Measure, Mwp, Null, PairMeasure, Query, Significance, Tester};
 use depmeter_measure::Random;
 use rayon::prelude::*;
@@ -214,4 +214,52 @@ fn a_spent_budget_leaves_the_first_sets() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let found = pool.install(|| search.run(&AdaptiveRdc, &frame)).unwrap();
     assert!(found.was_stopped && (1..40).contains(&found.subspaces.len()));
+}
+
+/// Enough pairs for the quick look: linked, curved, tied, gappy and categorical columns.
+fn wide(rows: usize) -> Vec<Series<'static>> {
+    let mut random = Random::new(1, "wide", 0);
+    let factors = uniform(20, rows, &mut random);
+    let column = |index: usize| {
+        let strength = 3.0 * random.uniform().powi(4);
+        let value = |&factor: &f64| {
+            let value = strength * (factor * (1 + index % 9) as f64).sin() + 0.3 * random.normal();
+            match index % 50 {
+                0 => value.round(),
+                1 if random.uniform() < 0.1 => f64::NAN,
+                2..20 => (value * 1e3).round(),
+                _ => value,
+            }
+        };
+        let series = Series::floats("x", Vec::from_iter(factors[index % 20].iter().map(value))).unwrap();
+        if index.is_multiple_of(100) { series.to_categories() } else { series }
+    };
+    (0..450).map(column).collect()
+}
+
+#[test]
+fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
+    let frame = Frame::new(wide(90)).unwrap();
+    let all = Pairs::default().run(&AdaptiveRdc, &frame).unwrap().pairs;
+    for (top, fdr) in [(Some(50), None), (Some(9000), None), (Some(2000), Some(0.01)), (None, Some(0.01))] {
+        let found = Pairs::default().top(top).fdr(fdr).run(&AdaptiveRdc, &frame).unwrap().pairs;
+        // A q-value may be off by 1%, so one that near to the rate may fall on either side.
+        let is_clear = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value <= Some(0.98 * fdr));
+        let expected: Vec<&Pair> = all.iter().filter(is_clear).take(top.map_or(usize::MAX, |top| if fdr.is_some() { top * 9 / 10 } else { top })).collect();
+        let mut found = found.iter();
+        for pair in expected {
+            let same = found.find(|own| (own.x, own.y) == (pair.x, pair.y)).expect("in order");
+            assert_eq!((&same.score, same.p_value, same.detail), (&pair.score, pair.p_value, pair.detail));
+            let ratio = same.q_value.unwrap() / pair.q_value.unwrap();
+            assert!((ratio - 1.0).abs() < 0.01 || pair.q_value < Some(1e-6), "{pair:?}: {ratio}");
+        }
+    }
+}
+
+#[test]
+fn a_fluke_among_many_pairs_does_not_lead_the_significant_ones() {
+    let columns = uniform(150, 200, &mut Random::new(1, "flukes", 0));
+    let pairs = Pairs::default().top(Some(10)).run(&AdaptiveRdc, &frame(&columns)).unwrap().pairs;
+    // Of 11,175 unrelated pairs, about 56 have a p-value below this.
+    assert!(pairs.iter().all(|pair| pair.p_value < Some(0.005)));
 }

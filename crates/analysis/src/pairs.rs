@@ -8,9 +8,9 @@ use depmeter_measure::{
 use itertools::iproduct;
 use rayon::prelude::*;
 
-use crate::Frame;
 use crate::progress::Counter;
-use crate::screen::{KEEP_FEWER, MAX_KEPT, Pair, Screen, Screened};
+use crate::screen::{KEEP_FEWER, MAX_KEPT, Screen, Screened};
+use crate::{Frame, Pair};
 
 /// Pairs times rows: a day's work for a few cores. It is 100,000 columns of 20,000 rows.
 const MAX_WORK: u64 = 100_000_000_000_000;
@@ -100,7 +100,7 @@ impl<'p> Pairs<'p> {
             Some(target) => (target..target + 1, width as u64 - 1),
             None => (0..width, width as u64 * (width as u64 - 1) / 2),
         };
-        Ok(self.screen(measure, frame, [0..width, ys], total)?.finish())
+        self.screen(measure, frame, [0..width, ys], total)?.finish()
     }
 
     /// Scores the pairs of an x in the first range with a later y in the second, as part of a table
@@ -135,17 +135,47 @@ impl<'p> Pairs<'p> {
         let mut tester = Tester::new(measure, frame, significance)?.for_pairs(total)?;
         let mut screen = Screen::new(total, self.top, self.fdr);
         for (xs, ys) in iproduct!(tiles(xs, frame.rows()), tiles(ys, frame.rows())) {
-            // Each y stays in the cache while the columns of x pass.
-            let mut wanted: Vec<(usize, usize)> = iproduct!(ys, xs).collect();
-            wanted.retain(|&(y, x)| x < y || (self.target == Some(y) && x != y));
-            let pairs = wanted.into_par_iter().map(|(y, x)| {
-                counter.step()?;
-                self.pair(&tester, frame, x, y)
-            });
-            screen.add(pairs.collect::<Result<_, _>>()?, self.baseline.is_some())?;
+            self.tile(&tester, frame, [xs, ys], &counter, &mut screen)?;
             tester.forget_columns();
         }
         Ok(screen)
+    }
+
+    fn tile<M: PairMeasure>(
+        &self,
+        tester: &Tester<'_, M>,
+        frame: &Frame<'_>,
+        [xs, ys]: [Range<usize>; 2],
+        counter: &Counter<'_>,
+        screen: &mut Screen,
+    ) -> Result<(), Error> {
+        if self.target.is_none() && xs.start + 1 >= ys.end {
+            return Ok(());
+        }
+        let is_plain = self.target.is_none() && self.given == 0 && self.baseline.is_none();
+        let glances = match is_plain && screen.is_selective() {
+            true => tester.glances([xs.clone(), ys.clone()]),
+            false => Vec::new(),
+        };
+        let place = |x: usize, y: usize| (y - ys.start) * xs.len() + x - xs.start;
+        let mut is_glanced = vec![false; xs.len() * ys.len()];
+        glances.iter().for_each(|glance| is_glanced[place(glance.x, glance.y)] = true);
+        counter.advance(glances.len())?;
+
+        // Each y stays in the cache while the columns of x pass.
+        let is_wanted = |&(y, x): &(usize, usize)| {
+            (x < y || (self.target == Some(y) && x != y)) && !is_glanced[place(x, y)]
+        };
+        let wanted: Vec<(usize, usize)> = iproduct!(ys.clone(), xs.clone()).filter(is_wanted).collect();
+        let pairs = wanted.into_par_iter().map(|(y, x)| {
+            counter.step()?;
+            self.pair(tester, frame, x, y)
+        });
+        screen.add(pairs.collect::<Result<_, _>>()?, self.baseline.is_some())?;
+        screen.add_glances(glances, frame.rows(), |glance| {
+            counter.advance(0)?;
+            self.pair(tester, frame, glance.x, glance.y)
+        })
     }
 
     fn pair<M: PairMeasure>(

@@ -19,7 +19,12 @@ impl<'p> Counter<'p> {
 
     /// Begins one more step, unless the callback asks to stop.
     pub(crate) fn step(&self) -> Result<(), Error> {
-        let flow = self.tell(self.done.fetch_add(1, Ordering::Relaxed));
+        self.advance(1)
+    }
+
+    /// The same for so many steps at once.
+    pub(crate) fn advance(&self, steps: usize) -> Result<(), Error> {
+        let flow = self.tell(self.done.fetch_add(steps, Ordering::Relaxed));
         if flow.is_break() { Err(Error::Cancelled) } else { Ok(()) }
     }
 

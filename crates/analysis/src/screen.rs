@@ -1,9 +1,10 @@
 //! The results of scoring pairs, gathered in bounded memory.
 
-use std::cmp::Ordering;
-
-use depmeter_measure::{Described, Detail, Error, Null, Report, Z_95};
+use depmeter_measure::{Error, Glance};
 use depmeter_stattests::{FalseDiscovery, tails};
+use rayon::prelude::*;
+
+use crate::pair::{BOUNDED_BELOW, Pair};
 
 /// The most pairs in a result. They take about 4 GB.
 pub(crate) const MAX_KEPT: u64 = 20_000_000;
@@ -12,118 +13,14 @@ pub(crate) const KEEP_FEWER: &str = "keep only the top ones, or set a false disc
 /// The chance that the lower bound of any pair, by which they are ranked, is above its true score.
 const RANKING_RISK: f64 = 0.001;
 
-/// What was found for two columns.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Pair {
-    /// The index of one column.
-    pub x: usize,
-    /// The index of the other: a later one, or the target.
-    pub y: usize,
-    /// The rows that have both values.
-    pub n: usize,
-    /// The score, or why there is none.
-    pub score: Result<f64, Box<str>>,
-    /// The baseline's score, if one was asked for.
-    pub baseline: Option<f64>,
-    /// The p-value of this pair alone.
-    pub p_value: Option<f64>,
-    /// The share of false discoveries to expect among the pairs with this p-value or less.
-    pub q_value: Option<f64>,
-    /// Where the p-value comes from.
-    pub null: Option<Null>,
-    /// The interval, shape and direction, as far as the measure has them.
-    pub detail: Detail,
-    /// What it is ranked by: the size that its score has at least, allowing for the number of
-    /// pairs, and less that of any baseline.
-    pub bound: f64,
-}
+/// With fewer pairs, all are scored. That takes seconds, and keeps the q-values exact.
+const MANY_PAIRS: u64 = 100_000;
 
-impl Pair {
-    pub(crate) fn scored(x: usize, y: usize, report: Report) -> Self {
-        let Report { score, n, p_value, null, detail, .. } = report;
-        Self {
-            x,
-            y,
-            n,
-            score: Ok(score),
-            baseline: None,
-            p_value,
-            q_value: None,
-            null,
-            detail,
-            bound: 0.0,
-        }
-    }
+/// The p-value of a quick look is taken to be within this factor of the true one.
+const GLANCE_ERROR: f64 = 1.1;
 
-    pub(crate) fn undefined(x: usize, y: usize, n: usize, error: &Error) -> Self {
-        let score = Err(error.to_string().into());
-        let (detail, bound) = (Detail::default(), -1.0);
-        Self {
-            x,
-            y,
-            n,
-            score,
-            baseline: None,
-            p_value: None,
-            q_value: None,
-            null: None,
-            detail,
-            bound,
-        }
-    }
-
-    /// The result of its test, unless there is no score.
-    pub fn report(&self) -> Option<Report> {
-        let described = Described { score: *self.score.as_ref().ok()?, detail: self.detail };
-        Some(Report::of(described, self.n, self.p_value.zip(self.null)))
-    }
-
-    /// Why there is no score, or where a p-value by simulation comes from.
-    pub fn note(&self) -> String {
-        self.report().map_or_else(
-            || self.score.clone().err().unwrap_or_default().into(),
-            |report| report.note(),
-        )
-    }
-
-    /// The size of the score, less that of the baseline.
-    fn strength(&self) -> f64 {
-        self.score
-            .as_ref()
-            .map_or(f64::NEG_INFINITY, |score| score.abs() - self.baseline.map_or(0.0, f64::abs))
-    }
-
-    /// Sets the bound that lies `z` standard errors below the score.
-    fn set_bound(&mut self, z: f64) {
-        let Ok(score) = self.score else { return };
-        let rows = self.detail.effective_rows.unwrap_or(self.n);
-        let n = rows as f64;
-        self.bound = match self.detail.interval.filter(|_| self.baseline.is_none()) {
-            Some(interval) => {
-                let wide = interval.stretched(score, rows, z / Z_95);
-                let nearest = if score < 0.0 { -wide.high } else { wide.low };
-                // No interval holds so far into the tail on few rows, where even a perfect score is
-                // only √n standard errors from 0.
-                nearest.max(0.0) * (1.0 - z * z / n).max(0.0)
-            }
-            None => self.strength().max(0.0) * (1.0 - z / n.sqrt()).max(0.0),
-        };
-    }
-
-    /// Where the bounds cannot tell, the evidence does if they come from intervals.
-    fn rank(&self, other: &Self) -> Ordering {
-        let p_value = |pair: &Self| pair.p_value.unwrap_or(1.0);
-        let evidence =
-            |pair: &Self| if pair.detail.interval.is_some() { p_value(pair) } else { 1.0 };
-        (other.bound.total_cmp(&self.bound))
-            .then(evidence(self).total_cmp(&evidence(other)))
-            .then(other.strength().total_cmp(&self.strength()))
-            .then(p_value(self).total_cmp(&p_value(other)))
-            .then((self.x, self.y).cmp(&(other.x, other.y)))
-    }
-}
+/// No score has a variance below this share of a normal correlation's.
+const LEAST_NOISE: f64 = 0.5;
 
 /// The pairs of some blocks of a table. Screens of all its blocks, merged in any order, give the
 /// result of the whole table.
@@ -135,6 +32,8 @@ pub struct Screen {
     scored: u64,
     tested: u64,
     floored: u64,
+    /// How many were left after they were last pruned.
+    pruned: usize,
     total: u64,
     top: Option<usize>,
     fdr: Option<f64>,
@@ -162,15 +61,89 @@ impl Screen {
             scored: 0,
             tested: 0,
             floored: 0,
+            pruned: 0,
             total,
             top,
             fdr,
         }
     }
 
-    pub(crate) fn add(&mut self, mut pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
-        let z = tails::normal_quantile(RANKING_RISK / 2.0 / self.total as f64);
-        pairs.iter_mut().for_each(|pair| pair.set_bound(z));
+    /// Whether it lists so few of its pairs that a quick look at all of them pays.
+    pub(crate) fn is_selective(&self) -> bool {
+        self.total >= MANY_PAIRS && (self.fdr.is_some() || self.top.is_some_and(|top| 4 * (top as u128) < self.total.into()))
+    }
+
+    /// The standard errors by which a bound lies below its score.
+    fn z(&self) -> f64 {
+        tails::normal_quantile(RANKING_RISK / 2.0 / self.total as f64)
+    }
+
+    /// The highest p-value that is kept. A q-value is never below its p-value. And if a p-value above
+    /// the rate's share of the most pairs were a discovery, there would be more than a result can hold.
+    fn highest(&self) -> f64 {
+        match (self.fdr, self.top) {
+            (None, _) => f64::INFINITY,
+            (Some(fdr), Some(_)) => fdr,
+            (Some(fdr), None) => fdr * (MAX_KEPT as f64 / self.total as f64).min(1.0),
+        }
+    }
+
+    /// Counts the quick looks at some pairs of so many rows, and has those scored that may be listed.
+    pub(crate) fn add_glances(
+        &mut self,
+        mut glances: Vec<Glance>,
+        rows: usize,
+        score: impl Fn(&Glance) -> Result<Pair, Error> + Sync,
+    ) -> Result<(), Error> {
+        self.p_values.extend(glances.iter().map(|glance| glance.p_value));
+        self.scored += glances.len() as u64;
+        self.tested += glances.len() as u64;
+        // The likeliest go first, since they raise the bar for the rest.
+        for count in [self.top.unwrap_or(0), usize::MAX] {
+            if glances.is_empty() {
+                break;
+            }
+            let may_be_listed = self.bar(rows);
+            glances.retain(may_be_listed);
+            if count < glances.len() {
+                glances.select_nth_unstable_by(count, |a, b| a.p_value.total_cmp(&b.p_value));
+            }
+            let rest = glances.split_off(count.min(glances.len()));
+            let scored = |glance: &Glance| Ok(Pair { glanced: Some(glance.p_value), ..score(glance)? });
+            self.keep(glances.par_iter().map(scored).collect::<Result<_, Error>>()?, false)?;
+            glances = rest;
+        }
+        Ok(())
+    }
+
+    /// Tells whether a pair could still be listed, beside those that are kept.
+    fn bar(&mut self, rows: usize) -> impl Fn(&Glance) -> bool + use<> {
+        let (highest, z, n) = (self.highest(), self.z(), rows as f64);
+        // The bound and the p-value of the last of the top, and the p-value below which a pair might
+        // be a discovery where one of them is none.
+        let (mut bound, mut p_value, mut rival) = (0.0, 1.0, 0.0);
+        if let Some(top) = self.top.filter(|top| (1..=self.kept.len()).contains(top)) {
+            let last = self.kept.select_nth_unstable_by(top - 1, Pair::rank).1;
+            (bound, p_value) = (last.bound, last.p_value.filter(|_| last.detail.interval.is_some()).unwrap_or(1.0));
+            let weakest = self.kept[..top].iter().filter_map(Pair::counted).fold(0.0, f64::max);
+            if self.fdr.is_some_and(|fdr| weakest > fdr * top as f64 / self.total as f64) {
+                rival = weakest;
+            }
+        }
+        // As in `Pair::set_bound`, from the bound back to the least score that could reach it.
+        let unshrunk = (bound / (1.0 - z * z / n).max(1e-9)).clamp(0.0, 1.0);
+        let least_score = (unshrunk.atanh() + z * (LEAST_NOISE / n).sqrt()).tanh().min(0.99);
+        move |glance| {
+            let may_outrank = if bound > 0.0 {
+                glance.p_value <= GLANCE_ERROR * BOUNDED_BELOW && glance.ceiling >= least_score
+            } else {
+                glance.p_value <= GLANCE_ERROR * BOUNDED_BELOW.max(p_value)
+            };
+            glance.p_value <= highest && (may_outrank || glance.p_value < rival)
+        }
+    }
+
+    pub(crate) fn add(&mut self, pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
         self.p_values.extend(pairs.iter().filter_map(|pair| pair.p_value));
         self.scored += pairs.iter().filter(|pair| pair.score.is_ok()).count() as u64;
         self.tested += pairs.iter().filter(|pair| pair.p_value.is_some()).count() as u64;
@@ -178,13 +151,17 @@ impl Screen {
             pair.null.zip(pair.p_value).is_some_and(|(null, p_value)| p_value <= null.floor())
         };
         self.floored += pairs.iter().filter(is_floored).count() as u64;
-        // A q-value is never below its p-value.
-        let may_pass = |pair: &Pair| {
-            self.fdr.is_none_or(|fdr| pair.p_value.is_some_and(|p_value| p_value <= fdr))
-        };
+        self.keep(pairs, needs_baseline)
+    }
+
+    fn keep(&mut self, mut pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
+        let (z, highest, is_listed) = (self.z(), self.highest(), self.fdr.is_none());
+        let may_pass = |pair: &Pair| is_listed || pair.counted().is_some_and(|p_value| p_value <= highest);
+        pairs.retain(may_pass);
+        pairs.par_iter_mut().with_min_len(1000).for_each(|pair| pair.set_bound(z));
         let is_beyond =
             |pair: &Pair| !needs_baseline || (pair.baseline.is_some() && pair.strength() > 0.0);
-        self.kept.extend(pairs.into_iter().filter(|pair| may_pass(pair) && is_beyond(pair)));
+        self.kept.extend(pairs.into_iter().filter(is_beyond));
         self.prune()
     }
 
@@ -213,10 +190,9 @@ impl Screen {
                 self.kept.select_nth_unstable_by(top, Pair::rank);
                 self.kept.truncate(top);
             }
-            // If a higher p-value passed, more pairs would than a result can hold.
-            (_, Some(fdr)) if self.tested > MAX_KEPT && self.kept.len() as u64 > MAX_KEPT / 2 => {
-                let highest = fdr * MAX_KEPT as f64 / self.tested as f64;
-                self.kept.retain(|pair| pair.p_value <= Some(highest));
+            (Some(top), Some(_)) if self.kept.len() > 2 * top.min(MAX_KEPT as usize).max(self.pruned) => {
+                self.drop_dominated(top);
+                self.pruned = self.kept.len();
             }
             _ => {}
         }
@@ -228,20 +204,48 @@ impl Screen {
         )
     }
 
+    /// Whatever p-value turns out to be the last discovery, a pair is not listed if `top` others with
+    /// no higher one rank before it.
+    fn drop_dominated(&mut self, top: usize) {
+        self.kept.sort_unstable_by(Pair::rank);
+        // The least p-values of the pairs so far. Positive floats are in the order of their bits.
+        let mut least = std::collections::BinaryHeap::new();
+        self.kept.retain(|pair| {
+            let bits = pair.counted().unwrap_or(1.0).to_bits();
+            let is_needed = least.len() < top || least.peek() > Some(&bits);
+            if is_needed {
+                least.push(bits);
+            }
+            if least.len() > top {
+                least.pop();
+            }
+            is_needed
+        });
+    }
+
     /// Adds the q-values, once every block is in.
-    pub fn finish(mut self) -> Screened {
+    ///
+    /// # Errors
+    ///
+    /// If there are more discoveries than a result can hold.
+    pub fn finish(mut self) -> Result<Screened, Error> {
+        let highest = self.highest();
         let q_values = self.p_values.q_values(0);
-        self.kept
-            .iter_mut()
-            .for_each(|pair| pair.q_value = pair.p_value.map(|p_value| q_values.of(p_value)));
+        if self.fdr.is_some_and(|fdr| highest < fdr && q_values.of(highest) <= fdr) {
+            return Err(Error::table("there are more discoveries than a result can hold; keep only the top ones"));
+        }
+        for pair in &mut self.kept {
+            let q_value = pair.counted().map(|p_value| q_values.of(p_value));
+            pair.q_value = q_value.zip(pair.p_value).map(|(q_value, p_value)| q_value.max(p_value));
+        }
         self.kept.retain(|pair| self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr)));
         self.kept.sort_unstable_by(Pair::rank);
         self.kept.truncate(self.top.unwrap_or(usize::MAX));
-        Screened {
+        Ok(Screened {
             pairs: self.kept,
             total: self.total,
             untested: self.scored - self.tested,
             floored: self.floored,
-        }
+        })
     }
 }

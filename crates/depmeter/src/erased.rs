@@ -4,7 +4,7 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample, Side, Test,
+    Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side, Test,
     with_sides,
 };
 
@@ -51,6 +51,10 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
 
     fn of_sets(&self) -> Option<&dyn JointMeasure> {
         self.0.of_sets()
+    }
+
+    fn glances(&self, columns: &Sample<'_>, sides: [std::ops::Range<usize>; 2]) -> Vec<Glance> {
+        self.0.glances(columns, sides)
     }
 
     fn interactions(&self) -> Option<&dyn InteractionTest> {

@@ -61,6 +61,6 @@ pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
 pub use significance::{Report, Significance};
-pub use test::{Null, Test};
+pub use test::{Glance, Null, Test};
 pub use tester::{Query, Tester, is_quick, work};
 pub use ties::TieShuffler;

@@ -1,11 +1,12 @@
 //! Measures of X against Y.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, Described, Error, InteractionTest, JointMeasure, PARALLEL_ROWS, Sample,
+    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PARALLEL_ROWS, Sample,
     Significance, Test,
 };
 
@@ -55,6 +56,13 @@ pub trait PairMeasure: Sync {
     /// The test of what columns tell only together, if there is one.
     fn interactions(&self) -> Option<&dyn InteractionTest> {
         None
+    }
+
+    /// A quick look at the pairs of a column in the first range with a later one in the second, for
+    /// independent rows. It may leave out any pairs, and by default has none. A screen of very many
+    /// pairs then scores only those that may be listed.
+    fn glances(&self, _columns: &Sample<'_>, _sides: [Range<usize>; 2]) -> Vec<Glance> {
+        Vec::new()
     }
 
     /// Checks the settings, before any data are seen.

@@ -91,3 +91,16 @@ impl Test {
         Described { score: self.score, detail: self.detail }
     }
 }
+
+/// What a quick look tells of two columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glance {
+    /// The index of one column.
+    pub x: usize,
+    /// That of a later one.
+    pub y: usize,
+    /// Their p-value, to about a part in a thousand.
+    pub p_value: f64,
+    /// Their score is no higher than about this.
+    pub ceiling: f64,
+}

@@ -1,11 +1,12 @@
 //! From a query about a frame to its answer.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::permutation::SimulatedNull;
 use crate::related::{self, Prepared, Verdict};
 use crate::{
-    Error, Frame, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance, Structure, Test,
+    Error, Frame, Glance, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance, Structure, Test,
     with_sides,
 };
 
@@ -147,6 +148,20 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             Query::Interaction(&[x, y]) => self.pair(x, y),
             Query::Interaction(columns) => self.interaction(columns),
         }
+    }
+
+    /// The measure's [quick look](PairMeasure::glances) at those pairs for which it holds.
+    pub fn glances(&self, sides: [Range<usize>; 2]) -> Vec<Glance> {
+        if !self.significance.takes_formula() || self.frame.complete_rows(&[]) != Ok(None) {
+            return Vec::new();
+        }
+        let series = self.frame.series();
+        let is_complete = |column: usize| !series[column].has_gaps();
+        let mut glances = self.measure.glances(self.frame.filled(), sides);
+        if *self.frame.structure() != Structure::Independent || !(0..series.len()).all(is_complete) {
+            glances.retain(|&Glance { x, y, .. }| is_complete(x) && is_complete(y) && !self.has_memory(&[x], &[y]));
+        }
+        glances
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {

@@ -225,6 +225,11 @@ impl<'a> Series<'a> {
         &self.labels
     }
 
+    /// Whether any value is missing.
+    pub fn has_gaps(&self) -> bool {
+        self.present.is_some()
+    }
+
     /// Whether a row has a value.
     #[inline]
     pub fn has(&self, row: usize) -> bool {

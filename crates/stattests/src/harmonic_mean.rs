@@ -41,6 +41,12 @@ impl HarmonicMean {
         self.inverses += weight * (HEADROOM / p_value.max(SMALLEST_P));
     }
 
+    /// Tests with the same weights and other p-values, of which this is the sum of weight / p.
+    #[must_use]
+    pub fn with_inverses(self, sum: f64) -> Self {
+        Self { inverses: sum * HEADROOM, ..self }
+    }
+
     /// The p-value of all tests together, and 1 if there is none.
     pub fn p_value(self) -> f64 {
         if self.weight == 0.0 {

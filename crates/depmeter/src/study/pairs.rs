@@ -100,7 +100,7 @@ impl Study<'_> {
         screen: Screen,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
-        self.pairs_found(screen.finish(), None, options, measure.is_signed())
+        self.pairs_found(screen.finish()?, None, options, measure.is_signed())
     }
 
     fn screening(&self, options: &PairsOptions) -> Result<Pairs<'_>, Error> {

@@ -1,8 +1,10 @@
 //! The features of one column: orthonormal functions of its bin, from coarse to fine.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::f64::consts::PI;
 use std::ops::Range;
+use std::sync::Arc;
 
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, add_scaled, dot, vectorize};
@@ -101,6 +103,20 @@ impl Basis {
         }
         Level::drop_fragile(&mut levels, rows);
         Self { bins, levels, is_nominal, values, stride }
+    }
+
+    /// The same for numbers. Untied columns of one length all have one basis, so each thread keeps the
+    /// latest.
+    pub fn shared(column: Ordered<'_>) -> Arc<Self> {
+        thread_local!(static UNTIED: Cell<Option<(usize, Arc<Basis>)>> = const { Cell::new(None) });
+        let (rows, fresh) = (column.order.len(), || Arc::new(Self::new(column, false)));
+        if !column.ties.is_empty() {
+            return fresh();
+        }
+        let known = UNTIED.take().filter(|(known, _)| *known == rows);
+        let basis = known.map_or_else(fresh, |(_, basis)| basis);
+        UNTIED.set(Some((rows, Arc::clone(&basis))));
+        basis
     }
 
     /// The number of features in use. It is 0 only if no category occurs twice.

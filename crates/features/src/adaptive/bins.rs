@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use depmeter_copula::{Ranking, Sorted};
 
@@ -106,6 +107,7 @@ pub struct Bins {
     pub runs: Vec<Run>,
     /// The rows in each bin.
     pub sizes: Vec<f64>,
+    of_positions: OnceLock<Vec<u8>>,
 }
 
 impl Bins {
@@ -148,6 +150,15 @@ impl Bins {
             self.sizes[usize::from(bin)] += (end - start) as f64;
             self.runs.push(Run { positions: start..end, bin });
         }
+    }
+
+    /// The bin of each sorted position.
+    pub(super) fn of_positions(&self) -> &[u8] {
+        self.of_positions.get_or_init(|| {
+            let mut bins = Vec::new();
+            self.runs.iter().for_each(|run| bins.resize(run.positions.end, run.bin));
+            bins
+        })
     }
 
     /// The bin of each row in `order`, among `rows` rows in all.

@@ -26,6 +26,7 @@ pub struct Cells<'b> {
     /// The cells of each run of the outer side.
     runs: Vec<Range<usize>>,
     inner_bins: Vec<u8>,
+    /// Empty if each cell is one row.
     counts: Vec<f64>,
     rows: usize,
 }
@@ -63,11 +64,17 @@ impl<'b> Cells<'b> {
             cells.count(ranks.into());
             return cells;
         }
-        cells.inner_bins = gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order);
+        cells.inner_bins = match inner.doubled_ranks {
+            Some(ranks) => {
+                // The middle of a tie lies in the tie's bin.
+                let bins = inner.basis.bins.of_positions();
+                let bin = |&row: &u32| bins[ranks[row as usize] as usize / 2 - 1];
+                outer.order.iter().map(bin).collect()
+            }
+            None => gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order),
+        };
         if is_long {
             cells.merge();
-        } else {
-            cells.counts = vec![1.0; rows];
         }
         cells
     }
@@ -107,16 +114,64 @@ impl<'b> Cells<'b> {
     pub fn visit(&self, mut take: impl FnMut(Cell)) {
         for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
             let outer = usize::from(run.bin);
-            for (&bin, &count) in
-                self.inner_bins[cells.clone()].iter().zip(&self.counts[cells.clone()])
-            {
-                let inner = usize::from(bin);
+            for (cell, &bin) in cells.clone().zip(&self.inner_bins[cells.clone()]) {
+                let (inner, count) = (usize::from(bin), self.counts.get(cell).copied().unwrap_or(1.0));
                 take(Cell {
                     bins: if self.is_x_outer { [outer, inner] } else { [inner, outer] },
                     count,
                 });
             }
         }
+    }
+
+    /// For each bin of one side, the sum over its rows of a function of the other side's bin.
+    pub fn sums_by_bin(&self, side: usize, function: &[f64]) -> Vec<f64> {
+        if (side == 0) != self.is_x_outer {
+            let mut sums = vec![0.0; self.inner.bins.sizes.len()];
+            self.visit(|cell| sums[cell.bins[side]] += cell.count * function[cell.bins[1 - side]]);
+            return sums;
+        }
+        let mut sums = vec![0.0; self.outer.bins.sizes.len()];
+        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
+            let values = self.inner_bins[cells.clone()].iter().map(|&bin| function[usize::from(bin)]);
+            sums[usize::from(run.bin)] += match self.counts.get(cells.clone()) {
+                Some(counts) => values.zip(counts).map(|(value, count)| value * count).sum::<f64>(),
+                None => values.sum(),
+            };
+        }
+        sums
+    }
+
+    /// For a function f of x's bin and g of y's, the sums over the rows of fᵃ·gᵇ, for a and b up to 4.
+    pub fn power_sums(&self, [f, g]: [&[f64]; 2]) -> [[f64; 5]; 5] {
+        let (outer, inner) = if self.is_x_outer { (f, g) } else { (g, f) };
+        let mut powers = [[0.0; 4]; 256];
+        for (powers, value) in powers.iter_mut().zip(inner) {
+            *powers = [*value, value * value, value * value * value, (value * value).powi(2)];
+        }
+        let mut sums = [[0.0; 5]; 5];
+        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
+            let mut of_run = [0.0; 4];
+            let mut add = |bin: u8, count: f64| {
+                for (sum, power) in of_run.iter_mut().zip(powers[usize::from(bin)]) {
+                    *sum += count * power;
+                }
+            };
+            let bins = self.inner_bins[cells.clone()].iter();
+            match self.counts.get(cells.clone()) {
+                Some(counts) => bins.zip(counts).for_each(|(&bin, &count)| add(bin, count)),
+                None => bins.for_each(|&bin| add(bin, 1.0)),
+            }
+            let [first, second, third, fourth] = of_run;
+            let mut terms = [run.positions.len() as f64, first, second, third, fourth];
+            for sums in &mut sums {
+                for (sum, term) in sums.iter_mut().zip(&mut terms) {
+                    *sum += *term;
+                    *term *= outer[usize::from(run.bin)];
+                }
+            }
+        }
+        if self.is_x_outer { sums } else { std::array::from_fn(|a| sums.map(|of_b| of_b[a])) }
     }
 
     /// The correlation of each feature of x with each of y.
@@ -144,26 +199,38 @@ impl<'b> Cells<'b> {
     ) -> usize {
         let (outer, inner) = (self.outer, self.inner);
         let lanes = S::f64s::LEN;
-        let zeros = [S::f64s::splat(simd, 0.0); WIDE / 2];
-        let mut sums = vec![zeros; outer.bins.sizes.len()];
+        let (zero, vectors) = (S::f64s::splat(simd, 0.0), WIDTH / lanes);
+        // As vectors, no load of the features straddles two cache lines.
+        let mut features = Vec::with_capacity(inner.bins.sizes.len() * vectors);
+        for of_bin in inner.values.chunks_exact(inner.stride) {
+            let parts = of_bin[first..][..WIDTH].chunks_exact(lanes);
+            features.extend(parts.map(|part| S::f64s::from_slice(simd, part)));
+        }
+        let mut sums = vec![zero; outer.bins.sizes.len() * vectors];
         for (cells, run) in self.runs.iter().zip(&outer.bins.runs) {
-            let mut sum = sums[usize::from(run.bin)];
-            for (&bin, &count) in
-                self.inner_bins[cells.clone()].iter().zip(&self.counts[cells.clone()])
-            {
-                let features = &inner.values[usize::from(bin) * inner.stride + first..][..WIDTH];
-                for (sum, features) in sum.iter_mut().zip(features.chunks_exact(lanes)) {
-                    *sum = S::f64s::from_slice(simd, features).mul_add(count, *sum);
+            let mut sum = [zero; WIDE / 2];
+            let bins = self.inner_bins[cells.clone()].iter();
+            let of_bins = bins.map(|&bin| &features[usize::from(bin) * vectors..][..vectors]);
+            if self.counts.is_empty() {
+                for features in of_bins {
+                    sum.iter_mut().zip(features).for_each(|(sum, feature)| *sum += *feature);
+                }
+            } else {
+                for (features, &count) in of_bins.zip(&self.counts[cells.clone()]) {
+                    for (sum, feature) in sum.iter_mut().zip(features) {
+                        *sum = feature.mul_add(count, *sum);
+                    }
                 }
             }
-            sums[usize::from(run.bin)] = sum;
+            for (total, sum) in sums[usize::from(run.bin) * vectors..][..vectors].iter_mut().zip(sum) {
+                *total += sum;
+            }
         }
         for (feature, mut target) in products.rows_mut().into_iter().enumerate() {
-            let mut total = zeros;
-            for (sum, &value) in
-                sums.iter().zip(outer.values[feature..].iter().step_by(outer.stride))
-            {
-                for (total, sum) in total.iter_mut().zip(&sum[..WIDTH / lanes]) {
+            let mut total = [zero; WIDE / 2];
+            let values = outer.values.chunks_exact(outer.stride).map(|of_bin| of_bin[feature]);
+            for (sum, value) in sums.chunks_exact(vectors).zip(values) {
+                for (total, sum) in total.iter_mut().zip(sum) {
                     *total = sum.mul_add(value, *total);
                 }
             }

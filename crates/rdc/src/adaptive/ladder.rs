@@ -2,7 +2,7 @@
 
 use depmeter_features::adaptive::Level;
 use depmeter_stattests::HarmonicMean;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2};
 
 use super::null::NullMoments;
 
@@ -99,8 +99,17 @@ pub(super) fn relative_statistic(statistic: f64, null_mean: f64) -> f64 {
 
 /// The sum of each leading block.
 pub(super) fn cumulative(mut values: Array2<f64>) -> Array2<f64> {
-    for axis in [Axis(0), Axis(1)] {
-        values.accumulate_axis_inplace(axis, |before, sum| *sum += before);
+    let length = if values.is_standard_layout() { values.ncols() } else { values.nrows() };
+    let all = values.as_slice_memory_order_mut().expect("an owned array is contiguous");
+    let mut before: &[f64] = &[];
+    for line in all.chunks_exact_mut(length.max(1)) {
+        let mut sum = 0.0;
+        for value in line.iter_mut() {
+            sum += *value;
+            *value = sum;
+        }
+        line.iter_mut().zip(before).for_each(|(value, before)| *value += before);
+        before = line;
     }
     values
 }

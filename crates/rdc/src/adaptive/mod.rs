@@ -3,6 +3,7 @@
 mod curve;
 mod flag;
 mod given;
+mod glance;
 mod group;
 mod interaction;
 mod joint;
@@ -15,10 +16,11 @@ mod spans;
 mod strength;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
+    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
     Test, with_sides,
 };
 
@@ -267,6 +269,10 @@ impl PairMeasure for AdaptiveRdc {
             Some(pair) => Ok(pair.ladder.largest_statistic()),
             None => group::with_spans([x, y], |spans| spans.ladder.largest_statistic()),
         }
+    }
+
+    fn glances(&self, columns: &Sample<'_>, sides: [Range<usize>; 2]) -> Vec<Glance> {
+        glance::glances(columns, sides)
     }
 
     fn test_given(

@@ -237,13 +237,18 @@ impl ChiSquared {
 
     fn tail(&self) -> f64 {
         let variance = 2.0 / (9.0 * self.freedom);
-        let z = ((self.value / self.freedom).cbrt() - 1.0 + variance) / variance.sqrt();
+        let z = (cube_root(self.value / self.freedom) - 1.0 + variance) / variance.sqrt();
         if z < Self::QUICK_BELOW_Z && self.freedom > Self::QUICK_ABOVE_FREEDOM {
             tails::normal(z)
         } else {
             tails::chi_squared(self.value, self.freedom)
         }
     }
+}
+
+/// Twice as fast as `cbrt`, which rounds the last bit correctly.
+fn cube_root(value: f64) -> f64 {
+    (value.abs().ln() / 3.0).exp().copysign(value)
 }
 
 #[test]

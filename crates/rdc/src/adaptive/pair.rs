@@ -1,6 +1,7 @@
 //! Two single columns.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use depmeter_features::adaptive::{
     Basis, Categories, Cells, Explained, Level, Ordered, SortedBasis,
@@ -25,7 +26,7 @@ const MIN_FLAG_SHARE: f64 = 0.5;
 #[derive(Clone, Debug)]
 pub(super) enum Variable {
     /// Numbers, or two categories.
-    Ordered(Basis),
+    Ordered(Arc<Basis>),
     Nominal(Categories),
 }
 
@@ -34,7 +35,7 @@ impl Variable {
         if is_categorical && column.distinct() > 2 {
             Self::Nominal(Categories::new(column))
         } else {
-            Self::Ordered(Basis::new(column, false))
+            Self::Ordered(Basis::shared(column))
         }
     }
 
@@ -252,7 +253,7 @@ impl<'p> Pair<'p> {
                     }
                 };
                 let [f, g] = [0, 1].map(|side| bases[side].transform(&directions[side]));
-                cells.visit(|cell| influence.add(f[cell.bins[0]], g[cell.bins[1]], cell.count));
+                influence = Influence::of_power_sums(cells.power_sums([&f, &g]));
             }
             (Sums::Mixed { side, other, .. }, Source::Feature { feature, .. }) => {
                 let of_bin = other.basis.transform(&unit(feature));
@@ -273,9 +274,8 @@ impl<'p> Pair<'p> {
     fn curve(&self, &Explanation { side, ref level, .. }: &Explanation) -> Shape {
         let Sums::Ordered { bases, cells, .. } = &self.sums else { return Shape::Groups };
         let feature = bases[1 - side].transform(&unit(0));
-        let sizes = bases[side].bins.sizes.iter();
-        let mut bins: Vec<Stretch> = sizes.map(|&rows| Stretch { sum: 0.0, rows }).collect();
-        cells.visit(|cell| bins[cell.bins[side]].sum += cell.count * feature[cell.bins[1 - side]]);
+        let sums = cells.sums_by_bin(side, &feature).into_iter().zip(&bases[side].bins.sizes);
+        let bins: Vec<Stretch> = sums.map(|(sum, &rows)| Stretch { sum, rows }).collect();
         // The bins may be too wide for a rare flag, and then no curve of them explains its share.
         let of_bins = bins.iter().map(|bin| bin.sum * bin.sum / bin.rows).sum::<f64>();
         let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));

@@ -195,6 +195,15 @@ impl Influence {
         }
     }
 
+    /// From the sum of fᵃ·gᵇ at `[a][b]`.
+    pub(super) fn of_power_sums(sums: [[f64; 5]; 5]) -> Self {
+        Self {
+            rows: sums[0][0],
+            second: std::array::from_fn(|b| sums[2 - b][b]),
+            fourth: std::array::from_fn(|b| sums[4 - b][b]),
+        }
+    }
+
     pub(super) fn of_rows(f: &[f64], g: &[f64]) -> Self {
         let mut influence = Self::default();
         for (&f, &g) in f.iter().zip(g) {
