@@ -231,7 +231,8 @@ fn wide(rows: usize) -> Vec<Series<'static>> {
                 _ => value,
             }
         };
-        let series = Series::floats("x", Vec::from_iter(factors[index % 20].iter().map(value))).unwrap();
+        let series =
+            Series::floats("x", Vec::from_iter(factors[index % 20].iter().map(value))).unwrap();
         if index.is_multiple_of(100) { series.to_categories() } else { series }
     };
     (0..450).map(column).collect()
@@ -241,15 +242,24 @@ fn wide(rows: usize) -> Vec<Series<'static>> {
 fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
     let frame = Frame::new(wide(90)).unwrap();
     let all = Pairs::default().run(&AdaptiveRdc, &frame).unwrap().pairs;
-    for (top, fdr) in [(Some(50), None), (Some(9000), None), (Some(2000), Some(0.01)), (None, Some(0.01))] {
+    for (top, fdr) in
+        [(Some(50), None), (Some(9000), None), (Some(2000), Some(0.01)), (None, Some(0.01))]
+    {
         let found = Pairs::default().top(top).fdr(fdr).run(&AdaptiveRdc, &frame).unwrap().pairs;
         // A q-value may be off by 1%, so one that near to the rate may fall on either side.
         let is_clear = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value <= Some(0.98 * fdr));
-        let expected: Vec<&Pair> = all.iter().filter(is_clear).take(top.map_or(usize::MAX, |top| if fdr.is_some() { top * 9 / 10 } else { top })).collect();
+        let expected: Vec<&Pair> = all
+            .iter()
+            .filter(is_clear)
+            .take(top.map_or(usize::MAX, |top| if fdr.is_some() { top * 9 / 10 } else { top }))
+            .collect();
         let mut found = found.iter();
         for pair in expected {
             let same = found.find(|own| (own.x, own.y) == (pair.x, pair.y)).expect("in order");
-            assert_eq!((&same.score, same.p_value, same.detail), (&pair.score, pair.p_value, pair.detail));
+            assert_eq!(
+                (&same.score, same.p_value, same.detail),
+                (&pair.score, pair.p_value, pair.detail)
+            );
             let ratio = same.q_value.unwrap() / pair.q_value.unwrap();
             assert!((ratio - 1.0).abs() < 0.01 || pair.q_value < Some(1e-6), "{pair:?}: {ratio}");
         }

@@ -9,7 +9,6 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 const OF_RANKS: [&str; 11] =
     ["ardc", "rdc", "mwp", "ksp", "spearman", "kendall", "chsic", "mic", "xi", "ms", "hics"];
-const OF_ROW_ORDER: &str = "cmi";
 
 /// Rounding, as RDC's rank cut at 1e-7 magnifies it.
 const TOLERANCE: f64 = 1e-7;
@@ -41,7 +40,9 @@ fn is_ordinary(data: &Columns) -> bool {
 
 fn score(measure: &Measure, data: &Columns) -> Result<f64, Error> {
     let score = measure.pair().score(&data[0], &data[1]);
-    assert!(score.is_ok() || !is_ordinary(data), "{measure}: {score:?}");
+    let is_tied = data.iter().any(|values| Ranking::new(values).unwrap().has_ties());
+    let is_excused = !is_ordinary(data) || (is_tied && measure.about().name == "ii");
+    assert!(score.is_ok() || is_excused, "{measure}: {score:?}");
     score
 }
 
@@ -124,9 +125,7 @@ fn the_order_of_the_rows_is_immaterial() {
             (data[0][a], data[1][a]).partial_cmp(&(data[0][b], data[1][b])).unwrap()
         });
         let sorted = data.clone().map(|values| order.iter().map(|&row| values[row]).collect());
-        for measure in
-            Measure::all().into_iter().filter(|measure| measure.about().name != OF_ROW_ORDER)
-        {
+        for measure in Measure::all() {
             assert_alike(&measure, score(&measure, &data), score(&measure, &sorted));
         }
     });

@@ -166,7 +166,8 @@ impl<'p> Pairs<'p> {
         let is_wanted = |&(y, x): &(usize, usize)| {
             (x < y || (self.target == Some(y) && x != y)) && !is_glanced[place(x, y)]
         };
-        let wanted: Vec<(usize, usize)> = iproduct!(ys.clone(), xs.clone()).filter(is_wanted).collect();
+        let wanted: Vec<(usize, usize)> =
+            iproduct!(ys.clone(), xs.clone()).filter(is_wanted).collect();
         let pairs = wanted.into_par_iter().map(|(y, x)| {
             counter.step()?;
             self.pair(tester, frame, x, y)

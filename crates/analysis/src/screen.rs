@@ -70,7 +70,9 @@ impl Screen {
 
     /// Whether it lists so few of its pairs that a quick look at all of them pays.
     pub(crate) fn is_selective(&self) -> bool {
-        self.total >= MANY_PAIRS && (self.fdr.is_some() || self.top.is_some_and(|top| 4 * (top as u128) < self.total.into()))
+        self.total >= MANY_PAIRS
+            && (self.fdr.is_some()
+                || self.top.is_some_and(|top| 4 * (top as u128) < self.total.into()))
     }
 
     /// The standard errors by which a bound lies below its score.
@@ -109,7 +111,8 @@ impl Screen {
                 glances.select_nth_unstable_by(count, |a, b| a.p_value.total_cmp(&b.p_value));
             }
             let rest = glances.split_off(count.min(glances.len()));
-            let scored = |glance: &Glance| Ok(Pair { glanced: Some(glance.p_value), ..score(glance)? });
+            let scored =
+                |glance: &Glance| Ok(Pair { glanced: Some(glance.p_value), ..score(glance)? });
             self.keep(glances.par_iter().map(scored).collect::<Result<_, Error>>()?, false)?;
             glances = rest;
         }
@@ -124,7 +127,10 @@ impl Screen {
         let (mut bound, mut p_value, mut rival) = (0.0, 1.0, 0.0);
         if let Some(top) = self.top.filter(|top| (1..=self.kept.len()).contains(top)) {
             let last = self.kept.select_nth_unstable_by(top - 1, Pair::rank).1;
-            (bound, p_value) = (last.bound, last.p_value.filter(|_| last.detail.interval.is_some()).unwrap_or(1.0));
+            (bound, p_value) = (
+                last.bound,
+                last.p_value.filter(|_| last.detail.interval.is_some()).unwrap_or(1.0),
+            );
             let weakest = self.kept[..top].iter().filter_map(Pair::counted).fold(0.0, f64::max);
             if self.fdr.is_some_and(|fdr| weakest > fdr * top as f64 / self.total as f64) {
                 rival = weakest;
@@ -156,7 +162,8 @@ impl Screen {
 
     fn keep(&mut self, mut pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
         let (z, highest, is_listed) = (self.z(), self.highest(), self.fdr.is_none());
-        let may_pass = |pair: &Pair| is_listed || pair.counted().is_some_and(|p_value| p_value <= highest);
+        let may_pass =
+            |pair: &Pair| is_listed || pair.counted().is_some_and(|p_value| p_value <= highest);
         pairs.retain(may_pass);
         pairs.par_iter_mut().with_min_len(1000).for_each(|pair| pair.set_bound(z));
         let is_beyond =
@@ -190,7 +197,9 @@ impl Screen {
                 self.kept.select_nth_unstable_by(top, Pair::rank);
                 self.kept.truncate(top);
             }
-            (Some(top), Some(_)) if self.kept.len() > 2 * top.min(MAX_KEPT as usize).max(self.pruned) => {
+            (Some(top), Some(_))
+                if self.kept.len() > 2 * top.min(MAX_KEPT as usize).max(self.pruned) =>
+            {
                 self.drop_dominated(top);
                 self.pruned = self.kept.len();
             }
@@ -232,7 +241,9 @@ impl Screen {
         let highest = self.highest();
         let q_values = self.p_values.q_values(0);
         if self.fdr.is_some_and(|fdr| highest < fdr && q_values.of(highest) <= fdr) {
-            return Err(Error::table("there are more discoveries than a result can hold; keep only the top ones"));
+            return Err(Error::table(
+                "there are more discoveries than a result can hold; keep only the top ones",
+            ));
         }
         for pair in &mut self.kept {
             let q_value = pair.counted().map(|p_value| q_values.of(p_value));

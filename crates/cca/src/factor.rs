@@ -63,6 +63,7 @@ impl Factor {
             let mut factor = Self { rows, triangle: Array2::zeros((width, width)) };
             let mut buffer = vec![0.0; width * BLOCK_ROWS];
             for first in (start..end).step_by(BLOCK_ROWS) {
+                depmeter_simd::interrupt::checkpoint();
                 let len = BLOCK_ROWS.min(end - first);
                 let block = &mut buffer[..width * len];
                 block[..len].fill(1.0);

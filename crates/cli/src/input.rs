@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use depmeter::table::{DateOrder, Decimal, Reader, Table};
+use depmeter::table::{DateOrder, Decimal, Reader, Sampling, Table};
 use depmeter::{Scope, Spelling, Study};
 use same_file::Handle;
 
@@ -19,6 +19,8 @@ pub(crate) struct Named<'n> {
     pub(crate) against: &'n [String],
     pub(crate) given: &'n [String],
     pub(crate) target: Option<&'n str>,
+    /// Whether the command takes the rows as a series in any case.
+    pub(crate) is_series: bool,
     pub(crate) output: Option<&'n Path>,
 }
 
@@ -29,6 +31,9 @@ pub(crate) struct Source {
     /// Leave these columns out
     #[arg(long, value_name = "COLS")]
     exclude: Vec<String>,
+    /// Read only a seeded sample of at most so many rows, keeping groups and stretches of time whole
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
     /// Take each row as a separate observation [default: find out]
     #[arg(long, conflicts_with_all = ["ordered", "time", "group"], help_heading = "How the rows relate")]
     independent: bool,
@@ -148,7 +153,14 @@ impl Source {
         common: &Common,
     ) -> Result<(Table<'static>, Scope)> {
         named.output.map_or(Ok(()), |output| ensure_apart(&self.file, output))?;
-        let mut reader = self.reading.reader(common)?;
+        let sampling = |rows: u32| Sampling {
+            rows: rows as usize,
+            seed: common.seed,
+            group: self.group.clone(),
+            ordered: self.ordered || self.time.is_some() || named.is_series,
+            independent: self.independent,
+        };
+        let mut reader = self.reading.reader(common)?.sample(self.sample.map(sampling));
         if named.columns.is_empty() {
             reader = self.exclude.iter().fold(reader, |reader, list| reader.exclude(list));
         } else {

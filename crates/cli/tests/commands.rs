@@ -185,7 +185,7 @@ fn a_file_past_the_limit_is_refused_unread() {
     file.as_file().set_len(4_000_000_001).unwrap();
     let output = transcript("", &[&format!("pairs {}", file.path().display())]);
     assert!(
-        output.contains("more than 4000000000 bytes, which is the limit\n[exit 1]"),
+        output.contains("4000000000 bytes, which is the limit; read a part of it with --sample"),
         "{output}"
     );
 }

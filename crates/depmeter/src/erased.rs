@@ -4,8 +4,8 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side, Test,
-    with_sides,
+    Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
+    Test, with_sides,
 };
 
 type AnySummary = Box<dyn Any + Send + Sync>;

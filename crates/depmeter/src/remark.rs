@@ -186,6 +186,9 @@ impl Spelling {
             table::Error::NotText { .. } => {
                 format!("save it as CSV in UTF-8, or pass {}", self.name("encoding"))
             }
+            table::Error::TooLarge { what: "cells" | "bytes", .. } => {
+                format!("read a part of it with {}", self.option("sample", 1_000_000))
+            }
             table::Error::WhichTable { .. } => format!("name one with {}", self.name("sheet")),
             _ => return error.into(),
         };

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PARALLEL_ROWS, Sample,
-    Significance, Test,
+    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PARALLEL_ROWS,
+    Sample, Significance, Test,
 };
 
 /// The work of a measure that does not state its own.

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use crate::permutation::SimulatedNull;
 use crate::related::{self, Prepared, Verdict};
 use crate::{
-    Error, Frame, Glance, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance, Structure, Test,
-    with_sides,
+    Error, Frame, Glance, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance,
+    Structure, Test, with_sides,
 };
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
@@ -158,8 +158,11 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let series = self.frame.series();
         let is_complete = |column: usize| !series[column].has_gaps();
         let mut glances = self.measure.glances(self.frame.filled(), sides);
-        if *self.frame.structure() != Structure::Independent || !(0..series.len()).all(is_complete) {
-            glances.retain(|&Glance { x, y, .. }| is_complete(x) && is_complete(y) && !self.has_memory(&[x], &[y]));
+        if *self.frame.structure() != Structure::Independent || !(0..series.len()).all(is_complete)
+        {
+            glances.retain(|&Glance { x, y, .. }| {
+                is_complete(x) && is_complete(y) && !self.has_memory(&[x], &[y])
+            });
         }
         glances
     }

@@ -11,11 +11,6 @@ use crate::pictures::destination;
 use crate::table::Table;
 use crate::work::Options;
 
-/// A score cannot be interrupted. One that takes this many nanoseconds, and this many for each
-/// cell, works on a copy that costs next to nothing beside it, so that Ctrl-C need not wait.
-const SLOW: f64 = 5e8;
-const SLOW_A_CELL: f64 = 500.0;
-
 #[derive(FromPyObject)]
 pub(crate) struct Keep {
     top: Option<usize>,
@@ -70,16 +65,7 @@ pub(crate) fn score<'py>(
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
     let answer = move |study: &Study<'_>| study.score(&[NamedMeasure::from(measure)]);
-    let [rows, width] = table.shape();
-    if measure.work(rows, width) <= SLOW.max(SLOW_A_CELL * (rows * width) as f64) {
-        return ask(py, &table, &options, answer, |study, _| plot::sides(study));
-    }
-    let study = table.study()?;
-    let study = options.run(py, |_| Ok(study()?.into_owned()))?;
-    let settings = options.clone();
-    let findings =
-        options.run_owned(py, move |progress| answer(&settings.apply(study, progress)))?;
-    Ok(Findings::new(py, findings))
+    ask(py, &table, &options, answer, |study, _| plot::sides(study))
 }
 
 #[pyfunction]

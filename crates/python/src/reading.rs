@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use depmeter::Spelling;
-use depmeter::table::{self, DateOrder, Decimal, Reader};
+use depmeter::table::{self, DateOrder, Decimal, Reader, Sampling};
 use pyo3::prelude::*;
 
 use crate::value_error;
@@ -23,6 +23,16 @@ pub(crate) struct Reading {
     decimal: Option<String>,
     dates: Option<String>,
     sheet: Option<String>,
+    sample: Option<Sample>,
+}
+
+#[derive(FromPyObject)]
+struct Sample {
+    rows: usize,
+    seed: u64,
+    group: Option<String>,
+    ordered: bool,
+    independent: bool,
 }
 
 impl Reading {
@@ -42,7 +52,11 @@ impl Reading {
                 return Err(value_error("dates must be day-first, month-first or year-first"));
             }
         };
+        let sampling = |&Sample { rows, seed, ref group, ordered, independent }: &Sample| {
+            Sampling { rows, seed, group: group.clone(), ordered, independent }
+        };
         let mut reader = Reader::default()
+            .sample(self.sample.as_ref().map(sampling))
             .separator(self.separator.as_deref())
             .map_err(value_error)?
             .encoding(self.encoding.clone())

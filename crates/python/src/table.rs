@@ -2,7 +2,7 @@
 
 use depmeter::table::{self, Reader};
 use depmeter::{Column, Error, Scope, Series, Study};
-use numpy::{IntoPyArray, PyReadonlyArray1, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
@@ -48,18 +48,6 @@ enum Values<'py> {
 type Build<'t> = Box<dyn FnOnce(&Reader) -> Result<table::Column<'t>, Error> + Send + 't>;
 
 impl Table<'_> {
-    /// The rows and the columns.
-    pub(crate) fn shape(&self) -> [usize; 2] {
-        let rows = self.arrays.first().map_or(0, |array| match &array.values {
-            Some(Values::Floats(values)) => values.len(),
-            Some(Values::Integers(values)) => values.len(),
-            Some(Values::Codes(codes)) => codes.len(),
-            Some(Values::Text(cells)) => cells.len(),
-            None => 0,
-        });
-        [rows, self.columns.len() + self.against.len()]
-    }
-
     /// The rest of the reading, which needs no GIL.
     pub(crate) fn table<'t>(
         &'t self,
@@ -73,6 +61,9 @@ impl Table<'_> {
                 builds.into_par_iter().map(|build| build(&reader)).collect::<Result<_, _>>()?;
             let mut table = table::Table::new(columns, "arrays");
             reader.interpret(&mut table, reading.is_frame);
+            if file.is_none() {
+                table = reader.sampled(table)?;
+            }
             if let Some(file) = file {
                 table = table::Table {
                     columns: [file.columns.clone(), table.columns].concat(),

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use depmeter::{Error, Measure, Progress, Study};
+use depmeter::{Error, Measure, Progress, Study, interrupt};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -31,50 +31,43 @@ impl Options {
     }
 
     /// A pool for one call. A lasting one would have no threads in a forked process.
-    fn pool(&self) -> PyResult<ThreadPool> {
+    fn pool(&self, is_cancelled: Arc<AtomicBool>) -> PyResult<ThreadPool> {
         Error::check_range("threads", 1..=1024, self.threads.unwrap_or(1)).map_err(value_error)?;
-        ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build().map_err(value_error)
+        ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0))
+            .start_handler(move |_| interrupt::watch(Arc::clone(&is_cancelled)))
+            .build()
+            .map_err(value_error)
     }
 
     pub(crate) fn apply<'s>(&self, study: Study<'s>, progress: Progress<'s>) -> Study<'s> {
         study.seed(self.seed).permutations(self.permutations).progress(progress)
     }
 
-    /// Runs a job that borrows its data. After Ctrl-C it waits for the job's next look at its
-    /// callback.
+    /// Runs a job. After Ctrl-C it waits until the job has seen its callback or a checkpoint.
     pub(crate) fn run<R: Send>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(Progress<'_>) -> Result<R, Error> + Send,
     ) -> PyResult<R> {
-        let is_cancelled = &AtomicBool::new(false);
+        let is_cancelled = &Arc::new(AtomicBool::new(false));
         let (sender, receiver) = channel();
-        self.pool()?.in_place_scope(|scope| {
+        self.pool(Arc::clone(is_cancelled))?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(perform(is_cancelled, job))));
             wait(py, receiver, is_cancelled)
         })
     }
-
-    /// Runs a job that owns its data, and that Ctrl-C can therefore leave behind.
-    pub(crate) fn run_owned<R: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        job: impl FnOnce(Progress<'_>) -> Result<R, Error> + Send + 'static,
-    ) -> PyResult<R> {
-        let is_cancelled = Arc::new(AtomicBool::new(false));
-        let (sender, receiver) = channel();
-        let flag = Arc::clone(&is_cancelled);
-        let pool = self.pool()?;
-        std::thread::spawn(move || drop(sender.send(pool.install(|| perform(&flag, job)))));
-        wait(py, receiver, &is_cancelled)
-    }
 }
 
-fn perform<R>(is_cancelled: &AtomicBool, job: impl FnOnce(Progress<'_>) -> R) -> R {
-    job(&|_, _| match is_cancelled.load(Ordering::Relaxed) {
+fn perform<R>(
+    is_cancelled: &AtomicBool,
+    job: impl FnOnce(Progress<'_>) -> Result<R, Error>,
+) -> Result<R, Error> {
+    let progress = |_, _| match is_cancelled.load(Ordering::Relaxed) {
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
-    })
+    };
+    interrupt::catch(|| job(&progress)).unwrap_or(Err(Error::Cancelled))
 }
 
 fn wait<R: Send>(

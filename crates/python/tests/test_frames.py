@@ -122,3 +122,20 @@ def test_a_monitor_takes_categories_a_clock_and_a_bad_cell():
         ("alarm: t", "missing"),
     ]
     assert events[1].since == "2026-01-02 09:20:00"
+
+
+@pytest.mark.parametrize("key", ["patient_id", "day", "other"])
+def test_a_sample_of_parquet_equals_that_of_its_frame(key, tmp_path):
+    rows = np.arange(30_000)
+    x, noise = np.random.default_rng(0).normal(size=(2, len(rows)))
+    keys = {
+        "patient_id": [f"p{row // 10}" for row in rows],
+        "day": pd.to_datetime(rows + 10_000, unit="D"),
+        "other": noise[::-1],
+    }
+    frame = pd.DataFrame({key: keys[key], "x": x, "y": np.where(x > 2, np.nan, x + noise)})
+    frame.to_parquet(tmp_path / "table.parquet", row_group_size=7000)
+    settings = {"columns": ["x", "y"], "sample": 1600, "seed": 3}
+    of_file = depmeter.pairs(tmp_path / "table.parquet", **settings)[0]
+    of_frame = depmeter.pairs(frame, **settings).iloc[0]
+    assert (of_file.n, of_file.score) == (of_frame.n, of_frame.score) and 1450 < of_file.n < 1600

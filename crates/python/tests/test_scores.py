@@ -5,6 +5,7 @@ import doctest
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 from pathlib import Path
 
@@ -142,3 +143,20 @@ def test_categories_keep_their_declared_order():
         pl.Series(["b"] * 3 + ["a"] * 3, dtype=pl.Categorical).reverse(),
     ):
         assert depmeter.score(two, rising, "spearman").score == pytest.approx(expected)
+
+
+def test_ctrl_c_stops_one_slow_score_and_leaves_no_work_behind():
+    # MIC of so many rows is a single score of about a minute.
+    x, y = np.random.default_rng(0).normal(size=(2, 190_000))
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        depmeter.score(x, y, "mic", permutations=0)
+    before = time.process_time()
+    time.sleep(0.5)
+    assert time.process_time() - before < 0.25
+
+
+def test_a_missing_p_value_says_why():
+    x, y = np.random.default_rng(0).normal(size=(2, 5000))
+    result = depmeter.score(x, y, "hsic")
+    assert result.p_value is None and "permutations=" in result.note

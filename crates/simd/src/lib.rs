@@ -13,6 +13,7 @@
 //! ```
 
 mod dispatch;
+pub mod interrupt;
 mod linear;
 mod maths;
 

@@ -53,6 +53,7 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
 ///
 /// If the lengths differ, or `sums` is too short.
 pub fn add_products(left: &[&[f64]], right: &[&[f64]], sums: &mut [f64]) {
+    crate::interrupt::checkpoint();
     crate::vectorize!(simd => for (start, right_part) in (0..).step_by(UNROLL).zip(right.chunks(UNROLL)) {
         let four = std::array::from_fn(|at| right_part[at.min(right_part.len() - 1)]);
         for (first, pair) in (0..).step_by(2).zip(left.chunks(2)) {

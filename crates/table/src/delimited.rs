@@ -1,14 +1,16 @@
 //! Delimited text: the layout from its head, and then its blocks in parallel.
 
 use std::io::Read;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::decode::{BLOCK, Text};
 use crate::grid::{Batch, Grid, Plan};
-use crate::layout::{HEAD_ROWS, Layout, Record};
+use crate::layout::{HEAD_ROWS, Layout, Record, Role};
 use crate::reader::{MAX_BYTES, check_size};
+use crate::sampling::{Drawn, Pool, Unit};
 use crate::source::Packed;
 use crate::split::{Dialect, count_lines};
-use crate::{Error, Reader, Table};
+use crate::{Error, Reader, Sampling, Table};
 
 /// The most bytes in a row: 300 for each of the most columns.
 const MAX_ROW: u64 = 60_000_000;
@@ -33,6 +35,7 @@ struct Blocks<R> {
     /// What has been read and is in no block yet.
     rest: String,
     line: u64,
+    most_bytes: u64,
 }
 
 impl<R: Read> Blocks<R> {
@@ -48,7 +51,7 @@ impl<R: Read> Blocks<R> {
         if self.text.is_damaged || memchr::memchr(0, &self.rest.as_bytes()[before..]).is_some() {
             return Err(Error::NotText { encoding: self.text.encoding().name() });
         }
-        Error::check_limit("bytes", MAX_BYTES, self.text.bytes_read)
+        Error::check_limit("bytes", self.most_bytes, self.text.bytes_read)
     }
 
     fn next(&mut self, dialect: Dialect) -> Result<Option<Block>, Error> {
@@ -65,6 +68,35 @@ impl<R: Read> Blocks<R> {
 
     fn take(&mut self, count: usize, dialect: Dialect) -> Result<Vec<Block>, Error> {
         std::iter::from_fn(|| self.next(dialect).transpose()).take(count).collect()
+    }
+
+    /// Parses all blocks in parallel, and hands the results over in their order.
+    fn parse_all<P: Send>(
+        &mut self,
+        dialect: Dialect,
+        parse: impl Fn(&Block) -> P + Sync,
+        mut take: impl FnMut(P) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let threads = rayon::current_num_threads();
+        let count = if threads == 1 { 1 } else { BLOCKS_A_THREAD * threads };
+        let mut next = self.take(count, dialect)?;
+        while !next.is_empty() {
+            let current = std::mem::take(&mut next);
+            let mut parsed: Vec<Option<P>> = current.iter().map(|_| None).collect();
+            // The next blocks are read while these are parsed.
+            next = rayon::in_place_scope(|scope| {
+                for (parsed, block) in parsed.iter_mut().zip(&current) {
+                    if threads == 1 {
+                        *parsed = Some(parse(block));
+                    } else {
+                        scope.spawn(|_| *parsed = Some(parse(block)));
+                    }
+                }
+                self.take(count, dialect)
+            })?;
+            parsed.into_iter().flatten().try_for_each(&mut take)?;
+        }
+        Ok(())
     }
 }
 
@@ -106,7 +138,8 @@ pub(crate) fn read(
     mut again: Option<&Packed<'_>>,
 ) -> Result<Table<'static>, Error> {
     let text = Text::new(input, reader.encoding.as_deref())?;
-    let mut blocks = Blocks { text, rest: String::new(), line: 1 };
+    let most_bytes = if reader.sampling.is_some() { u64::MAX } else { MAX_BYTES };
+    let mut blocks = Blocks { text, rest: String::new(), line: 1, most_bytes };
     // Even the widest rows must be several, to show a layout.
     while !blocks.text.has_ended
         && (blocks.rest.len() < HEAD_BYTES || count_lines(blocks.rest.as_bytes()) < 10)
@@ -120,42 +153,93 @@ pub(crate) fn read(
     check_width(&blocks.rest[..whole], reader)?;
     let (dialect, layout, rows) = head(reader, &blocks.rest[..whole])?;
     let plan = Plan::new(reader, layout, &rows, blocks.text.has_ended);
-    let parse = |block: &Block| {
-        let mut batch = Batch::new(&plan);
-        dialect.split(&block.text, block.line, |row| batch.push(&plan, &row));
-        batch
-    };
-
-    let mut grid = Grid::new(&plan);
-    let threads = rayon::current_num_threads();
-    let count = if threads == 1 { 1 } else { BLOCKS_A_THREAD * threads };
-    let mut next = blocks.take(count, dialect)?;
-    while !next.is_empty() {
-        let current = std::mem::take(&mut next);
-        let mut batches: Vec<Option<Batch>> = current.iter().map(|_| None).collect();
-        // The next blocks are read while these are parsed.
-        next = rayon::in_place_scope(|scope| {
-            for (batch, block) in batches.iter_mut().zip(&current) {
-                if threads == 1 {
-                    *batch = Some(parse(block));
-                } else {
-                    scope.spawn(|_| *batch = Some(parse(block)));
-                }
-            }
-            blocks.take(count, dialect)
-        })?;
-        for batch in batches.into_iter().flatten() {
+    let (mut grid, mut sampled) = (Grid::new(&plan), None);
+    // A small table is read whole and sampled afterwards, so that its totals are still found.
+    if let Some(sampling) = reader.sampling.as_ref().filter(|_| !blocks.text.has_ended) {
+        sampled = sample(sampling, &plan, &mut blocks, dialect, &mut grid)?;
+    } else {
+        let parse = |block: &Block| {
+            let mut batch = Batch::new(&plan);
+            dialect.split(&block.text, block.line, |row| batch.push(&plan, &row));
+            batch
+        };
+        blocks.parse_all(dialect, parse, |batch| {
             grid.append(batch)?;
-        }
-        if let Some(packed) = again.take_if(|_| grid.memory() > UNCHECKED_MEMORY) {
-            check_size(packed.count_lines()? as usize, plan.columns_read())?;
-        }
+            match again.take_if(|_| grid.memory() > UNCHECKED_MEMORY) {
+                Some(packed) => check_size(packed.count_lines()? as usize, plan.columns_read()),
+                None => Ok(()),
+            }
+        })?;
     }
     let mut form = dialect.name();
     if blocks.text.encoding() != encoding_rs::UTF_8 {
         form += &format!(" in {}", blocks.text.encoding().name());
     }
+    form.extend(sampled.map(|words| format!(", {words}")));
     grid.into_table(form)
+}
+
+/// What a sample sees of one block.
+#[derive(Default)]
+struct Seen {
+    drawn: Vec<Drawn<Box<str>>>,
+    rows: u64,
+    /// The line of its last row that is no note.
+    last_line: u64,
+    error: Option<Error>,
+}
+
+/// Puts a sample of the rows into the grid. Returns the words that say so, if any were left out.
+fn sample(
+    sampling: &Sampling,
+    plan: &Plan<'_>,
+    blocks: &mut Blocks<impl Read>,
+    dialect: Dialect,
+    grid: &mut Grid<'_>,
+) -> Result<Option<String>, Error> {
+    let (layout, bar) = (&plan.layout, AtomicU64::new(u64::MAX));
+    let parse = |block: &Block| {
+        let (mut seen, bar) = (Seen::default(), bar.load(Ordering::Relaxed));
+        dialect.split(&block.text, block.line, |row| {
+            match (layout.role(&row), layout.check_width(&row)) {
+                (Role::Data, Err(error)) => drop(seen.error.get_or_insert(error)),
+                (role @ (Role::Data | Role::Note), Ok(())) => {
+                    seen.rows += 1;
+                    seen.last_line = if role == Role::Data { row.line } else { seen.last_line };
+                    let group = if let Unit::Group(column) = plan.unit {
+                        row.cells[column].text()
+                    } else {
+                        "".into()
+                    };
+                    let ticket = sampling.ticket(plan.unit, row.line, group.as_bytes());
+                    if ticket < bar {
+                        seen.drawn.push(Drawn {
+                            ticket,
+                            row: row.line,
+                            content: plan.joined(&row),
+                        });
+                    }
+                }
+                _ => {}
+            }
+        });
+        seen
+    };
+    let (mut pool, mut rows, mut last_line) = (Pool::new(sampling.rows), 0, 0);
+    blocks.parse_all(dialect, parse, |seen: Seen| {
+        seen.drawn.into_iter().for_each(|drawn| pool.offer(drawn));
+        bar.store(pool.bar, Ordering::Relaxed);
+        (rows, last_line) = (rows + seen.rows, last_line.max(seen.last_line));
+        check_size(sampling.rows.min(rows as usize), plan.columns_read())?;
+        seen.error.map_or(Ok(()), Err)
+    })?;
+    let (drawn, words) = pool.finish(plan.unit, &layout.names, rows)?;
+    let mut batch = Batch::new(plan);
+    for drawn in drawn.into_iter().filter(|drawn| drawn.row <= last_line) {
+        batch.push_joined(drawn.row, &drawn.content);
+    }
+    grid.append(batch)?;
+    Ok(words)
 }
 
 /// Refuses a row with too many cells before they take memory.

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::cells::{Cells, Quick};
 use crate::layout::{Layout, Record, Role, skipped};
 use crate::reader::check_size;
+use crate::sampling::Unit;
 use crate::split::Row;
 use crate::typing::{Draft, Typing};
 use crate::{Column, Decimal, Error, Reader, Table, totals};
@@ -16,6 +17,8 @@ pub(crate) struct Plan<'p> {
     columns: Vec<Planned>,
     /// The decimal mark of the head's columns that show one, if they agree.
     usual: Option<Decimal>,
+    /// What a sample keeps whole.
+    pub(crate) unit: Unit,
 }
 
 struct Planned {
@@ -54,7 +57,24 @@ impl<'p> Plan<'p> {
                 columns.push(Planned { index, quick: draft.quick });
             }
         }
-        Self { reader, layout, columns, usual }
+        let mut heads = vec![None; layout.names.len()];
+        for (draft, &index) in drafts.into_iter().zip(&layout.columns) {
+            heads[index] = draft.series.ok();
+        }
+        let unit = reader
+            .sampling
+            .as_ref()
+            .map_or(Unit::Row, |sampling| sampling.unit(&layout.names, &heads));
+        Self { reader, layout, columns, usual, unit }
+    }
+
+    /// The cells of a row that are read, each ended by a character that text cannot hold.
+    pub(crate) fn joined(&self, row: &Row<'_, '_>) -> Box<str> {
+        let mut joined = String::new();
+        self.columns
+            .iter()
+            .for_each(|column| joined.extend([&row.cells[column.index].text(), "\0"]));
+        joined.into()
     }
 
     pub(crate) fn columns_read(&self) -> usize {
@@ -107,6 +127,13 @@ impl Batch {
                 }
             }
         }
+    }
+
+    /// Takes a row of data as [`Plan::joined`] gives it.
+    pub(crate) fn push_joined(&mut self, line: u64, joined: &str) {
+        self.end_notes();
+        self.lines.push(line);
+        self.columns.iter_mut().zip(joined.split('\0')).for_each(|(cells, text)| cells.push(text));
     }
 
     /// A row of data follows, so the notes before it were data too.
@@ -196,7 +223,7 @@ impl<'g> Grid<'g> {
     }
 
     pub(crate) fn into_table(self, form: String) -> Result<Table<'static>, Error> {
-        let Plan { reader, layout, columns: planned, usual } = self.plan;
+        let Plan { reader, layout, columns: planned, usual, .. } = self.plan;
         let Batch { mut columns, lines, comments, whole_notes, short_notes, .. } = self.all;
         let rows = lines.rows - whole_notes;
         if rows == 0 {

@@ -37,6 +37,7 @@ mod number;
 mod numerals;
 mod parquet;
 mod reader;
+mod sampling;
 mod source;
 mod split;
 mod stream;
@@ -53,6 +54,7 @@ pub use names::{Names, listed};
 pub use note::Note;
 pub use number::Decimal;
 pub use reader::Reader;
+pub use sampling::Sampling;
 pub use stream::{Kind, Stream};
 pub use time::DateOrder;
 

@@ -11,7 +11,8 @@ use crate::missing::Missing;
 use crate::source::{Format, Packed, Stored, sniff};
 use crate::typing::Typing;
 use crate::{
-    Column, DateOrder, Decimal, Error, Note, Table, delimited, gaps, parquet, wanted, workbook,
+    Column, DateOrder, Decimal, Error, Note, Sampling, Table, delimited, gaps, parquet, wanted,
+    workbook,
 };
 
 /// The most bytes in a file, once unpacked.
@@ -41,6 +42,7 @@ pub struct Reader {
     pub(crate) decimal: Option<Decimal>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) sheet: Option<String>,
+    pub(crate) sampling: Option<Sampling>,
 }
 
 impl Reader {
@@ -209,7 +211,9 @@ impl Reader {
         if !metadata.is_file() {
             return self.read(file);
         }
-        Self::check_length(metadata.len())?;
+        if self.sampling.is_none() {
+            Self::check_length(metadata.len())?;
+        }
         self.finish(self.read_stored(&Stored::File(path.to_owned()), sniff(file)?.0))
     }
 
@@ -247,7 +251,7 @@ impl Reader {
     }
 
     fn finish(&self, table: Result<Table<'static>, Error>) -> Result<Table<'static>, Error> {
-        let mut table = table?;
+        let mut table = self.sampled(table?)?;
         self.interpret(&mut table, true);
         Ok(table)
     }

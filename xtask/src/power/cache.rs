@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -10,6 +11,8 @@ use anyhow::{Context, Result};
 pub(super) struct Cache {
     cells: HashMap<String, f64>,
     file: File,
+    /// A hash of this program. A cell of any other may rest on a measure that has since changed.
+    program: String,
 }
 
 impl Cache {
@@ -25,7 +28,11 @@ impl Cache {
             line.split_once('\t')
                 .and_then(|(key, value)| Some((key.to_owned(), value.parse().ok()?)))
         };
-        let cells: HashMap<String, f64> = text.lines().filter_map(cell).collect();
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&std::fs::read(std::env::current_exe()?)?);
+        let program = format!("{:016x}", hasher.finish());
+        let own = text.lines().filter(|line| line.starts_with(&program));
+        let cells: HashMap<String, f64> = own.filter_map(cell).collect();
         if !cells.is_empty() {
             eprintln!(
                 "{} holds {} finished cells; delete it to compute them again.",
@@ -33,7 +40,7 @@ impl Cache {
                 cells.len()
             );
         }
-        Ok(Self { cells, file })
+        Ok(Self { cells, file, program })
     }
 
     /// One number for each measure. `compute` gets those that are not yet known.
@@ -43,9 +50,8 @@ impl Cache {
         measures: &[(&str, usize)],
         compute: impl FnOnce(&[(&str, usize)]) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        let key = |(name, samples): &(&str, usize)| {
-            format!("{} {cell} {name} {samples}", env!("CARGO_PKG_VERSION"))
-        };
+        let key =
+            |(name, samples): &(&str, usize)| format!("{} {cell} {name} {samples}", self.program);
         let missing: Vec<_> = measures
             .iter()
             .copied()

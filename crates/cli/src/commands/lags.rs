@@ -40,6 +40,7 @@ impl Lags {
                 columns,
                 against: &self.y,
                 output: self.plot.as_ref().map(Destination::path),
+                is_series: true,
                 ..Named::default()
             },
             common,

@@ -44,8 +44,8 @@ impl Score {
                 columns,
                 against: &self.y,
                 given: &self.given,
-                target: None,
                 output: self.plot.as_ref().map(Destination::path),
+                ..Named::default()
             },
             common,
         )?;

@@ -114,6 +114,7 @@ impl Points {
     fn visit(&self, mut visitor: impl FnMut(u64)) {
         let mut buffer = vec![0.0; self.rows + MAX_LANES];
         for row in 0..self.rows {
+            depmeter_simd::interrupt::checkpoint();
             let padded = &mut buffer[..row.next_multiple_of(MAX_LANES)];
             vectorize!(simd => self.squared_distances(simd, row, 0, padded));
             buffer[..row].iter().for_each(|squared| visitor(squared.to_bits()));

@@ -65,6 +65,7 @@ fn scan<S: Simd>(
         Strip { rows: [(); 2].map(|()| vec![0.0; x.rows + MAX_LANES]), ..Strip::default() };
     let (mut a_block, mut b_block) = ([0.0; BLOCK], [0.0; BLOCK]);
     for row in rows {
+        depmeter_simd::interrupt::checkpoint();
         let [mut ab, mut aa, mut bb, mut a_sum, mut b_sum] = [S::f64s::splat(simd, 0.0); 5];
         for first in (0..row).step_by(BLOCK) {
             let a = entries(simd, kernel, x, row, first, &mut a_block);

@@ -1,6 +1,6 @@
 //! Cumulative mutual information.
 
-use depmeter_measure::{Error, JointMeasure, Sample};
+use depmeter_measure::{DEFAULT_SEED, Error, JointMeasure, Random, Sample};
 
 use super::cumulative::Cumulative;
 use super::partition::Partition;
@@ -17,8 +17,8 @@ const MAX_WORK: u64 = 5_000_000_000;
 /// compare.
 ///
 /// With the columns by decreasing h, CMI = Σ max(0, h(Yₘ₊₁) − h(Yₘ₊₁ | Pₘ)), where Pₘ is a k-means
-/// clustering into 10 on the first m columns. Alone among the measures here it **depends on the
-/// order of the rows**, slightly, because the first pass of that clustering does.
+/// clustering into 10 on the first m columns. The first pass of that clustering depends on the
+/// order of the rows, so they are taken in a shuffled order that the data fix.
 ///
 /// **Cost.** O(n·d²), refused beyond 5e9/d² rows.
 ///
@@ -35,7 +35,8 @@ const MAX_WORK: u64 = 5_000_000_000;
 /// ```
 ///
 /// Nguyen, Müller, Vreeken, Keller and Böhm, SDM 2013. It follows their program, which orders the
-/// columns by h and not greedily.
+/// columns by h and not greedily. That takes the rows as they stand, and its score moves by about a
+/// tenth with their order.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cmi;
@@ -47,20 +48,24 @@ impl JointMeasure for Cmi {
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
         Error::check_cost("rows", MAX_WORK / (sample.width() as u64).pow(2), sample.rows())?;
-        let data = Cumulative::new(sample)?;
+        let sample = sample.with_canonical_columns();
+        let mut rows = sample.canonical_rows();
+        Random::new(DEFAULT_SEED, "cmi rows", 0).shuffle(&mut rows);
+        let data = Cumulative::new(&sample)?;
         let order = data.h_order();
         let columns: Vec<&[f64]> =
             order.iter().map(|&column| data.scale.columns[column].as_slice()).collect();
         let gain = |next: usize| {
-            (data.entropies[order[next]] - data.given(order[next], &cluster(&columns[..next])))
-                .max(0.0)
+            (data.entropies[order[next]]
+                - data.given(order[next], &cluster(&columns[..next], &rows)))
+            .max(0.0)
         };
         Ok(data.scale.in_data_units((1..order.len()).map(gain).sum()))
     }
 }
 
 /// Three passes of k-means from centres along a diagonal. The first moves them every √n rows.
-fn cluster(columns: &[&[f64]]) -> Partition {
+fn cluster(columns: &[&[f64]], order: &[u32]) -> Partition {
     let (rows, width) = (columns[0].len(), columns.len());
     let start = |(index, column): (usize, &&[f64])| {
         let mean = mean(column);
@@ -76,7 +81,7 @@ fn cluster(columns: &[&[f64]]) -> Partition {
     for pass in 0..3 {
         let mut sums = vec![[0.0; CLUSTERS]; width];
         let mut sizes = [0.0; CLUSTERS];
-        for (row, cell) in cells.iter_mut().enumerate() {
+        for (place, row) in order.iter().map(|&row| row as usize).enumerate() {
             let mut distances = [0.0; CLUSTERS];
             for (column, centres) in columns.iter().zip(&centres) {
                 distances
@@ -86,10 +91,10 @@ fn cluster(columns: &[&[f64]]) -> Partition {
             }
             let nearest = (1..CLUSTERS)
                 .fold(0, |best, next| if distances[next] < distances[best] { next } else { best });
-            *cell = nearest as u32;
+            cells[row] = nearest as u32;
             sizes[nearest] += 1.0;
             sums.iter_mut().zip(columns).for_each(|(sums, column)| sums[nearest] += column[row]);
-            if row == rows - 1 || (pass == 0 && row % interval == 0) {
+            if place == rows - 1 || (pass == 0 && place % interval == 0) {
                 for (centres, sums) in centres.iter_mut().zip(&sums) {
                     (0..CLUSTERS)
                         .filter(|&cluster| sizes[cluster] > 0.0)

@@ -56,6 +56,7 @@ impl<'s> Cumulative<'s> {
 
     /// h of a column given a partition: the mean of h within the cells.
     pub(super) fn given(&self, column: usize, partition: &Partition) -> f64 {
+        depmeter_simd::interrupt::checkpoint();
         self.total(&self.entries(column, partition, partition))
     }
 

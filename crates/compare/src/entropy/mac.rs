@@ -142,6 +142,7 @@ fn binnings(costs: impl Costs, atoms: &[usize]) -> Vec<Vec<usize>> {
 }
 
 fn best_pair(data: &Cumulative<'_>, atoms: &[Vec<usize>], pair: [usize; 2]) -> (f64, [Binned; 2]) {
+    depmeter_simd::interrupt::checkpoint();
     let all = Partition::trivial(data.rankings[0].len());
     let [u, v] = pair.map(|column| Partition::of_bins(data.rankings[column], &atoms[column]));
     // below[a][b] counts the rows in the first a atoms of one column and the first b of the other.

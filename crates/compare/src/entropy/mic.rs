@@ -68,6 +68,7 @@ impl Mic {
     /// The best normalised information with `v` cut into `bins` equal bins, and `u` into at most
     /// `columns`.
     fn best_grid(&self, logs: &Logs, u: &Ranking, v: &Ranking, bins: usize, columns: usize) -> f64 {
+        depmeter_simd::interrupt::checkpoint();
         let rows = u.len();
         let ends = equipartition(v.groups().map(|group| group.end), rows, bins, |target| target);
         let partition = Partition::of_bins(v, &ends);

@@ -118,6 +118,7 @@ impl Ace {
         };
         let mut history = vec![0.0];
         for round in 1..=MAX_ROUNDS {
+            depmeter_simd::interrupt::checkpoint();
             let candidate = expect_on_x(&theta);
             if explained(&theta, &candidate) > history[round - 1] {
                 phi = candidate;

@@ -126,6 +126,7 @@ fn factor(columns: &[Vec<f64>], sigma: f64, tolerance: f64) -> Result<Array2<f64
     let limit = MAX_RANK.min((MAX_WORK / rows).isqrt()).min(MAX_CELLS / rows);
     let (mut factor, mut residuals) = (Vec::new(), vec![1.0; rows]);
     while residuals.iter().sum::<f64>() > tolerance {
+        depmeter_simd::interrupt::checkpoint();
         Error::check_limit(
             "kernel directions",
             limit as u64,

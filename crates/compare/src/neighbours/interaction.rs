@@ -2,10 +2,10 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use depmeter_measure::{Error, JointMeasure, Sample};
+use depmeter_measure::{Column, Error, JointMeasure, Sample};
 
 use super::tree::{SquaredEuclidean, Tree};
-use super::{Search, psi};
+use super::{LARGEST_JITTER, Search, psi};
 
 /// Each further column doubles the number of searches.
 const MAX_COLUMNS: u64 = 12;
@@ -16,8 +16,8 @@ const MAX_COLUMNS: u64 = 12;
 /// II = −Σ (−1)^(d − |T|)·H(T) over the non-empty sets T of columns, with each entropy estimated
 /// from the Euclidean distance to the k-th nearest neighbour. The columns should have like units.
 ///
-/// **It does not suit tied data.** Where k + 1 rows share a value, that distance is the jitter's,
-/// and the score, often tens of bits, reflects its size. Without jitter that case is an error.
+/// **Ties.** Where more than k rows share a value, that distance is the jitter's, and would set the
+/// score. So there is none, unless the jitter is raised above 1e-7 to stand for a rounding error.
 ///
 /// **Cost.** 2^d − 1 searches, for at most 12 columns. More than a minute's work is refused.
 ///
@@ -80,6 +80,17 @@ impl JointMeasure for InteractionInformation {
         let width = sample.width();
         Error::check_cost("columns", MAX_COLUMNS, width)?;
         let columns = self.0.prepare(sample, (width as f64).exp2() / 2.0)?;
+        let is_tied =
+            |column: &&Column<'_>| column.ranking().ties().iter().any(|tie| tie.len() > self.0.k);
+        if let Some(column) =
+            sample.columns().find(is_tied).filter(|_| self.0.jitter <= LARGEST_JITTER)
+        {
+            return Err(Error::undefined(format!(
+                "more than {} rows of column `{}` share a value, so it has no entropy by neighbours",
+                self.0.k,
+                column.name()
+            )));
+        }
         let terms = (1..1_u32 << width).map(|set| {
             let members: Vec<&[f64]> = (0..width)
                 .filter(|column| set >> column & 1 == 1)

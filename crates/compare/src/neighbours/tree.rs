@@ -106,11 +106,12 @@ impl Tree {
             let mut query = Vec::new();
             let mut sum = 0.0;
             vectorize!(_ => for point in first..rows.min(first + task_rows) {
-                query.clear();
-                query.extend(self.columns.iter().map(|column| column[point]));
-                self.search::<N>(point, &query, &mut nearest, &mut pending);
-                sum += term(point, &nearest);
-            });
+            depmeter_simd::interrupt::checkpoint();
+                            query.clear();
+                            query.extend(self.columns.iter().map(|column| column[point]));
+                            self.search::<N>(point, &query, &mut nearest, &mut pending);
+                            sum += term(point, &nearest);
+                        });
             sum
         };
         if rows <= task_rows {

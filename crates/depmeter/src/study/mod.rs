@@ -174,26 +174,6 @@ impl<'a> Study<'a> {
         Self { progress: Some(progress), ..self }
     }
 
-    /// A copy that borrows no values, and has no callback.
-    pub fn into_owned(self) -> Study<'static> {
-        Study {
-            series: self.series.iter().map(Series::to_static).collect(),
-            given: self.given.iter().map(Series::to_static).collect(),
-            clock: self.clock.as_ref().map(Series::to_static),
-            gaps_aside: self.gaps_aside,
-            related: self.related,
-            progress: None,
-            scope: self.scope,
-            places: self.places,
-            names: self.names,
-            rows: self.rows,
-            form: self.form,
-            remarks: self.remarks,
-            seed: self.seed,
-            permutations: self.permutations,
-        }
-    }
-
     /// What holds for every question about this table, such as the columns that were set aside.
     pub fn remarks(&self) -> &[Remark] {
         &self.remarks

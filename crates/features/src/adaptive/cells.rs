@@ -115,7 +115,8 @@ impl<'b> Cells<'b> {
         for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
             let outer = usize::from(run.bin);
             for (cell, &bin) in cells.clone().zip(&self.inner_bins[cells.clone()]) {
-                let (inner, count) = (usize::from(bin), self.counts.get(cell).copied().unwrap_or(1.0));
+                let (inner, count) =
+                    (usize::from(bin), self.counts.get(cell).copied().unwrap_or(1.0));
                 take(Cell {
                     bins: if self.is_x_outer { [outer, inner] } else { [inner, outer] },
                     count,
@@ -133,7 +134,8 @@ impl<'b> Cells<'b> {
         }
         let mut sums = vec![0.0; self.outer.bins.sizes.len()];
         for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-            let values = self.inner_bins[cells.clone()].iter().map(|&bin| function[usize::from(bin)]);
+            let values =
+                self.inner_bins[cells.clone()].iter().map(|&bin| function[usize::from(bin)]);
             sums[usize::from(run.bin)] += match self.counts.get(cells.clone()) {
                 Some(counts) => values.zip(counts).map(|(value, count)| value * count).sum::<f64>(),
                 None => values.sum(),
@@ -222,7 +224,9 @@ impl<'b> Cells<'b> {
                     }
                 }
             }
-            for (total, sum) in sums[usize::from(run.bin) * vectors..][..vectors].iter_mut().zip(sum) {
+            for (total, sum) in
+                sums[usize::from(run.bin) * vectors..][..vectors].iter_mut().zip(sum)
+            {
                 *total += sum;
             }
         }

@@ -27,6 +27,8 @@ plot
     Draw the findings to this file, whose name ends in .svg or .png.
 columns, exclude
     Use only these columns, or all but these.
+sample
+    Use only a seeded sample of at most so many rows, keeping groups and stretches of time whole.
 keep_totals, skip, header, separator, encoding, decimal, dates, sheet
     How to read a file, as on the command line.
 """

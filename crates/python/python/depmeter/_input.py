@@ -8,6 +8,14 @@ from typing import Any, NamedTuple
 from ._columns import Column
 
 
+class Sample(NamedTuple):
+    rows: int
+    seed: int
+    group: str | None
+    ordered: bool
+    independent: bool
+
+
 class Reading(NamedTuple):
     #: Bare arrays are taken as they are, and only a frame is searched for codes.
     is_frame: bool
@@ -23,6 +31,7 @@ class Reading(NamedTuple):
     decimal: str | None = None
     dates: str | None = None
     sheet: str | None = None
+    sample: Sample | None = None
 
 
 class Table(NamedTuple):
@@ -119,7 +128,8 @@ def reading(settings: dict[str, Any], is_frame: bool) -> Reading:
     lists: dict[str, Any] = {
         name: listed(name) for name in ("na", "keep", "categorical", "numeric")
     }
-    others = {name: settings.pop(name) for name in Reading._field_defaults if name in settings}
+    names = [name for name in Reading._field_defaults if name in settings and name != "sample"]
+    others = {name: settings.pop(name) for name in names}
     return Reading(is_frame, **lists, **others)
 
 

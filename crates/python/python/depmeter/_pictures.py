@@ -54,7 +54,7 @@ def report(
     source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
     rows = Rows(independent, ordered, time, group)
     command = _call(source, {"target": target, "seed": seed or None, **rows._asdict(), **reading})
-    scoped = _prepared(table, reading).scoped(rows, target)
+    scoped = _prepared(table, reading, rows, seed).scoped(target)
     title = title or f"Dependence in {'a table' if source is None else Path(source).name}"
     options = _input.options("ardc", {}, seed, None, threads)
     page = _native.report(scoped, title, command, options)
@@ -77,8 +77,10 @@ def plot(table: Any, x: Any, y: Any, **reading: Any) -> _native.Figure:
     )
 
 
-def _prepared(table: Any, reading: dict[str, Any]) -> Prepared:
-    data = Prepared(table, reading)
+def _prepared(
+    table: Any, reading: dict[str, Any], rows: Rows | None = None, seed: int = 0
+) -> Prepared:
+    data = Prepared(table, reading, rows, seed)
     if reading:
         raise TypeError(f"unknown keywords: {', '.join(reading)}")
     return data

@@ -21,10 +21,16 @@ class Rows(NamedTuple):
 class Prepared:
     """A frame, an array or the path of a file. A column that is given by its values joins it."""
 
-    def __init__(self, data: Any, settings: dict[str, Any], with_index: bool = True) -> None:
-        self._data = data
+    def __init__(
+        self, data: Any, settings: dict[str, Any], rows: Rows | None = None, seed: int = 0
+    ) -> None:
+        """Without `rows`, the index of a frame is of no use and is left out."""
+        self._data, self._rows = data, rows or Rows(False, False, None, None)
         self.library = _columns.library(data)
         reading = _input.reading(settings, self.library != "numpy")
+        size = _input.optional("sample", settings.pop("sample", None))
+        if size is not None:
+            reading = reading._replace(sample=self._sample(size, seed))
         self.labels: list[Hashable]
         if isinstance(data, str | os.PathLike):
             file = _native.File(os.fspath(data), reading)
@@ -37,13 +43,21 @@ class Prepared:
             self.table = _input.Table(arrays, reading)
         columns = self.places(settings.pop("columns", None), "columns")
         exclude = self.places(settings.pop("exclude", None), "exclusion")
-        for index in _columns.index(data) if with_index else []:
+        for index in _columns.index(data) if rows else []:
             exclude.append(len(self.labels))
             self.labels.append(index.name)
             self.table.arrays.append(index)
         self.table = self.table._replace(columns=columns, exclude=exclude)
 
-    def scoped(self, rows: Rows, target: Any = None) -> _input.Table:
+    def _sample(self, size: int, seed: int) -> _input.Sample:
+        independent, ordered, time, group = self._rows
+        # A group that is given by its values joins the table under this name.
+        name = None if group is None else str(group) if np.isscalar(group) else "group"
+        is_series = ordered or time is not None
+        return _input.Sample(size, _input.whole("seed", seed), name, is_series, independent)
+
+    def scoped(self, target: Any = None) -> _input.Table:
+        rows = self._rows
         places = {
             "target": self.place(target, "target"),
             "time": self.place(rows.time, "time"),

@@ -18,7 +18,7 @@ class Result:
     p_value: float | None
     #: The complete rows, which are the ones used.
     n: int
-    #: Where a simulated p-value comes from.
+    #: Where a simulated p-value comes from, or why there is none.
     note: str = ""
     #: A 95% interval of the score, from `ardc`, `pearson`, `spearman` and `kendall`.
     low: float | None = None

@@ -14,7 +14,7 @@ def columns(table: Any, **reading: Any) -> Any:
     >>> depmeter.columns({"size": [1.5, None, 2.5], "site": ["a", "b", "a"]}).kind.tolist()
     ['numbers', 'categories']
     """
-    data = Prepared(table, reading, with_index=False)
+    data = Prepared(table, reading)
     if reading:
         raise TypeError(f"unknown keywords: {', '.join(reading)}")
     return _findings.as_list(_native.columns(data.table), data.labels, data.library)
@@ -61,8 +61,8 @@ def pairs(
     """
     if (matrix or plot is not None) and client is not None:
         raise ValueError("a matrix or a plot is made on one machine, so it takes no client")
-    data = Prepared(table, settings)
-    scoped = data.scoped(Rows(independent, ordered, time, group), target)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
@@ -104,8 +104,8 @@ def graph(
     >>> depmeter.graph({"x": z + a, "y": z**2 + b, "z": z}, level=0.01).y.tolist()
     ['z', 'z']
     """
-    data = Prepared(table, settings)
-    scoped = data.scoped(Rows(independent, ordered, time, group))
+    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    scoped = data.scoped()
     options = _input.options(measure, settings, seed, None, threads)
     options = options._replace(plot=_input.output(plot, table))
     findings = _native.graph(scoped, level, all, options)
@@ -140,8 +140,8 @@ def lags(
     """
     if (x is None) != (y is None):
         raise TypeError("name both x and y, or neither")
-    data = Prepared(table, settings)
-    scoped = data.scoped(Rows(False, ordered, time, group))
+    data = Prepared(table, settings, Rows(False, ordered, time, group), seed)
+    scoped = data.scoped()
     if x is not None:
         scoped = scoped._replace(columns=data.places(x, "x"), against=data.places(y, "y"))
     options = _input.options(measure, settings, seed, None, threads)
@@ -183,8 +183,8 @@ def select(
     """
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
-    data = Prepared(table, settings)
-    scoped = data.scoped(Rows(independent, ordered, time, group), target)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
     options = options._replace(plot=_input.output(plot, table))
@@ -223,8 +223,8 @@ def search(
     >>> depmeter.search({"a": a, "b": b, "c": c, "xor": (a > 0) ^ (c > 0)})["columns"][0]
     'a+c+xor'
     """
-    data = Prepared(table, settings)
-    scoped = data.scoped(Rows(independent, ordered, time, group))
+    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    scoped = data.scoped()
     options = _input.options(measure, settings, seed, permutations, threads)
     options = options._replace(plot=_input.output(plot, table))
     sizes = [_input.whole("min_size", min_size), _input.whole("max_size", max_size)]

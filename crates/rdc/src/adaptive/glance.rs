@@ -11,7 +11,7 @@ use depmeter_features::adaptive::{Basis, Level, Ordered};
 use depmeter_measure::{Column, Glance, Sample};
 use depmeter_simd::prelude::*;
 use depmeter_simd::vectorize;
-use depmeter_stattests::HarmonicMean;
+use depmeter_stattests::{HarmonicMean, SMALLEST_P};
 use rayon::prelude::*;
 
 use super::MIN_ROWS;
@@ -61,6 +61,11 @@ struct Tables {
     weights: HarmonicMean,
 }
 
+/// That of a block with so many cells. All sum to less than 1, so that no sum of inverses overflows.
+fn weight(cells: usize) -> f64 {
+    1.0 / (16 * cells) as f64
+}
+
 impl Table {
     fn new(x: &Level, y: &Level, rows: usize) -> Self {
         let (null, n) = (NullMoments::of_block(x, y, rows), rows as f64);
@@ -69,11 +74,14 @@ impl Table {
         while end < n * x.count.min(y.count) as f64 && null.p_value(end) > LEAST_TABLED {
             end *= 1.1;
         }
-        let inverse = |step: usize| 1.0 / cells / null.p_value(end * step as f64 / STEPS as f64);
+        let inverse = |step: usize| {
+            weight(x.count * y.count) / null.p_value(end * step as f64 / STEPS as f64)
+        };
         let mut inverses: Vec<f32> = (0..=STEPS).map(|step| inverse(step) as f32).collect();
         inverses.retain(|&inverse| f64::from(inverse) < 1e3 / LEAST_TABLED);
         // The part of a squared correlation that the scores take for chance, at the most.
-        let chance = (1.3 * ((x.count as f64).sqrt() + (y.count as f64).sqrt()).powi(2) / n).min(0.9);
+        let chance =
+            (1.3 * ((x.count as f64).sqrt() + (y.count as f64).sqrt()).powi(2) / n).min(0.9);
         let expected = (cells - CEILING_DEVIATIONS * (2.0 * cells).sqrt()).max(0.0) / n;
         Self {
             counts: [x.count, y.count],
@@ -93,7 +101,7 @@ impl Table {
             Some(&[low, high]) => f64::from(low + (place - step as f32) * (high - low)),
             _ => {
                 let p_value = self.null.p_value(f64::from(squares) * (rows - 1) as f64);
-                1.0 / (self.counts[0] * self.counts[1]) as f64 / p_value
+                weight(self.counts[0] * self.counts[1]) / p_value.max(SMALLEST_P)
             }
         }
     }
@@ -110,10 +118,11 @@ impl Tables {
 
     fn new(rows: usize) -> Self {
         let order: Vec<u32> = (0..rows as u32).collect();
-        let levels = Basis::new(Ordered { order: &order, ties: &[], doubled_ranks: None }, false).levels;
+        let levels =
+            Basis::new(Ordered { order: &order, ties: &[], doubled_ranks: None }, false).levels;
         let (mut blocks, mut weights) = (Vec::new(), HarmonicMean::default());
         for block in Ladder::of_squares([&levels, &levels], rows, |_| 0.0).blocks {
-            weights.add(1.0 / block.cells(), 1.0);
+            weights.add(weight(block.x.count * block.y.count), 1.0);
             blocks.push(Table::new(block.x, block.y, rows));
         }
         Self { rows, levels, blocks, weights }
@@ -122,18 +131,26 @@ impl Tables {
     /// The features of one row after another, with norm 1, if the tables hold for this column.
     fn features(&self, column: &Column<'_>) -> Option<Vec<[f32; Y_FEATURES]>> {
         let ranking = column.ranking();
-        let basis = (!column.is_categorical() && ranking.distinct() > 2).then(|| Basis::shared(ranking.into()))?;
+        let basis = (!column.is_categorical() && ranking.distinct() > 2)
+            .then(|| Basis::shared(ranking.into()))?;
         let is_alike = |(own, shared): (&Level, &Level)| {
             let error = (own.mean_square / shared.mean_square - 1.0).abs();
-            own.count == shared.count && own.is_smooth == shared.is_smooth && error <= MOMENT_TOLERANCE
+            own.count == shared.count
+                && own.is_smooth == shared.is_smooth
+                && error <= MOMENT_TOLERANCE
         };
-        if basis.levels.len() != self.levels.len() || !basis.levels.iter().zip(&self.levels).all(is_alike) {
+        if basis.levels.len() != self.levels.len()
+            || !basis.levels.iter().zip(&self.levels).all(is_alike)
+        {
             return None;
         }
         let scale = (self.rows as f64).sqrt().recip();
         let of_row = |bin: u8| {
             let mut features = [0.0; Y_FEATURES];
-            features.iter_mut().zip(basis.of_bin(bin)).for_each(|(to, from)| *to = (from * scale) as f32);
+            features
+                .iter_mut()
+                .zip(basis.of_bin(bin))
+                .for_each(|(to, from)| *to = (from * scale) as f32);
             features
         };
         Some(basis.bins.of_rows(ranking.order(), self.rows).into_iter().map(of_row).collect())
@@ -180,9 +197,15 @@ struct Panel<'p> {
 
 impl Panel<'_> {
     #[inline(always)]
-    fn glances<S: Simd>(&self, simd: S, first_y: usize, of_ys: &[Option<Vec<[f32; Y_TILE]>>]) -> Vec<Glance> {
+    fn glances<S: Simd>(
+        &self,
+        simd: S,
+        first_y: usize,
+        of_ys: &[Option<Vec<[f32; Y_TILE]>>],
+    ) -> Vec<Glance> {
         let (Tables { rows, blocks, weights, .. }, lanes) = (self.tables, S::f32s::LEN);
-        let reaches: Vec<usize> = (0..X_FEATURES).step_by(X_TILE).map(|at| self.tables.reach(at)).collect();
+        let reaches: Vec<usize> =
+            (0..X_FEATURES).step_by(X_TILE).map(|at| self.tables.reach(at)).collect();
         let mut sums = [[S::f32s::splat(simd, 0.0); Y_FEATURES]; X_FEATURES];
         let mut found = Vec::new();
         for (first, of_xs) in (self.first..).step_by(lanes).zip(self.of_xs.chunks(lanes)) {
@@ -193,13 +216,15 @@ impl Panel<'_> {
                 let (mut inverses, mut ceilings) = ([0.0; LANES], [0.0_f32; LANES]);
                 for block in blocks {
                     let mut squares = [0.0; LANES];
-                    sums[block.counts[0] - 1][block.counts[1] - 1].store_slice(&mut squares[..lanes]);
+                    sums[block.counts[0] - 1][block.counts[1] - 1]
+                        .store_slice(&mut squares[..lanes]);
                     for lane in 0..lanes {
                         inverses[lane] += block.inverse(squares[lane], *rows);
                     }
                     for lane in 0..lanes {
                         let ceiling = (squares[lane] - block.ceiling[0]) * block.ceiling[1];
-                        ceilings[lane] = if ceiling > ceilings[lane] { ceiling } else { ceilings[lane] };
+                        ceilings[lane] =
+                            if ceiling > ceilings[lane] { ceiling } else { ceilings[lane] };
                     }
                 }
                 for lane in (0..of_xs.len().min(y - first)).filter(|&lane| of_xs[lane].is_some()) {
@@ -268,18 +293,23 @@ fn each_glance_is_near_the_test_of_its_pair_at_every_level() {
     let mut random = Random::new(1, "glances", 0);
     let signal: Vec<f64> = (0..150).map(|_| random.normal()).collect();
     let mut column = |index: u32| {
-        let noisy = |value: &f64| (value * f64::from(index % 4)).cos() + 0.1 * f64::from(index) * random.normal();
+        let noisy = |value: &f64| {
+            (value * f64::from(index % 4)).cos() + 0.1 * f64::from(index) * random.normal()
+        };
         Column::floats("x", Vec::from_iter(signal.iter().map(noisy))).unwrap()
     };
     let sample = Sample::new(Vec::from_iter((1..20).map(&mut column))).unwrap();
     let scorer = super::AdaptiveRdc.bind(&sample).unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for level in depmeter_simd::levels() {
-        let all = pool.install(|| depmeter_simd::with_level(level, || glances(&sample, [0..19, 0..19])));
+        let all =
+            pool.install(|| depmeter_simd::with_level(level, || glances(&sample, [0..19, 0..19])));
         assert_eq!(all.len(), 19 * 18 / 2);
         for glance in all {
             let test = scorer.test(glance.x, glance.y).unwrap();
-            assert!((glance.p_value / test.p_value - 1.0).abs() < 0.003 && glance.ceiling >= test.score);
+            assert!(
+                (glance.p_value / test.p_value - 1.0).abs() < 0.003 && glance.ceiling >= test.score
+            );
         }
     }
 }

@@ -20,8 +20,8 @@ use std::ops::Range;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
-    Test, with_sides,
+    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample,
+    Side, Test, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;

@@ -1,6 +1,8 @@
 //! One column of a Parquet file, through its column reader.
 
 use depmeter_sample::{Column as Values, Series};
+use std::ops::Range;
+
 use parquet::basic::{ConvertedType, LogicalType, Type};
 use parquet::column::page::Page;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -68,11 +70,13 @@ pub(super) fn is_text(file: &impl FileReader, field: usize) -> bool {
     leaf(file, field).and_then(|(_, column)| kind(&column)) == Some(Kind::Text)
 }
 
-pub(super) struct Builder {
+pub(super) struct Builder<'b> {
     field: usize,
     kind: Kind,
     is_ordered: bool,
-    limit: usize,
+    /// The rows to read, in order, and the number of those in the row groups so far.
+    wanted: &'b [Range<usize>],
+    passed: usize,
     present: Vec<bool>,
     slots: Slots,
     cells: Cells,
@@ -80,13 +84,13 @@ pub(super) struct Builder {
     order: Vec<String>,
 }
 
-impl Builder {
+impl<'b> Builder<'b> {
     /// Nothing if the field holds neither numbers, times nor text.
     pub(super) fn new(
         file: &impl FileReader,
         field: usize,
         is_ordered: bool,
-        limit: usize,
+        wanted: &'b [Range<usize>],
     ) -> Option<Self> {
         let kind = kind(&leaf(file, field)?.1)?;
         let (slots, cells) = (Slots::Integers(Vec::new()), Cells::new(Quick::Nothing));
@@ -94,7 +98,8 @@ impl Builder {
             field,
             kind,
             is_ordered: is_ordered && kind == Kind::Text,
-            limit,
+            wanted,
+            passed: 0,
             present: Vec::new(),
             slots,
             cells,
@@ -108,21 +113,25 @@ impl Builder {
             ParquetError::General("a column's type differs between the files".into())
         })?;
         for group in 0..file.num_row_groups() {
-            if self.present.len() >= self.limit {
-                break;
+            let start = self.passed;
+            let rows = file.metadata().row_group(group).num_rows().max(0) as usize;
+            self.passed = start.saturating_add(rows);
+            let later = &self.wanted[self.wanted.partition_point(|rows| rows.end <= start)..];
+            let wanted = &later[..later.partition_point(|rows| rows.start < self.passed)];
+            if wanted.is_empty() {
+                continue;
             }
             let group = file.get_row_group(group)?;
             if self.is_ordered {
                 self.read_order(&*group, leaf)?;
             }
-            let end =
-                self.limit.min(self.present.len() + group.metadata().num_rows().max(0) as usize);
-            self.read_chunk(group.get_column_reader(leaf)?, column.max_def_level(), end)?;
+            let chunk = Chunk { depth: column.max_def_level(), start, end: self.passed, wanted };
+            self.read_chunk(group.get_column_reader(leaf)?, chunk)?;
         }
         Ok(())
     }
 
-    fn read_chunk(&mut self, reader: ColumnReader, depth: i16, end: usize) -> Result<()> {
+    fn read_chunk(&mut self, reader: ColumnReader, chunk: Chunk<'_>) -> Result<()> {
         let kind = self.kind;
         let scaled = |whole: f64| {
             if let Kind::Decimal(scale) = kind { whole / 10_f64.powi(scale) } else { whole }
@@ -131,7 +140,6 @@ impl Builder {
             let sign = if bytes.first().is_some_and(|first| *first >= 128) { -1 } else { 0 };
             scaled(bytes.iter().fold(sign, |sum: i128, &byte| sum << 8 | i128::from(byte)) as f64)
         };
-        let chunk = Chunk { depth, end };
         match (reader, kind) {
             (ColumnReader::DoubleColumnReader(reader), _) => {
                 self.floats(chunk, reader, |&value| value)
@@ -186,7 +194,7 @@ impl Builder {
 
     fn floats<T: DataType>(
         &mut self,
-        chunk: Chunk,
+        chunk: Chunk<'_>,
         reader: ColumnReaderImpl<T>,
         convert: impl Fn(&T::T) -> f64,
     ) -> Result<()> {
@@ -197,7 +205,7 @@ impl Builder {
 
     fn integers<T: DataType>(
         &mut self,
-        chunk: Chunk,
+        chunk: Chunk<'_>,
         reader: ColumnReaderImpl<T>,
         convert: impl Fn(&T::T) -> i64,
     ) -> Result<()> {
@@ -274,38 +282,47 @@ impl Builder {
 
 /// One column of one row group.
 #[derive(Clone, Copy)]
-struct Chunk {
-    /// The definition level of a value that is not null.
+struct Chunk<'c> {
+    /// The definition level of a value that is present.
     depth: i16,
-    /// The number of rows that the column has after it.
+    /// Its rows in the whole table, and the ranges to read that reach into them.
+    start: usize,
     end: usize,
+    wanted: &'c [Range<usize>],
 }
 
-impl Chunk {
+impl Chunk<'_> {
     fn visit<T: DataType>(
         self,
         mut reader: ColumnReaderImpl<T>,
         present: &mut Vec<bool>,
         mut take: impl FnMut(Option<&T::T>),
     ) -> Result<()> {
-        let (mut levels, mut values) = (Vec::new(), Vec::new());
-        while present.len() < self.end {
-            levels.clear();
-            values.clear();
-            let wanted = BATCH.min(self.end - present.len());
-            let (rows, ..) = reader.read_records(wanted, Some(&mut levels), None, &mut values)?;
-            if rows == 0 {
-                return Err(ParquetError::EOF("a column ends too soon".into()));
+        let (mut levels, mut values, mut row) = (Vec::new(), Vec::new(), self.start);
+        for wanted in self.wanted {
+            if row < wanted.start {
+                row += reader.skip_records(wanted.start - row)?;
             }
-            if values.len() == rows {
-                present.resize(present.len() + rows, true);
-                values.iter().for_each(|value| take(Some(value)));
-                continue;
-            }
-            let mut values = values.iter();
-            for &level in &levels {
-                present.push(level == self.depth);
-                take(if level == self.depth { values.next() } else { None });
+            while row < wanted.end.min(self.end) {
+                levels.clear();
+                values.clear();
+                let count = BATCH.min(wanted.end.min(self.end) - row);
+                let (rows, ..) =
+                    reader.read_records(count, Some(&mut levels), None, &mut values)?;
+                if rows == 0 {
+                    return Err(ParquetError::EOF("a column ends too soon".into()));
+                }
+                row += rows;
+                if values.len() == rows {
+                    present.resize(present.len() + rows, true);
+                    values.iter().for_each(|value| take(Some(value)));
+                    continue;
+                }
+                let mut values = values.iter();
+                for &level in &levels {
+                    present.push(level == self.depth);
+                    take(if level == self.depth { values.next() } else { None });
+                }
             }
         }
         Ok(())

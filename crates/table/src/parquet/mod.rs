@@ -4,6 +4,7 @@ mod column;
 mod schema;
 
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 use crate::cells::{Cells, Quick};
 use crate::layout::HEAD_ROWS;
 use crate::reader::check_size;
+use crate::sampling::{Pool, Unit};
 use crate::source::{Seekable, Stored};
 use crate::wanted::tells_of_others;
 use crate::{Column, Error, Reader, Table, distinct_names};
@@ -22,6 +24,9 @@ use schema::Hints;
 /// Up to so many cells a table is read whole, so that nothing in it can depend on the columns asked
 /// for.
 const SMALL_CELLS: usize = 200_000;
+
+/// The rows of a column of groups that are in memory while a sample is drawn.
+const SAMPLED_AT_ONCE: usize = 1 << 21;
 
 /// Folders within folders, beyond which a link must be going round.
 const MAX_DEPTH: usize = 16;
@@ -130,49 +135,77 @@ fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> std::io::Resul
     Ok(())
 }
 
-fn table(reader: &Reader, parts: &[Part], form: String) -> Result<Table<'static>, Error> {
+fn table(reader: &Reader, parts: &[Part], mut form: String) -> Result<Table<'static>, Error> {
     let names = distinct_names(parts[0].names());
-    let rows = parts.iter().map(Part::rows).fold(0, usize::saturating_add);
-    if rows == 0 || names.is_empty() {
+    let all = parts.iter().map(Part::rows).fold(0, usize::saturating_add);
+    if all == 0 || names.is_empty() {
         return Err(Error::Empty);
     }
-    let is_small = rows.saturating_mul(names.len()) <= SMALL_CELLS;
+    let is_small = all.saturating_mul(names.len()) <= SMALL_CELLS;
     let is_wanted = reader.wanted(&names);
+    let sampling = reader.sampling.as_ref().filter(|sampling| sampling.rows < all);
     check_size(1, names.len())?;
-    check_size(rows, is_wanted.iter().filter(|&&is_wanted| is_wanted).count())?;
+    let wanted_columns = is_wanted.iter().filter(|&&is_wanted| is_wanted).count();
+    check_size(sampling.map_or(all, |sampling| sampling.rows), wanted_columns)?;
+
     let hints = Hints::new(parts[0].file.metadata().file_metadata());
-    let read = |(index, name): (usize, &String)| {
-        let read = |limit: usize| column(reader, parts, index, name, &hints, limit);
-        let tells =
-            || read(HEAD_ROWS).is_ok_and(|head| head.series.as_ref().is_ok_and(tells_of_others));
+    let read = |index: usize, rows: &[Range<usize>]| {
+        column(reader, parts, index, &names[index], &hints, rows)
+    };
+    let stretch = |index: usize, rows: Range<usize>| read(index, std::slice::from_ref(&rows));
+    let head = |index: usize| stretch(index, 0..HEAD_ROWS).ok()?.series.ok();
+    let mut kept = Vec::from_iter(std::iter::once(0..all));
+    if let Some(sampling) = sampling {
+        let heads: Vec<_> = (0..names.len()).into_par_iter().map(head).collect();
+        let (unit, mut pool) = (sampling.unit(&names, &heads), Pool::new(sampling.rows));
+        for start in (0..all).step_by(SAMPLED_AT_ONCE) {
+            let rows = start..all.min(start + SAMPLED_AT_ONCE);
+            let group = if let Unit::Group(index) = unit {
+                stretch(index, rows.clone())?.series.ok()
+            } else {
+                None
+            };
+            sampling.offer(unit, rows, group.as_ref(), &mut pool);
+        }
+        let (drawn, words) = pool.finish(unit, &names, all as u64)?;
+        let runs = drawn.chunk_by(|a, b| a.row + 1 == b.row);
+        kept = runs.map(|run| run[0].row as usize..run[0].row as usize + run.len()).collect();
+        form.extend(words.map(|words| format!(", {words}")));
+    }
+    let read = |index: usize| {
+        let tells = || head(index).is_some_and(|head| tells_of_others(&head));
         if is_wanted[index] || tells() || is_small && !column::is_text(&parts[0].file, index) {
-            read(rows)
+            read(index, &kept)
         } else {
-            Ok(Column::unread(name))
+            Ok(Column::unread(&names[index]))
         }
     };
-    let columns = names.par_iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    Ok(Table { columns, rows, form, is_typed: true })
+    let columns = (0..names.len()).into_par_iter().map(read).collect::<Result<_, _>>()?;
+    Ok(Table { columns, rows: kept.iter().map(Range::len).sum(), form, is_typed: true })
 }
 
-/// The first rows of one column, up to `limit`.
+/// Some rows of one column.
 fn column(
     reader: &Reader,
     parts: &[Part],
     index: usize,
     name: &str,
     hints: &Hints,
-    limit: usize,
+    rows: &[Range<usize>],
 ) -> Result<Column<'static>, Error> {
     let fields = parts[0].names().count() - parts[0].keys.len();
     if let Some(key) = index.checked_sub(fields) {
         let mut cells = Cells::new(Quick::Nothing);
-        let values =
-            parts.iter().flat_map(|part| std::iter::repeat_n(&part.keys[key].1, part.rows()));
-        values.take(limit).for_each(|value| cells.push(value));
+        let (mut wanted, mut end) = (rows.iter().cloned().flatten().peekable(), 0);
+        for part in parts {
+            end += part.rows();
+            while wanted.next_if(|&row| row < end).is_some() {
+                cells.push(&part.keys[key].1);
+            }
+        }
         return Ok(reader.typed_text(name, cells));
     }
-    let Some(mut builder) = Builder::new(&parts[0].file, index, hints.is_ordered(index), limit)
+    let Some(mut builder) = Builder::new(&parts[0].file, index, hints.is_ordered(index), rows)
     else {
         return Ok(Column::failed(name, Error::Nested { column: name.to_owned() }));
     };
