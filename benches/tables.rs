@@ -45,6 +45,14 @@ fn main() -> Result<(), Error> {
     }
     group.finish();
 
+    let mut group = criterion.benchmark_group("threads-1/top-pairs-1000x200");
+    group.sampling_mode(SamplingMode::Flat);
+    let mut column = |_| Series::floats("x", Vec::from_iter((0..200).map(|_| random.uniform())));
+    let frame = Frame::new((0..1000).map(&mut column).collect::<Result<Vec<_>, _>>()?)?;
+    let top = || Pairs::default().top(Some(1000)).run(&Measure::default().pair(), &frame);
+    group.bench_function("ardc", |bencher| bencher.iter(|| top().expect("the data are valid")));
+    group.finish();
+
     let mut group = criterion.benchmark_group("threads-1/mwp-every-row");
     group.throughput(Throughput::Elements(1));
     let columns: [Vec<f64>; 3] =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kuva::RasterBackend;
 use kuva::backend::svg::SvgBackend;
-use kuva::plot::{ColorMap, Heatmap};
+use kuva::plot::{ColorMap, Heatmap, ScatterPlot};
 use kuva::render::annotations::TextAnnotation;
 use kuva::render::layout::Layout;
 use kuva::render::plots::Plot;
@@ -56,9 +56,9 @@ impl Panel {
 
     /// A panel that only says why there is nothing to draw.
     pub(crate) fn message(text: &str) -> Self {
-        let mut panel = Self::new(Vec::new());
-        panel.layout.x_range = (0.0, 1.0);
-        panel.layout.y_range = (0.0, 1.0);
+        // A grid would skip a panel without any plot.
+        let corners = ScatterPlot::new().with_data([(0.0, 0.0), (1.0, 1.0)]).with_color("none");
+        let mut panel = Self::new(vec![Plot::Scatter(corners)]);
         panel.layout.suppress_x_ticks = true;
         panel.layout.suppress_y_ticks = true;
         let text = TextAnnotation::new(text, 0.5, 0.5);
