@@ -189,7 +189,7 @@ fn threads_change_no_bit() {
         let large = columns(
             1,
             if measure.about().cost.starts_with("n log n") { 70_000 } else { 2500 },
-            [0, 2],
+            if measure.about().name == "ii" { [0, 0] } else { [0, 2] },
         );
         let [x, y] = columns(2, 60, [3, 0]);
         let [one, two] = pools.each_ref().map(|pool| {

@@ -186,12 +186,6 @@ impl<'a> Series<'a> {
         }
     }
 
-    /// A copy that borrows no values.
-    pub fn to_static(&self) -> Series<'static> {
-        let copy = Series::new(self.name(), self.values());
-        self.marked_alike(copy.expect("a series has a valid number of rows"))
-    }
-
     /// The numbers, ticks or codes as floats, with NaN in the gaps.
     pub fn to_floats(&self) -> Vec<f64> {
         match &self.column().data {

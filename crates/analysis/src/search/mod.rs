@@ -114,7 +114,8 @@ impl<'p> Search<'p> {
         Self { budget, ..self }
     }
 
-    /// Tests by these permutations in place of a formula. The search's callback replaces theirs.
+    /// Tests ordered or grouped rows by these permutations, in place of a formula. The search's callback
+    /// replaces theirs.
     #[must_use]
     pub fn permutations(self, permutations: Permutations<'p>) -> Self {
         Self { significance: Significance::Permutations(permutations), ..self }

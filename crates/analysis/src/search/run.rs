@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use depmeter_measure::{
-    Error, Frame, JointMeasure, PairMeasure, Query, Series, Significance, Tester,
+    Error, Frame, JointMeasure, PairMeasure, Query, Series, Significance, Structure, Tester,
 };
 use depmeter_stattests::{FalseDiscovery, tails};
 use itertools::Itertools;
@@ -70,7 +70,9 @@ pub(super) fn search(
     let total = sizes.clone().map(planned).sum();
     let clock = Clock { settings, start: Instant::now(), done: AtomicUsize::new(0), total };
     let go_on = |_, _| clock.flow(1.0);
-    let significance = settings.significance.progress(&go_on);
+    let is_related = *frame.structure() != Structure::Independent;
+    let significance = if is_related { settings.significance } else { Significance::default() };
+    let significance = significance.progress(&go_on);
     let tester = Tester::new(test, frame, significance)?;
     let run = Run { test, ranking, frame, tester, clock: &clock };
 

@@ -37,7 +37,7 @@ pub(crate) struct Search {
     /// Show only the discoveries at this false discovery rate, such as 0.05
     #[arg(long, value_name = "Q")]
     fdr: Option<f64>,
-    /// Test pairs, and ordered or grouped rows, by so many rearrangements [default: a formula]
+    /// Test ordered or grouped rows by so many rearrangements [default: a formula]
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
     /// Draw the scores of the discoveries, as .svg or .png

@@ -159,7 +159,7 @@ impl Study<'_> {
             .max_size(options.max_size)
             .budget(options.budget)
             .progress(self.callback());
-        if self.permutations.is_some() {
+        if self.permutations > Some(0) {
             search = search.permutations(self.rearrangements());
         }
         let AnyJoint(of_sides) = measure;
