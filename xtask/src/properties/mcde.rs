@@ -71,6 +71,8 @@ pub(super) fn ticks(settings: &Properties, output: &Output, seed: u64) -> Result
             |pattern: Pattern, rows: usize, noise: f64, levels: Option<f64>, samples: usize| {
                 let cut =
                     |value: f64| levels.map_or(value, |levels| (value * levels).floor() / levels);
+                // The poster's II scores tied data, which ours does only with a jitter that is asked for.
+                let name = if name == "ii" && levels.is_some() { "ii:jitter=1e-6" } else { name };
                 Ok::<_, anyhow::Error>(
                     evidences(&[(name, samples)], seed, pattern.name(), |seed| {
                         Ok(pattern.sample(rows, 3, noise, seed)?.mapv_into(cut))
