@@ -36,6 +36,7 @@ mod kolmogorov;
 mod kolmogorov_smirnov;
 mod mann_whitney;
 mod pooled;
+mod simes;
 pub mod tails;
 
 pub use bartlett::{bartlett_canonical, bartlett_variances};
@@ -43,6 +44,7 @@ pub use chi_squared::ChiSquared;
 pub use discovery::{FalseDiscovery, QValues};
 pub use error::Error;
 pub use harmonic_mean::HarmonicMean;
+pub use simes::simes;
 pub use hoeffding::{hoeffding_bound, hoeffding_count};
 pub use kolmogorov_smirnov::KolmogorovSmirnov;
 pub use mann_whitney::{Alternative, MannWhitney};

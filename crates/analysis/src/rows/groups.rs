@@ -8,7 +8,7 @@ use depmeter_measure::related::memory;
 use depmeter_sample::{Unusable, names_an_identifier};
 use rayon::prelude::*;
 
-use super::sampled::{RANKED_ROWS, Sampled};
+use super::sampled::{RANKED_ROWS, Sampled, features};
 use super::{Columns, Groups, numbered};
 
 /// Fewer copies than this share of the rows change no test by much.
@@ -19,6 +19,10 @@ const SAMPLE: usize = 8192;
 
 /// A column is continuous if its grid has so many places for each value that occurs.
 const FINENESS: f64 = 2.0;
+
+/// Copies are a series if this share of them follow their like, and two columns have memory with this z.
+const HELD_SHARE: f64 = 0.25;
+const HELD_EVIDENCE: f64 = 4.0;
 
 /// A row without a value is a group of its own.
 pub(super) fn codes(series: &Series<'_>) -> Vec<u32> {
@@ -105,6 +109,9 @@ fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
     }
 
     let codes = firsts(&mut (0..rows));
+    if are_held_values(&data, &codes) {
+        return None;
+    }
     let distinct = codes.iter().zip(0..).filter(|&(&first, row)| first == row).count();
     let tells_rows_apart = |series: &&&Series<'_>| 2 * series.distinct() > distinct;
     let (continuous, coarse): (Vec<&&Series<'_>>, Vec<_>) =
@@ -115,6 +122,22 @@ fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
         && continuous.len() >= 2
         && !is_explained)
         .then_some(codes)
+}
+
+/// Whether the copies are those of slow sensors: many follow their like, and the rows between them
+/// resemble each other too.
+fn are_held_values(data: &[&Series<'_>], codes: &[u32]) -> bool {
+    let is_change = |&row: &u32| row == 0 || codes[row as usize] != codes[row as usize - 1];
+    let changes: Vec<u32> = (0..codes.len() as u32).filter(is_change).collect();
+    let copies = codes.iter().zip(0..).filter(|&(&first, row)| first != row).count();
+    if ((codes.len() - changes.len()) as f64) < HELD_SHARE * copies as f64 {
+        return false;
+    }
+    let has_memory = |series: &&&Series<'_>| {
+        let features = features(&series.gathered(&changes[..changes.len().min(SAMPLE)]));
+        features.is_some_and(|features| memory::of_neighbours(&features, false) > HELD_EVIDENCE)
+    };
+    data.iter().filter(has_memory).nth(1).is_some()
 }
 
 fn is_continuous(series: &Series<'_>) -> bool {

@@ -13,6 +13,9 @@ const PIECE_ROWS: usize = 24;
 /// Numbers within runs are sorted only if so many steps all go one way.
 const LEAST_STEPS: usize = 12;
 
+/// A series that switches more often is hardly ever sorted by chance.
+const FEW_RUNS: usize = 12;
+
 /// The runs of rows that agree in all keys.
 pub(super) struct Runs {
     pub(super) keys: Vec<usize>,
@@ -52,6 +55,11 @@ impl Runs {
 
     fn count(&self) -> usize {
         self.starts.iter().filter(|&&is_start| is_start).count()
+    }
+
+    /// Whether a series could have made them, by switching now and then.
+    pub(super) fn are_few(&self) -> bool {
+        !self.is_curve && self.count() <= FEW_RUNS
     }
 
     pub(super) fn cut(&mut self, rows: impl Iterator<Item = usize>) {

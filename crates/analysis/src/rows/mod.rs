@@ -268,6 +268,10 @@ impl Rows {
             runs.cut(cuts.into_iter().map(|cut| sampled.row(cut)));
             evidence = left(&runs);
         }
+        // A key of a few runs may be a series that seldom switches. It is, if the runs leave memory.
+        if runs.are_few() {
+            runs.keys.iter().for_each(|&key| evidence[key] = threshold);
+        }
         if let Some(codes) = runs.codes() {
             self.structure = Structure::Batched(codes.into());
         }

@@ -77,6 +77,13 @@ impl Spline {
         self.weights.len()
     }
 
+    /// The first `count` features at some values, or all if there are fewer.
+    pub fn features(&self, values: &[f64], count: usize) -> Vec<Vec<f64>> {
+        let mut features = vec![0.0; count.min(self.count()) * values.len()];
+        self.fill(values, &mut features);
+        features.chunks_exact(values.len()).map(Vec::from).collect()
+    }
+
     /// Writes as many features as fit at some values, one feature after another.
     pub fn fill(&self, values: &[f64], features: &mut [f64]) {
         let count = self.count().min(features.len() / values.len());

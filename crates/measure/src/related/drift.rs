@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 
 use depmeter_stattests::{HarmonicMean, tails};
 
+use super::Verdict;
 use super::features::{Features, LANES, products};
 
 /// The polynomials of time that make a trend, and the cosines after them that are slow and fast.
@@ -23,8 +24,7 @@ const WANDERING_WITH_MEMORY: f64 = 1.1;
 /// The waves are taken of the sums over at most so many stretches.
 const STRETCHES: usize = 256;
 
-/// The p-value, and the effective rows.
-pub(super) fn test(clock: &Features, series: &Features) -> [f64; 2] {
+pub(super) fn test(clock: &Features, series: &Features) -> Verdict {
     let (sums, rows) = (products(&clock.rows, &series.rows), series.rows.len());
     let (count, length) = (clock.count.min(TREND), rows.div_ceil(STRETCHES));
     let (mut all, mut effective) = (HarmonicMean::default(), rows as f64);
@@ -74,5 +74,5 @@ pub(super) fn test(clock: &Features, series: &Features) -> [f64; 2] {
             }
         }
     }
-    [all.p_value(), effective]
+    Verdict { p_value: all.p_value(), effective_rows: effective }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use depmeter_cca::Cholesky;
 use depmeter_copula::Ranking;
 use depmeter_simd::prelude::*;
-use depmeter_simd::{f32x8, vectorize};
+use depmeter_simd::{dot, f32x8, sum, vectorize};
 
 use crate::Column;
 
@@ -81,42 +81,37 @@ impl Features {
         Self { rows: all, count, is_nominal: false, period: None }.orthonormal()
     }
 
+    /// One feature with mean 0 and mean square 1, or none if the values are all equal.
+    pub fn of_values(values: &[f64]) -> Self {
+        let mut rows = vec![Lanes::default(); values.len()];
+        let count = usize::from(fill_standard(&mut rows, 0, values));
+        Self { rows, count, is_nominal: false, period: None }
+    }
+
     /// The first eight of some vectors of one length.
     pub fn of_vectors(vectors: &[Vec<f64>]) -> Self {
         let mut rows = vec![Lanes::default(); vectors.first().map_or(0, Vec::len)];
         for (lane, vector) in vectors.iter().take(LANES).enumerate() {
-            let size = (vector.iter().map(|value| value * value).sum::<f64>()
-                / vector.len() as f64)
-                .sqrt();
-            rows.iter_mut()
-                .zip(vector)
-                .for_each(|(row, value)| row[lane] = (value / size.max(1e-300)) as f32);
+            fill_standard(&mut rows, lane, vector);
         }
         Self { rows, count: vectors.len().min(LANES), is_nominal: false, period: None }
             .orthonormal()
     }
 
-    /// Centred and orthonormal, without the features that add nothing.
+    /// One feature of every row.
+    pub fn lane(&self, lane: usize) -> Vec<f64> {
+        self.rows.iter().map(|row| f64::from(row[lane])).collect()
+    }
+
+    /// Centred and orthonormal, without the features that add nothing. No mean may be large beside
+    /// its spread.
     pub(super) fn orthonormal(mut self) -> Self {
-        let rows = self.rows.len() as f64;
-        let mut sums = [0.0_f64; LANES];
-        vectorize!(simd => for chunk in self.rows.chunks(CHUNK) {
-            let mut sum = f32x8::splat(simd, 0.0);
-            for row in chunk {
-                sum += f32x8::from_slice(simd, row);
-            }
-            sums.iter_mut().zip(sum.as_slice()).for_each(|(total, &sum)| *total += f64::from(sum));
-        });
-        let means = sums.map(|sum| (sum / rows) as f32);
-        vectorize!(simd => for row in &mut self.rows {
-            (f32x8::from_slice(simd, row) - f32x8::from_slice(simd, &means)).store_slice(row);
-        });
-        let gram = products(&self.rows, &self.rows);
+        let Moments { means, covariances } = Moments::new(&self.rows);
         let (mut factor, mut kept) = (Cholesky::default(), Vec::<usize>::new());
-        for (lane, with_others) in gram.iter().enumerate().take(self.count) {
+        for (lane, with_others) in covariances.iter().enumerate().take(self.count) {
             let coordinates =
-                factor.coordinates(kept.iter().map(|&other| with_others[other] / rows).collect());
-            let square = with_others[lane] / rows;
+                factor.coordinates(kept.iter().map(|&other| with_others[other]).collect());
+            let square = with_others[lane];
             let new = square - coordinates.iter().map(|value| value * value).sum::<f64>();
             if new > (NEW_SHARE * square).max(ROUNDING)
                 && factor.push(coordinates, square).is_some()
@@ -131,8 +126,11 @@ impl Features {
                 weights[old][new] = weight as f32;
             }
         }
+        let offsets: Lanes = std::array::from_fn(|new| {
+            -weights.iter().zip(means).map(|(of_old, mean)| of_old[new] * mean as f32).sum::<f32>()
+        });
         vectorize!(simd => for row in &mut self.rows {
-            let mut mixed = f32x8::splat(simd, 0.0);
+            let mut mixed = f32x8::from_slice(simd, &offsets);
             for (&value, weights) in row.iter().zip(&weights) {
                 mixed = f32x8::from_slice(simd, weights).mul_add(value, mixed);
             }
@@ -155,6 +153,47 @@ impl Features {
             })
         };
         Self { rows: self.rows.iter().zip(&places).map(centred).collect(), ..*self }
+    }
+}
+
+/// Writes standard values into one lane. Returns whether they vary by more than rounding.
+fn fill_standard(rows: &mut [Lanes], lane: usize, values: &[f64]) -> bool {
+    let count = values.len() as f64;
+    let (mean, square) = vectorize!(simd => (sum(simd, values) / count, dot(simd, values, values) / count));
+    let variance = square - mean * mean;
+    let varies = variance > ROUNDING * square;
+    let scale = if varies { variance.sqrt().recip() } else { 0.0 };
+    for (row, value) in rows.iter_mut().zip(values) {
+        row[lane] = ((value - mean) * scale) as f32;
+    }
+    varies
+}
+
+/// Those of all lanes.
+struct Moments {
+    means: [f64; LANES],
+    covariances: [[f64; LANES]; LANES],
+}
+
+impl Moments {
+    fn new(rows: &[Lanes]) -> Self {
+        let (mut means, count) = ([0.0; LANES], rows.len() as f64);
+        vectorize!(simd => for chunk in rows.chunks(CHUNK) {
+            let mut sums = f32x8::splat(simd, 0.0);
+            for row in chunk {
+                sums += f32x8::from_slice(simd, row);
+            }
+            for (mean, &sum) in means.iter_mut().zip(sums.as_slice()) {
+                *mean += f64::from(sum) / count;
+            }
+        });
+        let mut covariances = products(rows, rows);
+        for (of_lane, own_mean) in covariances.iter_mut().zip(means) {
+            for (covariance, mean) in of_lane.iter_mut().zip(means) {
+                *covariance = *covariance / count - own_mean * mean;
+            }
+        }
+        Self { means, covariances }
     }
 }
 

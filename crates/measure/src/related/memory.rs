@@ -1,7 +1,7 @@
 //! Whether a column's rows resemble their neighbours or their group. Evidence is a normal z.
 
 use depmeter_simd::prelude::*;
-use depmeter_simd::{f32x8, vectorize};
+use depmeter_simd::{dot, f32x8, vectorize};
 use depmeter_stattests::tails;
 
 use super::features::{Features, LANES, dense};
@@ -12,14 +12,35 @@ pub const WATCHED: usize = 2;
 /// A series must be so many times as long as the past that is asked.
 const LEAST_WIDTHS: usize = 6;
 
+/// What is left of a standard feature below this is rounding.
+const NOTHING: f32 = 1e-4;
+
 /// That each row resembles the one before it, or the mean of the 4, 16, … before it.
 ///
 /// If the features are `centred` within runs of rows, those have been made unlike.
 pub fn of_neighbours(features: &Features, centred: bool) -> f64 {
     let of_lane = |lane: usize| {
-        of_values(&Vec::from_iter(features.rows.iter().map(|row| row[lane])), centred)
+        let values = single(features, lane);
+        of_values(&values, &values, centred)
     };
     (0..features.count.min(WATCHED)).map(of_lane).fold(0.0, f64::max)
+}
+
+/// The same for the first feature of one column, and the past of another's.
+pub(super) fn of_past(features: &Features, earlier: &Features) -> f64 {
+    of_values(&single(features, 0), &single(earlier, 0), true)
+}
+
+/// That of the first feature about 0. It is 1 if the feature is nothing but rounding.
+pub fn correlation_of_neighbours(features: &Features) -> f64 {
+    let floor = f64::from(NOTHING).powi(2) * features.rows.len() as f64;
+    let values = features.lane(0);
+    let later = values.get(1..).unwrap_or_default();
+    vectorize!(simd => (dot(simd, &values, later) + floor) / (dot(simd, &values, &values) + floor))
+}
+
+fn single(features: &Features, lane: usize) -> Vec<f32> {
+    features.rows.iter().map(|row| row[lane]).collect()
 }
 
 /// The same for ranks and their distances from the middle, at a fraction of the cost of features. The
@@ -36,17 +57,17 @@ pub fn of_ranks(doubled_ranks: &[u32], rows: usize) -> f64 {
             });
         let mean = sums.iter().sum::<f32>() / (values.len() / LANES * LANES).max(1) as f32;
         values.iter_mut().for_each(|value| *value -= mean);
-        of_values(&values, false)
+        of_values(&values, &values, false)
     };
     of_centred(places).max(of_centred(distances))
 }
 
-fn of_values(values: &[f32], centred: bool) -> f64 {
-    if values.iter().all(|value| value.abs() < 1e-4) {
+fn of_values(values: &[f32], earlier: &[f32], centred: bool) -> f64 {
+    if values.iter().all(|value| value.abs() < NOTHING) {
         return 0.0;
     }
     // The sum of the `width` values from each row on.
-    let (mut evidence, mut width, mut sums) = (0.0_f64, 1, values.to_vec());
+    let (mut evidence, mut width, mut sums) = (0.0_f64, 1, earlier.to_vec());
     while LEAST_WIDTHS * width <= values.len() {
         let z = likeness(&values[width..], &sums);
         // A series that alternates has memory too.

@@ -15,28 +15,32 @@
 mod drift;
 mod effective;
 mod features;
+mod fitted;
 pub mod memory;
 mod past;
 mod season;
 mod stretches;
 
-use depmeter_cca::Cholesky;
 use depmeter_copula::Ranking;
-use depmeter_stattests::tails;
+use depmeter_stattests::{simes, tails};
 
 use crate::{Column, Described, Sample, Structure};
 use effective::Lag;
 pub use features::{Features, LANES, Lanes, products};
+pub use fitted::Fitted;
 
 /// The shares of the evidence that go to the innovations of the features, to those of the values,
 /// and to the features as they are.
 const WEIGHTS: [f64; 3] = [0.4, 0.3, 0.3];
 
+/// Against the clock, the share that goes to the mean step. The rest goes to a trend.
+const STEP_WEIGHT: f64 = 0.3;
+
+/// Batches account for a column's order only if they leave its neighbours less correlated than this.
+const SMOOTH: f64 = 0.6;
+
 /// The features of the innovations of the values.
 const MOVE_FEATURES: usize = 4;
-
-/// Below this z, what is left of a column has no memory.
-const NO_MEMORY: f64 = 2.5;
 
 /// What these tests need of one column.
 #[derive(Clone, Debug)]
@@ -82,41 +86,51 @@ fn stretch_length(rows: usize, structure: &Structure) -> usize {
     if structure.is_ordered() { ((rows as f64).cbrt() as usize).max(2) } else { 1 }
 }
 
-fn left_of(features: &Features, structure: &Structure) -> Features {
+/// What the past and the group leave of some features. They are no longer orthonormal.
+fn unpredicted(features: Features, structure: &Structure) -> Features {
     match structure {
-        Structure::Grouped(codes) => features.within(codes).orthonormal(),
+        Structure::Grouped(codes) => features.within(codes),
         Structure::Panel(codes) => {
-            season::remove(past::innovations(&features.within(codes), Some(codes)))
+            season::remove(past::innovations(features.within(codes), Some(codes)))
         }
         _ => season::remove(past::innovations(features, None)),
     }
 }
 
+/// The memory that sets the effective rows.
 fn lags(features: &Features, structure: &Structure) -> Vec<Lag> {
-    match structure {
-        Structure::Batched(codes) => effective::autocorrelations(&features.within(codes).rows),
-        _ if structure.is_ordered() => effective::autocorrelations(&features.rows),
-        _ => Vec::new(),
+    if !structure.is_ordered() {
+        return Vec::new();
     }
+    if let Structure::Batched(codes) = structure {
+        let within = features.within(codes);
+        // A key, or a column that stays smooth within the batches, may be a series after all.
+        if memory::correlation_of_neighbours(&within) < SMOOTH {
+            return effective::autocorrelations(&within.rows);
+        }
+    }
+    effective::autocorrelations(&features.rows)
 }
 
 impl Prepared {
     /// For a column whose rows have this structure.
     pub fn new(column: &Column<'_>, structure: &Structure) -> Self {
         let features = Features::of_column(column, LANES);
-        let innovations = [left_of(&features, structure), Features::default()];
+        let innovations =
+            [unpredicted(features.clone(), structure).orthonormal(), Features::default()];
         let mut prepared =
             Self { innovations, lags: lags(&features, structure), features, drift_p_value: 1.0 };
         // The ranks of a rising series say nothing, but its steps do.
         let has_steps =
             structure.is_ordered() && !column.is_categorical() && column.ranking().distinct() > 2;
         let Some(values) = column.scaled().ok().filter(|_| has_steps) else { return prepared };
-        let moves = left_of(&Features::of_vectors(std::slice::from_ref(&values.values)), structure);
-        if let Ok(ranking) =
-            Ranking::new(&Vec::from_iter(moves.rows.iter().map(|row| f64::from(row[0]))))
-        {
-            prepared.innovations[1] =
-                left_of(&Features::of_ranks(&ranking, MOVE_FEATURES), structure);
+        let moves = unpredicted(Features::of_values(&values.values), structure);
+        if let Ok(ranking) = Ranking::new(&moves.lane(0)) {
+            // What is left of the values' cycle is in these too.
+            let period = moves.period;
+            drop(moves);
+            let features = Features { period, ..Features::of_ranks(&ranking, MOVE_FEATURES) };
+            prepared.innovations[1] = unpredicted(features, structure).orthonormal();
         }
         if structure.codes().is_none() {
             prepared.drift_p_value = mean_step_p_value(&values.values);
@@ -146,28 +160,24 @@ impl Prepared {
             )
         };
         if let Structure::Grouped(codes) = structure {
-            let p_value =
-                2.0 * of_innovations(0).min(stretches::of_groups(both[0], both[1], codes));
+            let p_values = [of_innovations(0), stretches::of_groups(both[0], both[1], codes)];
             return Verdict {
-                p_value: p_value.min(1.0),
+                p_value: simes(p_values, [0.5; 2]),
                 effective_rows: effective::rows_of_groups(both[0], both[1], codes),
             };
         }
         let lags = [&self.lags[..], &other.lags];
         let p_values =
             [of_innovations(0), of_innovations(1), effective::p_value(both, lags).max(least)];
-        let p_value = p_values
-            .iter()
-            .zip(WEIGHTS)
-            .map(|(p_value, weight)| p_value / weight)
-            .fold(1.0, f64::min);
+        let p_value = simes(p_values, WEIGHTS);
         Verdict { p_value, effective_rows: effective::rows_of_series(both, lags) }
     }
 
     /// Tests whether this column drifts with the clock.
     pub fn drift(&self, clock: &Self) -> Verdict {
-        let [p_value, effective_rows] = drift::test(&clock.features, &self.features);
-        Verdict { p_value: (p_value / 0.7).min(self.drift_p_value / 0.3).min(1.0), effective_rows }
+        let trend = drift::test(&clock.features, &self.features);
+        let p_value = (trend.p_value / (1.0 - STEP_WEIGHT)).min(self.drift_p_value / STEP_WEIGHT);
+        Verdict { p_value: p_value.min(1.0), ..trend }
     }
 }
 
@@ -186,90 +196,6 @@ fn mean_step_p_value(values: &[f64]) -> f64 {
         steps.iter().sum::<f64>() / (STRETCHES as f64 * squares).sqrt(),
         STRETCHES as f64 - 1.0,
     )
-}
-
-/// Two columns after a fit on given ones.
-#[derive(Clone, Copy, Debug)]
-pub struct Fitted<'f> {
-    /// The values that were fitted.
-    pub values: [&'f [f64]; 2],
-    /// The features of what the fit has left of each.
-    pub remainders: [&'f [Vec<f64>]; 2],
-    /// The fitted values, and the given columns.
-    pub given: &'f [&'f [f64]],
-}
-
-impl Fitted<'_> {
-    /// Tests what is left, unless either side of it has no memory.
-    ///
-    /// A fit of series on series is partly spurious, and so puts the steps of the given columns into
-    /// both remainders. The innovations are therefore those of the values, less those of the given.
-    pub fn verdict(self, structure: &Structure) -> Option<Verdict> {
-        if *structure == Structure::Independent {
-            return None;
-        }
-        let features = self.remainders.map(Features::of_vectors);
-        let evidence = |features: &Features| {
-            let of_groups =
-                structure.codes().map_or(0.0, |codes| memory::of_groups(features, codes));
-            of_groups.max(if structure.is_ordered() {
-                memory::of_neighbours(features, false)
-            } else {
-                0.0
-            })
-        };
-        if features.iter().any(|side| evidence(side) < NO_MEMORY) {
-            return None;
-        }
-        let first = |features: &Features, lag: usize| {
-            Vec::from_iter(
-                (0..features.rows.len())
-                    .map(|row| f64::from(features.rows[row.saturating_sub(lag)][0])),
-            )
-        };
-        let single = |values: &[f64]| Features::of_vectors(&[values.to_vec()]);
-        let mut covariates = Vec::new();
-        for level in self.given.iter().map(|values| single(values)) {
-            covariates.push(first(&left_of(&level, structure), 0));
-            covariates
-                .extend((0..3).filter(|_| structure.is_ordered()).map(|lag| first(&level, lag)));
-        }
-        let dot = |a: &[f64], b: &[f64]| depmeter_simd::vectorize!(simd => depmeter_simd::dot(simd, a, b));
-        let (factor, kept) =
-            Cholesky::of_gram(covariates.len(), |a, b| dot(&covariates[a], &covariates[b]));
-        let prepare = |features: Features, values: &[f64]| {
-            let mut left = first(&left_of(&single(values), structure), 0);
-            let weights = factor.weights(
-                factor.coordinates(kept.iter().map(|&at| dot(&covariates[at], &left)).collect()),
-            );
-            kept.iter().zip(weights).for_each(|(&at, weight)| {
-                depmeter_simd::add_scaled(&mut left, -weight, &covariates[at])
-            });
-            Prepared {
-                lags: lags(&features, structure),
-                features,
-                innovations: [single(&left), Features::default()],
-                drift_p_value: 1.0,
-            }
-        };
-        let [x, y] = features;
-        // Two trends that a noisy third was fitted to share its noise. So a slow link must show in
-        // the values too.
-        let whole = self.values.map(|values| {
-            Ranking::new(values)
-                .map(|ranking| Features::of_ranks(&ranking, MOVE_FEATURES))
-                .unwrap_or_default()
-        });
-        let least = effective::p_value(
-            whole.each_ref(),
-            [&lags(&whole[0], structure), &lags(&whole[1], structure)],
-        );
-        Some(prepare(x, self.values[0]).verdict_above(
-            &prepare(y, self.values[1]),
-            structure,
-            least,
-        ))
-    }
 }
 
 /// The verdict on the likeliest of some pairs of columns, allowing for their number.

@@ -7,7 +7,7 @@ use depmeter_simd::{f32x8, vectorize};
 use super::features::{Features, Lanes};
 
 /// The past is the last three rows, and averages that fade over 4, 16, 64, … rows.
-const LAGS: usize = 3;
+pub(super) const LAGS: usize = 3;
 const MAX_AVERAGES: usize = 6;
 
 /// A constant, those, and the row itself.
@@ -15,6 +15,9 @@ const MAX_TERMS: usize = LAGS + MAX_AVERAGES + 2;
 
 /// The weights of the past are fitted on at most so many rows.
 const FITTED_ROWS: usize = 2000;
+
+/// The terms of so many rows stay in the first-level cache.
+const BATCH_ROWS: usize = 32;
 
 /// Each term's sum of squares is raised by this share, which covers the rounding of single floats.
 const RIDGE: f64 = 1e-5;
@@ -53,7 +56,7 @@ impl<S: Simd> Past<S> {
 }
 
 /// Each feature less its least-squares fit on its own past, within each of the `series`.
-pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Features {
+pub(super) fn innovations(mut features: Features, series: Option<&[u32]>) -> Features {
     let rows = &features.rows;
     let is_first =
         |row: usize| row == 0 || series.is_some_and(|codes| codes[row] != codes[row - 1]);
@@ -62,6 +65,7 @@ pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Featur
     let mut gram = [[Lanes::default(); MAX_TERMS]; MAX_TERMS];
     vectorize!(simd => {
         let (mut past, mut next) = (Past::new(f32x8::splat(simd, 0.0)), 0);
+        let mut batch = Vec::with_capacity(BATCH_ROWS);
         for (index, row) in rows.iter().enumerate() {
             let row = f32x8::from_slice(simd, row);
             if is_first(index) {
@@ -71,13 +75,14 @@ pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Featur
             let terms = past.step(simd, row);
             if index >= next {
                 next = index + stride;
-                for (sums, &term) in gram[..count].iter_mut().zip(&terms) {
-                    for (sum, &other) in sums.iter_mut().zip(&terms) {
-                        term.mul_add(other, f32x8::from_slice(simd, sum)).store_slice(sum);
-                    }
-                }
+                batch.push(terms);
+            }
+            if batch.len() == BATCH_ROWS {
+                add_gram(simd, &batch, &mut gram[..count]);
+                batch.clear();
             }
         }
+        add_gram(simd, &batch, &mut gram[..count]);
     });
     let mut weights = [Lanes::default(); MAX_TERMS];
     for lane in 0..features.count {
@@ -92,13 +97,12 @@ pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Featur
             .for_each(|(term, weight)| weights[term + 1][lane] = -weight as f32);
         weights[0][lane] = 1.0;
     }
-    let mut left = vec![Lanes::default(); rows.len()];
     vectorize!(simd => {
         let mut past = Past::new(f32x8::splat(simd, 0.0));
-        for (index, (row, left)) in rows.iter().zip(&mut left).enumerate() {
-            let row = f32x8::from_slice(simd, row);
+        for (index, left) in features.rows.iter_mut().enumerate() {
+            let row = f32x8::from_slice(simd, left);
             if is_first(index) {
-                past = Past::new(row);
+                (past, *left) = (Past::new(row), Lanes::default());
                 continue;
             }
             let mut sum = f32x8::splat(simd, 0.0);
@@ -108,5 +112,21 @@ pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Featur
             sum.store_slice(left);
         }
     });
-    Features { rows: left, ..*features }.orthonormal()
+    features
+}
+
+/// Adds the products of each term with each. Their sums stay in registers over the batch.
+#[inline(always)]
+fn add_gram<S: Simd>(simd: S, batch: &[[f32x8<S>; MAX_TERMS]], gram: &mut [[Lanes; MAX_TERMS]]) {
+    for (term, totals) in gram.iter_mut().enumerate() {
+        let mut sums = [f32x8::splat(simd, 0.0); MAX_TERMS];
+        for terms in batch {
+            for (sum, other) in sums.iter_mut().zip(terms) {
+                *sum = terms[term].mul_add(*other, *sum);
+            }
+        }
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            (sum + f32x8::from_slice(simd, total)).store_slice(total);
+        }
+    }
 }

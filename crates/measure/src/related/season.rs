@@ -47,7 +47,6 @@ pub(super) fn remove(mut innovations: Features) -> Features {
             *row = std::array::from_fn(|lane| row[lane] - slopes[lane] * usual[lane]);
         }
         innovations.period = innovations.period.or(Some(period));
-        innovations = innovations.orthonormal();
     }
     innovations
 }
@@ -80,7 +79,9 @@ fn add(sums: &mut [Lanes], rows: &[Lanes]) {
 
 /// The lag whose first few multiples have the highest autocorrelation, if that is clear.
 fn period(rows: &[Lanes], lane: usize) -> Option<usize> {
-    let values: Vec<f32> = rows.iter().take(SEARCHED_ROWS).map(|row| row[lane]).collect();
+    let mut values: Vec<f32> = rows.iter().take(SEARCHED_ROWS).map(|row| row[lane]).collect();
+    let mean = values.iter().sum::<f32>() / values.len() as f32;
+    values.iter_mut().for_each(|value| *value -= mean);
     let longest = (values.len() / 2).min(MAX_PERIOD);
     let mut sums = vec![0.0; longest + 1];
     let earlier = values.as_chunks::<{ 4 * LANES }>().0;

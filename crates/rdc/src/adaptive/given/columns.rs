@@ -30,6 +30,10 @@ const ROWS_A_STRATUM: usize = 4;
 /// Each has a mean of every term, which takes memory.
 const MAX_STRATA_WITH_NUMBERS: u64 = 100_000;
 
+/// In related rows, the past of so many features of a given column is fitted too. Each needs some rows.
+const MOST_SERIES: usize = 6;
+const ROWS_A_SERIES: usize = 50;
+
 fn is_nominal(column: &Column<'_>) -> bool {
     column.is_categorical() && column.ranking().distinct() > 2
 }
@@ -163,6 +167,20 @@ impl<'k> Known<'k> {
             known.raw.extend(raw);
         }
         Ok(known)
+    }
+
+    /// The first few features of each column, as far as the rows allow a fit of their past.
+    pub(super) fn first_features(&self) -> Vec<Vector> {
+        let rows = self.strata.codes.len();
+        let count = (rows / (ROWS_A_SERIES * self.features.len().max(1))).clamp(1, MOST_SERIES);
+        let mut all = Vec::new();
+        for features in &self.features {
+            match features {
+                Given::Flat(indicators) => all.extend(indicators.iter().take(count).cloned()),
+                Given::Smooth { values, spline } => all.extend(spline.features(values, count)),
+            }
+        }
+        all
     }
 
     /// Standard features along which a link may turn round: the ranks of each column of numbers, and

@@ -12,11 +12,12 @@ mod fit;
 mod model;
 mod products;
 
-use depmeter_measure::{Error, Null, Sample, Structure, Test, related};
+use depmeter_measure::related::{Fitted, Verdict};
+use depmeter_measure::{Error, Null, Sample, Structure, Test};
 
 use super::MIN_ROWS;
 use columns::{Known, Tested};
-use model::Means;
+use model::{Means, Remainders};
 
 /// The most given columns.
 const MAX_GIVEN: u64 = 10;
@@ -49,7 +50,7 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
         true => (rows / 5).isqrt().clamp(2, CATEGORIES[1]),
         false => (rows / 10).clamp(2, CATEGORIES[0]),
     };
-    let remainders = model::remainders(
+    let mut remainders = model::remainders(
         [0, 1].map(|side| Tested::new(pair.column(side), side, categories)),
         &known,
     );
@@ -60,14 +61,7 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
     }
     let moderators = known.moderators();
     let p_value = products::p_value(&remainders, &moderators);
-    let Means { targets, fitted } = &remainders.means;
-    let fit = related::Fitted {
-        values: [&targets[0], &targets[1]],
-        remainders: remainders.sides.each_ref().map(|side| &side.features[..]),
-        given: &Vec::from_iter(fitted.iter().chain(&moderators).map(Vec::as_slice)),
-    };
-    let verdict = fit.verdict(all.structure());
-    let mut remainders = remainders;
+    let verdict = verdict(&remainders, &known, all.structure());
     remainders.sides.rotate_left(usize::from(is_swapped));
     let has_categories = pair.columns().any(|column| column.is_categorical());
     Ok(Test::new(
@@ -77,4 +71,19 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
         Null::Formula,
     )
     .allowing(verdict))
+}
+
+/// What rows that are not independent say of the remainders.
+fn verdict(remainders: &Remainders, known: &Known<'_>, structure: &Structure) -> Option<Verdict> {
+    if *structure == Structure::Independent {
+        return None;
+    }
+    let Means { targets, fitted } = &remainders.means;
+    let features = known.first_features();
+    let fit = Fitted {
+        values: [&targets[0], &targets[1]],
+        remainders: remainders.sides.each_ref().map(|side| &side.features[..]),
+        given: &Vec::from_iter(fitted.iter().chain(&features).map(Vec::as_slice)),
+    };
+    fit.verdict(structure)
 }

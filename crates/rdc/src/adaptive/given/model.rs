@@ -34,6 +34,9 @@ const DEGREE_THRESHOLD: f64 = 3.0;
 const RESIDUAL_FEATURES: usize = 6;
 const FITTED_FEATURES: usize = 4;
 
+/// The features of a curve through the fitted values.
+const CURVE_FEATURES: usize = 8;
+
 /// A column is determined if the fit leaves less than the first share of it, or less than the second
 /// and that is smooth in a given column.
 const DETERMINED: f64 = 1e-5;
@@ -163,10 +166,9 @@ fn fitted(fit: &Fit<'_>, targets: &[Vector]) -> Vec<Vector> {
 
 fn curves(values: &[f64], ranking: &Ranking) -> Vec<Vector> {
     let values = standard(values.to_vec());
-    let spline = Spline::new(&values, ranking.order(), 8);
-    let mut features = vec![0.0; spline.count() * values.len()];
-    spline.fill(&values, &mut features);
-    features.chunks_exact(values.len()).skip(1).map(Vec::from).collect()
+    let spline = Spline::new(&values, ranking.order(), CURVE_FEATURES);
+    // The first is the line, which the fit has already.
+    spline.features(&values, CURVE_FEATURES).into_iter().skip(1).collect()
 }
 
 /// The scale whose fitted values put the rows most nearly in their order.
