@@ -188,3 +188,41 @@ fn a_seldom_sampled_sensor_is_watched() {
     let estimates = follow(Watch::new(200).false_alarms(1e-3), "mwp", &rows);
     assert!(estimates.iter().filter_map(|one| one.event).eq([Event::Alarm(Some(1))]));
 }
+
+/// Three slow sensors. Two follow the square and the size of the signal.
+fn curved(rows: usize, link: f64, random: &mut Random) -> Vec<[f64; 3]> {
+    let mut state = [(); 4].map(|()| random.normal());
+    let row = |_| {
+        state = state.map(|value| 0.99 * value + 0.141 * random.normal());
+        let z = state[3];
+        let signals = [z, (z * z - 1.0) / 1.41, (z.abs() - 0.8) / 0.6];
+        [0, 1, 2].map(|sensor| link.sqrt() * signals[sensor] + (1.0 - link).sqrt() * state[sensor])
+    };
+    (0..rows).map(row).collect()
+}
+
+#[test]
+fn a_slow_sensor_that_turns_to_noise_is_named_though_its_link_is_weak_and_curved() {
+    let is_named = |&run: &usize| {
+        let mut random = Random::new(1, "rough", run as u64);
+        let mut rows = curved(4000, 0.6, &mut random);
+        rows[3500..].iter_mut().for_each(|row| row[run % 3] = random.normal());
+        let estimates = follow(Watch::new(500), "mwp:iterations=1", &rows);
+        estimates.iter().filter_map(|one| one.event).eq([Event::Alarm(Some(run % 3))])
+    };
+    // The links alone name three in four. At 98%, six misses have a chance below 0.002.
+    assert!((0..60).into_par_iter().filter(is_named).count() >= 55);
+}
+
+#[test]
+fn the_far_side_of_a_curve_is_no_fault() {
+    // The signal drifts from 3 to −1, so that all links of the first sensor turn round.
+    let mut random = Random::new(1, "far side", 0);
+    let mut row = |row: u32| {
+        let z = 3.0 - f64::from(row) / 500.0 + 0.02 * random.normal();
+        [z, z * z, 2.0 * z * z].map(|signal| signal + 0.01 * random.normal())
+    };
+    let rows: Vec<[f64; 3]> = (0..2000).map(&mut row).collect();
+    let estimates = follow(Watch::new(200), "mwp:iterations=1", &rows);
+    assert!(estimates.iter().all(|one| one.event.is_none()));
+}

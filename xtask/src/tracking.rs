@@ -15,6 +15,7 @@ use crate::trial::{mean, seed_of};
 
 const WINDOW: usize = 500;
 const QUIET_WINDOWS: usize = 100;
+const MEMORIES: [f64; 3] = [0.0, 0.95, 0.99];
 
 /// The reference estimate's iterations, which leave it a Monte Carlo error near 0.007.
 const REFERENCE: usize = 2000;
@@ -25,6 +26,10 @@ pub(crate) struct Tracking {
     #[arg(long, value_name = "N", default_value_t = 100)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     reps: u16,
+    /// The window of those streams
+    #[arg(long, value_name = "N", default_value_t = WINDOW as u16)]
+    #[arg(value_parser = clap::value_parser!(u16).range(20..))]
+    window: u16,
     /// The rows over which the link fades
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(WINDOW as i64..=1_000_000))]
@@ -161,55 +166,76 @@ impl Tracking {
     fn alarms(&self, seed: u64) -> Result<Table> {
         let mut table = Table::new(
             &["link", "shape", "memory"],
-            ["false alarms in 100 windows", "fault named within a window"],
+            ["false alarms in 100 windows", "noise named within a window", "a swap"],
         );
-        let cases = [(0.9, false), (0.6, false), (0.9, true), (0.6, true), (0.0, false)]
-            .into_iter()
-            .flat_map(|(link, is_curved)| {
-                [0.0, 0.95, 0.99].map(|memory| (link, is_curved, memory))
-            });
-        for (link, is_curved, memory) in progress("alarms", 15).wrap_iter(cases) {
-            let events = |rows: &[[f64; 3]]| {
-                Ok::<_, anyhow::Error>(
-                    follow(Watch::new(WINDOW).step(Some(WINDOW / 10)), Mwp::default(), rows)?.1,
-                )
-            };
-            let runs = (0..self.reps.into()).into_par_iter().map(|run| {
-                let seed = seed_of(seed, "alarms", run);
-                let fault = 10 * WINDOW;
-                let broken = run % 3;
-                let mut rows =
-                    sensors((5 + QUIET_WINDOWS) * WINDOW, memory, is_curved, |_, _| link, seed);
-                let false_alarms = events(&rows)?
-                    .iter()
-                    .filter(|event| matches!(event.1, Event::Alarm(_)))
-                    .count();
-                let mut noise = Random::new(seed, "fault", 0);
-                rows.truncate(fault + WINDOW);
-                rows[fault..].iter_mut().for_each(|row| row[broken] = noise.normal());
-                let first = events(&rows)?
-                    .into_iter()
-                    .find(|event| event.0 > fault as u64 && matches!(event.1, Event::Alarm(_)));
-                Ok((
-                    false_alarms as f64,
-                    f64::from(first.is_some_and(|event| event.1 == Event::Alarm(Some(broken)))),
-                ))
-            });
-            let runs: Vec<(f64, f64)> = runs.collect::<Result<_>>()?;
-            let named = if link > 0.0 {
-                format!("{:.0}%", 100.0 * mean(runs.iter().map(|run| run.1)))
-            } else {
-                String::new()
-            };
-            table.push(
-                &[
-                    link.to_string().as_str(),
-                    if is_curved { "curved" } else { "straight" },
-                    &memory.to_string(),
-                ],
-                [format!("{:.2}", mean(runs.iter().map(|run| run.0))), named],
-            );
+        let links = [(0.9, false), (0.6, false), (0.9, true), (0.6, true), (0.0, false)];
+        let bar = progress("alarms", links.len() * MEMORIES.len());
+        for (link, is_curved) in links {
+            for memory in MEMORIES {
+                let stream = Stream { link, is_curved, memory, window: self.window.into() };
+                let trial = |run| stream.trial(run % 3, seed_of(seed, "alarms", run));
+                let trials: Vec<Trial> =
+                    (0..self.reps.into()).into_par_iter().map(trial).collect::<Result<_>>()?;
+                let false_alarms = mean(trials.iter().map(|trial| trial.false_alarms as f64));
+                let named = |is_named: fn(&Trial) -> bool| {
+                    let share = mean(trials.iter().map(|trial| f64::from(is_named(trial))));
+                    if link > 0.0 { format!("{:.0}%", 100.0 * share) } else { String::new() }
+                };
+                let shape = if is_curved { "curved" } else { "straight" };
+                table.push(
+                    &[&link.to_string(), shape, &memory.to_string()],
+                    [
+                        format!("{false_alarms:.2}"),
+                        named(|trial| trial.names_noise),
+                        named(|trial| trial.names_swap),
+                    ],
+                );
+                bar.inc(1);
+            }
         }
         Ok(table)
+    }
+}
+
+/// One row of the table of alarms.
+#[derive(Clone, Copy)]
+struct Stream {
+    link: f64,
+    is_curved: bool,
+    memory: f64,
+    window: usize,
+}
+
+/// What the alarms made of one stream: as it is, and with one sensor replaced.
+struct Trial {
+    false_alarms: usize,
+    names_noise: bool,
+    names_swap: bool,
+}
+
+impl Stream {
+    fn trial(self, broken: usize, seed: u64) -> Result<Trial> {
+        let draw = |windows: usize, seed: u64| {
+            sensors(windows * self.window, self.memory, self.is_curved, |_, _| self.link, seed)
+        };
+        let alarms = |rows: &[[f64; 3]]| -> Result<Events> {
+            let watch = Watch::new(self.window).step(Some(self.window / 10));
+            let (_, mut events) = follow(watch, Mwp::default().iterations(1), rows)?;
+            events.retain(|(_, event)| matches!(event, Event::Alarm(_)));
+            Ok(events)
+        };
+        let (steady, start) = (draw(5 + QUIET_WINDOWS, seed), 10 * self.window);
+        let names = |replacement: Vec<f64>| -> Result<bool> {
+            let mut rows = steady[..start + self.window].to_vec();
+            rows[start..].iter_mut().zip(replacement).for_each(|(row, value)| row[broken] = value);
+            let first = alarms(&rows)?.into_iter().find(|&(row, _)| row > start as u64);
+            Ok(first.is_some_and(|(_, event)| event == Event::Alarm(Some(broken))))
+        };
+        let mut noise = Random::new(seed, "fault", 0);
+        Ok(Trial {
+            false_alarms: alarms(&steady)?.len(),
+            names_noise: names((0..self.window).map(|_| noise.normal()).collect())?,
+            names_swap: names(draw(1, !seed).iter().map(|row| row[broken]).collect())?,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The little linear algebra that selection and search share.
+//! The little linear algebra that the analyses share.
 
 use depmeter_features::adaptive::terms::blocks;
 use depmeter_simd::{add_products, add_scaled, vectorize};
@@ -16,6 +16,13 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// Row by row.
 pub(crate) fn product(a: &[f64], b: &[f64]) -> Vector {
     a.iter().zip(b).map(|(a, b)| a * b).collect()
+}
+
+/// Less its mean.
+pub(crate) fn centred(mut vector: Vector) -> Vector {
+    let mean = vectorize!(simd => depmeter_simd::sum(simd, &vector)) / vector.len() as f64;
+    vector.iter_mut().for_each(|value| *value -= mean);
+    vector
 }
 
 pub(crate) fn slices(vectors: &[impl AsRef<[f64]>]) -> Vec<&[f64]> {

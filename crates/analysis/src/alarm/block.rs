@@ -4,8 +4,9 @@
 use depmeter_copula::Ranking;
 use depmeter_features::given::rank_polynomials;
 
+use super::course::Stretch;
 use crate::products::spread_over;
-use crate::vectors::{Vector, dot, product};
+use crate::vectors::{Vector, centred, dot, product};
 
 /// The polynomials of a column's ranks, or the indicators of its commonest categories.
 pub(super) const FEATURES: usize = 3;
@@ -48,6 +49,7 @@ pub(super) struct Features {
     rows: usize,
     /// 1 where it has a value, if it has gaps.
     present: Option<Vector>,
+    pub(super) stretch: Option<Stretch>,
 }
 
 impl Part {
@@ -62,16 +64,21 @@ impl Part {
             self.values.iter().copied().filter(|value| !value.is_nan()).collect();
         let earlier = self.before.iter().chain(filled.first()).take(1).chain(&filled);
         let pairs = || earlier.clone().zip(&filled);
+        let mut stretch = None;
         let kinds = match &self.categories {
             None => {
                 // The step between two infinities is none.
                 let step = |(old, new): (&f64, &f64)| if old == new { 0.0 } else { new - old };
-                [polynomials(&Vec::from_iter(pairs().map(step))), polynomials(&filled)]
+                let steps: Vec<f64> = pairs().map(step).collect();
+                stretch = Stretch::new(&filled, &steps);
+                [polynomials(&steps), polynomials(&filled)]
             }
             Some(codes) => {
                 let is = |code: &f64, value: &f64| f64::from(code == value);
-                let steps = |code| centred(pairs().map(|(old, new)| is(code, new) - is(code, old)));
-                let values = |code| centred(filled.iter().map(|value| is(code, value)));
+                let steps = |code| {
+                    centred(pairs().map(|(old, new)| is(code, new) - is(code, old)).collect())
+                };
+                let values = |code| centred(filled.iter().map(|value| is(code, value)).collect());
                 [codes.iter().map(steps).collect(), codes.iter().map(values).collect()]
             }
         };
@@ -80,6 +87,7 @@ impl Part {
         let features = Features {
             kinds: kinds.map(|features: Vec<Vector>| features.into_iter().map(spread).collect()),
             rows: self.values.len(),
+            stretch,
             present: (filled.len() < self.values.len()).then(|| spread(vec![1.0; filled.len()])),
         };
         self.before = filled.last().copied().or(self.before);
@@ -94,12 +102,6 @@ fn polynomials(values: &[f64]) -> Vec<Vector> {
         Ok(ranking) if values.len() >= LEAST_ROWS => rank_polynomials(&ranking, FEATURES),
         _ => Vec::new(),
     }
-}
-
-fn centred(values: impl Iterator<Item = f64>) -> Vector {
-    let values: Vector = values.collect();
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter().map(|value| value - mean).collect()
 }
 
 impl Features {

@@ -4,21 +4,24 @@
 //! 2. [`link`] learns each pair's pattern of those, and reads off what share of it a block has.
 //! 3. [`normal`] pools the shares of each column, and [`sum`] tells when they have changed for good.
 //! 4. [`runs`] finds the columns that stick or go missing.
+//! 5. [`course`] follows a slow column into ranges that were not learnt.
 
 mod block;
+mod course;
 mod event;
 mod link;
 mod normal;
 mod runs;
+mod sensor;
 mod sum;
 
 use std::collections::VecDeque;
 
-use block::{Cells, FEATURES, Features, Part};
+use block::{Cells, FEATURES, Features};
+use course::Course;
 pub use event::{Cause, Change, Event, Moment};
 use normal::{Gauge, Normal, Readings, pairs};
-use runs::Runs;
-use sum::Sum;
+use sensor::{ChangedLinks, Fault, Sensor};
 
 /// A block is this share of a window, and has at least so many values of each column.
 const BLOCKS_A_WINDOW: usize = 14;
@@ -33,6 +36,9 @@ const RECENT_BLOCKS: usize = 2 * BLOCKS_A_WINDOW;
 
 /// A run of gaps or of one value is no fault until it fills this share of a window.
 const RUNS_A_WINDOW: usize = 4;
+
+/// Roughness is no chance once it has lasted so many blocks.
+const ROUGH_BLOCKS: usize = 5;
 
 /// Below this level, links have turned round.
 const REVERSED: f64 = -0.35;
@@ -54,23 +60,6 @@ pub struct Strength {
     pub share: f64,
     /// A share that stays below this raises an alarm.
     pub low: f64,
-}
-
-struct Fault {
-    event: Event,
-    change: Change,
-    /// For a changed link: the mean level since the alarm, of so many blocks, and the way back.
-    level: f64,
-    blocks: f64,
-    recovery: Option<Sum>,
-}
-
-#[derive(Default)]
-struct Sensor {
-    part: Part,
-    runs: Runs,
-    gauge: Option<Gauge>,
-    fault: Option<Fault>,
 }
 
 pub(crate) struct Alarms {
@@ -162,6 +151,7 @@ impl Alarms {
         let least_run = self.least_run();
         for sensor in &mut self.sensors {
             sensor.runs.freeze(learning as u64, a_row / 8.0, least_run);
+            sensor.course = Course::learn(&std::mem::take(&mut sensor.learnt));
         }
         let patience = 4.0 / (a_row * self.block_rows() as f64);
         self.normal = Some(Normal::learn(&std::mem::take(&mut self.learnt), rate, patience));
@@ -194,38 +184,32 @@ impl Alarms {
             let stride = (self.sizes.learning / self.block_rows()).div_ceil(LEARNT_BLOCKS);
             if self.blocks.is_multiple_of(stride) {
                 self.learnt.push(cells.collect());
+                for (sensor, features) in self.sensors.iter_mut().zip(&features) {
+                    sensor.learnt.extend(features.stretch);
+                }
             }
             return;
         };
-        let readings = normal.read(&cells.collect::<Vec<_>>());
-        let mut returned = Vec::new();
-        for (column, Sensor { gauge, fault, .. }) in self.sensors.iter_mut().enumerate() {
-            let Some(gauge) = gauge else { continue };
-            let Some(level) = gauge.level(&readings) else { continue };
-            match fault {
-                None => {
-                    for sum in gauge.falling.iter_mut().chain(&mut gauge.rising) {
-                        sum.push(level, &start);
-                    }
-                }
-                Some(Fault { recovery: Some(recovery), level: faulty, blocks, .. }) => {
-                    recovery.push(level, &start);
-                    if recovery.fullness() >= 1.0 {
-                        returned.push((column, recovery.since.clone()));
-                    } else if recovery.blocks == 0 {
-                        *blocks = (*blocks + 1.0).min(RECENT_BLOCKS as f64);
-                        *faulty += (level.value - *faulty) / *blocks;
-                        *recovery = normal.recovery(gauge, *faulty);
-                    }
-                }
-                Some(_) => {}
+        let mut readings = normal.read(&cells.collect::<Vec<_>>());
+        for (sensor, features) in self.sensors.iter_mut().zip(&features) {
+            sensor.follow(features.stretch, &readings);
+        }
+        for (reading, pair) in readings.iter_mut().zip(pairs(features.len())) {
+            let [a, b] = pair.map(|column| &self.sensors[column]);
+            if (a.is_astray() || b.is_astray()) && !a.has_jumped() && !b.has_jumped() {
+                *reading = f32::NAN;
             }
+        }
+        let mut returned = Vec::new();
+        for (column, sensor) in self.sensors.iter_mut().enumerate() {
+            returned.extend(sensor.take(&readings, normal, &start).map(|since| (column, since)));
         }
         self.recent.truncate(RECENT_BLOCKS - 1);
         self.recent.push_front(readings);
         for (column, since) in returned {
             self.recover(column, since);
         }
+        (0..self.sensors.len()).for_each(|column| self.check_roughness(column));
         self.check_links();
     }
 
@@ -255,29 +239,37 @@ impl Alarms {
         };
         let is_tie = self.gauges().any(|(other, its)| other != column && its.mirrors(gauge));
         let level = if side > 0.0 { level.max(sum.line) } else { level.min(sum.line) };
-        let fault = Fault {
-            event: Event::Alarm((!is_tie).then_some(column)),
-            change,
-            level,
-            blocks: 1.0,
-            recovery: Some(normal.recovery(gauge, level)),
+        let links = Some(ChangedLinks::new(gauge, level, normal));
+        let fault = Fault { named: (!is_tie).then_some(column), change, links };
+        self.raise(column, fault, sum.since.clone());
+    }
+
+    /// A slow column that has turned rough and lost its links need not wait for a sum to fill.
+    fn check_roughness(&mut self, column: usize) {
+        let Sensor { course: Some(course), gauge: Some(gauge), fault: None, .. } =
+            &self.sensors[column]
+        else {
+            return;
         };
-        let since = sum.since.clone();
-        self.raise(column, fault, since);
+        let (Some(sum), Some(normal)) = (&gauge.falling, &self.normal) else { return };
+        let level = gauge.mean(self.recent.iter().take(course.rough_blocks));
+        if let Some(level) = level.filter(|&level| level < sum.line)
+            && course.rough_blocks >= ROUGH_BLOCKS
+            && sum.blocks > 0
+        {
+            let links = Some(ChangedLinks::new(gauge, level, normal));
+            let fault = Fault { named: Some(column), change: Change::Weaker, links };
+            self.raise(column, fault, sum.since.clone());
+        }
     }
 
     fn check_runs(&mut self, column: usize, now: &Moment) {
         let Sensor { runs, fault, .. } = &self.sensors[column];
         match (runs.fault(), fault) {
             (Some(Cause { change, since }), None) => {
-                let event = Event::Alarm(Some(column));
-                self.raise(
-                    column,
-                    Fault { event, change, level: 0.0, blocks: 0.0, recovery: None },
-                    since,
-                );
+                self.raise(column, Fault { named: Some(column), change, links: None }, since);
             }
-            (None, Some(Fault { recovery: None, .. }))
+            (None, Some(Fault { links: None, .. }))
                 if runs.is_lively() && now.row >= runs.alive_since.row + self.least_run() =>
             {
                 self.recover(column, runs.alive_since.clone());
@@ -287,14 +279,13 @@ impl Alarms {
     }
 
     fn raise(&mut self, column: usize, fault: Fault, since: Moment) {
-        self.events.push((fault.event, Cause { change: fault.change, since }));
+        self.events.push((Event::Alarm(fault.named), Cause { change: fault.change, since }));
         self.sensors[column].fault = Some(fault);
         self.set_gauges();
     }
 
     fn recover(&mut self, column: usize, since: Moment) {
-        let Some(Fault { event, change, .. }) = self.sensors[column].fault.take() else { return };
-        let (Event::Alarm(named) | Event::Recovered(named)) = event;
+        let Some(Fault { named, change, .. }) = self.sensors[column].fault.take() else { return };
         self.events.push((Event::Recovered(named), Cause { change, since }));
         self.set_gauges();
     }

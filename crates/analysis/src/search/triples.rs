@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::confirm::sampled;
 use crate::products::{Lead, LowFeatures, Shortlist, evidence};
-use crate::vectors::{Vector, dots, orthonormal, product, slices};
+use crate::vectors::{Vector, centred, dots, orthonormal, product, slices};
 
 /// Triples times rows, about ten seconds. Past it the screen takes a sample of the rows.
 const WORK: f64 = 2e10;
@@ -78,15 +78,6 @@ fn pure_products(a: &[Vector], b: &[Vector]) -> Vec<Vector> {
     let others = orthonormal(b.iter().cloned(), &own);
     let products = a.iter().flat_map(|a| b.iter().map(|b| centred(product(a, b))));
     orthonormal(products, &[own, slices(&others)].concat())
-}
-
-fn centred(mut vector: Vector) -> Vector {
-    let mean =
-        depmeter_simd::vectorize!(simd => depmeter_simd::sum(simd, &vector)) / vector.len() as f64;
-    for value in &mut vector {
-        *value -= mean;
-    }
-    vector
 }
 
 #[cfg(test)]

@@ -1,0 +1,111 @@
+//! The course of one slow column by itself: where it has been, and how smoothly it moves.
+//!
+//! The first rows of a slow column cover only a part of its range. Elsewhere a curved link may be flat or
+//! turn round, and that is no fault. But if such a column turns rough, it is the one at fault.
+
+use std::ops::RangeInclusive;
+
+/// A column is slow if the rows that were learnt are worth fewer independent ones than this.
+const FEW_ROWS: f64 = 30.0;
+
+/// A step of so many times the largest that was learnt is a jump.
+const JUMP: f64 = 1.5;
+
+/// A block is rough from so many times the mean roughness that was learnt, if also past the most.
+const ROUGHER: f64 = 3.0;
+
+/// Links are known to hold where they have for so many blocks in a row. One could be luck.
+const SOUND_BLOCKS: usize = 3;
+
+/// One column's values in one block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stretch {
+    rows: f64,
+    mean: f64,
+    variance: f64,
+    largest_step: f64,
+    /// The squares of the steps over those about the mean: 2 for noise, and less for a slow series.
+    roughness: f64,
+}
+
+impl Stretch {
+    /// `None` unless the values are finite and vary.
+    pub(super) fn new(values: &[f64], steps: &[f64]) -> Option<Self> {
+        let rows = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / rows;
+        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        let roughness = steps.iter().map(|step| step * step).sum::<f64>() / squares;
+        let largest_step = steps.iter().fold(0.0, |largest, step| step.abs().max(largest));
+        roughness.is_finite().then_some(Self {
+            rows,
+            mean,
+            variance: squares / rows,
+            largest_step,
+            roughness,
+        })
+    }
+}
+
+/// That of a slow column.
+pub(super) struct Course {
+    /// The means at which its links have been seen to hold. A jump makes them unknown.
+    known: Option<RangeInclusive<f64>>,
+    jump: f64,
+    rough: f64,
+    /// The blocks in a row with sound links, with a mean outside the known ones, and that were rough.
+    sound_blocks: usize,
+    astray_blocks: usize,
+    pub(super) rough_blocks: usize,
+    /// It may be astray for twice as many blocks as were learnt. A sensor that has drifted off stays longer.
+    patience: usize,
+}
+
+impl Course {
+    /// `None` unless the column is slow.
+    pub(super) fn learn(stretches: &[Stretch]) -> Option<Self> {
+        let count = stretches.len() as f64;
+        let most = |of: fn(&Stretch) -> f64| stretches.iter().map(of).fold(f64::MIN, f64::max);
+        let mean = |of: fn(&Stretch) -> f64| stretches.iter().map(of).sum::<f64>() / count;
+        let centre = mean(|own| own.mean);
+        let between = stretches.iter().map(|own| (own.mean - centre).powi(2)).sum::<f64>() / count;
+        let roughness =
+            mean(|own| own.roughness * own.variance) / (between + mean(|own| own.variance));
+        // Neighbours correlate by r = 1 − roughness/2, and n rows are worth n(1 − r)/(1 + r).
+        let is_slow = count * mean(|own| own.rows) * roughness < FEW_ROWS * (4.0 - roughness);
+        is_slow.then(|| Self {
+            known: Some(-most(|own| -own.mean)..=most(|own| own.mean)),
+            jump: JUMP * most(|own| own.largest_step),
+            rough: most(|own| own.roughness).max(ROUGHER * mean(|own| own.roughness)),
+            sound_blocks: 0,
+            astray_blocks: 0,
+            rough_blocks: 0,
+            patience: 2 * stretches.len(),
+        })
+    }
+
+    /// Takes the next block, in which the column's links were sound or not.
+    pub(super) fn push(&mut self, stretch: Stretch, is_sound: bool) {
+        let Stretch { mean, largest_step, roughness, .. } = stretch;
+        let counted = |blocks: usize, is: bool| if is { blocks + 1 } else { 0 };
+        self.rough_blocks = counted(self.rough_blocks, roughness > self.rough);
+        self.sound_blocks = counted(self.sound_blocks, is_sound);
+        if largest_step > self.jump {
+            self.known = None;
+        } else if self.sound_blocks >= SOUND_BLOCKS {
+            let known = self.known.take().unwrap_or(mean..=mean);
+            self.known = Some(known.start().min(mean)..=known.end().max(mean));
+        }
+        let is_outside = self.known.as_ref().is_some_and(|known| !known.contains(&mean));
+        self.astray_blocks = counted(self.astray_blocks, is_outside);
+    }
+
+    /// Whether it has jumped, and its links have not been sound since.
+    pub(super) fn has_jumped(&self) -> bool {
+        self.known.is_none()
+    }
+
+    /// Whether it has wandered to where nothing is known of its links.
+    pub(super) fn is_astray(&self) -> bool {
+        (1..=self.patience).contains(&self.astray_blocks)
+    }
+}
