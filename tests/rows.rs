@@ -43,7 +43,6 @@ fn unrelated_series_are_seldom_significant() {
     for process in &PROCESSES {
         let third = match process.name {
             "clusters" => ("patient_id", counter(200, CLUSTER_ROWS)),
-            "walk plus noise" => ("day", counter(200, 1)),
             _ => ("other", noise(200, 0)),
         };
         let test = |run: u64| {
@@ -60,6 +59,52 @@ fn unrelated_series_are_seldom_significant() {
             process.name,
         );
     }
+}
+
+#[test]
+fn series_that_look_like_a_sorted_file_hold_the_level_in_the_tail() {
+    for (name, rows) in [("walk plus noise", 200), ("walk plus noise", 1000), ("two regimes", 200)]
+    {
+        let process = PROCESSES.iter().find(|process| process.name == name).unwrap();
+        let test = |run: u64| {
+            p_value(&[
+                ("x", process.sample(rows, 2 * run)),
+                ("y", process.sample(rows, 2 * run + 1)),
+            ])
+        };
+        let rejected = (0..1000).into_par_iter().map(test).filter(|&p_value| p_value <= 0.001);
+        // One is expected, and more than six have a chance of 1e-4. Taken as sorted, 15 to 70 are.
+        assert!(rejected.count() <= 6, "{name}");
+    }
+}
+
+#[test]
+fn held_values_of_slow_sensors_are_no_copies() {
+    let held =
+        |seed: u64| PROCESSES[2].sample(150, seed).iter().flat_map(|&value| [value; 2]).collect();
+    let test = |run: u64| p_value(&[("x", held(2 * run)), ("y", held(2 * run + 1))]);
+    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "held");
+}
+
+#[test]
+fn given_series_leave_no_link_between_unrelated_ones() {
+    let given = |columns: [Vec<f64>; 3]| {
+        let [x, y, z] = columns;
+        let scope = Scope { columns: vec![0, 1], given: vec![2], ..Scope::default() };
+        let study = study(&[("x", x), ("y", y), ("z", z)], &scope);
+        study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
+    };
+    let trends = |run: u64| given([0, 1, 2].map(|side| PROCESSES[5].sample(200, 3 * run + side)));
+    assert_rare(&(0..500).into_par_iter().map(trends).collect::<Vec<_>>(), 0.05, 0.06, "trends");
+    let squares = |run: u64| {
+        let [mut x, mut y, z] = [0, 1, 2].map(|side| SLOW.sample(1000, 3 * run + side));
+        for (row, z) in z.iter().enumerate() {
+            x[row] += z * z;
+            y[row] += z * z;
+        }
+        given([x, y, z])
+    };
+    assert_rare(&(0..500).into_par_iter().map(squares).collect::<Vec<_>>(), 0.05, 0.06, "squares");
 }
 
 #[test]

@@ -8,6 +8,9 @@ use depmeter_measure::{Described, Detail, Error, Null, Report, Z_95};
 /// barely significant have narrow intervals by chance.
 pub(crate) const BOUNDED_BELOW: f64 = 1e-3;
 
+/// No score has a variance below this share of a normal correlation's.
+const LEAST_NOISE: f64 = 0.5;
+
 /// What was found for two columns.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -57,21 +60,8 @@ impl Pair {
     }
 
     pub(crate) fn undefined(x: usize, y: usize, n: usize, error: &Error) -> Self {
-        let score = Err(error.to_string().into());
-        let (detail, bound) = (Detail::default(), -1.0);
-        Self {
-            x,
-            y,
-            n,
-            score,
-            baseline: None,
-            p_value: None,
-            q_value: None,
-            null: None,
-            detail,
-            bound,
-            glanced: None,
-        }
+        let nothing = Report::of(Described::default(), n, None);
+        Self { score: Err(error.to_string().into()), bound: -1.0, ..Self::scored(x, y, nothing) }
     }
 
     /// The result of its test, unless there is no score.
@@ -129,4 +119,11 @@ impl Pair {
             .then(p_value(self).total_cmp(&p_value(other)))
             .then((self.x, self.y).cmp(&(other.x, other.y)))
     }
+}
+
+/// The least score of so many rows to which [`Pair::set_bound`] could give this bound.
+pub(crate) fn least_score(bound: f64, z: f64, rows: usize) -> f64 {
+    let n = rows as f64;
+    let unshrunk = (bound / (1.0 - z * z / n).max(1e-9)).clamp(0.0, 1.0);
+    (unshrunk.atanh() + z * (LEAST_NOISE / n).sqrt()).tanh().min(0.99)
 }

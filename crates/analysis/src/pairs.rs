@@ -204,9 +204,7 @@ impl<'p> Pairs<'p> {
     }
 
     fn check(&self, frame: &Frame<'_>, total: u64) -> Result<(), Error> {
-        let fdr = self.fdr.unwrap_or(1.0);
-        let is_rate = fdr > 0.0 && fdr <= 1.0;
-        Error::check_setting(is_rate, "the false discovery rate", "above 0 and at most 1", fdr)?;
+        Error::check_rate("the false discovery rate", self.fdr.unwrap_or(1.0))?;
         let most_pairs = MAX_WORK / frame.rows().max(1000) as u64;
         Error::check_limit("pairs", most_pairs, total, "use fewer columns or rows")?;
         if self.fdr.is_none() {

@@ -4,7 +4,7 @@ use depmeter_measure::{Error, Glance};
 use depmeter_stattests::{FalseDiscovery, tails};
 use rayon::prelude::*;
 
-use crate::pair::{BOUNDED_BELOW, Pair};
+use crate::pair::{BOUNDED_BELOW, Pair, least_score};
 
 /// The most pairs in a result. They take about 4 GB.
 pub(crate) const MAX_KEPT: u64 = 20_000_000;
@@ -18,9 +18,6 @@ const MANY_PAIRS: u64 = 100_000;
 
 /// The p-value of a quick look is taken to be within this factor of the true one.
 const GLANCE_ERROR: f64 = 1.1;
-
-/// No score has a variance below this share of a normal correlation's.
-const LEAST_NOISE: f64 = 0.5;
 
 /// The pairs of some blocks of a table. Screens of all its blocks, merged in any order, give the
 /// result of the whole table.
@@ -51,6 +48,25 @@ pub struct Screened {
     pub untested: u64,
     /// How many have the least p-value that their permutations could give.
     pub floored: u64,
+}
+
+/// What it takes to be listed.
+struct Bar {
+    /// The highest p-value that is kept at all.
+    highest: f64,
+    /// Both are needed to outrank the last of the top.
+    p_value: f64,
+    score: f64,
+    /// Below this p-value, a pair might be a discovery where one of the top is none.
+    rival: f64,
+}
+
+impl Bar {
+    fn may_be_passed(&self, glance: &Glance) -> bool {
+        let may_outrank =
+            glance.p_value <= GLANCE_ERROR * self.p_value && glance.ceiling >= self.score;
+        glance.p_value <= self.highest && (may_outrank || glance.p_value < self.rival)
+    }
 }
 
 impl Screen {
@@ -105,8 +121,8 @@ impl Screen {
             if glances.is_empty() {
                 break;
             }
-            let may_be_listed = self.bar(rows);
-            glances.retain(may_be_listed);
+            let bar = self.bar(rows);
+            glances.retain(|glance| bar.may_be_passed(glance));
             if count < glances.len() {
                 glances.select_nth_unstable_by(count, |a, b| a.p_value.total_cmp(&b.p_value));
             }
@@ -119,34 +135,24 @@ impl Screen {
         Ok(())
     }
 
-    /// Tells whether a pair could still be listed, beside those that are kept.
-    fn bar(&mut self, rows: usize) -> impl Fn(&Glance) -> bool + use<> {
-        let (highest, z, n) = (self.highest(), self.z(), rows as f64);
-        // The bound and the p-value of the last of the top, and the p-value below which a pair might
-        // be a discovery where one of them is none.
-        let (mut bound, mut p_value, mut rival) = (0.0, 1.0, 0.0);
-        if let Some(top) = self.top.filter(|top| (1..=self.kept.len()).contains(top)) {
-            let last = self.kept.select_nth_unstable_by(top - 1, Pair::rank).1;
-            (bound, p_value) = (
-                last.bound,
-                last.p_value.filter(|_| last.detail.interval.is_some()).unwrap_or(1.0),
-            );
-            let weakest = self.kept[..top].iter().filter_map(Pair::counted).fold(0.0, f64::max);
-            if self.fdr.is_some_and(|fdr| weakest > fdr * top as f64 / self.total as f64) {
-                rival = weakest;
-            }
+    /// What a pair of so many rows must reach to be listed, beside those that are kept.
+    fn bar(&mut self, rows: usize) -> Bar {
+        let mut bar = Bar { highest: self.highest(), p_value: 1.0, score: 0.0, rival: 0.0 };
+        let Some(top) = self.top.filter(|top| (1..=self.kept.len()).contains(top)) else {
+            return bar;
+        };
+        let z = self.z();
+        let last = self.kept.select_nth_unstable_by(top - 1, Pair::rank).1;
+        if last.bound > 0.0 {
+            (bar.p_value, bar.score) = (BOUNDED_BELOW, least_score(last.bound, z, rows));
+        } else if last.detail.interval.is_some() {
+            bar.p_value = last.p_value.unwrap_or(1.0).max(BOUNDED_BELOW);
         }
-        // As in `Pair::set_bound`, from the bound back to the least score that could reach it.
-        let unshrunk = (bound / (1.0 - z * z / n).max(1e-9)).clamp(0.0, 1.0);
-        let least_score = (unshrunk.atanh() + z * (LEAST_NOISE / n).sqrt()).tanh().min(0.99);
-        move |glance| {
-            let may_outrank = if bound > 0.0 {
-                glance.p_value <= GLANCE_ERROR * BOUNDED_BELOW && glance.ceiling >= least_score
-            } else {
-                glance.p_value <= GLANCE_ERROR * BOUNDED_BELOW.max(p_value)
-            };
-            glance.p_value <= highest && (may_outrank || glance.p_value < rival)
+        let weakest = self.kept[..top].iter().filter_map(Pair::counted).fold(0.0, f64::max);
+        if self.fdr.is_some_and(|fdr| weakest > fdr * top as f64 / self.total as f64) {
+            bar.rival = weakest;
         }
+        bar
     }
 
     pub(crate) fn add(&mut self, pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {

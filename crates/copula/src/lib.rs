@@ -30,12 +30,14 @@ mod sliding;
 mod sort;
 mod sorted;
 mod tally;
+mod ties;
 
 pub use ordinal::Ordinal;
 pub use ranking::{Ranking, middle, tie_term};
 pub use rows::{gather, invert};
 pub use sliding::Sliding;
 pub use sorted::Sorted;
+pub use ties::Ties;
 
 /// The most rows in a column: twice a rank must fit 31 bits.
 pub const MAX_ROWS: usize = 1_000_000_000;

@@ -7,9 +7,9 @@ use depmeter_simd::vectorize;
 
 use crate::counting::scatter;
 use crate::sort::sort;
-use crate::{Error, MAX_ROWS, Ordinal, Sorted, gather, invert, tally};
+use crate::{Error, MAX_ROWS, Ordinal, Sorted, Ties, gather, invert, tally};
 
-/// The order, the average ranks and the ties of one column, in at most 8 bytes a row
+/// The order, the average ranks and the ties of one column, in at most 9 bytes a row
 /// and 8 a tie.
 ///
 /// A *row* is an index into the column. A *position* is an index into its sorted order.
@@ -19,6 +19,7 @@ pub struct Ranking {
     order: OnceLock<Vec<u32>>,
     doubled_ranks: Vec<u32>,
     ties: Vec<Range<u32>>,
+    quantiles: OnceLock<Vec<u8>>,
 }
 
 impl Ranking {
@@ -37,21 +38,22 @@ impl Ranking {
             return Err(Error::Missing { row });
         }
         Ok(match tally::rank(values) {
-            Some((doubled_ranks, ties)) => Self { order: OnceLock::new(), doubled_ranks, ties },
+            Some((doubled_ranks, ties)) => Self::of_ranks(doubled_ranks, ties),
             None => Self::from_sorted(sort(values)),
         })
     }
 
     pub(crate) fn from_sorted(sorted: Sorted) -> Self {
-        Self {
-            doubled_ranks: sorted.doubled_ranks(),
-            order: sorted.order.into(),
-            ties: sorted.ties,
-        }
+        let doubled_ranks = sorted.doubled_ranks();
+        Self { order: sorted.order.into(), ..Self::of_ranks(doubled_ranks, sorted.ties) }
     }
 
-    pub(crate) fn untied(doubled_ranks: Vec<u32>) -> Self {
-        Self { order: OnceLock::new(), doubled_ranks, ties: Vec::new() }
+    pub(crate) fn of_ranks(doubled_ranks: Vec<u32>, ties: Vec<Range<u32>>) -> Self {
+        Self { order: OnceLock::new(), doubled_ranks, ties, quantiles: OnceLock::new() }
+    }
+
+    fn layout(&self) -> Ties<'_> {
+        Ties { rows: self.len(), ranges: &self.ties }
     }
 
     /// The number of rows.
@@ -125,7 +127,7 @@ impl Ranking {
 
     /// The number of distinct values.
     pub fn distinct(&self) -> usize {
-        self.len() - self.ties.iter().map(|tie| tie.len() - 1).sum::<usize>()
+        self.layout().distinct()
     }
 
     /// The positions of each distinct value, tied or not, in increasing order.
@@ -137,22 +139,33 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn groups(&self) -> impl Iterator<Item = Range<usize>> + Clone {
-        let mut ties = self.ties.iter().peekable();
-        let mut start = 0;
-        std::iter::from_fn(move || {
-            let tie = ties.next_if(|tie| tie.start as usize == start);
-            let end = tie.map_or(start + 1, |tie| tie.end as usize);
-            (start < self.len()).then(|| std::mem::replace(&mut start, end)..end)
-        })
+        self.layout().groups()
     }
 
     /// The positions that hold the same value as `position`, in O(log n) time.
     #[inline]
     pub fn group_at(&self, position: usize) -> Range<usize> {
-        match self.ties.get(self.ties.partition_point(|tie| tie.end as usize <= position)) {
-            Some(tie) if tie.start as usize <= position => tie.start as usize..tie.end as usize,
-            _ => position..position + 1,
-        }
+        self.layout().group_at(position)
+    }
+
+    /// The [quantile](Ties::quantile_ends) of each row. They are made once, for all its partners.
+    ///
+    /// ```
+    /// let ranking = depmeter_copula::Ranking::new(&[7.0, 5.0, 7.0, 9.0])?;
+    /// assert_eq!(ranking.quantiles(), [1, 0, 1, 2]);
+    /// # Ok::<(), depmeter_copula::Error>(())
+    /// ```
+    pub fn quantiles(&self) -> &[u8] {
+        self.quantiles.get_or_init(|| {
+            let (mut quantiles, mut start) = (vec![0; self.len()], 0);
+            for (quantile, end) in self.layout().quantile_ends().into_iter().enumerate() {
+                for &row in &self.order()[start..end] {
+                    quantiles[row as usize] = quantile as u8;
+                }
+                start = end;
+            }
+            quantiles
+        })
     }
 
     /// The sorted order in which tied rows stand as they do in `precedence`. O(n), with no sort.
@@ -199,11 +212,7 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn permuted(&self, rows: &[u32]) -> Self {
-        Self {
-            order: OnceLock::new(),
-            doubled_ranks: gather(&self.doubled_ranks, rows),
-            ties: self.ties.clone(),
-        }
+        Self::of_ranks(gather(&self.doubled_ranks, rows), self.ties.clone())
     }
 
     /// The ranking of the rows that `keep` marks, numbered anew. O(n), with no sort.
@@ -222,10 +231,11 @@ impl Ranking {
     }
 
     pub(crate) fn of_kept(order: &[u32], ties: &[Range<u32>], keep: &[bool]) -> Self {
-        let numbers = keep
-            .iter()
-            .scan(0, |kept, &is_kept| Some(std::mem::replace(kept, *kept + u32::from(is_kept))));
-        let numbers = numbers.collect::<Vec<u32>>();
+        let (mut numbers, mut kept) = (vec![0; keep.len()], 0);
+        for (number, &is_kept) in numbers.iter_mut().zip(keep) {
+            *number = kept;
+            kept += u32::from(is_kept);
+        }
         let mut sorted = Sorted::kept(order, ties, keep);
         sorted.order.iter_mut().for_each(|row| *row = numbers[*row as usize]);
         Self::from_sorted(sorted)

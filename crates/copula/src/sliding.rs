@@ -109,7 +109,7 @@ impl Sliding {
         let oldest = self.next.wrapping_sub(self.values().len() as u32);
         let is_whole = keep.is_none() && self.gaps() == 0;
         if is_whole && self.repeats == 0 {
-            return Ranking::untied(untied_ranks(&self.arrivals, oldest));
+            return Ranking::of_ranks(untied_ranks(&self.arrivals, oldest), Vec::new());
         }
         let order: Vec<u32> =
             self.arrivals.iter().map(|arrival| arrival.wrapping_sub(oldest)).collect();

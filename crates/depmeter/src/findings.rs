@@ -1,6 +1,6 @@
 //! The one shape of every result.
 
-use depmeter_analysis::Matrix;
+use depmeter_analysis::{Matrix, Standing};
 
 use crate::{Detail, Remark};
 
@@ -18,6 +18,8 @@ pub struct Findings {
     pub total: u64,
     /// The scores as a square, where that was asked for beside the list.
     pub matrix: Option<Matrix>,
+    /// For a graph, what became of each row's link.
+    pub standings: Vec<Standing>,
 }
 
 /// One column of a result.

@@ -157,12 +157,7 @@ impl<T: TwoSampleTest> JointMeasure for Mcde<T> {
             "between 0 and 1",
             self.alpha,
         )?;
-        Error::check_setting(
-            self.beta > 0.0 && self.beta <= 1.0,
-            "beta",
-            "above 0 and at most 1",
-            self.beta,
-        )
+        Error::check_rate("beta", self.beta)
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {

@@ -1,6 +1,7 @@
 //! A picture of the findings of each question.
 
 use depmeter::analysis::Matrix;
+use depmeter::analysis::Standing;
 use depmeter::{Error, Findings, Layout, PairsOptions, Study};
 use kuva::plot::{BarPlot, NetworkLayout, NetworkPlot};
 use kuva::render::annotations::TextAnnotation;
@@ -128,7 +129,7 @@ fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure {
 
 /// The rows of a graph's findings that its picture shows.
 pub(crate) fn direct(findings: &Findings) -> impl Iterator<Item = usize> {
-    (0..findings.rows()).filter(|&row| findings.text("explained_by", row).is_none_or(str::is_empty))
+    (0..findings.rows()).filter(|&row| findings.standings.get(row) != Some(&Standing::Explained))
 }
 
 /// The direct links of a graph. A thicker one is stronger.

@@ -168,6 +168,15 @@ impl Error {
         )
     }
 
+    /// Checks a setting that is a rate, a level or a share.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`] unless it is above 0 and at most 1.
+    pub fn check_rate(name: &'static str, value: f64) -> Result<(), Self> {
+        Self::check_setting(value > 0.0 && value <= 1.0, name, "above 0 and at most 1", value)
+    }
+
     /// Checks a size against its limit.
     ///
     /// # Errors

@@ -44,10 +44,10 @@ pub use chi_squared::ChiSquared;
 pub use discovery::{FalseDiscovery, QValues};
 pub use error::Error;
 pub use harmonic_mean::HarmonicMean;
-pub use simes::simes;
 pub use hoeffding::{hoeffding_bound, hoeffding_count};
 pub use kolmogorov_smirnov::KolmogorovSmirnov;
 pub use mann_whitney::{Alternative, MannWhitney};
+pub use simes::simes;
 
 /// The smallest p-value reported: the smallest normal `f64`, about 2.2e-308.
 pub const SMALLEST_P: f64 = f64::MIN_POSITIVE;

@@ -10,6 +10,13 @@ use crate::{Column, Note, Reader};
 const FAR_BELOW: f64 = 1.0;
 const FAR_ABOVE: f64 = 5.0;
 
+/// Less is enough for a value that is far in other columns, and to name one that looks like a code.
+const SHARED_DISTANCE: f64 = 0.1;
+const SUSPECT_DISTANCE: f64 = 0.5;
+
+/// Past this size, a run of one digit is seldom chance.
+const LARGE_CODE: f64 = 50.0;
+
 /// A column needs so many other values to show what is far, unless they are the points of a scale.
 const MANY_VALUES: usize = 10;
 
@@ -24,11 +31,13 @@ fn looks_like_code(value: f64) -> bool {
             !nines.is_empty() || value.abs() == 9.0
         }
         [digit @ (b'7' | b'8'), rest @ ..] => {
-            rest.iter().all(|other| other == digit) && value.abs() > 50.0 && value.fract() == 0.0
+            rest.iter().all(|other| other == digit)
+                && value.abs() > LARGE_CODE
+                && value.fract() == 0.0
         }
         _ => false,
     };
-    is_run && (value.abs() > 50.0 || value.fract() == 0.0)
+    is_run && (value.abs() > LARGE_CODE || value.fract() == 0.0)
         || value == -1.0
         || OTHER_CODES.contains(&value)
 }
@@ -63,7 +72,7 @@ impl End {
             if end.values.len() == 4
                 || !looks_like_code(outer)
                 || !looks_like_code(next)
-                || next.abs() < 50.0
+                || next.abs() < LARGE_CODE
             {
                 return Some(end);
             }
@@ -81,14 +90,43 @@ impl End {
         let is_low = self.values[0] < self.low;
         self.low < self.high && self.distance() > if is_low { FAR_BELOW } else { FAR_ABOVE }
     }
+
+    fn is_lone_negative(&self) -> bool {
+        self.values[0] < 0.0 && self.low >= 0.0
+    }
+
+    /// `is_shared` says that several columns have the outermost value as a far one.
+    fn is_code(&self, series: &Series<'_>, is_shared: bool) -> bool {
+        let outer = self.values[0];
+        if is_shared {
+            return self.is_lone_negative() || self.distance() > SHARED_DISTANCE;
+        }
+        if !looks_like_code(outer) {
+            return false;
+        }
+        if outer < -LARGE_CODE {
+            return self.is_far() || self.is_lone_negative();
+        }
+        // A −1 or a 9 is too often a value.
+        let is_plain = outer <= -9.0 || outer > LARGE_CODE;
+        is_plain && self.is_far() && shows_its_range(series, self)
+    }
+
+    /// Whether a value that is kept should be named.
+    fn is_suspect(&self, series: &Series<'_>) -> bool {
+        let is_below_counts = self.is_lone_negative() && self.distance() > 0.0 && self.high > 10.0;
+        let is_apart = self.distance() > SUSPECT_DISTANCE || is_below_counts;
+        let is_odd = self.is_far() || looks_like_code(self.values[0]) && is_apart;
+        is_odd && self.low < self.high && is_repeated(series, self.values[0])
+    }
 }
 
 /// Both ends of a column of numbers.
 fn ends(series: &Series<'_>) -> Vec<End> {
-    let range = series.range_between(f64::NEG_INFINITY, f64::INFINITY);
-    let Some(range) = range
-        .filter(|_| !series.is_time() && series.labels().is_empty() && !series.is_categorical())
-    else {
+    if series.is_time() || !series.labels().is_empty() || series.is_categorical() {
+        return Vec::new();
+    }
+    let Some(range) = series.range_between(f64::NEG_INFINITY, f64::INFINITY) else {
         return Vec::new();
     };
     [true, false].into_iter().filter_map(|is_low| End::new(series, range, is_low)).collect()
@@ -147,7 +185,8 @@ pub(crate) fn mark(reader: &Reader, columns: &mut [Column<'_>], finds_codes: boo
     columns.par_iter_mut().zip(&all_ends).for_each(|(column, ends)| {
         let Ok(series) = &mut column.series else { return };
         // A column that is nothing but a shared code is empty.
-        if let Some([only, same]) = series.range_between(f64::NEG_INFINITY, f64::INFINITY)
+        if ends.is_empty()
+            && let Some([only, same]) = series.range_between(f64::NEG_INFINITY, f64::INFINITY)
             && only == same
             && is_shared(only)
         {
@@ -159,27 +198,10 @@ pub(crate) fn mark(reader: &Reader, columns: &mut [Column<'_>], finds_codes: boo
             if (outer < end.low) != (outer < 0.0) {
                 continue;
             }
-            let is_lone_negative = outer < 0.0 && end.low >= 0.0;
-            let is_code = if is_shared(outer) {
-                is_lone_negative || end.distance() > 0.1
-            } else {
-                let is_clear = end.is_far()
-                    && (outer <= -9.0 || outer > 50.0)
-                    && (outer < -50.0 || shows_its_range(series, end));
-                looks_like_code(outer) && (is_clear || is_lone_negative && outer < -50.0)
-            };
-            let is_suspect = || {
-                (looks_like_code(outer)
-                    && (end.distance() > 0.5
-                        || is_lone_negative && end.distance() > 0.0 && end.high > 10.0)
-                    || end.is_far())
-                    && end.low < end.high
-                    && is_repeated(series, outer)
-            };
-            if is_code {
+            if end.is_code(series, is_shared(outer)) {
                 column.notes.extend(end.values.iter().map(|&value| Note::Gap(value as f32)));
                 *series = series.without(|value| end.values.contains(&value));
-            } else if is_suspect() {
+            } else if end.is_suspect(series) {
                 column.notes.push(Note::Suspect(outer as f32));
             }
         }

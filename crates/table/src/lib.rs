@@ -30,6 +30,7 @@ mod grid;
 mod header;
 mod labels;
 mod layout;
+mod line_reader;
 mod missing;
 mod names;
 mod note;

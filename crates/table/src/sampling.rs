@@ -54,6 +54,20 @@ fn mixed(mut bits: u64) -> u64 {
 }
 
 impl Sampling {
+    /// Which of so many rows it keeps: whole `groups` if there are any, stretches if it is `ordered`,
+    /// and otherwise single rows.
+    pub fn draw(&self, rows: usize, groups: Option<&Series<'_>>) -> Vec<usize> {
+        let unit = match groups {
+            Some(_) => Unit::Group(0),
+            None if self.ordered => Unit::Stretch,
+            None => Unit::Row,
+        };
+        let mut pool = Pool::new(self.rows);
+        self.offer(unit, 0..rows, groups, &mut pool);
+        pool.settle();
+        pool.drawn.iter().map(|drawn| drawn.row as usize).collect()
+    }
+
     /// From the names of a table's columns and their first rows.
     pub(crate) fn unit(&self, names: &[String], heads: &[Option<Series<'_>>]) -> Unit {
         if self.independent {
@@ -141,6 +155,11 @@ impl<T> Pool<T> {
         }
     }
 
+    fn settle(&mut self) {
+        self.trim();
+        self.drawn.sort_unstable_by_key(|drawn| drawn.row);
+    }
+
     /// The rows in their order, and if any of all were left out, the words that say so.
     pub(crate) fn finish(
         mut self,
@@ -148,8 +167,7 @@ impl<T> Pool<T> {
         names: &[String],
         all: u64,
     ) -> Result<(Vec<Drawn<T>>, Option<String>), Error> {
-        self.trim();
-        self.drawn.sort_unstable_by_key(|drawn| drawn.row);
+        self.settle();
         if self.bar == u64::MAX {
             return Ok((self.drawn, None));
         }

@@ -3,22 +3,28 @@
 use std::collections::HashMap;
 use std::io::Read;
 
+use depmeter_sample::{Series, Unusable};
+
 use crate::cells::Quick;
 use crate::decode::Text;
 use crate::grid::{Lines, type_head};
-use crate::layout::{Layout, Role};
+use crate::layout::{Layout, Record, Role};
+use crate::line_reader::LineReader;
 use crate::number::without_unit;
 use crate::source::{Format, decompressed, sniff};
 use crate::split::{Dialect, Row};
 use crate::time::DateFormat;
 use crate::typing::shortened;
-use crate::{Decimal, Error, Note, Reader, Table, delimited};
-
-/// A longer line is malformed, and is not kept in memory.
-const MAX_LINE: usize = 1 << 20;
+use crate::{Column, Decimal, Error, Note, Reader, Table, delimited};
 
 /// Beyond this many labels in a column, further ones share a code.
 const MAX_LABELS: usize = 10_000;
+
+/// Under these names, numbers are a clock or a counter.
+const COUNTER_NAMES: [&str; 7] = ["time", "timestamp", "date", "epoch", "row", "index", "id"];
+
+/// So many rows of nothing but separators may be spacers. Further ones are gaps in every column.
+const SPACER_ROWS: usize = 10;
 
 /// What a column of a stream holds, as far as its first rows show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,11 +63,13 @@ enum Parser {
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Stream<'i> {
-    input: Input<'i>,
+    input: LineReader<'i>,
     dialect: Dialect,
     layout: Layout,
     head: Table<'static>,
     row: Parsed,
+    /// The latest rows in a row that held nothing but separators.
+    empty_rows: usize,
 }
 
 /// The latest row.
@@ -73,46 +81,6 @@ struct Parsed {
     /// The first column of times, with any time of day after it, and their text.
     clock: Vec<usize>,
     time: String,
-}
-
-struct Input<'i> {
-    text: Text<Box<dyn Read + 'i>>,
-    buffer: String,
-    /// Where the next line begins.
-    start: usize,
-    line: u64,
-    is_after_return: bool,
-}
-
-impl Input<'_> {
-    /// The next line. One line is one row, so a stray quote cannot swallow those after it.
-    fn next(&mut self) -> Result<Option<&str>, Error> {
-        loop {
-            let rest = &self.buffer.as_bytes()[self.start..];
-            let end = memchr::memchr2(b'\n', b'\r', rest)
-                .or((self.text.has_ended && !rest.is_empty()).then_some(rest.len()));
-            if let Some(length) = end {
-                let is_second_half = self.is_after_return && rest.starts_with(b"\n");
-                self.is_after_return = rest.get(length) == Some(&b'\r');
-                let line = self.start..self.start + length;
-                self.start = self.buffer.len().min(line.end + 1);
-                if !is_second_half {
-                    self.line += 1;
-                    return Ok(Some(&self.buffer[line]));
-                }
-            } else if self.text.has_ended {
-                return Ok(None);
-            } else {
-                self.buffer = if rest.len() > MAX_LINE {
-                    "…".to_owned()
-                } else {
-                    self.buffer.split_off(self.start)
-                };
-                self.start = 0;
-                self.text.read(&mut self.buffer, false)?;
-            }
-        }
-    }
 }
 
 impl Reader {
@@ -129,34 +97,17 @@ impl Reader {
             return Err(Error::unreadable("input")("a stream must be delimited text, such as CSV"));
         }
         let text = Text::new(decompressed(format, input)?, self.encoding.as_deref())?;
-        let mut input =
-            Input { text, buffer: String::new(), start: 0, line: 0, is_after_return: false };
-        let (mut first, mut counted) = (String::new(), 0);
-        while counted < self.skip + head.max(2)
-            && first.len() < 16 * MAX_LINE
-            && let Some(line) = input.next()?
-        {
-            counted += usize::from(!line.trim().is_empty() && !line.starts_with("# "));
-            first.extend([line, "\n"]);
-        }
+        let mut input = LineReader::new(text);
+        let first = input.peek(self.skip + head.max(2))?;
         // An unpaired quote must not join lines here either.
-        let unpaired = |line: &str| {
-            if line.matches('"').count() % 2 == 1 {
-                line.replace('"', "'")
-            } else {
-                line.to_owned()
-            }
+        let paired = |line: &str| match line.matches('"').count() % 2 {
+            0 => line.to_owned(),
+            _ => line.replace('"', "'"),
         };
         let (dialect, layout, rows) =
-            delimited::head(self, &first.split_inclusive('\n').map(unpaired).collect::<String>())?;
+            delimited::head(self, &first.split_inclusive('\n').map(paired).collect::<String>())?;
         if layout.names.is_empty() {
             return Err(Error::Empty);
-        }
-        input.buffer.replace_range(..input.start, &first);
-        (input.start, input.line) = (0, 0);
-        input.is_after_return = false;
-        if input.buffer[first.len()..].starts_with('\n') {
-            input.buffer.remove(first.len());
         }
 
         let (drafts, usual) = type_head(self, &layout, &rows);
@@ -173,46 +124,15 @@ impl Reader {
             is_typed: false,
         };
         self.interpret(&mut head, true);
-        let notes = head.columns.iter().flat_map(|column| &column.notes);
-        let mut codes: Vec<f32> = notes.filter_map(gap_code).collect();
+        let mut codes: Vec<f32> = head.columns.iter().flat_map(gap_codes).collect();
         codes.sort_by(f32::total_cmp);
         codes.dedup();
-        let parser = |(column, quick): (&crate::Column<'_>, Quick)| match (&column.series, quick) {
-            (Err(Error::AmbiguousDate { .. }), _) => Parser::Times(None),
-            (Err(error), _) => Parser::Ambiguous(error.clone()),
-            (Ok(series), _) if series.is_categorical() => Parser::Categories(HashMap::new()),
-            (Ok(_), Quick::Times(format)) => Parser::Times(Some(format)),
-            (Ok(series), _) if series.is_time() => Parser::Times(None),
-            (Ok(_), quick) => {
-                let known = if let Quick::Numbers(known) = quick { known } else { None };
-                // A code that one column has shown holds for any other that is nowhere near it.
-                let all = column.series.as_ref().ok();
-                let range = all.and_then(|all| all.range_between(f64::MIN, f64::MAX));
-                let is_outside = |gap: &f32| {
-                    range.is_none_or(|[low, high]| !(low..=high).contains(&f64::from(*gap)))
-                };
-                let gaps = codes.iter().copied().filter(is_outside);
-                let own = column.notes.iter().filter_map(gap_code);
-                let gaps = gaps.chain(own);
-                let unshown =
-                    if dialect.separator == b';' { Decimal::Comma } else { Decimal::Point };
-                Parser::Numbers {
-                    decimal: known.or(usual).unwrap_or(unshown),
-                    gaps: gaps.collect(),
-                }
-            }
-        };
-        let parsers: Vec<Parser> = head.columns.iter().zip(quicks).map(parser).collect();
-        let is_time = |index: &usize| matches!(parsers.get(*index), Some(Parser::Times(_)));
-        let is_short = |index: &usize| {
-            let cell = rows.first().and_then(|row| row.cells.get(*index));
-            cell.is_some_and(|cell| {
-                !cell.contains(['-', '/', ' ']) && cell.len() <= "23:59:59".len()
-            })
-        };
-        let date = (0..parsers.len()).find(is_time);
-        let time_of_day = date.map(|date| date + 1).filter(is_time).filter(is_short);
-        let clock = date.into_iter().chain(time_of_day).collect();
+        let unshown = if dialect.separator == b';' { Decimal::Comma } else { Decimal::Point };
+        let mut parsers = Vec::new();
+        for (column, quick) in head.columns.iter().zip(quicks) {
+            parsers.push(Parser::new(column, quick, usual.unwrap_or(unshown), &codes));
+        }
+        let clock = clock(&parsers, rows.first());
         let row = Parsed {
             reader: self.clone(),
             parsers,
@@ -221,12 +141,51 @@ impl Reader {
             clock,
             time: String::new(),
         };
-        Ok(Stream { input, dialect, layout, head, row })
+        Ok(Stream { input, dialect, layout, head, row, empty_rows: 0 })
     }
 }
 
-fn gap_code(note: &Note) -> Option<f32> {
-    if let Note::Gap(gap) = note { Some(*gap) } else { None }
+impl Parser {
+    /// From the head of a column, the table's usual decimal mark, and the gap codes of all columns.
+    fn new(head: &Column<'_>, quick: Quick, usual: Decimal, codes: &[f32]) -> Self {
+        let series = match &head.series {
+            Ok(series) => series,
+            Err(Error::AmbiguousDate { .. }) => return Self::Times(None),
+            Err(error) => return Self::Ambiguous(error.clone()),
+        };
+        let decimal = match quick {
+            _ if series.is_categorical() => return Self::Categories(HashMap::new()),
+            Quick::Times(format) => return Self::Times(Some(format)),
+            _ if series.is_time() => return Self::Times(None),
+            Quick::Numbers(Some(known)) => known,
+            _ => usual,
+        };
+        // A code that one column has shown holds for any other that is nowhere near it.
+        let range = series.range_between(f64::MIN, f64::MAX);
+        let is_outside =
+            |code: &f32| range.is_none_or(|[low, high]| !(low..=high).contains(&f64::from(*code)));
+        let gaps = codes.iter().copied().filter(is_outside).chain(gap_codes(head)).collect();
+        Self::Numbers { decimal, gaps }
+    }
+}
+
+fn gap_codes(column: &Column<'_>) -> impl Iterator<Item = f32> {
+    column.notes.iter().filter_map(|note| if let Note::Gap(gap) = note { Some(*gap) } else { None })
+}
+
+/// The first column of times, and the next if it holds the time of day.
+fn clock(parsers: &[Parser], first_row: Option<&Record>) -> Vec<usize> {
+    let is_time = |index: usize| matches!(parsers.get(index), Some(Parser::Times(_)));
+    let Some(date) = (0..parsers.len()).find(|&index| is_time(index)) else { return Vec::new() };
+    let is_time_of_day = |row: &Record| {
+        let cell = row.cell(date + 1);
+        !cell.contains(['-', '/', ' ']) && cell.len() <= "23:59:59".len()
+    };
+    if is_time(date + 1) && first_row.is_some_and(is_time_of_day) {
+        vec![date, date + 1]
+    } else {
+        vec![date]
+    }
 }
 
 impl Stream<'_> {
@@ -245,9 +204,16 @@ impl Stream<'_> {
         self.row.parsers.iter().map(kind).collect()
     }
 
-    /// The rows from which the layout was learnt, as a table.
-    pub fn head(&self) -> &Table<'static> {
-        &self.head
+    /// Whether a column holds numbers that are no clock and do not count the rows.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn holds_readings(&self, column: usize) -> bool {
+        let head = &self.head.columns[column];
+        let is_named = COUNTER_NAMES.iter().any(|name| head.name.eq_ignore_ascii_case(name));
+        let unusable = head.series.as_ref().ok().and_then(Series::unusable);
+        self.kinds()[column] == Kind::Numbers && !is_named && unusable != Some(Unusable::Identifier)
     }
 
     /// The given columns of the next row, or `None` at the end. NaN is missing or
@@ -265,7 +231,10 @@ impl Stream<'_> {
                 Err(error) => return Some(Err(error)),
             };
             self.dialect.split(line, number, |row| {
-                if matches!(self.layout.role(&row), Role::Data | Role::Note) {
+                let is_empty = row.cells.iter().all(|cell| cell.text().is_empty());
+                self.empty_rows = if is_empty { self.empty_rows + 1 } else { 0 };
+                let is_outage = self.empty_rows > SPACER_ROWS && row.line >= self.layout.first_line;
+                if is_outage || matches!(self.layout.role(&row), Role::Data | Role::Note) {
                     parsed = Some(
                         self.layout
                             .check_width(&row)

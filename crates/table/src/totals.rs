@@ -204,6 +204,19 @@ struct Running {
     last: f64,
 }
 
+impl Running {
+    fn add(&mut self, values: impl Iterator<Item = f64>) {
+        let mut all = *self;
+        for value in values {
+            all.changes += f64::from(all.count > 0.0 && value != all.last);
+            all.sum += value;
+            all.count += 1.0;
+            all.last = value;
+        }
+        *self = all;
+    }
+}
+
 /// One walk over the rows, for the totals that follow their parts in its direction.
 struct Scan<'s> {
     columns: &'s [Numbers<'s>],
@@ -225,15 +238,10 @@ impl Scan<'_> {
         let (mut found, mut done) = (Vec::new(), 0);
         for step in steps {
             for (running, column) in self.running.iter_mut().zip(self.columns) {
-                for value in (done..step).filter_map(|step| column.series.number(row_at(step))) {
-                    let changes =
-                        running.changes + f64::from(running.count > 0.0 && value != running.last);
-                    *running = Running {
-                        sum: running.sum + value,
-                        count: running.count + 1.0,
-                        changes,
-                        last: value,
-                    };
+                let rows = (done..step).map(row_at);
+                match column.series.column().as_floats().filter(|_| !column.series.has_gaps()) {
+                    Some(values) => running.add(rows.map(|row| values[row])),
+                    None => running.add(rows.filter_map(|row| column.series.number(row))),
                 }
             }
             done = step;

@@ -196,3 +196,17 @@ fn a_rare_slip_joins_its_word_but_short_codes_keep_their_case() {
     };
     assert_eq!(labels, ["Aa", "Polish", "aa", "north", "polish"]);
 }
+
+#[test]
+fn in_a_stream_a_long_run_of_bare_separators_is_an_outage() {
+    let text = format!("a,b\n1,2\n,\n3,4\n{}5,6\n", ",\n".repeat(30));
+    let mut stream = Reader::default().stream(text.as_bytes(), 3).unwrap();
+    let mut firsts = Vec::new();
+    while let Some(row) = stream.next_row(&[0, 1]) {
+        firsts.push(row.unwrap()[0]);
+    }
+    // One such row, and the first ten of a run, are taken for spacers.
+    assert_eq!(firsts.iter().filter(|value| value.is_nan()).count(), 20);
+    firsts.retain(|value| !value.is_nan());
+    assert_eq!(firsts, [1.0, 3.0, 5.0]);
+}

@@ -145,6 +145,17 @@ impl Rows {
         Ok(found)
     }
 
+    /// The column that had this index, in the [`order`](Self::order) and with its memory.
+    ///
+    /// # Panics
+    ///
+    /// If it was not among the columns, or is shorter than they were.
+    pub fn arranged<'a>(&self, series: &Series<'a>, index: usize) -> Series<'a> {
+        let ordered =
+            self.order.as_ref().map_or_else(|| series.clone(), |order| series.gathered(order));
+        ordered.with_memory(self.memories[index])
+    }
+
     /// Finds the groups and the clock, and puts the rows in their order.
     fn arrange(
         mut self,

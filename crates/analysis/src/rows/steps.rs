@@ -38,7 +38,8 @@ pub(super) fn find(columns: &[Features]) -> Option<Vec<usize>> {
         ends.insert(ends.partition_point(|&end| end < cut.row), cut.row);
         // An early cut may have fallen between two true ones.
         for at in 1..=steps {
-            ends[at] = best_cut(&levels, ends[at - 1]..ends[at + 1]).map_or(ends[at], |cut| cut.row);
+            ends[at] =
+                best_cut(&levels, ends[at - 1]..ends[at + 1]).map_or(ends[at], |cut| cut.row);
         }
         let memory = levels.iter().map(|level| level.left_memory(&ends)).sum::<f64>() / count;
         if memory >= LEFT_MEMORY || !are_shared(&levels, &ends) {
@@ -117,7 +118,8 @@ impl Level {
 fn are_shared(levels: &[Level], ends: &[usize]) -> bool {
     let shortest = batches(ends).map(|batch| batch.len()).min().unwrap_or(0);
     let width = (ends[ends.len() - 1] / JUMPS_A_TABLE).max(LEAST_ROWS).min(shortest);
-    let usual: Vec<f64> = levels.iter().map(|level| level.usual_squared_jump(ends, width)).collect();
+    let usual: Vec<f64> =
+        levels.iter().map(|level| level.usual_squared_jump(ends, width)).collect();
     ends[1..ends.len() - 1].iter().all(|&cut| {
         let (mut sum, mut largest) = (0.0, 0.0_f64);
         for (level, usual) in levels.iter().zip(&usual) {

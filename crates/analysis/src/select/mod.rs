@@ -149,12 +149,7 @@ impl<'p> Select<'p> {
         frame: &Frame<'_>,
     ) -> Result<Vec<Step>, Error> {
         Error::check_range("max", 1..=MAX_STEPS, self.max)?;
-        Error::check_setting(
-            self.level > 0.0 && self.level <= 1.0,
-            "the level",
-            "above 0 and at most 1",
-            self.level,
-        )?;
+        Error::check_rate("the level", self.level)?;
         Error::check_limit(
             "cells",
             MAX_CELLS,

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use depmeter::analysis::{self, Estimate, Monitor};
-use depmeter::sample::Unusable;
 use depmeter::table::{Error, Kind, Names, Stream, listed};
 use depmeter::{AnyJoint, Measure};
 use depmeter_report::{Destination, Trace};
@@ -158,22 +157,15 @@ impl Watch {
             .iter()
             .map(|list| names.iter().copied().collect::<Names<'_>>().positions(&[list]))
             .collect::<Result<Vec<_>, _>>()?;
-        let names_rows = |index: usize| {
-            let head = stream.head().columns[index].series.as_ref();
-            counts_rows(names[index])
-                || head.is_ok_and(|head| head.unusable() == Some(Unusable::Identifier))
-        };
-        let is_reading = |&index: &usize| kinds[index] == Kind::Numbers && !names_rows(index);
-        let (numeric, aside): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(is_reading);
+        let (readings, aside): (Vec<usize>, Vec<usize>) =
+            (0..names.len()).partition(|&index| stream.holds_readings(index));
         let mut summary = String::new();
         if sets.is_empty() {
-            sets.push(numeric);
-            summary.extend((!aside.is_empty()).then(|| {
-                format!(
-                    "; set aside {}",
-                    listed(&aside.iter().map(|&index| names[index]).collect::<Vec<_>>())
-                )
-            }));
+            sets.push(readings);
+            if !aside.is_empty() {
+                let aside: Vec<&str> = aside.iter().map(|&index| names[index]).collect();
+                summary = format!("; set aside {}", listed(&aside));
+            }
         }
         let mut used = sets.concat();
         used.sort_unstable();
@@ -276,11 +268,4 @@ impl Plot {
     fn save(&self) -> Result<()> {
         Ok(self.destination.save(&self.trace().figure())?)
     }
-}
-
-/// Whether a column of this name is a clock or a counter, and no reading.
-fn counts_rows(name: &str) -> bool {
-    ["time", "timestamp", "date", "epoch", "row", "index", "id"]
-        .iter()
-        .any(|word| name.eq_ignore_ascii_case(word))
 }

@@ -7,6 +7,7 @@ use depmeter_stattests::tails;
 
 use super::interval::{inflation_of_ranks, with_interval};
 use super::moments::Moments;
+use super::spearman::rho;
 use crate::prefix::PrefixCounts;
 
 /// SciPy's limit, so that the two agree. 33! also just fits 128 bits.
@@ -73,7 +74,7 @@ impl PairMeasure for Kendall {
     }
 
     fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
-        Ok(described(surplus(x.ranking(), y.ranking()), x.ranking(), y.ranking()))
+        Ok(described(surplus(x.ranking(), y.ranking()), [x, y]))
     }
 
     fn closed_form_test(
@@ -84,6 +85,7 @@ impl PairMeasure for Kendall {
         if !x.summary.is_near_normal_with(*y.summary, x.rows()) {
             return Ok(None);
         }
+        let sides = [x, y];
         let (rows, x, y) = (x.rows(), x.ranking(), y.ranking());
         let surplus = surplus(x, y);
         let (p_value, null) = if rows <= MAX_EXACT_ROWS && !x.has_ties() && !y.has_ties() {
@@ -91,7 +93,7 @@ impl PairMeasure for Kendall {
         } else {
             (2.0 * tails::normal(surplus.abs() as f64 / variance(x, y).sqrt()), Null::Formula)
         };
-        Ok(Some(Test::new(described(surplus, x, y), p_value, rows, null)))
+        Ok(Some(Test::new(described(surplus, sides), p_value, rows, null)))
     }
 }
 
@@ -109,7 +111,8 @@ fn tau(surplus: i64, x: &Ranking, y: &Ranking) -> f64 {
 
 /// On Fisher's scale τ has about its null variance throughout: 0.437/(n − 4) without ties, by
 /// Fieller, Hartley and Pearson (1957).
-fn described(surplus: i64, x: &Ranking, y: &Ranking) -> Described {
+fn described(surplus: i64, sides: [Side<'_, Moments>; 2]) -> Described {
+    let [x, y] = sides.map(|side| side.ranking());
     let (tau, n) = (tau(surplus, x, y), x.len() as f64);
     if x.len() <= 4 {
         return tau.into();
@@ -117,7 +120,7 @@ fn described(surplus: i64, x: &Ranking, y: &Ranking) -> Described {
     let null_variance = variance(x, y) / (untied_pairs(x) as f64 * untied_pairs(y) as f64);
     // With few values τ is nearly Spearman's correlation, whose variance grows with it.
     let tied = 1.0 - untied_pairs(x).min(untied_pairs(y)) as f64 / pairs(x.len()) as f64;
-    let inflation = inflation_of_ranks([x.doubled_ranks(), y.doubled_ranks()]);
+    let inflation = inflation_of_ranks(sides, rho(x, y));
     with_interval(tau, n * null_variance * (1.0 + tied * tau * tau) * inflation, n - 4.0)
 }
 

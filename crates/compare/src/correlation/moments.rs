@@ -6,25 +6,32 @@ use depmeter_copula::Ranking;
 /// rejects less than twice as often as it should.
 const MAX_DEPARTURE: f64 = 0.15;
 
-/// The third and fourth standardised moments of a column.
+/// The first four moments of a column, or of its doubled ranks.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
+    pub(super) mean: f64,
+    pub(super) deviation: f64,
     skewness: f64,
     excess_kurtosis: f64,
 }
 
 impl Moments {
     /// From the sums of the second, third and fourth powers of the deviations about the mean.
-    fn new(rows: usize, powers: impl Iterator<Item = [f64; 3]>) -> Self {
+    fn new(rows: usize, mean: f64, powers: impl Iterator<Item = [f64; 3]>) -> Self {
         let add = |sums: [f64; 3], terms: [f64; 3]| [0, 1, 2].map(|at| sums[at] + terms[at]);
         let [second, third, fourth] = powers.fold([0.0; 3], add).map(|sum| sum / rows as f64);
-        Self { skewness: third / second.powf(1.5), excess_kurtosis: fourth / second.powi(2) - 3.0 }
+        Self {
+            mean,
+            deviation: second.sqrt(),
+            skewness: third / second.powf(1.5),
+            excess_kurtosis: fourth / second.powi(2) - 3.0,
+        }
     }
 
     pub(super) fn of_values(values: &[f64]) -> Self {
         let mean = crate::units::mean(values);
         let powers = |deviation: f64| [deviation.powi(2), deviation.powi(3), deviation.powi(4)];
-        Self::new(values.len(), values.iter().map(|value| powers(value - mean)))
+        Self::new(values.len(), mean, values.iter().map(|value| powers(value - mean)))
     }
 
     pub(super) fn of_ranks(ranking: &Ranking) -> Self {
@@ -44,7 +51,7 @@ impl Moments {
                 [variance, 3.0 * centre * variance, 6.0 * centre * centre * variance + fourth];
             lost.map(|lost| -size * lost)
         });
-        Self::new(ranking.len(), ties.chain([[rows * variance, 0.0, rows * fourth]]))
+        Self::new(ranking.len(), rows + 1.0, ties.chain([[rows * variance, 0.0, rows * fourth]]))
     }
 
     /// Over all arrangements, the coefficient has skewness γₓγᵧ/√n and excess kurtosis about

@@ -1,5 +1,7 @@
 //! Pearson's r.
 
+use std::sync::OnceLock;
+
 use depmeter_measure::{Described, Error, PairMeasure, Sample, Side, Test};
 use depmeter_simd::prelude::*;
 use depmeter_simd::vectorize;
@@ -38,7 +40,8 @@ const BLOCK: usize = 512;
 pub struct Pearson;
 
 impl PairMeasure for Pearson {
-    type Summary = ();
+    /// The moments wait until a test asks for them, so that a score takes one pass.
+    type Summary = OnceLock<Moments>;
 
     fn is_symmetric(&self) -> bool {
         true
@@ -52,12 +55,17 @@ impl PairMeasure for Pearson {
         true
     }
 
-    fn summarise(&self, side: &Sample<'_>) -> Result<(), Error> {
-        side.require_one_column()?.require_ranks(2)
+    fn summarise(&self, side: &Sample<'_>) -> Result<OnceLock<Moments>, Error> {
+        side.require_one_column()?.require_ranks(2)?;
+        Ok(OnceLock::new())
     }
 
     /// Ordinary floats take one pass where they lie. The rest are scaled and centred first.
-    fn compare(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<f64, Error> {
+    fn compare(
+        &self,
+        x: Side<'_, OnceLock<Moments>>,
+        y: Side<'_, OnceLock<Moments>>,
+    ) -> Result<f64, Error> {
         let floats = x.sample.column(0).as_floats().zip(y.sample.column(0).as_floats());
         let near_mean = |values: &[f64]| mean(&values[..values.len().min(BLOCK)]);
         if let Some((r, true)) = floats.map(|(x, y)| correlation([x, y], [x, y].map(near_mean))) {
@@ -67,11 +75,14 @@ impl PairMeasure for Pearson {
         Ok(correlation(both, both.map(mean)).0)
     }
 
-    fn describe(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Described, Error> {
-        let both = [values(x)?, values(y)?];
-        let means = both.map(mean);
-        let noise = inflation(both, |side, value| value - means[side], |_| 1.0);
-        Ok(with_interval(self.compare(x, y)?, noise, x.rows() as f64 - 3.0))
+    fn describe(
+        &self,
+        x: Side<'_, OnceLock<Moments>>,
+        y: Side<'_, OnceLock<Moments>>,
+    ) -> Result<Described, Error> {
+        let (r, moments) = (self.compare(x, y)?, [summary(x)?, summary(y)?]);
+        let noise = inflation([values(x)?, values(y)?], |value| value, moments, r, 1.0);
+        Ok(with_interval(r, noise, x.rows() as f64 - 3.0))
     }
 
     fn test_given(
@@ -83,15 +94,23 @@ impl PairMeasure for Pearson {
         super::partial::test([x, y], given, |column| Ok(column.scaled()?.values.clone()), |_| 1.0)
     }
 
-    fn closed_form_test(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Option<Test>, Error> {
-        let holds = Moments::of_values(values(x)?)
-            .is_near_normal_with(Moments::of_values(values(y)?), x.rows());
+    fn closed_form_test(
+        &self,
+        x: Side<'_, OnceLock<Moments>>,
+        y: Side<'_, OnceLock<Moments>>,
+    ) -> Result<Option<Test>, Error> {
+        let holds = summary(x)?.is_near_normal_with(summary(y)?, x.rows());
         holds.then(|| Ok(student_test(self.describe(x, y)?, x.rows()))).transpose()
     }
 }
 
-fn values(side: Side<'_, ()>) -> Result<&[f64], Error> {
+fn values(side: Side<'_, OnceLock<Moments>>) -> Result<&[f64], Error> {
     Ok(&side.sample.column(0).scaled()?.values)
+}
+
+fn summary(side: Side<'_, OnceLock<Moments>>) -> Result<Moments, Error> {
+    let values = values(side)?;
+    Ok(*side.summary.get_or_init(|| Moments::of_values(values)))
 }
 
 /// r from the deviations about rough centres, and whether those and the scale cost it no digits.

@@ -57,14 +57,12 @@ impl PairMeasure for Spearman {
     }
 
     fn compare(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<f64, Error> {
-        let (x, y) = (x.ranking(), y.ranking());
-        let product = centred_product(x.doubled_ranks(), y.doubled_ranks());
-        Ok((product as f64 / (centred_squares(x) * centred_squares(y)).sqrt()).clamp(-1.0, 1.0))
+        Ok(rho(x.ranking(), y.ranking()))
     }
 
     fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
         let rho = self.compare(x, y)?;
-        let inflation = inflation_of_ranks([x, y].map(|side| side.ranking().doubled_ranks()));
+        let inflation = inflation_of_ranks([x, y], rho);
         Ok(with_interval(rho, inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
     }
 
@@ -93,6 +91,11 @@ impl PairMeasure for Spearman {
         }
         Ok(x.summary.is_near_normal_with(*y.summary, rows).then(|| student_test(score, rows)))
     }
+}
+
+pub(super) fn rho(x: &Ranking, y: &Ranking) -> f64 {
+    let product = centred_product(x.doubled_ranks(), y.doubled_ranks());
+    (product as f64 / (centred_squares(x) * centred_squares(y)).sqrt()).clamp(-1.0, 1.0)
 }
 
 /// Σ (x − x̄)(y − ȳ) for doubled ranks, whose mean is n + 1.

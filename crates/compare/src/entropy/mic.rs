@@ -115,12 +115,7 @@ impl PairMeasure for Mic {
     }
 
     fn validate(&self) -> Result<(), Error> {
-        Error::check_setting(
-            self.alpha > 0.0 && self.alpha <= 1.0,
-            "alpha",
-            "above 0 and at most 1",
-            self.alpha,
-        )?;
+        Error::check_rate("alpha", self.alpha)?;
         Error::check_range("c", 1..=1000, self.c)
     }
 

@@ -48,6 +48,7 @@ impl Study<'_> {
         findings
             .remarks
             .extend((found.not_exhausted > 0).then_some(Remark::NotExhausted(found.not_exhausted)));
+        findings.standings = links().map(|link| link.standing).collect();
         findings.add_columns("x", links().map(|link| self.places[link.x]));
         findings.add_columns("y", links().map(|link| self.places[link.y]));
         findings.add_numbers("score", links().map(|link| link.report.score));
@@ -93,9 +94,9 @@ impl Findings {
         for row in 0..self.rows() {
             let [x, y] = ["x", "y"].map(|end| quoted(self.text(end, row).unwrap_or_default()));
             let score = self.number("score", row).unwrap_or(0.0);
-            let style = match self.text("explained_by", row) {
-                None | Some("") => format!("penwidth={:.1}", 0.5 + 4.0 * score.abs()),
-                Some(_) => "style=dotted".to_owned(),
+            let style = match self.standings.get(row) {
+                Some(Standing::Explained) => "style=dotted".to_owned(),
+                _ => format!("penwidth={:.1}", 0.5 + 4.0 * score.abs()),
             };
             dot += &format!("  {x} -- {y} [label=\"{score:.2}\", {style}];\n");
         }

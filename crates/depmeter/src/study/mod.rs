@@ -8,6 +8,8 @@ mod part;
 mod score;
 mod sets;
 
+use std::collections::HashSet;
+
 use depmeter_analysis::{Declared, Groups, Rows};
 use depmeter_measure::{DEFAULT_SEED, Permutations, Progress, Significance};
 use depmeter_sample::{Error, Frame, Memory, Series, Structure};
@@ -96,21 +98,18 @@ impl<'a> Study<'a> {
 
         let (mut remarks, mut gaps_aside) = (Vec::new(), Vec::new());
         if scope.columns.is_empty() && scope.against.is_empty() {
-            let mut rest: Vec<usize> = (0..columns).collect();
-            rest.retain(|place| {
-                !places.contains(place)
-                    && Some(*place) != scope.group
-                    && !scope.exclude.contains(place)
-                    && !scope.given.contains(place)
-            });
-            for place in columns::usable(&table, &rest, scope.spelling, &mut remarks)? {
-                places.push(place);
-                series.push(take(place)?);
-            }
-            for &place in rest.iter().filter(|_| scope.target.is_some()) {
-                let aside =
-                    table.columns[place].series.as_ref().ok().filter(|_| !places.contains(&place));
-                gaps_aside.extend(aside.and_then(Series::gaps).map(|gaps| (place, gaps)));
+            let named = places.iter().chain(&scope.group).chain(&scope.exclude).chain(&scope.given);
+            let named: HashSet<usize> = named.copied().collect();
+            let rest: Vec<usize> = (0..columns).filter(|place| !named.contains(place)).collect();
+            let usable = columns::usable(&table, &rest, scope.spelling, &mut remarks)?;
+            for place in rest {
+                if usable.binary_search(&place).is_ok() {
+                    places.push(place);
+                    series.push(take(place)?);
+                } else if scope.target.is_some() {
+                    let gaps = table.columns[place].series.as_ref().ok().and_then(Series::gaps);
+                    gaps_aside.extend(gaps.map(|gaps| (place, gaps)));
+                }
             }
         }
         remarks.extend(columns::guesses(&table, &[&places[..], &scope.given].concat()));
@@ -122,16 +121,10 @@ impl<'a> Study<'a> {
         let mut clock = related.clock.map(take).transpose()?;
         let all = series.iter_mut().zip(&places).chain(given.iter_mut().zip(&scope.given));
         for (series, &place) in all.chain(clock.iter_mut().zip(&related.clock)) {
-            let arranged = related
-                .order
-                .as_ref()
-                .map_or_else(|| series.clone(), |order| series.gathered(order));
-            *series = arranged.with_memory(related.memories[place]);
+            *series = related.arranged(series, place);
         }
         for (place, gaps) in &mut gaps_aside {
-            let arranged =
-                related.order.as_ref().map_or(gaps.clone(), |order| gaps.gathered(order));
-            *gaps = arranged.with_memory(related.memories[*place]);
+            *gaps = related.arranged(gaps, *place);
         }
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
         if !ordered && time.is_none() && group.is_none() && is_related(&related, &series) {

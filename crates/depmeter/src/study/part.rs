@@ -1,20 +1,23 @@
 //! A part of a study, for questions that would take too long of the whole.
 
-use depmeter_analysis::sampled_rows;
+use std::collections::HashSet;
+
 use depmeter_sample::{Error, Series, Structure};
+use depmeter_table::Sampling;
 
 use super::Study;
 
-/// A sample of related rows is cut into so many stretches. Their few seams hardly change a test.
-const STRETCHES: usize = 8;
+/// Groups are kept whole if the sample then holds so many.
+const LEAST_GROUPS: usize = 30;
 
 impl Study<'_> {
     /// The same study of only the columns at these places in the table, and with no target.
     #[must_use]
     pub fn of_columns(&self, places: &[usize]) -> Self {
+        let wanted: HashSet<&usize> = places.iter().collect();
+        let all = self.places.iter().copied().zip(self.series.iter().cloned());
         let mut part = self.clone();
-        part.places.retain(|place| places.contains(place));
-        part.series = part.places.iter().filter_map(|&place| self.series(place)).cloned().collect();
+        (part.places, part.series) = all.filter(|(place, _)| wanted.contains(place)).unzip();
         part.scope.target = None;
         part
     }
@@ -30,23 +33,17 @@ impl Study<'_> {
         if rows <= count {
             return Ok(self.clone());
         }
-        let mut keep = vec![false; rows];
-        match &self.related.structure {
-            Structure::Independent => {
-                sampled_rows(rows, count).into_iter().for_each(|row| keep[row as usize] = true);
-            }
+        let groups = match &self.related.structure {
             Structure::Grouped(codes) if has_small_groups(codes, count) => {
-                for (keep, &code) in keep.iter_mut().zip(codes.iter()) {
-                    // Multiples of the golden ratio spread evenly over the circle.
-                    let turn = (f64::from(code) * 0.618_033_988_749_895).fract();
-                    *keep = turn * (rows as f64) < count as f64;
-                }
+                Some(Series::categories("group", codes.iter().copied().map(Some))?)
             }
-            _ => {
-                for stretch in 0..STRETCHES {
-                    keep[stretch * rows / STRETCHES..][..count / STRETCHES].fill(true);
-                }
-            }
+            _ => None,
+        };
+        let ordered = self.related.structure != Structure::Independent;
+        let sampling = Sampling { rows: count, seed: self.seed, ordered, ..Sampling::default() };
+        let mut keep = vec![false; rows];
+        for row in sampling.draw(rows, groups.as_ref()) {
+            keep[row] = true;
         }
         let mut part = self.clone();
         for series in part.series.iter_mut().chain(&mut part.given).chain(&mut part.clock) {
@@ -64,8 +61,6 @@ impl Study<'_> {
     }
 }
 
-/// Whether so many rows would hold some dozens of whole groups.
 fn has_small_groups(codes: &[u32], count: usize) -> bool {
-    let groups = codes.iter().collect::<std::collections::HashSet<_>>().len();
-    groups * count >= 30 * codes.len()
+    codes.iter().collect::<HashSet<_>>().len() * count >= LEAST_GROUPS * codes.len()
 }

@@ -152,8 +152,7 @@ impl Study<'_> {
     pub fn search(&self, measure: &AnyJoint, options: &SearchOptions) -> Result<Findings, Error> {
         let frame = self.frame()?;
         let rate = options.fdr.unwrap_or(1.0);
-        let is_rate = rate > 0.0 && rate <= 1.0;
-        Error::check_setting(is_rate, "the false discovery rate", "above 0 and at most 1", rate)?;
+        Error::check_rate("the false discovery rate", rate)?;
         let mut search = Search::default()
             .min_size(options.min_size)
             .max_size(options.max_size)

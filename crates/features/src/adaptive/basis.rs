@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
 
+use depmeter_copula::Ranking;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, add_scaled, dot, vectorize};
 
@@ -46,7 +47,18 @@ pub struct SortedBasis<'b> {
     pub basis: &'b Basis,
     /// The rows by increasing value.
     pub order: &'b [u32],
-    pub(super) doubled_ranks: Option<&'b [u32]>,
+    /// The ranking whose quantiles are the bins, if there is one.
+    pub(super) ranking: Option<&'b Ranking>,
+}
+
+impl<'b> SortedBasis<'b> {
+    /// The bin of each row. The rows have numbers below `all_rows`.
+    pub fn bins(self, all_rows: usize) -> Cow<'b, [u8]> {
+        match self.ranking {
+            Some(ranking) => ranking.quantiles().into(),
+            None => self.basis.bins.of_rows(self.order, all_rows).into(),
+        }
+    }
 }
 
 /// A basis, with the bin of each row of its column.
@@ -166,7 +178,8 @@ impl Basis {
 
     /// This basis, for a column with its ties.
     pub fn over<'b>(&'b self, column: Ordered<'b>) -> SortedBasis<'b> {
-        SortedBasis { basis: self, order: column.order, doubled_ranks: column.doubled_ranks }
+        let ranking = column.ranking.filter(|_| !self.is_nominal);
+        SortedBasis { basis: self, order: column.order, ranking }
     }
 }
 

@@ -60,7 +60,7 @@ impl Categories {
         all_rows: usize,
     ) -> Vec<Explained> {
         let (basis, rows) = (other.basis, column.order.len() as f64);
-        let bins = gather(&basis.bins.of_rows(other.order, all_rows), column.order);
+        let bins = gather(&other.bins(all_rows), column.order);
         let zeros = || vec![0.0; basis.stride];
         let (mut sums, mut squares, mut between) = (zeros(), zeros(), zeros());
         let (mut lone_sums, mut lone_squares, mut lone) = (zeros(), zeros(), 0.0_f64);

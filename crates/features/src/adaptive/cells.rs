@@ -10,7 +10,6 @@ use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, vectorize};
 use ndarray::{Array2, s};
 
-use super::bins::Lookup;
 use super::{Basis, SortedBasis};
 
 /// Features summed at a time: eight vectors of AVX2.
@@ -60,32 +59,23 @@ impl<'b> Cells<'b> {
             rows,
         };
         let is_long = rows > cells.runs.len() * cells.inner.bins.sizes.len();
-        if let Some(ranks) = outer.doubled_ranks.zip(inner.doubled_ranks).filter(|_| is_long) {
-            cells.count(ranks.into());
+        if is_long && let (Some(outer), Some(inner)) = (outer.ranking, inner.ranking) {
+            cells.count(outer.quantiles(), inner.quantiles());
             return cells;
         }
-        cells.inner_bins = match inner.doubled_ranks {
-            Some(ranks) => {
-                // The middle of a tie lies in the tie's bin.
-                let bins = inner.basis.bins.of_positions();
-                let bin = |&row: &u32| bins[ranks[row as usize] as usize / 2 - 1];
-                outer.order.iter().map(bin).collect()
-            }
-            None => gather(&inner.basis.bins.of_rows(inner.order, all_rows), outer.order),
-        };
+        cells.inner_bins = gather(&inner.bins(all_rows), outer.order);
         if is_long {
             cells.merge();
         }
         cells
     }
 
-    /// A cell for each two runs, from one pass over the ranks where they lie.
-    fn count(&mut self, [outer_ranks, inner_ranks]: [&[u32]; 2]) {
-        let (outer, inner) = (Lookup::new(&self.outer.bins), Lookup::new(&self.inner.bins));
+    /// A cell for each two quantiles, from one pass over the rows where they lie.
+    fn count(&mut self, outer: &[u8], inner: &[u8]) {
         let width = self.inner.bins.runs.len();
         let mut counts = vec![0_u32; self.runs.len() * width];
-        for (&outer_rank, &inner_rank) in outer_ranks.iter().zip(inner_ranks) {
-            counts[outer.run(outer_rank) * width + inner.run(inner_rank)] += 1;
+        for (&outer, &inner) in outer.iter().zip(inner) {
+            counts[usize::from(outer) * width + usize::from(inner)] += 1;
         }
         self.counts = counts.into_iter().map(f64::from).collect();
         for (index, run) in self.runs.iter_mut().enumerate() {

@@ -159,7 +159,8 @@ impl Features {
 /// Writes standard values into one lane. Returns whether they vary by more than rounding.
 fn fill_standard(rows: &mut [Lanes], lane: usize, values: &[f64]) -> bool {
     let count = values.len() as f64;
-    let (mean, square) = vectorize!(simd => (sum(simd, values) / count, dot(simd, values, values) / count));
+    let (mean, square) =
+        vectorize!(simd => (sum(simd, values) / count, dot(simd, values, values) / count));
     let variance = square - mean * mean;
     let varies = variance > ROUNDING * square;
     let scale = if varies { variance.sqrt().recip() } else { 0.0 };

@@ -4,7 +4,9 @@ use depmeter_cca::Cholesky;
 use depmeter_copula::Ranking;
 use depmeter_simd::{add_scaled, dot, vectorize};
 
-use super::{Features, MOVE_FEATURES, Prepared, Verdict, effective, lags, memory, past, unpredicted};
+use super::{
+    Features, MOVE_FEATURES, Prepared, Verdict, effective, lags, memory, past, unpredicted,
+};
 use crate::Structure;
 
 /// Below this z, what is left of a column has no memory.

@@ -16,7 +16,7 @@ const MIN_TIE: usize = 10;
 pub(super) fn share(flag: SortedBasis<'_>, other: Ordered<'_>, all_rows: usize) -> Option<Share> {
     let sizes = &flag.basis.bins.sizes;
     let rare = u8::from(sizes[1] < sizes[0]);
-    let bins = flag.basis.bins.of_rows(flag.order, all_rows);
+    let bins = flag.bins(all_rows);
     let (mut rows, mut flagged, mut adjacent, mut rate_before) = (0.0, 0.0, 0.0, 0.0);
     for value in other.values() {
         let size = value.len();

@@ -118,8 +118,7 @@ impl Tables {
 
     fn new(rows: usize) -> Self {
         let order: Vec<u32> = (0..rows as u32).collect();
-        let levels =
-            Basis::new(Ordered { order: &order, ties: &[], doubled_ranks: None }, false).levels;
+        let levels = Basis::new(Ordered { order: &order, ties: &[], ranking: None }, false).levels;
         let (mut blocks, mut weights) = (Vec::new(), HarmonicMean::default());
         for block in Ladder::of_squares([&levels, &levels], rows, |_| 0.0).blocks {
             weights.add(weight(block.x.count * block.y.count), 1.0);

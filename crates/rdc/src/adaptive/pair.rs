@@ -257,7 +257,7 @@ impl<'p> Pair<'p> {
             }
             (Sums::Mixed { side, other, .. }, Source::Feature { feature, .. }) => {
                 let of_bin = other.basis.transform(&unit(feature));
-                let bins = other.basis.bins.of_rows(other.order, self.all_rows);
+                let bins = other.bins(self.all_rows);
                 let sorted = self.sides[*side].sorted;
                 let bins = depmeter_copula::gather(&bins, sorted.order);
                 for category in sorted.values() {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use depmeter::analysis::Matrix;
+use depmeter::analysis::{self, Matrix};
 use depmeter::{
     AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, Memory, PairsOptions, Scope,
     SearchOptions, SelectOptions, Study,
@@ -180,10 +180,10 @@ impl Answers {
     /// How a pair stands in the graph, if it is there.
     pub(super) fn standing(&self, pair: [usize; 2]) -> Option<Standing<'_>> {
         let (graph, &row) = (self.graph.as_ref().ok()?, self.in_graph.get(&pair)?);
-        Some(match (graph.text("explained_by", row)?, graph.text("note", row)?) {
-            (_, note) if note.starts_with("near copies") => Standing::Copies,
-            ("", _) => Standing::Direct,
-            (columns, _) => Standing::Explained(columns),
+        Some(match graph.standings[row] {
+            analysis::Standing::Copies => Standing::Copies,
+            analysis::Standing::Direct | analysis::Standing::Joining => Standing::Direct,
+            analysis::Standing::Explained => Standing::Explained(graph.text("explained_by", row)?),
         })
     }
 

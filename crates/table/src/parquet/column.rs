@@ -1,8 +1,8 @@
 //! One column of a Parquet file, through its column reader.
 
-use depmeter_sample::{Column as Values, Series};
 use std::ops::Range;
 
+use depmeter_sample::{Column as Values, Series};
 use parquet::basic::{ConvertedType, LogicalType, Type};
 use parquet::column::page::Page;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -11,11 +11,9 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{FileReader, RowGroupReader};
 use parquet::schema::types::ColumnDescPtr;
 
+use super::chunk::Chunk;
 use crate::cells::{Cells, Quick, Slots};
 use crate::{Column, Error, Reader};
-
-/// The rows decoded at a time.
-const BATCH: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -77,6 +75,7 @@ pub(super) struct Builder<'b> {
     /// The rows to read, in order, and the number of those in the row groups so far.
     wanted: &'b [Range<usize>],
     passed: usize,
+    /// For integers. A gap among floats is NaN.
     present: Vec<bool>,
     slots: Slots,
     cells: Cells,
@@ -180,15 +179,12 @@ impl<'b> Builder<'b> {
             (ColumnReader::ByteArrayColumnReader(reader), Kind::Decimal(_)) => {
                 self.floats(chunk, reader, |value| big_endian(value.data()))
             }
-            (ColumnReader::ByteArrayColumnReader(reader), _) => {
-                chunk.visit(reader, &mut self.present, |value| {
-                    self.cells.push(
-                        value
-                            .map_or("".into(), |value| String::from_utf8_lossy(value.data()))
-                            .trim(),
-                    );
-                })
-            }
+            (ColumnReader::ByteArrayColumnReader(reader), _) => chunk.visit(reader, |batch| {
+                for value in batch.rows() {
+                    let bytes = value.map_or(&[][..], |value| value.data());
+                    self.cells.push(String::from_utf8_lossy(bytes).trim());
+                }
+            }),
         }
     }
 
@@ -199,8 +195,11 @@ impl<'b> Builder<'b> {
         convert: impl Fn(&T::T) -> f64,
     ) -> Result<()> {
         let floats = self.slots.floats();
-        chunk
-            .visit(reader, &mut self.present, |value| floats.push(value.map_or(f64::NAN, &convert)))
+        // Earlier files had integers here.
+        for (float, is_present) in floats.iter_mut().zip(self.present.drain(..)) {
+            *float = if is_present { *float } else { f64::NAN };
+        }
+        chunk.visit(reader, |batch| batch.append_to(floats, f64::NAN, &convert))
     }
 
     fn integers<T: DataType>(
@@ -210,8 +209,10 @@ impl<'b> Builder<'b> {
         convert: impl Fn(&T::T) -> i64,
     ) -> Result<()> {
         match &mut self.slots {
-            Slots::Integers(integers) => chunk
-                .visit(reader, &mut self.present, |value| integers.push(value.map_or(0, &convert))),
+            Slots::Integers(integers) => chunk.visit(reader, |batch| {
+                batch.append_to(integers, 0, &convert);
+                batch.append_to(&mut self.present, false, |_| true);
+            }),
             // An earlier file had floats here.
             Slots::Floats(_) => self.floats(chunk, reader, |value| convert(value) as f64),
         }
@@ -239,7 +240,7 @@ impl<'b> Builder<'b> {
     }
 
     pub(super) fn finish(self, reader: &Reader, name: &str) -> Column<'static> {
-        let Self { kind, mut present, slots, cells, order, .. } = self;
+        let Self { kind, present, slots, cells, order, .. } = self;
         let series = match slots {
             _ if kind == Kind::Text => {
                 let places: Vec<Option<i64>> = cells
@@ -258,10 +259,7 @@ impl<'b> Builder<'b> {
                 Series::integers(name, cells.kept.iter().map(|kept| places[kept.text as usize]))
                     .map(|series| series.with_labels(order))
             }
-            Slots::Floats(floats) => {
-                present = Vec::new();
-                Series::floats(name, floats)
-            }
+            Slots::Floats(floats) => Series::floats(name, floats),
             Slots::Integers(mut integers) => {
                 // Numbers past 2⁶³ keep their order if all are lowered by that.
                 if kind == Kind::Unsigned && integers.iter().any(|&whole| whole < 0) {
@@ -271,61 +269,11 @@ impl<'b> Builder<'b> {
                     .and_then(|values| Series::with_gaps(values, &present))
             }
         };
-        drop(present);
         match series {
             Ok(series) if kind == Kind::Times => series.into_times().into(),
             Ok(series) => series.into(),
             Err(_) => Column::failed(name, Error::Empty),
         }
-    }
-}
-
-/// One column of one row group.
-#[derive(Clone, Copy)]
-struct Chunk<'c> {
-    /// The definition level of a value that is present.
-    depth: i16,
-    /// Its rows in the whole table, and the ranges to read that reach into them.
-    start: usize,
-    end: usize,
-    wanted: &'c [Range<usize>],
-}
-
-impl Chunk<'_> {
-    fn visit<T: DataType>(
-        self,
-        mut reader: ColumnReaderImpl<T>,
-        present: &mut Vec<bool>,
-        mut take: impl FnMut(Option<&T::T>),
-    ) -> Result<()> {
-        let (mut levels, mut values, mut row) = (Vec::new(), Vec::new(), self.start);
-        for wanted in self.wanted {
-            if row < wanted.start {
-                row += reader.skip_records(wanted.start - row)?;
-            }
-            while row < wanted.end.min(self.end) {
-                levels.clear();
-                values.clear();
-                let count = BATCH.min(wanted.end.min(self.end) - row);
-                let (rows, ..) =
-                    reader.read_records(count, Some(&mut levels), None, &mut values)?;
-                if rows == 0 {
-                    return Err(ParquetError::EOF("a column ends too soon".into()));
-                }
-                row += rows;
-                if values.len() == rows {
-                    present.resize(present.len() + rows, true);
-                    values.iter().for_each(|value| take(Some(value)));
-                    continue;
-                }
-                let mut values = values.iter();
-                for &level in &levels {
-                    present.push(level == self.depth);
-                    take(if level == self.depth { values.next() } else { None });
-                }
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Parquet files and folders of them, whose columns bring their types.
 
+mod chunk;
 mod column;
 mod schema;
 

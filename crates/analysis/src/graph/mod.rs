@@ -1,13 +1,13 @@
 //! The links that no other columns explain away.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod discoveries;
 
 use depmeter_measure::{Error, PairMeasure, Progress, Query, Report, Significance, Tester};
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::progress::Counter;
-use crate::{Frame, Pair, Pairs};
+use crate::{Frame, Pairs};
+use discoveries::{Candidates, Discoveries, Skeleton};
 
 /// The most columns. Their pairs are all kept.
 const MAX_COLUMNS: u64 = 2000;
@@ -15,18 +15,8 @@ const MAX_COLUMNS: u64 = 2000;
 /// The most given columns in one test. With more, a link fades for lack of rows.
 const MAX_GIVEN: usize = 4;
 
-/// Columns that each explain this share of the other are near copies.
-const NEAR_COPY: f64 = 0.96;
-
 /// A test must keep this share of its pair's rows. Otherwise gaps would explain links away.
 const KEPT_ROWS: f64 = 2.0 / 3.0;
-
-/// Columns that reach this score against a category leave too few rows in which its values can be
-/// compared, so a test given them could not reject.
-const NO_OVERLAP: f64 = 0.9;
-
-/// What the scores of a link's two halves may lose to the limits of their resolution.
-const SLACK: f64 = 0.05;
 
 /// Rows times tests for all sets of one size, about 20 s of one core. A test also costs as much as
 /// some rows, and from the last number of rows on it fits ever more terms.
@@ -118,120 +108,6 @@ impl Default for Graph<'_> {
     }
 }
 
-/// The pair tests of all discoveries, and an order of the columns that their places do not set.
-struct Discoveries<'d> {
-    pairs: BTreeMap<[usize; 2], &'d Pair>,
-    frame: &'d Frame<'d>,
-}
-
-impl Discoveries<'_> {
-    fn score(&self, x: usize, y: usize) -> f64 {
-        self.pairs
-            .get(&[x.min(y), x.max(y)])
-            .map_or(0.0, |pair| pair.report().map_or(0.0, |report| report.score.abs()))
-    }
-
-    fn name(&self, column: usize) -> &str {
-        self.frame.series()[column].name()
-    }
-
-    /// Whether a test that finds nothing shows that some columns explain a link, or only lacks power.
-    ///
-    /// A link that runs through them is at most the product of their links with its two ends. That is
-    /// so for a correlation of normal columns, and for the maximal correlation of any.
-    fn could_explain<M: PairMeasure>(
-        &self,
-        tester: &Tester<'_, M>,
-        ends: [usize; 2],
-        alone: Report,
-        given: &[usize],
-    ) -> bool {
-        let Some(interval) = alone.detail.interval else { return true };
-        let least = interval.low.abs().min(interval.high.abs()) - SLACK;
-        let mut product = 1.0;
-        for end in ends {
-            let mut score = given.iter().map(|&column| self.score(end, column)).fold(0.0, f64::max);
-            if given.len() > 1 {
-                let Ok(together) = tester.answer(Query::Between { x: given, y: &[end] }) else {
-                    continue;
-                };
-                score = score.max(together.score.abs());
-                if self.frame.series()[end].is_categorical() && score >= NO_OVERLAP {
-                    return false;
-                }
-            }
-            product *= score;
-        }
-        product >= least
-    }
-
-    /// The fullest column of some near copies stands for them.
-    fn stand_ins(&self) -> Vec<usize> {
-        let width = self.frame.series().len();
-        let mut order: Vec<usize> = (0..width).collect();
-        order.sort_by_cached_key(|&column| {
-            (std::cmp::Reverse(self.frame.series()[column].count()), self.name(column))
-        });
-        let are_copies = |x: usize, y: usize| {
-            let Some(pair) = self.pairs.get(&[x.min(y), x.max(y)]) else { return false };
-            let share = pair.score.as_ref().map_or(0.0, |score| score * score);
-            let shares = [pair.detail.x_predicts_y, pair.detail.y_predicts_x];
-            shares.into_iter().all(|predicted| predicted.unwrap_or(share) >= NEAR_COPY)
-        };
-        let mut stand_ins: Vec<usize> = (0..width).collect();
-        for (place, &column) in order.iter().enumerate() {
-            let copy = order[..place].iter().find(|&&earlier| are_copies(earlier, column));
-            stand_ins[column] = copy.map_or(column, |&copy| stand_ins[copy]);
-        }
-        stand_ins
-    }
-
-    /// Sets of neighbours of one end of a link, the likeliest first, and whether those are all.
-    fn sets(
-        &self,
-        link: &Link,
-        neighbours: &[Vec<usize>],
-        shields: &BTreeSet<[usize; 3]>,
-        size: usize,
-        limit: usize,
-    ) -> (Vec<Vec<usize>>, bool) {
-        // A column explains a link only as far as it is tied to both ends.
-        let merit = |column: usize| self.score(link.x, column) * self.score(link.y, column);
-        let by_merit = |a: &usize, b: &usize| {
-            merit(*b).total_cmp(&merit(*a)).then(self.name(*a).cmp(self.name(*b)))
-        };
-        let (mut sets, mut are_all) = (Vec::new(), true);
-        for end in [link.x, link.y] {
-            let mut columns = neighbours[end].clone();
-            // A column that one end shields from the other cannot explain their link in turn.
-            let other = link.x + link.y - end;
-            columns
-                .retain(|&column| merit(column) > 0.0 && !shields.contains(&[column, end, other]));
-            columns.sort_by(by_merit);
-            are_all &= columns.len() <= size + limit;
-            columns.truncate(size + limit);
-            sets.extend(columns.into_iter().combinations(size));
-        }
-        // The best set so far, with one more column, comes first.
-        let shared = |set: &Vec<usize>| {
-            link.given.len() + 1 == size && link.given.iter().all(|column| set.contains(column))
-        };
-        let total = |set: &Vec<usize>| set.iter().map(|&column| merit(column)).sum::<f64>();
-        let names =
-            |set: &Vec<usize>| set.iter().map(|&column| self.name(column)).collect::<Vec<_>>();
-        sets.sort_by(|a, b| {
-            shared(b)
-                .cmp(&shared(a))
-                .then(total(b).total_cmp(&total(a)))
-                .then_with(|| names(a).cmp(&names(b)))
-        });
-        sets.dedup();
-        are_all &= sets.len() <= limit;
-        sets.truncate(limit);
-        (sets, are_all)
-    }
-}
-
 impl<'p> Graph<'p> {
     /// Sets the level, in (0, 1]. The default is 0.05.
     #[must_use]
@@ -252,12 +128,7 @@ impl<'p> Graph<'p> {
     /// If the level is out of range, the measure takes no given columns, the frame has one column or
     /// more than 2,000, or on cancellation.
     pub fn run<M: PairMeasure>(&self, measure: &M, frame: &Frame<'_>) -> Result<Links, Error> {
-        Error::check_setting(
-            self.level > 0.0 && self.level <= 1.0,
-            "the level",
-            "above 0 and at most 1",
-            self.level,
-        )?;
+        Error::check_rate("the level", self.level)?;
         Error::check_limit("columns", MAX_COLUMNS, frame.series().len() as u64, "use fewer")?;
         let mut pairs = Pairs::default().fdr(Some(self.level));
         if let Some(progress) = self.progress {
@@ -269,65 +140,36 @@ impl<'p> Graph<'p> {
             frame,
         };
         let stand_ins = found.stand_ins();
-        let mut links = Vec::new();
-        for (&[x, y], pair) in &found.pairs {
-            let Some(report) = pair.report() else { continue };
-            let given: Vec<usize> = [x, y]
-                .map(|end| stand_ins[end])
-                .into_iter()
-                .filter(|end| ![x, y].contains(end))
-                .dedup()
-                .collect();
-            let standing = match (given.is_empty(), stand_ins[x] == stand_ins[y]) {
-                (true, false) => Standing::Direct,
-                (true, true) => Standing::Copies,
-                (false, _) => Standing::Explained,
-            };
-            links.push(Link { x, y, report, standing, given });
-        }
+        let mut links = found.links(&stand_ins);
 
         let tester = Tester::new(measure, frame, Significance::Formula)?;
         let mut is_exhausted = vec![true; links.len()];
         for size in 1..=MAX_GIVEN {
-            let mut neighbours = vec![Vec::new(); frame.series().len()];
-            let direct = || links.iter().filter(|link| link.standing == Standing::Direct);
-            for link in direct() {
-                neighbours[link.x].push(link.y);
-                neighbours[link.y].push(link.x);
-            }
-            // Two columns, and between them the one that explains their link.
-            let mut shields = BTreeSet::new();
-            for link in links.iter().filter(|link| link.standing == Standing::Explained) {
-                if let [between] = link.given[..] {
-                    shields.extend([[link.x, between, link.y], [link.y, between, link.x]]);
-                }
-            }
+            let skeleton = Skeleton::new(&links, frame.series().len());
+            let direct = links.iter().filter(|link| link.standing == Standing::Direct).count();
             let work = (frame.rows() + ROWS_A_TEST) * (1 + frame.rows() / LONG_ROWS);
-            let limit = WORK_A_SIZE / work / direct().count().max(1);
+            let limit = WORK_A_SIZE / work / direct.max(1);
             let limit = limit.clamp(*SETS_A_SIZE.start(), *SETS_A_SIZE.end());
-            let counter = Counter::new(self.progress, direct().count());
+            let counter = Counter::new(self.progress, direct);
             let tried = links
                 .par_iter_mut()
                 .zip(&mut is_exhausted)
                 .filter(|(link, _)| link.standing == Standing::Direct);
             tried.try_for_each(|(link, is_exhausted)| {
                 counter.step()?;
-                let (sets, are_all) = found.sets(link, &neighbours, &shields, size, limit);
+                let Candidates { sets, are_all } = found.sets(link, &skeleton, size, limit);
                 *is_exhausted &= are_all && (size < MAX_GIVEN || sets.len() <= 1);
                 self.try_sets(&tester, &found, link, sets)
             })?;
         }
 
-        join_parts(&mut links, frame.series().len());
-
         let is_cut = |(link, is_exhausted): &(&Link, bool)| {
             link.standing == Standing::Direct && !is_exhausted
         };
         let not_exhausted = links.iter().zip(is_exhausted).filter(is_cut).count();
-        let rank = |link: &Link| link.standing == Standing::Explained;
-        links.sort_by(|a, b| {
-            rank(a).cmp(&rank(b)).then(b.report.score.abs().total_cmp(&a.report.score.abs()))
-        });
+        found.sort(&mut links);
+        join_parts(&mut links, frame.series().len());
+        found.sort(&mut links);
         Ok(Links { links, stand_ins, not_exhausted })
     }
 
@@ -368,15 +210,10 @@ impl<'p> Graph<'p> {
 
 /// Two dependent columns are joined by a path of direct links. Columns that resemble each other can
 /// explain all such paths away in turn, and then the strongest link comes back, as in Kruskal's method.
+/// The links are in their order.
 fn join_parts(links: &mut [Link], width: usize) {
-    let mut order: Vec<&mut Link> = links.iter_mut().collect();
-    order.sort_by(|a, b| {
-        let is_explained = |link: &Link| link.standing == Standing::Explained;
-        let by_score = b.report.score.abs().total_cmp(&a.report.score.abs());
-        is_explained(a).cmp(&is_explained(b)).then(by_score)
-    });
     let mut parts: Vec<usize> = (0..width).collect();
-    for link in order {
+    for link in links {
         let (kept, joined) = (parts[link.x], parts[link.y]);
         if kept == joined {
             continue;
