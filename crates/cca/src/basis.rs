@@ -54,7 +54,8 @@ impl Basis {
             let survives = (0..2).all(|_| {
                 for vector in found.chunks_exact(stride) {
                     let overlap = dot(&vector[..len], &candidate);
-                    add_scaled(&mut candidate, -overlap, vector);
+                    // The weights of later columns are still 0.
+                    add_scaled(&mut candidate, -overlap, &vector[..len + index]);
                 }
                 norm(&candidate) >= threshold
             });
@@ -71,6 +72,13 @@ impl Basis {
     }
 }
 
+/// Four sums side by side, in the same order on every instruction set.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) =
+        (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }

@@ -5,6 +5,9 @@ use fearless_simd::prelude::*;
 /// Independent accumulators, to hide the latency of an addition.
 const UNROLL: usize = 4;
 
+/// The targets that share one pass over their sources. With their accumulators they fill the registers.
+const TARGETS: usize = 3;
+
 /// Σ aᵢbᵢ over the length of the shorter slice.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
@@ -100,31 +103,72 @@ fn tile<S: Simd>(simd: S, left: [&[f64]; 2], right: [&[f64]; UNROLL]) -> [[f64; 
 ///
 /// If a source is shorter than the target.
 pub fn add_combination(target: &mut [f64], weights: &[f64], sources: &[&[f64]]) {
-    crate::vectorize!(simd => combine(simd, target, weights, sources));
+    add_combinations(&mut [target], &[weights], sources);
 }
 
-/// A stretch of the target stays in registers while all sources pass.
-#[inline(always)]
-fn combine<S: Simd>(simd: S, target: &mut [f64], weights: &[f64], sources: &[&[f64]]) {
-    const VECTORS: usize = 8;
-    let lanes = S::f64s::LEN;
-    let whole = target.len() - target.len() % (VECTORS * lanes);
-    for start in (0..whole).step_by(VECTORS * lanes) {
-        let target = &mut target[start..][..VECTORS * lanes];
-        let mut sums = [S::f64s::splat(simd, 0.0); VECTORS];
-        for (&weight, source) in weights.iter().zip(sources) {
-            for (sum, values) in
-                sums.iter_mut().zip(source[start..][..VECTORS * lanes].chunks_exact(lanes))
-            {
-                *sum = S::f64s::from_slice(simd, values).mul_add(weight, *sum);
+/// The same for several targets of one length, each with its weights. Any that it lacks are 0.
+///
+/// # Panics
+///
+/// If a source is shorter than the targets, or their lengths differ.
+pub fn add_combinations(
+    targets: &mut [&mut [f64]],
+    weights: &[impl AsRef<[f64]>],
+    sources: &[&[f64]],
+) {
+    for (targets, weights) in targets.chunks_mut(TARGETS).zip(weights.chunks(TARGETS)) {
+        let longest = weights.iter().map(|own| own.as_ref().len()).max().unwrap_or(0);
+        let mut of_sources = vec![[0.0; TARGETS]; longest];
+        for (target, own) in weights.iter().enumerate() {
+            for (of_source, &weight) in of_sources.iter_mut().zip(own.as_ref()) {
+                of_source[target] = weight;
             }
         }
-        for (sum, target) in sums.into_iter().zip(target.chunks_exact_mut(lanes)) {
-            (sum + S::f64s::from_slice(simd, target)).store_slice(target);
+        combine_some(targets, &of_sources, sources);
+    }
+}
+
+fn combine_some(targets: &mut [&mut [f64]], weights: &[[f64; TARGETS]], sources: &[&[f64]]) {
+    crate::vectorize!(simd => match targets.len() {
+        1 => combine::<_, 1>(simd, targets, weights, sources),
+        2 => combine::<_, 2>(simd, targets, weights, sources),
+        _ => combine::<_, TARGETS>(simd, targets, weights, sources),
+    });
+}
+
+/// A stretch of `N` targets stays in registers while all sources pass.
+#[inline(always)]
+fn combine<S: Simd, const N: usize>(
+    simd: S,
+    targets: &mut [&mut [f64]],
+    weights: &[[f64; TARGETS]],
+    sources: &[&[f64]],
+) {
+    let (lanes, len) = (S::f64s::LEN, targets[0].len());
+    let whole = len - len % (UNROLL * lanes);
+    for start in (0..whole).step_by(UNROLL * lanes) {
+        let mut sums = [[S::f64s::splat(simd, 0.0); UNROLL]; N];
+        for (weights, source) in weights.iter().zip(sources) {
+            let source = &source[start..][..UNROLL * lanes];
+            for at in 0..UNROLL {
+                let values = S::f64s::from_slice(simd, &source[at * lanes..][..lanes]);
+                for target in 0..N {
+                    sums[target][at] = values.mul_add(weights[target], sums[target][at]);
+                }
+            }
+        }
+        for (sums, target) in sums.into_iter().zip(targets.iter_mut()) {
+            for (sum, target) in sums.into_iter().zip(target[start..].chunks_exact_mut(lanes)) {
+                (sum + S::f64s::from_slice(simd, target)).store_slice(target);
+            }
         }
     }
-    for (&weight, source) in weights.iter().zip(sources) {
-        add_scaled(&mut target[whole..], weight, &source[whole..]);
+    for row in whole..len {
+        let mut sums = [0.0; TARGETS];
+        for (weights, source) in weights.iter().zip(sources) {
+            add_scaled(&mut sums, source[row], weights);
+        }
+        targets.iter_mut().zip(sums).for_each(|(target, sum)| target[row] += sum);
     }
 }
 
@@ -153,6 +197,27 @@ mod tests {
                     target[at],
                     rows.iter().zip(rows[1]).map(|(row, weight)| row[at] * weight).sum::<f64>()
                 );
+            }
+        }
+    }
+
+    #[test]
+    fn several_combinations_equal_each_alone() {
+        let rows: Vec<Vec<f64>> =
+            (0..5).map(|row| (0..77).map(|at| f64::from((row * at + at) % 11)).collect()).collect();
+        let sources: Vec<&[f64]> = rows.iter().map(Vec::as_slice).collect();
+        let weights: Vec<&[f64]> = (0..5).map(|count| &rows[2][1..=count + 1]).collect();
+        for level in levels() {
+            let mut all = rows.clone();
+            let mut targets: Vec<&mut [f64]> = all.iter_mut().map(Vec::as_mut_slice).collect();
+            with_level(level, || add_combinations(&mut targets, &weights, &sources));
+            for (index, together) in all.iter().enumerate() {
+                let mut alone = rows[index].clone();
+                weights[index]
+                    .iter()
+                    .zip(&rows)
+                    .for_each(|(&weight, row)| add_scaled(&mut alone, weight, row));
+                assert_eq!(*together, alone);
             }
         }
     }

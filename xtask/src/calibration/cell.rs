@@ -25,6 +25,12 @@ pub(super) struct Rates {
 }
 
 impl Rates {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.samples += other.samples;
+        self.by_formula += other.by_formula;
+        self.rejected.iter_mut().zip(other.rejected).for_each(|(own, more)| *own += more);
+    }
+
     pub(super) fn rate(&self, level: usize) -> f64 {
         self.rejected[level] as f64 / self.samples as f64
     }

@@ -18,6 +18,9 @@ const LEVELS: [(f64, f64); 3] = [(0.05, 1.2), (0.01, 1.3), (0.001, 2.0)];
 /// chance.
 const STANDARD_ERRORS: f64 = 4.0;
 
+/// A full cell has so many samples, which give a rate of 0.05 to within a tenth.
+const FULL_CELL: usize = 2000;
+
 const KINDS: [&str; 5] = ["continuous", "five-level", "2%-ones", "90%-zeros", "30-category"];
 
 #[derive(Clone, Copy)]
@@ -70,13 +73,7 @@ impl Calibration {
         );
         let mut summary = Table::new(
             &["measure", "form", "samples", "by formula"],
-            [
-                "worst at 0.05",
-                "worst at 0.01",
-                "worst at 0.001",
-                "continuous at 0.05",
-                "cells over the limit",
-            ],
+            ["at 0.05", "at 0.01", "at 0.001", "full cells", "their highest", "over the limit"],
         );
         let bar = progress("calibration", measures.len() * FORMS.len());
         let mut panels = Vec::new();
@@ -122,8 +119,8 @@ impl Calibration {
         output.csv("calibration", &cells)?;
         output.figure("calibration", &chart::grid(&panels, 4))?;
         let about = "False positives on independent columns, for every pairing of continuous, \
-                     five-level, 2%-ones, 90%-zeros and 30-category columns. The worst rate is \
-                     that of the cell which is highest once two standard errors are taken off.";
+                     five-level, 2%-ones, 90%-zeros and 30-category columns. The rates are \
+                     pooled. A full cell has 2,000 samples or more, and its rate is that at 0.05.";
         output.markdown(
             "calibration",
             &[
@@ -140,40 +137,28 @@ impl Calibration {
 }
 
 fn summarise(table: &mut Table, results: &[(Cell<'_>, Rates)]) {
-    let all = || results.iter().map(|result| &result.1);
-    let samples: usize = all().map(|rates| rates.samples).sum();
-    let worst = |level: usize| {
-        all()
-            .max_by(|a, b| a.lower(level, 2.0).total_cmp(&b.lower(level, 2.0)))
-            .map_or(0.0, |rates| rates.rate(level))
+    let all = || results.iter().map(|(_, rates)| rates);
+    let mut pooled = Rates::default();
+    all().for_each(|rates| pooled.add(rates));
+    let full = || all().filter(|rates| rates.samples >= FULL_CELL);
+    let highest = full().map(|rates| rates.rate(0)).max_by(f64::total_cmp);
+    let is_over = |rates: &&Rates| {
+        let mut limits = LEVELS.iter().map(|(level, multiple)| level * multiple).enumerate();
+        limits.any(|(level, limit)| rates.lower(level, STANDARD_ERRORS) > limit)
     };
-    let continuous =
-        || results.iter().filter(|result| result.0.kinds == [0, 0]).map(|result| &result.1);
-    let pooled = continuous().map(|rates| rates.rejected[0]).sum::<usize>() as f64
-        / continuous().map(|rates| rates.samples).sum::<usize>() as f64;
-    let failed = all().filter(|rates| {
-        LEVELS
-            .iter()
-            .enumerate()
-            .any(|(index, (level, room))| rates.lower(index, STANDARD_ERRORS) > level * room)
-    });
-    let formula = format!(
-        "{:.0}%",
-        100.0 * all().map(|rates| rates.by_formula).sum::<usize>() as f64 / samples as f64
-    );
+    let (cell, _) = &results[0];
     let keys = [
-        results[0].0.measure.to_string(),
-        results[0].0.form.name.to_owned(),
-        samples.to_string(),
-        formula,
+        cell.measure.to_string(),
+        cell.form.name.to_owned(),
+        pooled.samples.to_string(),
+        format!("{:.0}%", 100.0 * pooled.by_formula as f64 / pooled.samples as f64),
     ];
-    table.push(
-        &keys,
-        [worst(0), worst(1), worst(2), pooled]
-            .map(|rate| format!("{rate:.4}"))
-            .into_iter()
-            .chain([format!("{} of {}", failed.count(), results.len())]),
-    );
+    let mut cells =
+        Vec::from_iter((0..LEVELS.len()).map(|level| format!("{:.4}", pooled.rate(level))));
+    cells.push(full().count().to_string());
+    cells.push(highest.map(|rate| format!("{rate:.3}")).unwrap_or_default());
+    cells.push(format!("{} of {}", all().filter(is_over).count(), results.len()));
+    table.push(&keys, cells);
 }
 
 /// The rate at 0.05 where both sides are of one kind, for the cells with enough samples to show it.

@@ -1,7 +1,7 @@
 //! A smooth basis of one coordinate.
 
 use depmeter_cca::Factor;
-use depmeter_simd::{add_combination, vectorize};
+use depmeter_simd::{add_combinations, vectorize};
 use depmeter_stattests::tails;
 
 /// The knots reach so far into the tails, in normal scores.
@@ -94,10 +94,10 @@ impl Spline {
             raw.iter_mut().for_each(|value| *value -= mean);
         }
         let raw: Vec<&[f64]> = raw.chunks_exact(values.len()).collect();
-        for (feature, weights) in features.chunks_exact_mut(values.len()).zip(&self.weights) {
-            feature.fill(0.0);
-            add_combination(feature, weights, &raw);
-        }
+        features.fill(0.0);
+        let mut features: Vec<&mut [f64]> =
+            features.chunks_exact_mut(values.len()).take(count).collect();
+        add_combinations(&mut features, &self.weights[..count], &raw);
     }
 
     fn raw(&self, values: &[f64], block: &mut [f64]) {

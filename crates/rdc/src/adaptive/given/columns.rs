@@ -41,10 +41,9 @@ fn is_nominal(column: &Column<'_>) -> bool {
 /// One of the two tested columns.
 pub(super) struct Tested {
     pub(super) ranking: Ranking,
-    pub(super) is_nominal: bool,
+    /// For categories without an order: the most to tell apart.
+    categories: Option<usize>,
     pub(super) is_discrete: bool,
-    /// Its polynomials, or the indicators of its commonest categories.
-    pub(super) own: Vec<Vector>,
     /// The scales on which its mean may be fitted, its normal scores first.
     pub(super) scales: Vec<Vector>,
     /// Those of a rounded column as it was.
@@ -56,14 +55,12 @@ impl Tested {
     pub(super) fn new(column: &Column<'_>, side: usize, categories: usize) -> Self {
         let (rows, ranked) = (column.rows(), column.ranking());
         if is_nominal(column) {
-            let own = Strata::new(rows, [ranked]).indicators(categories);
-            let scales = vec![standard(own[0].clone())];
+            let commonest = Strata::new(rows, [ranked]).indicators(1);
             return Self {
                 ranking: ranked.clone(),
-                is_nominal: true,
+                categories: Some(categories),
                 is_discrete: true,
-                own,
-                scales,
+                scales: commonest.into_iter().map(standard).collect(),
                 rounded: Vec::new(),
             };
         }
@@ -85,11 +82,20 @@ impl Tested {
         }
         let scales =
             if is_discrete { vec![normal_scores(&ranked)] } else { scales(&values, &ranked) };
-        let own = rank_polynomials(
-            &ranked,
-            if is_discrete { OWN_DISCRETE_FEATURES } else { OWN_FEATURES },
-        );
-        Self { ranking: ranked, is_nominal: false, is_discrete, own, scales, rounded }
+        Self { ranking: ranked, categories: None, is_discrete, scales, rounded }
+    }
+
+    pub(super) fn is_nominal(&self) -> bool {
+        self.categories.is_some()
+    }
+
+    /// Its polynomials, or the indicators of its commonest categories.
+    pub(super) fn own_features(&self) -> Vec<Vector> {
+        match self.categories {
+            Some(count) => Strata::new(self.ranking.len(), [&self.ranking]).indicators(count),
+            None if self.is_discrete => rank_polynomials(&self.ranking, OWN_DISCRETE_FEATURES),
+            None => rank_polynomials(&self.ranking, OWN_FEATURES),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use depmeter_cca::Cholesky;
 use depmeter_features::given::Design;
-use depmeter_simd::{add_combination, add_products, add_scaled};
+use depmeter_simd::{add_combination, add_combinations, add_products, add_scaled};
 
 pub(super) type Vector = Vec<f64>;
 
@@ -100,7 +100,7 @@ impl<'f> Fit<'f> {
     }
 
     /// The products of each vector with each term.
-    fn with_terms(&self, vectors: &[Vector]) -> Vec<Vec<f64>> {
+    fn with_terms(&self, vectors: &[impl AsRef<[f64]>]) -> Vec<Vec<f64>> {
         let all: Vec<usize> = (0..self.left.len()).collect();
         let mut sums = vec![0.0; vectors.len() * all.len()];
         self.design
@@ -117,9 +117,9 @@ impl<'f> Fit<'f> {
         };
         let weights: Vec<Vec<f64>> = self.with_members(&vectors).into_iter().map(negated).collect();
         self.visit(|rows, members| {
-            for (vector, weights) in vectors.iter_mut().zip(&weights) {
-                add_combination(&mut vector[rows.clone()], weights, members);
-            }
+            let mut parts: Vec<_> =
+                vectors.iter_mut().map(|vector| &mut vector[rows.clone()]).collect();
+            add_combinations(&mut parts, &weights, members);
         });
         vectors
     }
@@ -134,14 +134,13 @@ impl<'f> Fit<'f> {
         };
         let directions: Vec<Vec<f64>> = (0..self.members.len()).map(unit).collect();
         self.visit(|rows, members| {
-            let mut values = vec![0.0; rows.len()];
-            for weights in &directions {
-                values.fill(0.0);
-                add_combination(&mut values, weights, members);
-                leverages[rows.clone()]
-                    .iter_mut()
-                    .zip(&values)
-                    .for_each(|(sum, value)| *sum += value * value);
+            let mut values = vec![0.0; directions.len() * rows.len()];
+            let mut units: Vec<_> = values.chunks_exact_mut(rows.len()).collect();
+            add_combinations(&mut units, &directions, members);
+            for unit in units {
+                for (leverage, value) in leverages[rows.clone()].iter_mut().zip(&*unit) {
+                    *leverage += value * value;
+                }
             }
         });
         leverages.iter_mut().for_each(|leverage| *leverage = leverage.min(0.99));
@@ -244,12 +243,17 @@ impl<'f> Fit<'f> {
     }
 
     /// Sets the residuals by which terms are judged.
-    pub(super) fn aim_at(&mut self, residuals: &[Vector]) {
-        let target = |(products, residual): (Vec<f64>, &Vector)| Target {
+    pub(super) fn aim_at(&mut self, residuals: &[impl AsRef<[f64]>]) {
+        let target = |(products, residual): (Vec<f64>, &[f64])| Target {
             products,
             squares: dot(residual, residual) + 1e-12,
         };
-        self.targets = self.with_terms(residuals).into_iter().zip(residuals).map(target).collect();
+        self.targets = self
+            .with_terms(residuals)
+            .into_iter()
+            .zip(residuals.iter().map(AsRef::as_ref))
+            .map(target)
+            .collect();
     }
 
     /// The t² of a term, summed over the two halves of the targets. Of each half the largest counts.
@@ -285,8 +289,8 @@ impl<'f> Fit<'f> {
     }
 }
 
-pub(super) fn parts(vectors: &[Vector], rows: Range<usize>) -> Vec<&[f64]> {
-    vectors.iter().map(|vector| &vector[rows.clone()]).collect()
+pub(super) fn parts(vectors: &[impl AsRef<[f64]>], rows: Range<usize>) -> Vec<&[f64]> {
+    vectors.iter().map(|vector| &vector.as_ref()[rows.clone()]).collect()
 }
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -45,14 +45,14 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
     };
     let [pair, given] = all.changed(|_, column| Some(column.gathered(&order, true))).split_at(2)?;
 
-    let (rows, known) = (pair.rows(), Known::new(&given)?);
+    let (rows, mut known) = (pair.rows(), Known::new(&given)?);
     let categories = match pair.columns().all(|column| column.is_categorical()) {
         true => (rows / 5).isqrt().clamp(2, CATEGORIES[1]),
         false => (rows / 10).clamp(2, CATEGORIES[0]),
     };
     let mut remainders = model::remainders(
         [0, 1].map(|side| Tested::new(pair.column(side), side, categories)),
-        &known,
+        &mut known,
     );
     if let Some(side) =
         remainders.sides.iter().position(|side| side.is_determined || side.features.is_empty())

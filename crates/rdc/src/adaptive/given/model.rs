@@ -61,25 +61,31 @@ pub(super) struct Remainders {
     pub(super) freedom: usize,
 }
 
-pub(super) fn remainders(sides: [Tested; 2], known: &Known<'_>) -> Remainders {
+/// A long column's vectors are freed as soon as they have served, and its own features made last.
+pub(super) fn remainders(mut sides: [Tested; 2], known: &mut Known<'_>) -> Remainders {
+    let raw = std::mem::take(&mut known.raw);
     let design = Design::new(&known.features, &known.strata, true);
     let mut fit = Fit::new(&design);
     fit.add_terms(&forced_terms(&design, known.features.len()));
-    fit.add_extras(known.raw.clone());
+    fit.add_extras(raw);
     let means = fit_means(&mut fit, &sides, known);
     let is_determined = sides.each_ref().map(|side| is_determined(&fit, side, known));
+    for side in &mut sides {
+        (side.scales, side.rounded) = (Vec::new(), Vec::new());
+    }
     let mut ranked = residual_features(&mut fit, &sides, &means, known);
 
-    let [x, y] = sides;
-    let mut sides = [(x, 0), (y, 1)].map(|(side, index)| {
-        let level = if side.is_nominal { side.own.len() } else { 1 };
-        let mut features = std::mem::take(&mut ranked[index]);
-        let own = features.len();
-        features.extend(side.own);
+    let mut sides = [0, 1].map(|index| {
+        let (side, ranked) = (&sides[index], std::mem::take(&mut ranked[index]));
+        let (own, own_features) = (ranked.len(), side.own_features());
+        let level = if side.is_nominal() { own_features.len() } else { 1 };
+        let mut features: Vec<Vector> = ranked.into_iter().chain(own_features).collect();
+        let later = features.split_off(features.len().min(FITTED_FEATURES));
+        let features = fit.residuals(features).into_iter().chain(later).collect();
         Remainder { features, own, level, is_determined: is_determined[index] }
     });
     let first = sides.iter().flat_map(|side| side.features.iter().cycle().take(FITTED_FEATURES));
-    fit.aim_at(&fit.residuals(first.cloned().collect()));
+    fit.aim_at(&first.collect::<Vec<_>>());
     grow(&mut fit, FEATURE_THRESHOLD, 1.0 / 3.0);
     for side in &mut sides {
         side.features = fit.residuals(std::mem::take(&mut side.features));
@@ -273,8 +279,11 @@ fn add_degrees(fit: &mut Fit<'_>) {
 }
 
 fn is_determined(fit: &Fit<'_>, side: &Tested, known: &Known<'_>) -> bool {
-    let forms =
-        if side.is_nominal { side.own.clone() } else { [&side.scales[..], &side.rounded].concat() };
+    let forms = if side.is_nominal() {
+        side.own_features()
+    } else {
+        [&side.scales[..], &side.rounded].concat()
+    };
     let squares: Vec<f64> = forms.iter().map(|form| dot(form, form)).collect();
     let residuals = fit.residuals(forms);
     let is_explained = |(residual, &squares): (&Vector, &f64)| {
@@ -290,7 +299,7 @@ fn is_determined(fit: &Fit<'_>, side: &Tested, known: &Known<'_>) -> bool {
             || left < NEARLY_DETERMINED * squares && known.numbers.iter().any(is_smooth)
     };
     let mut forms = residuals.iter().zip(&squares).filter(|(_, squares)| **squares > 0.0);
-    if side.is_nominal { forms.all(is_explained) } else { forms.any(is_explained) }
+    if side.is_nominal() { forms.all(is_explained) } else { forms.any(is_explained) }
 }
 
 /// Polynomials of the ranks of each column's residuals, once those have an even spread.
