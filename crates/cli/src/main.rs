@@ -14,6 +14,10 @@ use clap::{Args, Parser};
 use commands::Command;
 use output::Format;
 
+/// It takes memory from the system in huge pages. Faults on small ones were a third of a short command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Learn whether, and how strongly, columns of data depend on each other.
 #[derive(Parser)]
 #[command(

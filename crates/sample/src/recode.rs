@@ -1,6 +1,7 @@
 //! What a reader does to a column once it has seen all of it.
 
-use depmeter_simd::vectorize;
+use depmeter_simd::prelude::*;
+use depmeter_simd::{f64x8, vectorize};
 
 use crate::column::{Data, kept};
 use crate::{Column, Error, Series};
@@ -13,33 +14,36 @@ const LANES: usize = 8;
 
 impl<'a> Series<'a> {
     /// The least and the greatest value strictly between two bounds.
+    ///
+    /// ```
+    /// let series = depmeter_sample::Series::floats("x", Vec::from_iter((0..21).map(f64::from)))?;
+    /// assert_eq!(series.range_between(3.0, 12.0), Some([4.0, 11.0]));
+    /// assert_eq!(series.range_between(17.5, f64::INFINITY), Some([18.0, 20.0]));
+    /// assert_eq!(series.range_between(3.0, 4.0), None);
+    /// # Ok::<(), depmeter_sample::Error>(())
+    /// ```
     pub fn range_between(&self, from: f64, to: f64) -> Option<[f64; 2]> {
-        let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let mut take = |lane: usize, value: f64| {
-            lows[lane] = if (value > from) & (value < lows[lane]) & (value < to) {
-                value
-            } else {
-                lows[lane]
-            };
-            highs[lane] = if (value < to) & (value > highs[lane]) & (value > from) {
-                value
-            } else {
-                highs[lane]
-            };
-        };
-        let mut done = 0;
+        let (mut low, mut high, mut done) = (f64::INFINITY, f64::NEG_INFINITY, 0);
         if let (Data::Floats(values), None) = (&self.column().data, &self.present) {
             let chunks = values.as_chunks::<LANES>().0;
-            vectorize!(_ => for chunk in chunks {
-                (0..LANES).for_each(|lane| take(lane, chunk[lane]));
+            vectorize!(simd => {
+                let (mut lows, mut highs) = (f64x8::splat(simd, low), f64x8::splat(simd, high));
+                for chunk in chunks {
+                    let values = f64x8::from_slice(simd, chunk);
+                    let is_between = values.simd_gt(from) & values.simd_lt(to);
+                    lows = lows.min(is_between.select(values, f64x8::splat(simd, low)));
+                    highs = highs.max(is_between.select(values, f64x8::splat(simd, high)));
+                }
+                low = lows.as_slice().iter().copied().fold(low, f64::min);
+                high = highs.as_slice().iter().copied().fold(high, f64::max);
             });
             done = chunks.len() * LANES;
         }
-        (done..self.rows()).filter_map(|row| self.number(row)).for_each(|value| take(0, value));
-        let (low, high) = (
-            lows.into_iter().fold(f64::INFINITY, f64::min),
-            highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
-        );
+        for value in (done..self.rows()).filter_map(|row| self.number(row)) {
+            if from < value && value < to {
+                (low, high) = (low.min(value), high.max(value));
+            }
+        }
         (low <= high).then_some([low, high])
     }
 

@@ -202,7 +202,7 @@ impl Layout {
     }
 
     /// Most rows show in two or three cells that they are data.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn role(&self, row: &Row<'_, '_>) -> Role {
         if row.line < self.first_line {
             return Role::Blank;
@@ -221,6 +221,11 @@ impl Layout {
                 return Role::Data;
             }
         }
+        self.role_of_odd(row)
+    }
+
+    #[cold]
+    fn role_of_odd(&self, row: &Row<'_, '_>) -> Role {
         Record::new(row).map_or(Role::Blank, |record| self.role_of(&record))
     }
 
