@@ -326,15 +326,17 @@ impl Top {
             return Self { headers: Vec::new(), data: data.unwrap_or(first) };
         };
 
-        // A row of units has words where values belong, and no cell that the data have too.
+        // A row of units has words or dashes where values belong, and no cell that the data have too.
         let recurs = |row: &Record| {
             let is_own = |index: &usize| !body.reader.missing.in_numbers(row.cell(*index));
             (0..body.width)
                 .filter(is_own)
                 .any(|index| rows[first..].iter().any(|other| other.cell(index) == row.cell(index)))
         };
-        let is_further =
-            |row: &&Record| body.words(row) > 0 && body.values(row) == 0 && !recurs(row);
+        let has_no_unit = |row: &Record| body.of_values.iter().any(|&index| row.cell(index) == "-");
+        let is_further = |row: &&Record| {
+            (body.words(row) > 0 || has_no_unit(row)) && body.values(row) == 0 && !recurs(row)
+        };
         let mut top = alone(index, header);
         top.headers.extend(rows[index + 1..first].iter().take_while(is_further).cloned());
         top.data = index + top.headers.len();

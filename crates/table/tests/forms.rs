@@ -210,3 +210,9 @@ fn in_a_stream_a_long_run_of_bare_separators_is_an_outage() {
     firsts.retain(|value| !value.is_nan());
     assert_eq!(firsts, [1.0, 3.0, 5.0]);
 }
+
+#[test]
+fn a_row_of_units_may_be_all_dashes() {
+    let table = Reader::default().read("site,a,b\n,-,-\nx,1,2\ny,3,5\nx,4,4\n".as_bytes()).unwrap();
+    assert_eq!(table.rows, 3);
+}
