@@ -14,8 +14,18 @@ const JUMP: f64 = 1.5;
 /// A block is rough from so many times the mean roughness that was learnt, if also past the most.
 const ROUGHER: f64 = 3.0;
 
-/// Links are known to hold where they have for so many blocks in a row. One could be luck.
+/// Links are known to hold where they have this share of their strength for so many blocks in a row.
+/// One could be luck.
+const SOUND: f64 = 0.8;
 const SOUND_BLOCKS: usize = 3;
+
+/// Links are bent once their shares, outside the known range, have fallen short of the first number by
+/// the second in all.
+const LOST: f64 = 0.3;
+const BENT: f64 = 0.75;
+
+/// Bent links stay flat for as long as the column lingers, so only one block in so many is news.
+const BLOCKS_A_LOOK: usize = 8;
 
 /// One column's values in one block.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +68,9 @@ pub(super) struct Course {
     pub(super) rough_blocks: usize,
     /// It may be astray for twice as many blocks as were learnt. A sensor that has drifted off stays longer.
     patience: usize,
+    /// What its links have lost since it left the known range, and whether that was ever much.
+    loss: f64,
+    is_bent: bool,
 }
 
 impl Course {
@@ -80,15 +93,17 @@ impl Course {
             astray_blocks: 0,
             rough_blocks: 0,
             patience: 2 * stretches.len(),
+            loss: 0.0,
+            is_bent: false,
         })
     }
 
-    /// Takes the next block, in which the column's links were sound or not.
-    pub(super) fn push(&mut self, stretch: Stretch, is_sound: bool) {
+    /// Takes the next block, in which the column's links had this share of their strength.
+    pub(super) fn push(&mut self, stretch: Stretch, share: f64) {
         let Stretch { mean, largest_step, roughness, .. } = stretch;
         let counted = |blocks: usize, is: bool| if is { blocks + 1 } else { 0 };
         self.rough_blocks = counted(self.rough_blocks, roughness > self.rough);
-        self.sound_blocks = counted(self.sound_blocks, is_sound);
+        self.sound_blocks = counted(self.sound_blocks, share > SOUND);
         if largest_step > self.jump {
             self.known = None;
         } else if self.sound_blocks >= SOUND_BLOCKS {
@@ -97,6 +112,8 @@ impl Course {
         }
         let is_outside = self.known.as_ref().is_some_and(|known| !known.contains(&mean));
         self.astray_blocks = counted(self.astray_blocks, is_outside);
+        self.loss = if is_outside { (self.loss + LOST - share).max(0.0) } else { 0.0 };
+        self.is_bent |= self.loss > BENT;
     }
 
     /// Whether it has jumped, and its links have not been sound since.
@@ -104,8 +121,9 @@ impl Course {
         self.known.is_none()
     }
 
-    /// Whether it has wandered to where nothing is known of its links.
-    pub(super) fn is_astray(&self) -> bool {
-        (1..=self.patience).contains(&self.astray_blocks)
+    /// Whether its links may be lost in the block with this number, and nothing be wrong.
+    pub(super) fn excuses(&self, block: usize) -> bool {
+        let is_astray = (1..=self.patience).contains(&self.astray_blocks);
+        is_astray || self.is_bent && !block.is_multiple_of(BLOCKS_A_LOOK)
     }
 }

@@ -196,7 +196,8 @@ impl Alarms {
         }
         for (reading, pair) in readings.iter_mut().zip(pairs(features.len())) {
             let [a, b] = pair.map(|column| &self.sensors[column]);
-            if (a.is_astray() || b.is_astray()) && !a.has_jumped() && !b.has_jumped() {
+            let is_excused = a.excuses(self.blocks) || b.excuses(self.blocks);
+            if is_excused && !a.has_jumped() && !b.has_jumped() {
                 *reading = f32::NAN;
             }
         }

@@ -13,9 +13,6 @@ const MOST_LOSS: f64 = 0.5;
 const LEAST_GAIN: f64 = 0.8;
 const LEAST_NEW_LINK: f64 = 0.4;
 
-/// A link with this share of its strength is as good as whole.
-const SOUND: f64 = 0.8;
-
 /// A gain is judged only if so many of the blocks that were learnt, and this share, had a level.
 const KNOWN_BLOCKS: f64 = 20.0;
 const KNOWN_SHARE: f64 = 0.9;
@@ -136,11 +133,6 @@ fn level(pairs: &[(usize, f64)], weight: f64, readings: &[f32]) -> Option<Level>
 impl Gauge {
     pub(super) fn level(&self, readings: &[f32]) -> Option<Level> {
         level(&self.pairs, self.weight, readings)
-    }
-
-    /// Whether a block shows hardly any loss.
-    pub(super) fn is_sound(&self, readings: &[f32]) -> bool {
-        self.falling.is_none() || self.level(readings).is_some_and(|level| level.value > SOUND)
     }
 
     /// The mean level of some blocks.

@@ -45,15 +45,17 @@ impl Sensor {
     /// Moves its course on by one block.
     pub(super) fn follow(&mut self, stretch: Option<Stretch>, readings: &Readings) {
         let (Some(course), Some(stretch)) = (&mut self.course, stretch) else { return };
-        course.push(stretch, self.gauge.as_ref().is_none_or(|gauge| gauge.is_sound(readings)));
+        let gauge = self.gauge.as_ref().filter(|gauge| gauge.falling.is_some());
+        let share = gauge.and_then(|gauge| gauge.level(readings)).map_or(1.0, |level| level.value);
+        course.push(stretch, share);
     }
 
     pub(super) fn has_jumped(&self) -> bool {
         self.course.as_ref().is_some_and(Course::has_jumped)
     }
 
-    pub(super) fn is_astray(&self) -> bool {
-        self.fault.is_none() && self.course.as_ref().is_some_and(Course::is_astray)
+    pub(super) fn excuses(&self, block: usize) -> bool {
+        self.fault.is_none() && self.course.as_ref().is_some_and(|course| course.excuses(block))
     }
 
     /// Adds a block that began at `start` to its sums. If its links have returned, says since when.
