@@ -1,6 +1,7 @@
 //! Results as a table that fits a terminal. CSV and JSON have every field in full.
 
 use comfy_table::{CellAlignment, Table, presets};
+use depmeter_report::shortened;
 
 use crate::output::{Cell, printable};
 
@@ -114,16 +115,6 @@ fn number_notes(notes: &mut Column) -> Vec<String> {
         *cell = format!("[{}]", known.map_or(distinct.len(), |index| index + 1));
     }
     distinct.iter().zip(1..).map(|(note, number)| format!("[{number}] {note}")).collect()
-}
-
-/// Long names often differ only at their ends, so the middle goes.
-fn shortened(name: &str, width: usize) -> String {
-    let characters: Vec<char> = name.chars().collect();
-    if characters.len() <= width {
-        return name.to_owned();
-    }
-    let (head, tail) = (width / 2, characters.len() - (width - 1) / 2);
-    characters[..head].iter().chain(&['…']).chain(&characters[tail..]).collect()
 }
 
 fn render(columns: &[Column]) -> String {

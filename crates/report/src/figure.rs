@@ -168,8 +168,8 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || is_mark(c), " ")
 }
 
-/// At most `limit` characters, with the middle left out if need be.
-pub(crate) fn shortened(text: &str, limit: usize) -> String {
+/// At most `limit` characters. Long names often differ only at their ends, so the middle goes.
+pub fn shortened(text: &str, limit: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= limit {
         return text.to_owned();

@@ -1,7 +1,6 @@
 //! A picture of the findings of each question.
 
-use depmeter::analysis::Matrix;
-use depmeter::analysis::Standing;
+use depmeter::analysis::{Matrix, Standing};
 use depmeter::{Error, Findings, Layout, PairsOptions, Study};
 use kuva::plot::{BarPlot, NetworkLayout, NetworkPlot};
 use kuva::render::annotations::TextAnnotation;

@@ -18,7 +18,7 @@ mod page;
 mod pair;
 mod trace;
 
-pub use figure::{Destination, Figure, PALETTE, Panel, shaded};
+pub use figure::{Destination, Figure, PALETTE, Panel, shaded, shortened};
 pub use findings::{for_drawing, leads, links, of_pairs, selection, sets, sides};
 pub use page::Report;
 pub use pair::{pair, pairs};

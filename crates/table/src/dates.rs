@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::Reader;
 use crate::cells::Quick;
-use crate::number::is_number;
+use crate::number::{Value, is_number};
+use crate::reading::{Fault, Present, Reading};
 use crate::time::{DATE_FORMATS, DateFormat, DateOrder};
-use crate::typing::{Fault, Present, Reading, Value};
 
 /// The texts from which the format is narrowed down.
 const SAMPLE: usize = 20;

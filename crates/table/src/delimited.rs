@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::decode::{BLOCK, Text};
 use crate::grid::{Batch, Grid, Plan};
-use crate::layout::{HEAD_ROWS, Layout, Record, Role};
-use crate::reader::{MAX_BYTES, check_size};
+use crate::layout::{Layout, Role};
+use crate::limits::{HEAD_ROWS, MAX_BYTES, check_size};
+use crate::record::Record;
 use crate::sampling::{Drawn, Pool, Unit};
 use crate::source::Packed;
 use crate::split::{Dialect, count_lines};

@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 
 use crate::cells::{Cells, Quick};
-use crate::layout::{Layout, Record, Role, skipped};
-use crate::reader::check_size;
+use crate::layout::{Layout, Role, skipped};
+use crate::limits::{HEAD_ROWS, check_size};
+use crate::lines::Lines;
+use crate::record::Record;
 use crate::sampling::Unit;
 use crate::split::Row;
 use crate::typing::{Draft, Typing};
@@ -146,39 +148,6 @@ impl Batch {
     }
 }
 
-/// The line of each row, stored only where it does not follow from the row before.
-#[derive(Default)]
-pub(crate) struct Lines {
-    jumps: Vec<Jump>,
-    rows: usize,
-}
-
-struct Jump {
-    row: usize,
-    line: u64,
-}
-
-impl Lines {
-    pub(crate) fn of_rows(lines: impl Iterator<Item = u64>) -> Self {
-        let mut all = Self::default();
-        lines.for_each(|line| all.push(line));
-        all
-    }
-
-    #[inline]
-    fn push(&mut self, line: u64) {
-        if self.jumps.last().is_none_or(|jump| jump.line + (self.rows - jump.row) as u64 != line) {
-            self.jumps.push(Jump { row: self.rows, line });
-        }
-        self.rows += 1;
-    }
-
-    pub(crate) fn of(&self, row: usize) -> u64 {
-        let before = &self.jumps[..self.jumps.partition_point(|jump| jump.row <= row)];
-        before.last().map_or(row as u64 + 1, |jump| jump.line + (row - jump.row) as u64)
-    }
-}
-
 /// All rows so far.
 pub(crate) struct Grid<'g> {
     plan: &'g Plan<'g>,
@@ -201,16 +170,12 @@ impl<'g> Grid<'g> {
         all.comments += batch.comments;
         all.whole_notes += batch.whole_notes;
         all.short_notes.extend(batch.short_notes);
-        let offset = all.lines.rows;
-        all.lines
-            .jumps
-            .extend(batch.lines.jumps.iter().map(|jump| Jump { row: offset + jump.row, ..*jump }));
-        all.lines.rows += batch.lines.rows;
+        all.lines.append(&batch.lines);
         for (all, cells) in all.columns.iter_mut().zip(batch.columns) {
             all.append(cells);
         }
         // So many short rows are no footer.
-        if all.short_notes.len() > crate::layout::HEAD_ROWS {
+        if all.short_notes.len() > HEAD_ROWS {
             return Err(all.short_notes.swap_remove(0));
         }
         check_size(all.lines.rows, all.columns.len())
@@ -218,8 +183,7 @@ impl<'g> Grid<'g> {
 
     /// About the bytes that are held.
     pub(crate) fn memory(&self) -> usize {
-        self.all.columns.iter().map(Cells::memory).sum::<usize>()
-            + self.all.lines.jumps.len() * size_of::<Jump>()
+        self.all.columns.iter().map(Cells::memory).sum::<usize>() + self.all.lines.memory()
     }
 
     pub(crate) fn into_table(self, form: String) -> Result<Table<'static>, Error> {

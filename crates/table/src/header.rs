@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::Reader;
-use crate::layout::Record;
 use crate::number::{any_number, is_number};
+use crate::record::Record;
 use crate::time::is_time;
 
 const YEARS: std::ops::RangeInclusive<f64> = 1800.0..=2200.0;

@@ -6,7 +6,7 @@ use depmeter_sample::Series;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::cells::Cells;
-use crate::typing::{Place, Present, empty};
+use crate::reading::{Place, Present, empty};
 
 /// A spelling is a slip if the commonest of its word occurs this many times as often.
 const SLIP: usize = 5;

@@ -3,42 +3,13 @@
 use std::collections::HashSet;
 
 use crate::header::{are_names, is_value, stem};
-use crate::reader::check_size;
+use crate::limits::check_size;
+use crate::record::Record;
 use crate::split::{Row, commonest};
 use crate::{Error, Reader, distinct_names};
 
-/// The rows from which the layout is told.
-pub(crate) const HEAD_ROWS: usize = 1000;
-
 /// A preamble that looks like data, and ends with a blank line, has at most so many rows.
 const MAX_PREAMBLE: usize = 50;
-
-/// A row of the head.
-#[derive(Clone, Debug)]
-pub(crate) struct Record {
-    pub(crate) line: u64,
-    pub(crate) cells: Vec<String>,
-}
-
-impl Record {
-    /// Nothing if the row is blank.
-    pub(crate) fn new(row: &Row<'_, '_>) -> Option<Self> {
-        let cells = row.cells.iter().map(|cell| cell.text().into_owned()).collect();
-        Some(Self { line: row.line, cells }).filter(|record| record.filled() > 0)
-    }
-
-    pub(crate) fn cell(&self, index: usize) -> &str {
-        self.cells.get(index).map_or("", String::as_str)
-    }
-
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.is_empty()).count()
-    }
-
-    fn is_marked(&self) -> bool {
-        self.cell(0).starts_with('#')
-    }
-}
 
 /// What a row below the header is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

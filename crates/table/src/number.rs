@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use crate::cells::{Cells, Quick, Slots};
-use crate::typing::Value;
 
 const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¤'];
 const CURRENCY_CODES: [&str; 16] = [
@@ -14,6 +13,22 @@ const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The most characters in a unit.
 const MAX_UNIT: usize = 10;
+
+/// A number, with all its digits if it is whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    Whole(i128),
+    Float(f64),
+}
+
+impl Value {
+    pub(crate) fn float(self) -> f64 {
+        match self {
+            Self::Whole(whole) => whole as f64,
+            Self::Float(float) => float,
+        }
+    }
+}
 
 /// The mark before a number's fraction. The other one may separate thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::Decimal;
 use crate::cells::{Quick, Slots};
-use crate::number::{evident_decimal, is_number, may_be_thousands, without_unit};
-use crate::typing::{Fault, Present, Reading, Typing, Value};
+use crate::number::{Value, is_number, may_be_thousands, without_unit};
+use crate::reading::{Fault, Place, Present, Reading};
 
 /// A column with this many distinct numbers and few distinct words is numeric, however often the
 /// words occur: they are spellings of missing, such as "below limit".
@@ -32,7 +32,7 @@ pub(crate) struct Numerals<'n> {
 }
 
 impl<'n> Numerals<'n> {
-    pub(crate) fn new(typing: &Typing<'_>, present: &'n Present<'n>) -> Self {
+    pub(crate) fn new(present: &'n Present<'n>, known: Option<Decimal>, separator: u8) -> Self {
         let (mut numerals, mut words) = (Vec::new(), Vec::new());
         for &index in &present.texts {
             let (digits, unit) = without_unit(present.text(index));
@@ -42,8 +42,7 @@ impl<'n> Numerals<'n> {
                 words.push(index);
             }
         }
-        let known = typing.reader.decimal.or(evident_decimal(present.cells)).or(typing.usual);
-        let mut all = Self { present, separator: typing.separator, known, numerals, words };
+        let mut all = Self { present, separator, known, numerals, words };
         if !all.has_units() {
             let named = all.numerals.extract_if(.., |numeral| !["", "%"].contains(&numeral.unit));
             all.words.extend(named.map(|numeral| numeral.index));
@@ -144,10 +143,9 @@ impl<'n> Numerals<'n> {
         let quick = self.quick_sizes().fold(0.0, f64::max);
         match others().find(|other| !other.unit.is_empty()).or(largest).filter(is_clash) {
             Some(other) => Err(Fault::MixedUnits(place, self.present.place(other.index))),
-            None if quick > f64::from(first.unit == "%") => Err(Fault::MixedUnits(
-                place,
-                crate::typing::Place { row: 0, cell: quick.to_string() },
-            )),
+            None if quick > f64::from(first.unit == "%") => {
+                Err(Fault::MixedUnits(place, Place { row: 0, cell: quick.to_string() }))
+            }
             None => Ok(()),
         }
     }

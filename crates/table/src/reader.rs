@@ -6,7 +6,8 @@ use std::path::Path;
 use depmeter_sample::names_an_identifier;
 
 use crate::cells::{Cells, Quick};
-use crate::grid::Lines;
+use crate::limits::MAX_BYTES;
+use crate::lines::Lines;
 use crate::missing::Missing;
 use crate::source::{Format, Packed, Stored, sniff};
 use crate::typing::Typing;
@@ -14,15 +15,6 @@ use crate::{
     Column, DateOrder, Decimal, Error, Note, Sampling, Table, delimited, gaps, parquet, wanted,
     workbook,
 };
-
-/// The most bytes in a file, once unpacked.
-pub(crate) const MAX_BYTES: u64 = 4_000_000_000;
-
-/// The most rows times columns read. They take about 3 GB.
-const MAX_CELLS: u64 = 300_000_000;
-
-/// The most columns.
-const MAX_COLUMNS: u64 = 200_000;
 
 /// Reads tables. The default finds out everything that a file shows; the settings are for the rest.
 ///
@@ -255,9 +247,4 @@ impl Reader {
         self.interpret(&mut table, true);
         Ok(table)
     }
-}
-
-pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
-    Error::check_limit("columns", MAX_COLUMNS, columns as u64)?;
-    Error::check_limit("cells", MAX_CELLS, (rows as u64).saturating_mul(columns as u64))
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use depmeter_sample::{Series, names_an_identifier};
 
-use crate::layout::HEAD_ROWS;
+use crate::limits::HEAD_ROWS;
 use crate::{Error, Reader, Table, wanted};
 
 /// A sample of a series has about so many stretches.

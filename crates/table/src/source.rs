@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 
-use crate::reader::MAX_BYTES;
+use crate::limits::MAX_BYTES;
 use crate::{Error, listed};
 
 /// Enough bytes to tell every format.

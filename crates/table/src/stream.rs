@@ -7,14 +7,16 @@ use depmeter_sample::{Series, Unusable};
 
 use crate::cells::Quick;
 use crate::decode::Text;
-use crate::grid::{Lines, type_head};
-use crate::layout::{Layout, Record, Role};
+use crate::grid::type_head;
+use crate::layout::{Layout, Role};
 use crate::line_reader::LineReader;
+use crate::lines::Lines;
 use crate::number::without_unit;
+use crate::reading::shortened;
+use crate::record::Record;
 use crate::source::{Format, decompressed, sniff};
 use crate::split::{Dialect, Row};
 use crate::time::DateFormat;
-use crate::typing::shortened;
 use crate::{Column, Decimal, Error, Note, Reader, Table, delimited};
 
 /// Beyond this many labels in a column, further ones share a code.

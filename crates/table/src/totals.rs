@@ -8,8 +8,8 @@ use std::collections::HashMap;
 
 use depmeter_sample::Series;
 
-use crate::grid::Lines;
 use crate::header::stem;
+use crate::lines::Lines;
 use crate::listed;
 use crate::typing::Draft;
 
@@ -120,7 +120,7 @@ fn candidates(drafts: &[Draft], rows: usize) -> HashMap<usize, Candidate> {
         candidate.label = labels
             .iter()
             .find_map(|series| series.label(row))
-            .map(crate::typing::shortened)
+            .map(crate::reading::shortened)
             .unwrap_or_default();
     }
     candidates

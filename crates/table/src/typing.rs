@@ -3,17 +3,19 @@
 use depmeter_sample::{Column as Values, Series};
 
 use crate::cells::{Cells, Quick, Slots};
-use crate::grid::Lines;
 use crate::layout::Layout;
+use crate::lines::Lines;
+use crate::number::Value;
 use crate::numerals::Numerals;
+use crate::reading::{Fault, Place, Present, Reading, empty, shortened};
 use crate::{Column, Decimal, Error, Note, Reader, dates, labels, number};
 
 /// What is known of the whole table while one column is typed.
 pub(crate) struct Typing<'t> {
-    pub(crate) reader: &'t Reader,
+    reader: &'t Reader,
     /// The decimal mark of the columns that show one, if they agree.
     pub(crate) usual: Option<Decimal>,
-    pub(crate) separator: u8,
+    separator: u8,
     /// Whether the source has gaps of its own, so that a word among words is never one.
     is_typed: bool,
     /// The columns in which `NA` occurs.
@@ -33,69 +35,6 @@ pub(crate) struct Draft {
     /// How further cells of the column can be read at once.
     pub(crate) quick: Quick,
     pub(crate) notes: Vec<Note>,
-}
-
-/// A cell, for a message.
-#[derive(Clone, Debug)]
-pub(crate) struct Place {
-    pub(crate) row: usize,
-    pub(crate) cell: String,
-}
-
-/// Why a column cannot be read, with a cell that shows it.
-#[derive(Clone, Debug)]
-pub(crate) enum Fault {
-    AmbiguousNumber(Place),
-    AmbiguousDate(Place),
-    MixedUnits(Place, Place),
-    UnknownForm(Place),
-}
-
-/// The texts of a column that are no gaps among numbers, each with its first cell.
-pub(crate) struct Present<'p> {
-    pub(crate) cells: &'p Cells,
-    /// Places among the distinct texts.
-    pub(crate) texts: Vec<usize>,
-    pub(crate) counts: Vec<usize>,
-}
-
-impl Present<'_> {
-    pub(crate) fn text(&self, index: usize) -> &str {
-        &self.cells.texts[index]
-    }
-
-    pub(crate) fn place(&self, index: usize) -> Place {
-        let first = self.cells.kept.iter().find(|kept| kept.text as usize == index);
-        Place { row: first.map_or(0, |kept| kept.row as usize), cell: shortened(self.text(index)) }
-    }
-
-    /// The number of cells with any of these texts.
-    pub(crate) fn count(&self, texts: impl IntoIterator<Item = usize>) -> usize {
-        texts.into_iter().map(|index| self.counts[index]).sum()
-    }
-}
-
-/// What one way of reading makes of a column's distinct texts.
-pub(crate) struct Reading {
-    /// For each distinct text. A gap or a stray cell has none.
-    pub(crate) values: Vec<Option<Value>>,
-    pub(crate) quick: Quick,
-    pub(crate) is_time: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Value {
-    Whole(i128),
-    Float(f64),
-}
-
-impl Value {
-    pub(crate) fn float(self) -> f64 {
-        match self {
-            Self::Whole(whole) => whole as f64,
-            Self::Float(float) => float,
-        }
-    }
 }
 
 impl<'t> Typing<'t> {
@@ -193,7 +132,7 @@ impl<'t> Typing<'t> {
         if may_be_times && let Some(reading) = dates::reading(self.reader, present)? {
             return Ok(Some(reading));
         }
-        let numerals = Numerals::new(self, present);
+        let numerals = Numerals::new(present, self.known_decimal(present.cells), self.separator);
         if !is_numeric && numerals.are_codes(name) {
             notes.push(Note::Codes);
             return Ok(None);
@@ -205,6 +144,11 @@ impl<'t> Typing<'t> {
             Some(place) => Err(Fault::UnknownForm(place)),
             None => Ok(None),
         }
+    }
+
+    /// The decimal mark of a column, if anything shows it.
+    fn known_decimal(&self, cells: &Cells) -> Option<Decimal> {
+        self.reader.decimal.or(number::evident_decimal(cells)).or(self.usual)
     }
 
     fn categories(&self, name: &str, cells: Cells, notes: &mut Vec<Note>) -> Series<'static> {
@@ -276,11 +220,6 @@ fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
     if reading.is_time { series.into_times() } else { series }
 }
 
-/// What stands for a column with no rows, as in the head of a table that has only its names.
-pub(crate) fn empty(name: &str) -> Series<'static> {
-    Series::integers(name, [None]).expect("one row is a valid length")
-}
-
 impl Draft {
     /// The column without the `dropped` rows, which are in increasing order.
     pub(crate) fn finish(self, dropped: &[usize], lines: &Lines) -> Column<'static> {
@@ -313,11 +252,4 @@ impl Draft {
         };
         Column { name: self.name, series, notes: self.notes }
     }
-}
-
-pub(crate) fn shortened(cell: &str) -> String {
-    const SHOWN: usize = 40;
-    let shown: String =
-        cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    if cell.chars().nth(SHOWN).is_some() { shown + "…" } else { shown }
 }

@@ -6,7 +6,9 @@ use std::io::{Read, Seek};
 use calamine::{Data, Dimensions, Reader as _, SheetType, SheetVisible, Sheets};
 
 use crate::grid::{Batch, Grid, Plan};
-use crate::layout::{HEAD_ROWS, Layout, Record};
+use crate::layout::Layout;
+use crate::limits::HEAD_ROWS;
+use crate::record::Record;
 use crate::source::Stored;
 use crate::split::{Cell, Row};
 use crate::{Error, Reader, Table, listed};

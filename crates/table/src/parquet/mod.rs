@@ -13,8 +13,7 @@ use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReade
 use rayon::prelude::*;
 
 use crate::cells::{Cells, Quick};
-use crate::layout::HEAD_ROWS;
-use crate::reader::check_size;
+use crate::limits::{HEAD_ROWS, check_size};
 use crate::sampling::{Pool, Unit};
 use crate::source::{Seekable, Stored};
 use crate::wanted::tells_of_others;
