@@ -102,7 +102,7 @@ impl JointMeasure for Hics {
                 let reference = random.up_to(orders.len() - 1);
                 blocks_met.fill(1);
                 for column in (0..orders.len()).filter(|&column| column != reference) {
-depmeter_simd::interrupt::checkpoint();
+                    depmeter_simd::interrupt::checkpoint();
                     let start = random.up_to(rows - block as usize) as u32;
                     for (met, position) in blocks_met.iter_mut().zip(&positions[column]) {
                         *met += u32::from(position.wrapping_sub(start) < block);

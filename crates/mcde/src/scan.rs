@@ -144,17 +144,18 @@ fn rank_sums_in<L: Lane>(slices: &[Slice<'_>]) -> Vec<RankSum> {
         let rows = first..(first + block).min(L::keys(subspace, 0).len());
         let keys = |column: usize| L::keys(subspace, column)[rows.clone()].iter();
         for (slice, sum) in slices.iter().zip(&mut sums) {
-            let mut blocks = slice.blocks();
+            let mut conditions = slice.conditions();
             let is_plain = slice.last_keys.is_empty() && subspace.numeric.len() <= 3;
             // One or two conditions are applied in the same pass, with nothing stored.
-            let [count, wrapped, high] = match (is_plain, blocks.next(), blocks.next()) {
+            let [count, wrapped, high] = match (is_plain, conditions.next(), conditions.next()) {
                 (true, Some(a), None) => {
-                    let a_miss = outside(&a.1);
-                    tested_sums(slice, rows.clone(), keys(a.0).map(|&a| a_miss(a)), shift)
+                    let a_miss = outside(&a.positions);
+                    tested_sums(slice, rows.clone(), keys(a.column).map(|&a| a_miss(a)), shift)
                 }
                 (true, Some(a), Some(b)) => {
-                    let (a_miss, b_miss) = (outside(&a.1), outside(&b.1));
-                    let misses = keys(a.0).zip(keys(b.0)).map(|(&a, &b)| a_miss(a) | b_miss(b));
+                    let (a_miss, b_miss) = (outside(&a.positions), outside(&b.positions));
+                    let misses =
+                        keys(a.column).zip(keys(b.column)).map(|(&a, &b)| a_miss(a) | b_miss(b));
                     tested_sums(slice, rows.clone(), misses, shift)
                 }
                 _ => {
@@ -221,13 +222,15 @@ fn masked_sums<L: Lane>(rows: impl Iterator<Item = (L, L)>, shift: u32) -> [L; 3
 #[inline(always)]
 fn apply_conditions<L: Lane>(slice: &Slice<'_>, first: usize, misses: &mut [L]) {
     let keys = |column: usize| &L::keys(slice.subspace, column)[first..];
-    let mut blocks = slice.blocks();
+    let mut conditions = slice.conditions();
     // Two columns a pass halve the stores. A lone one is paired with itself.
     let mut earlier = L::default();
-    while let Some(a) = blocks.next() {
-        let b = blocks.next().unwrap_or_else(|| a.clone());
-        let (a_miss, b_miss) = (outside(&a.1), outside(&b.1));
-        for (miss, (&a_key, &b_key)) in misses.iter_mut().zip(keys(a.0).iter().zip(keys(b.0))) {
+    while let Some(a) = conditions.next() {
+        let b = conditions.next().unwrap_or_else(|| a.clone());
+        let (a_miss, b_miss) = (outside(&a.positions), outside(&b.positions));
+        for (miss, (&a_key, &b_key)) in
+            misses.iter_mut().zip(keys(a.column).iter().zip(keys(b.column)))
+        {
             *miss = (*miss & earlier) | a_miss(a_key) | b_miss(b_key);
         }
         earlier = L::mask(true);

@@ -41,6 +41,20 @@ pub struct Gap {
     pub inside: usize,
 }
 
+/// A numeric column, with the sorted positions that a slice takes of it.
+#[derive(Clone)]
+pub(crate) struct Condition {
+    pub(crate) column: usize,
+    pub(crate) positions: Range<usize>,
+}
+
+/// The tested rows up to and including some value.
+#[derive(Clone, Copy, Default)]
+struct Below {
+    inside: u32,
+    all: u32,
+}
+
 impl Slice<'_> {
     /// The number of tested rows.
     pub fn rows(&self) -> usize {
@@ -49,26 +63,23 @@ impl Slice<'_> {
 
     /// The distinct values of the tested rows, in increasing order: all that a rank test can know.
     pub fn groups(&self) -> Vec<Group> {
-        let mut before = (0, 0);
-        let groups = self.cumulative_counts().into_iter().map(|(inside, all)| {
-            let (inside, all) = (inside as usize, all as usize);
-            let (inside_before, all_before) = std::mem::replace(&mut before, (inside, all));
-            Group {
-                inside: inside - inside_before,
-                outside: (all - all_before) - (inside - inside_before),
-            }
-        });
-        groups.collect()
+        let (mut groups, mut before) = (Vec::new(), Below::default());
+        for below in self.cumulative_counts() {
+            let inside = (below.inside - before.inside) as usize;
+            groups.push(Group { inside, outside: (below.all - before.all) as usize - inside });
+            before = below;
+        }
+        groups
     }
 
     /// The largest gap between the distribution function of the tested rows in the slice and that
     /// of all tested rows, at the ends of ties. An empty slice has the gap 1.
     pub fn largest_gap(&self) -> Gap {
         let counts = self.cumulative_counts();
-        let (inside, all) = counts[counts.len() - 1];
-        let scaled = |&(inside_below, below): &(u32, u32)| {
-            (u64::from(inside_below) * u64::from(all))
-                .abs_diff(u64::from(below) * u64::from(inside))
+        let Below { inside, all } = counts[counts.len() - 1];
+        let scaled = |below: &Below| {
+            (u64::from(below.inside) * u64::from(all))
+                .abs_diff(u64::from(below.all) * u64::from(inside))
         };
         let largest = vectorize!(_ => counts.iter().map(scaled).max()).unwrap_or(0);
         let distance =
@@ -76,8 +87,8 @@ impl Slice<'_> {
         Gap { distance, inside: inside as usize }
     }
 
-    /// For each distinct value, the rows up to and including it: those in the slice, and all.
-    fn cumulative_counts(&self) -> Vec<(u32, u32)> {
+    /// For each distinct value.
+    fn cumulative_counts(&self) -> Vec<Below> {
         let members = scan::members(self);
         let ranking = self.subspace.ranking(self.reference);
         let Range { start, end } = self.restriction;
@@ -86,10 +97,10 @@ impl Slice<'_> {
         let last = ranking.group_at(end - 1).end;
         let mut inside = 0;
         let running = ranking.order()[first..last].iter().zip(1..(last - first) as u32 + 1);
-        let counts: Vec<(u32, u32)> = running
+        let counts: Vec<Below> = running
             .map(|(&row, all)| {
                 inside += u32::from(members[row as usize]);
-                (inside, all)
+                Below { inside, all }
             })
             .collect();
         if !ranking.has_ties() {
@@ -99,15 +110,21 @@ impl Slice<'_> {
         group_ends
             .skip_while(|&group_end| group_end <= first)
             .take_while(|&group_end| group_end <= last)
-            .map(|group_end| (counts[group_end - first - 1].0, (group_end.min(end) - start) as u32))
+            .map(|group_end| Below {
+                inside: counts[group_end - first - 1].inside,
+                all: (group_end.min(end) - start) as u32,
+            })
             .collect()
     }
 
-    /// Each other numeric column, with the sorted positions that the slice takes of it.
+    /// Those on each other numeric column.
     #[inline(always)]
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = Condition> {
         let others = self.subspace.numeric.iter().filter(|&&column| column != self.reference);
-        others.map(|&column| (column, self.subspace.block(self.iteration, column)))
+        others.map(|&column| Condition {
+            column,
+            positions: self.subspace.block(self.iteration, column),
+        })
     }
 
     /// Whether all tested rows have one value.

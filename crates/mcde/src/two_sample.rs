@@ -170,8 +170,10 @@ mod tests {
                     .collect::<Vec<_>>(),
             )
         });
-        for (column, positions) in
-            slice.blocks().map(|(column, block)| (column, block.collect())).chain(categories)
+        for (column, positions) in slice
+            .conditions()
+            .map(|taken| (taken.column, taken.positions.collect()))
+            .chain(categories)
         {
             assert_eq!(positions.len(), subspace.rows() * 3 / 4);
             positions.into_iter().for_each(|position| met[orders[column][position] as usize] += 1);
@@ -179,8 +181,10 @@ mod tests {
         let ranks = subspace.ranking(slice.reference).ranks();
         let mut split = [Vec::new(), Vec::new()];
         for &row in &orders[slice.reference][slice.restriction.clone()] {
-            split[usize::from(met[row as usize] < slice.blocks().count() + slice.last_keys.len())]
-                .push(ranks[row as usize]);
+            split[usize::from(
+                met[row as usize] < slice.conditions().count() + slice.last_keys.len(),
+            )]
+            .push(ranks[row as usize]);
         }
         split
     }

@@ -23,7 +23,7 @@
 //! | Do groups have equal variances? | [`bartlett_variances`] |
 //! | Are all canonical correlations zero? | [`bartlett_canonical`] |
 //! | Which of many tests are discoveries? | [`FalseDiscovery`] |
-//! | Does any of many dependent tests reject? | [`HarmonicMean`] |
+//! | Does any of many dependent tests reject? | [`HarmonicMean`], or [`simes()`] for a few |
 //! | How far can a Monte Carlo mean be from its limit? | [`hoeffding_bound`] |
 
 mod bartlett;

@@ -74,7 +74,7 @@ impl PairMeasure for DistanceCorrelation {
 
     fn compare(&self, x: Side<'_, Option<Line>>, y: Side<'_, Option<Line>>) -> Result<f64, Error> {
         let sums = match (x.summary, y.summary) {
-            (Some(a), Some(b)) => sorted::sums((a, x.ranking()), (b, y.ranking())),
+            (Some(a), Some(b)) => sorted::sums([a, b], [x.ranking(), y.ranking()]),
             _ => pairwise::sums(
                 Kernel::Distance,
                 &Points::of_values(x.sample)?,

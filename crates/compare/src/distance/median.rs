@@ -15,12 +15,18 @@ const BUCKET_BITS: u32 = 15;
 /// The bits of every positive finite float.
 const POSITIVE: Range<u64> = 1..f64::INFINITY.to_bits();
 
+/// A range of bits, and the number of pairs in it.
+struct Part {
+    bits: Range<u64>,
+    count: u64,
+}
+
 /// Values, one for each pair of rows, that can be counted and listed by their bits.
 trait Pairs {
     /// Up to this many values are listed rather than split again.
     fn list_limit(&self) -> u64;
     /// Smaller ranges that cover the values in `bits`, in order, each with its count.
-    fn split(&self, bits: &Range<u64>, count: Option<u64>) -> Vec<(Range<u64>, u64)>;
+    fn split(&self, bits: &Range<u64>, count: Option<u64>) -> Vec<Part>;
     fn list(&self, bits: &Range<u64>) -> Vec<f64>;
 }
 
@@ -38,18 +44,18 @@ pub(super) fn median_distance(points: &Points, order: &[u32]) -> f64 {
 
 fn middle(pairs: &impl Pairs) -> [f64; 2] {
     let parts = pairs.split(&POSITIVE, None);
-    let count: u64 = parts.iter().map(|part| part.1).sum();
+    let count: u64 = parts.iter().map(|part| part.count).sum();
     select(pairs, &parts, [(count - 1) / 2, count / 2])
 }
 
 /// The values at two ranks, counted from 0, among the parts.
-fn select(pairs: &impl Pairs, parts: &[(Range<u64>, u64)], mut ranks: [u64; 2]) -> [f64; 2] {
+fn select(pairs: &impl Pairs, parts: &[Part], mut ranks: [u64; 2]) -> [f64; 2] {
     let mut parts = parts;
-    while ranks[0] >= parts[0].1 {
-        ranks = ranks.map(|rank| rank - parts[0].1);
+    while ranks[0] >= parts[0].count {
+        ranks = ranks.map(|rank| rank - parts[0].count);
         parts = &parts[1..];
     }
-    let (bits, count) = &parts[0];
+    let Part { bits, count } = &parts[0];
     if ranks[1] >= *count {
         ranks.map(|rank| select(pairs, parts, [rank; 2])[0])
     } else if bits.end - bits.start == 1 {
@@ -87,16 +93,19 @@ impl Pairs for Differences {
         4 * self.0.len() as u64
     }
 
-    fn split(&self, bits: &Range<u64>, count: Option<u64>) -> Vec<(Range<u64>, u64)> {
+    fn split(&self, bits: &Range<u64>, count: Option<u64>) -> Vec<Part> {
         let Some(count) = count else {
             let gaps = self.0.windows(2).map(|pair| (pair[1] - pair[0]).to_bits());
             let smallest = gaps.filter(|gap| POSITIVE.contains(gap)).min().unwrap_or(bits.start);
             let bits = smallest..(self.0[self.0.len() - 1] - self.0[0]).to_bits() + 1;
-            return vec![(bits.clone(), self.count(&bits))];
+            return vec![Part { count: self.count(&bits), bits }];
         };
         let middle = bits.start.midpoint(bits.end);
         let lower = self.count(&(bits.start..middle));
-        vec![(bits.start..middle, lower), (middle..bits.end, count - lower)]
+        vec![
+            Part { bits: bits.start..middle, count: lower },
+            Part { bits: middle..bits.end, count: count - lower },
+        ]
     }
 
     fn list(&self, bits: &Range<u64>) -> Vec<f64> {
@@ -127,7 +136,7 @@ impl Pairs for Points {
         (64 * self.rows as u64).max(1 << 20)
     }
 
-    fn split(&self, bits: &Range<u64>, _count: Option<u64>) -> Vec<(Range<u64>, u64)> {
+    fn split(&self, bits: &Range<u64>, _count: Option<u64>) -> Vec<Part> {
         let span = bits.end - bits.start;
         let shift = (u64::BITS - span.leading_zeros()).saturating_sub(BUCKET_BITS);
         let mut counts = vec![0_u64; 1 << BUCKET_BITS];
@@ -137,11 +146,13 @@ impl Pairs for Points {
             }
         });
         let edge = |bucket: u64| bits.start + (bucket << shift).min(span);
-        (0..)
-            .zip(counts)
-            .filter(|part| part.1 > 0)
-            .map(|(bucket, count)| (edge(bucket)..edge(bucket + 1), count))
-            .collect()
+        let mut parts = Vec::new();
+        for (bucket, count) in (0..).zip(counts) {
+            if count > 0 {
+                parts.push(Part { bits: edge(bucket)..edge(bucket + 1), count });
+            }
+        }
+        parts
     }
 
     fn list(&self, bits: &Range<u64>) -> Vec<f64> {

@@ -40,7 +40,7 @@ impl Line {
     }
 }
 
-pub(super) fn sums((x, x_ranking): (&Line, &Ranking), (y, y_ranking): (&Line, &Ranking)) -> Sums {
+pub(super) fn sums([x, y]: [&Line; 2], [x_ranking, y_ranking]: [&Ranking; 2]) -> Sums {
     let (rows, y_positions) = (x.values.len(), y_ranking.positions());
     let mut counts = PrefixCounts::new(rows);
     let mut sums = PrefixSums::<f64, 8>::new(rows);

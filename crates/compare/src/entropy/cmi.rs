@@ -55,50 +55,59 @@ impl JointMeasure for Cmi {
         let order = data.h_order();
         let columns: Vec<&[f64]> =
             order.iter().map(|&column| data.scale.columns[column].as_slice()).collect();
-        let gain = |next: usize| {
-            (data.entropies[order[next]]
-                - data.given(order[next], &cluster(&columns[..next], &rows)))
-            .max(0.0)
-        };
-        Ok(data.scale.in_data_units((1..order.len()).map(gain).sum()))
+        let mut total = 0.0;
+        for (next, &column) in order.iter().enumerate().skip(1) {
+            let clusters = cluster(&columns[..next], &rows);
+            total += (data.entropies[column] - data.given(column, &clusters)).max(0.0);
+        }
+        Ok(data.scale.in_data_units(total))
     }
 }
 
-/// Three passes of k-means from centres along a diagonal. The first moves them every √n rows.
-fn cluster(columns: &[&[f64]], order: &[u32]) -> Partition {
-    let (rows, width) = (columns[0].len(), columns.len());
-    let start = |(index, column): (usize, &&[f64])| {
+/// For each column, its coordinate of each centre. They lie along a diagonal from the mean.
+fn first_centres(columns: &[&[f64]]) -> Vec<[f64; CLUSTERS]> {
+    let mut centres = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
         let mean = mean(column);
-        let deviation = (column.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
-            / (rows - 1) as f64)
-            .sqrt();
-        let step =
-            if index % 2 == 0 { deviation } else { -deviation } / (width * (CLUSTERS - 1)) as f64;
-        std::array::from_fn(|cluster| mean + cluster as f64 * step)
-    };
-    let mut centres: Vec<[f64; CLUSTERS]> = columns.iter().enumerate().map(start).collect();
+        let squares: f64 = column.iter().map(|value| (value - mean).powi(2)).sum();
+        let deviation = (squares / (column.len() - 1) as f64).sqrt();
+        let sign = if index % 2 == 0 { 1.0 } else { -1.0 };
+        let step = sign * deviation / (columns.len() * (CLUSTERS - 1)) as f64;
+        centres.push(std::array::from_fn(|cluster| mean + cluster as f64 * step));
+    }
+    centres
+}
+
+fn nearest_centre(columns: &[&[f64]], centres: &[[f64; CLUSTERS]], row: usize) -> usize {
+    let mut distances = [0.0; CLUSTERS];
+    for (column, centres) in columns.iter().zip(centres) {
+        for (distance, centre) in distances.iter_mut().zip(centres) {
+            *distance += (column[row] - centre).powi(2);
+        }
+    }
+    (1..CLUSTERS).fold(0, |best, next| if distances[next] < distances[best] { next } else { best })
+}
+
+/// Three passes of k-means. The first moves the centres every √n rows.
+fn cluster(columns: &[&[f64]], order: &[u32]) -> Partition {
+    let rows = order.len();
+    let mut centres = first_centres(columns);
     let (mut cells, interval) = (vec![0; rows], rows.isqrt());
     for pass in 0..3 {
-        let mut sums = vec![[0.0; CLUSTERS]; width];
+        let mut sums = vec![[0.0; CLUSTERS]; columns.len()];
         let mut sizes = [0.0; CLUSTERS];
         for (place, row) in order.iter().map(|&row| row as usize).enumerate() {
-            let mut distances = [0.0; CLUSTERS];
-            for (column, centres) in columns.iter().zip(&centres) {
-                distances
-                    .iter_mut()
-                    .zip(centres)
-                    .for_each(|(distance, centre)| *distance += (column[row] - centre).powi(2));
-            }
-            let nearest = (1..CLUSTERS)
-                .fold(0, |best, next| if distances[next] < distances[best] { next } else { best });
+            let nearest = nearest_centre(columns, &centres, row);
             cells[row] = nearest as u32;
             sizes[nearest] += 1.0;
-            sums.iter_mut().zip(columns).for_each(|(sums, column)| sums[nearest] += column[row]);
+            for (sums, column) in sums.iter_mut().zip(columns) {
+                sums[nearest] += column[row];
+            }
             if place == rows - 1 || (pass == 0 && place % interval == 0) {
                 for (centres, sums) in centres.iter_mut().zip(&sums) {
-                    (0..CLUSTERS)
-                        .filter(|&cluster| sizes[cluster] > 0.0)
-                        .for_each(|cluster| centres[cluster] = sums[cluster] / sizes[cluster]);
+                    for cluster in (0..CLUSTERS).filter(|&cluster| sizes[cluster] > 0.0) {
+                        centres[cluster] = sums[cluster] / sizes[cluster];
+                    }
                 }
             }
         }

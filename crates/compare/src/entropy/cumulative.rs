@@ -81,11 +81,11 @@ impl<'s> Cumulative<'s> {
     }
 
     fn entries(&self, column: usize, partition: &Partition, atoms: &Partition) -> Vec<Entry> {
-        let mut cursors: Vec<usize> = partition
-            .sizes()
-            .into_iter()
-            .scan(0, |start, size| Some(std::mem::replace(start, *start + size)))
-            .collect();
+        let (mut cursors, mut start) = (Vec::new(), 0);
+        for size in partition.sizes() {
+            cursors.push(start);
+            start += size;
+        }
         let mut entries = vec![Entry::default(); partition.cells.len()];
         for row in self.rankings[column].order().iter().map(|&row| row as usize) {
             let cell = partition.cells[row];
@@ -98,16 +98,17 @@ impl<'s> Cumulative<'s> {
 
     /// Σ (m/n)·h over the cells. With f(k) = k·lg k, m·h = Σ Δvᵢ·(i·f(m)/m − f(i)).
     fn total(&self, entries: &[Entry]) -> f64 {
-        let cells =
-            entries.chunk_by(|a, b| a.cell == b.cell).filter(|cell| cell.len() > 1).map(|cell| {
-                let log = self.logs.of(cell.len()) / cell.len() as f64;
-                let steps = cell.windows(2).zip(1..).map(|(pair, below): (_, u32)| {
-                    (pair[1].value - pair[0].value)
-                        * (f64::from(below) * log - self.logs.of(below as usize))
-                });
-                steps.sum::<f64>()
-            });
-        cells.sum::<f64>() / self.rankings[0].len() as f64
+        let mut total = 0.0;
+        for cell in entries.chunk_by(|a, b| a.cell == b.cell).filter(|cell| cell.len() > 1) {
+            let log = self.logs.of(cell.len()) / cell.len() as f64;
+            let mut own = 0.0;
+            for (pair, below) in cell.windows(2).zip(1_u32..) {
+                let weight = f64::from(below) * log - self.logs.of(below as usize);
+                own += (pair[1].value - pair[0].value) * weight;
+            }
+            total += own;
+        }
+        total / self.rankings[0].len() as f64
     }
 }
 

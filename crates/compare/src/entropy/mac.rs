@@ -82,8 +82,15 @@ impl Margins {
     }
 }
 
-/// A column, with the sorted positions where its bins end.
-type Binned = (usize, Vec<usize>);
+/// A column cut into bins, each a run of its atoms.
+#[derive(Clone)]
+struct Binned {
+    column: usize,
+    /// The sorted positions where the bins end.
+    ends: Vec<usize>,
+    /// 0, and the number of atoms up to each end.
+    edges: Vec<usize>,
+}
 
 impl JointMeasure for Mac {
     fn work(&self, rows: f64, columns: f64) -> f64 {
@@ -110,71 +117,89 @@ impl JointMeasure for Mac {
 
         let mut partition = Partition::trivial(sample.rows());
         let mut margins = Margins::default();
-        let mut rest = (0..width).collect::<Vec<_>>();
-        let mut chosen = Vec::from(pair);
-        while let Some((column, ends)) = chosen.pop() {
-            partition = partition.refined(data.rankings[column], &ends);
+        for binned in &pair {
+            partition = partition.refined(data.rankings[binned.column], &binned.ends);
+            margins = margins.with(&data, &binned.ends);
+        }
+        let is_left = |column: &usize| pair.iter().all(|binned| binned.column != *column);
+        let mut rest: Vec<usize> = (0..width).filter(is_left).collect();
+        while !rest.is_empty() {
+            let next = next_column(&data, &partition, margins, &rest);
+            rest.retain(|&other| other != next);
+            let (ranking, atoms) = (data.rankings[next], &atoms[next]);
+            let costs = Shannon::new(&data.logs, &partition, ranking, atoms);
+            let scored = binnings(next, costs, atoms).into_iter().map(|Binned { ends, .. }| {
+                let joint = data.logs.entropy(partition.refined(ranking, &ends).sizes());
+                (margins.with(&data, &ends).score(joint), ends)
+            });
+            let ends;
+            (score, ends) = best(scored);
+            partition = partition.refined(ranking, &ends);
             margins = margins.with(&data, &ends);
-            rest.retain(|&other| other != column);
-            if chosen.is_empty() && !rest.is_empty() {
-                let next = next_column(&data, &partition, margins, &rest);
-                let (ranking, atoms) = (data.rankings[next], &atoms[next]);
-                let binnings =
-                    binnings(Shannon::new(&data.logs, &partition, ranking, atoms), atoms)
-                        .into_iter();
-                let joint =
-                    |ends: &[usize]| data.logs.entropy(partition.refined(ranking, ends).sizes());
-                let (best_score, ends) = best(
-                    binnings.map(|ends| (margins.with(&data, &ends).score(joint(&ends)), ends)),
-                );
-                score = best_score;
-                chosen.push((next, ends));
-            }
         }
         Ok(score.clamp(0.0, 1.0))
     }
 }
 
 /// The cheapest binning for each number of bins from 2.
-fn binnings(costs: impl Costs, atoms: &[usize]) -> Vec<Vec<usize>> {
+fn binnings(column: usize, costs: impl Costs, atoms: &[usize]) -> Vec<Binned> {
     let mut merge = Merge::new(costs, atoms, atoms.len());
-    (2..=atoms.len()).map(|bins| merge.ends(bins)).collect()
+    let mut binnings = Vec::new();
+    for bins in 2..=atoms.len() {
+        let ends = merge.ends(bins);
+        let mut edges = vec![0];
+        edges.extend(ends.iter().map(|end| atoms.partition_point(|atom| atom <= end)));
+        binnings.push(Binned { column, ends, edges });
+    }
+    binnings
 }
 
+/// Entry `[a][b]` counts the rows in the first a atoms of one column and the first b of another.
+struct CountsBelow(Vec<Vec<usize>>);
+
+impl CountsBelow {
+    fn new(first: &Partition, second: &Partition) -> Self {
+        let mut below = vec![vec![0; second.count + 1]; first.count + 1];
+        for (&a, &b) in first.cells.iter().zip(&second.cells) {
+            below[a as usize + 1][b as usize + 1] += 1;
+        }
+        for a in 1..=first.count {
+            for b in 1..=second.count {
+                below[a][b] += below[a - 1][b] + below[a][b - 1] - below[a - 1][b - 1];
+            }
+        }
+        Self(below)
+    }
+
+    /// The rows in each cell of a grid.
+    fn cells(&self, first: &Binned, second: &Binned) -> impl Iterator<Item = usize> {
+        first.edges.windows(2).flat_map(|a| {
+            let (low, high) = (&self.0[a[0]], &self.0[a[1]]);
+            second.edges.windows(2).map(|b| high[b[1]] + low[b[0]] - low[b[1]] - high[b[0]])
+        })
+    }
+}
+
+/// The best grid of two columns, each binned to explain the other.
 fn best_pair(data: &Cumulative<'_>, atoms: &[Vec<usize>], pair: [usize; 2]) -> (f64, [Binned; 2]) {
     depmeter_simd::interrupt::checkpoint();
     let all = Partition::trivial(data.rankings[0].len());
-    let [u, v] = pair.map(|column| Partition::of_bins(data.rankings[column], &atoms[column]));
-    // below[a][b] counts the rows in the first a atoms of one column and the first b of the other.
-    let mut below = vec![vec![0; v.count + 1]; u.count + 1];
-    u.cells.iter().zip(&v.cells).for_each(|(&a, &b)| below[a as usize + 1][b as usize + 1] += 1);
-    for (a, b) in (1..=u.count).flat_map(|a| (1..=v.count).map(move |b| (a, b))) {
-        below[a][b] += below[a - 1][b] + below[a][b - 1] - below[a - 1][b - 1];
+    let [x, y] = pair;
+    let [x_atoms, y_atoms] =
+        pair.map(|column| Partition::of_bins(data.rankings[column], &atoms[column]));
+    let counts = CountsBelow::new(&x_atoms, &y_atoms);
+    let firsts = binnings(x, data.costs(y, &all, &x_atoms), &atoms[x]);
+    let seconds = binnings(y, data.costs(x, &all, &y_atoms), &atoms[y]);
+    let mut grids = Vec::new();
+    for first in &firsts {
+        for second in &seconds {
+            let margins = Margins::default().with(data, &first.ends).with(data, &second.ends);
+            let joint = data.logs.entropy(counts.cells(first, second));
+            grids.push((margins.score(joint), [first, second]));
+        }
     }
-    let [firsts, seconds] =
-        [(pair[0], pair[1], &u), (pair[1], pair[0], &v)].map(|(column, other, cells)| {
-            let edges = |ends: &[usize]| {
-                [0].into_iter()
-                    .chain(ends.iter().map(|end| atoms[column].partition_point(|atom| atom <= end)))
-                    .collect()
-            };
-            let binnings = binnings(data.costs(other, &all, cells), &atoms[column]).into_iter();
-            binnings.map(|ends| (edges(&ends), ends)).collect::<Vec<(Vec<usize>, _)>>()
-        });
-    let grids = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
-    let (score, (first, second)) = best(grids.map(|(first, second)| {
-        let count = |a: &[usize], b: &[usize]| {
-            below[a[1]][b[1]] + below[a[0]][b[0]] - below[a[0]][b[1]] - below[a[1]][b[0]]
-        };
-        let joint = data
-            .logs
-            .entropy(first.0.windows(2).flat_map(|a| second.0.windows(2).map(|b| count(a, b))));
-        (
-            Margins::default().with(data, &first.1).with(data, &second.1).score(joint),
-            (first, second),
-        )
-    }));
-    (score, [(pair[0], first.1.clone()), (pair[1], second.1.clone())])
+    let (score, grid) = best(grids.into_iter());
+    (score, grid.map(Binned::clone))
 }
 
 /// This adds bits to cumulative entropies, as the authors' program does, so the units matter.

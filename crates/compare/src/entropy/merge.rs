@@ -85,9 +85,15 @@ pub(super) struct Shannon<'a> {
     logs: &'a Logs,
     atoms: &'a [usize],
     /// The cells that each atom meets, with their counts, one atom after another.
-    meetings: Vec<(u32, u32)>,
+    meetings: Vec<Meeting>,
     starts: Vec<usize>,
     counts: Vec<u32>,
+}
+
+/// The rows that an atom has in one cell.
+struct Meeting {
+    cell: u32,
+    rows: u32,
 }
 
 impl<'a> Shannon<'a> {
@@ -105,11 +111,12 @@ impl<'a> Shannon<'a> {
             let cells =
                 ranking.order()[start..end].iter().map(|&row| partition.cells[row as usize]);
             cells.clone().for_each(|cell| counts[cell as usize] += 1);
-            meetings.extend(
-                cells
-                    .map(|cell| (cell, std::mem::take(&mut counts[cell as usize])))
-                    .filter(|meeting| meeting.1 > 0),
-            );
+            for cell in cells {
+                let rows = std::mem::take(&mut counts[cell as usize]);
+                if rows > 0 {
+                    meetings.push(Meeting { cell, rows });
+                }
+            }
             starts.push(meetings.len());
             start = end;
         }
@@ -124,7 +131,9 @@ impl Costs for Shannon<'_> {
         self.counts.fill(0);
         let mut within = 0.0;
         for (first, cost) in costs.iter_mut().enumerate().rev() {
-            for &(cell, rows) in &self.meetings[self.starts[first]..self.starts[first + 1]] {
+            for &Meeting { cell, rows } in
+                &self.meetings[self.starts[first]..self.starts[first + 1]]
+            {
                 let count = &mut self.counts[cell as usize];
                 within += self.logs.of((*count + rows) as usize) - self.logs.of(*count as usize);
                 *count += rows;

@@ -73,19 +73,15 @@ impl JointMeasure for Uds {
         let mut gain = 0.0;
         let mut total = 0.0;
         for pair in data.h_order().windows(2) {
-            let ranking = data.rankings[pair[0]];
-            let entropy = data.entropies[pair[1]];
+            let (binned, explained) = (pair[0], pair[1]);
+            let (ranking, entropy) = (data.rankings[binned], data.entropies[explained]);
             let atoms = floored_equipartition(ranking, self.bins);
-            let mut merge = Merge::new(
-                data.costs(pair[1], &partition, &Partition::of_bins(ranking, &atoms)),
-                &atoms,
-                atoms.len(),
-            );
+            let costs = data.costs(explained, &partition, &Partition::of_bins(ranking, &atoms));
+            let mut merge = Merge::new(costs, &atoms, atoms.len());
             let most_bits = bits + (atoms.len() as f64).log2();
             let (_, bins) = best((1..=atoms.len()).map(|bins| {
-                let penalty =
-                    data.logs.entropy(partition.refined(ranking, &merge.ends(bins)).sizes())
-                        / most_bits;
+                let refined = partition.refined(ranking, &merge.ends(bins));
+                let penalty = data.logs.entropy(refined.sizes()) / most_bits;
                 (-merge.cost(bins) / entropy - penalty, bins)
             }));
             partition = partition.refined(ranking, &merge.ends(bins));

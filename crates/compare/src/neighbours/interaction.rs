@@ -91,15 +91,14 @@ impl JointMeasure for InteractionInformation {
                 column.name()
             )));
         }
-        let terms = (1..1_u32 << width).map(|set| {
-            let members: Vec<&[f64]> = (0..width)
-                .filter(|column| set >> column & 1 == 1)
-                .map(|column| &columns[column][..])
-                .collect();
-            entropy(&members, self.0.k)
-                * if (width - members.len()).is_multiple_of(2) { -1.0 } else { 1.0 }
-        });
-        let bits = terms.sum::<f64>() / LN_2;
+        let mut nats = 0.0;
+        for set in 1..1_u32 << width {
+            let members = (0..width).filter(|column| set >> column & 1 == 1);
+            let members: Vec<&[f64]> = members.map(|column| &columns[column][..]).collect();
+            let sign = if (width - members.len()).is_multiple_of(2) { -1.0 } else { 1.0 };
+            nats += sign * entropy(&members, self.0.k);
+        }
+        let bits = nats / LN_2;
         if bits.is_finite() {
             Ok(bits)
         } else {
@@ -114,7 +113,7 @@ impl JointMeasure for InteractionInformation {
 fn entropy(columns: &[&[f64]], k: usize) -> f64 {
     let (rows, half_width) = (columns[0].len(), columns.len() as f64 / 2.0);
     let log_squares = Tree::new(columns)
-        .sum_over_points::<SquaredEuclidean>(k, |_, nearest| nearest[k - 1].0.ln());
+        .sum_over_points::<SquaredEuclidean>(k, |_, nearest| nearest[k - 1].distance.ln());
     psi(rows) - psi(k) + half_width * PI.ln() - libm::lgamma(half_width + 1.0)
         + half_width * log_squares / rows as f64
 }

@@ -60,40 +60,37 @@ impl Search {
         sample.require_ranks(self.k + 1)?;
         let sample = sample.with_canonical_columns();
         let (scale, rows) = (OneScale::new(&sample)?, sample.canonical_rows());
-        let columns = scale.columns.iter().zip(sample.rankings()).zip(0..).map(
-            |((values, ranking), index)| {
-                let median = values[ranking.order()[rows.len() / 2] as usize];
-                let mut values = gather(values, &rows);
-                if self.jitter > 0.0 {
-                    let mut spreads: Vec<f64> = values
-                        .iter()
-                        .map(|value| (value - median).abs())
-                        .filter(|&spread| spread > 0.0)
-                        .collect();
-                    let middle = spreads.len() / 2;
-                    let spread = if spreads.is_empty() {
-                        0.0
-                    } else {
-                        *spreads.select_nth_unstable_by(middle, f64::total_cmp).1
-                    };
-                    let size = scale
-                        .on_this_scale(self.jitter)
-                        .min(LARGEST_JITTER.max(self.jitter) * spread);
-                    let mut random = Random::new(self.seed, "jitter", index);
-                    for value in &mut values {
-                        let centred = *value - median;
-                        *value =
-                            centred + size.max(SMALLEST_JITTER * centred.abs()) * random.normal();
-                    }
+        let mut columns = Vec::new();
+        for (index, ranking) in sample.rankings().into_iter().enumerate() {
+            let median = scale.columns[index][ranking.order()[rows.len() / 2] as usize];
+            let mut values = gather(&scale.columns[index], &rows);
+            if self.jitter > 0.0 {
+                values.iter_mut().for_each(|value| *value -= median);
+                let largest = LARGEST_JITTER.max(self.jitter) * median_size(&values);
+                let size = scale.on_this_scale(self.jitter).min(largest);
+                let mut random = Random::new(self.seed, "jitter", index as u64);
+                for value in &mut values {
+                    *value += size.max(SMALLEST_JITTER * value.abs()) * random.normal();
                 }
-                values
-            },
-        );
-        Ok(columns.collect())
+            }
+            columns.push(values);
+        }
+        Ok(columns)
     }
 }
 
-/// ψ of a count.
+/// Of the values other than 0.
+fn median_size(values: &[f64]) -> f64 {
+    let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).collect();
+    sizes.retain(|&size| size > 0.0);
+    if sizes.is_empty() {
+        return 0.0;
+    }
+    let middle = sizes.len() / 2;
+    let (_, &mut median, _) = sizes.select_nth_unstable_by(middle, f64::total_cmp);
+    median
+}
+
 fn psi(count: usize) -> f64 {
     digamma(count as f64)
 }

@@ -2,7 +2,7 @@
 
 use depmeter_measure::{Error, JointMeasure, Sample};
 
-use super::tree::{Maximum, Tree};
+use super::tree::{Maximum, Neighbour, Tree};
 use super::{Search, psi};
 
 /// Far past what neighbours can resolve. The largest table allowed then takes four minutes of one
@@ -78,32 +78,33 @@ impl JointMeasure for TotalCorrelation {
         let mut columns = self.0.prepare(sample, 1.0)?;
         let tree = Tree::new(&columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
         columns.iter_mut().for_each(|column| column.sort_unstable_by(f64::total_cmp));
-        let harmonic = (1..rows)
-            .scan(psi(1), |psi, count| Some(std::mem::replace(psi, *psi + 1.0 / count as f64)));
-        let psis: Vec<f64> = [0.0].into_iter().chain(harmonic).collect();
+        let mut psis = vec![0.0, psi(1)];
+        for count in 1..rows {
+            psis.push(psis[count] + 1.0 / count as f64);
+        }
 
         let total = tree.sum_over_points::<Maximum>(k + 1, |point, nearest| {
             // Rows that tie with the k-th neighbour count as neighbours too.
-            let tied = (nearest[k].0 == nearest[k - 1].0).then(|| {
+            let tied = (nearest[k].distance == nearest[k - 1].distance).then(|| {
                 let mut extents = vec![0.0; columns.len()];
-                tree.widen(1, point, nearest[k].0, &mut extents);
+                tree.widen(1, point, nearest[k].distance, &mut extents);
                 extents
             });
-            let terms = columns.iter().enumerate().map(|(axis, sorted)| {
+            let mut sum = 0.0;
+            for (axis, sorted) in columns.iter().enumerate() {
                 let value = tree.coordinate(point, axis);
-                let differences = nearest[..k]
-                    .iter()
-                    .map(|&(_, other)| (tree.coordinate(other, axis) - value).abs());
-                let extent = tied
-                    .as_ref()
-                    .map_or_else(|| differences.fold(0.0, f64::max), |extents| extents[axis]);
+                let apart = |other: &Neighbour| (tree.coordinate(other.point, axis) - value).abs();
+                let extent = match &tied {
+                    Some(extents) => extents[axis],
+                    None => nearest[..k].iter().map(apart).fold(0.0, f64::max),
+                };
                 // Differences are compared, because value ± extent rounds and can lose the boundary
                 // row.
-                psis[sorted.partition_point(|other| other - value <= extent)
-                    - sorted.partition_point(|other| value - other > extent)
-                    - 1]
-            });
-            terms.sum()
+                let end = sorted.partition_point(|other| other - value <= extent);
+                let start = sorted.partition_point(|other| value - other > extent);
+                sum += psis[end - start - 1];
+            }
+            sum
         });
         Ok((psi(k) - others / k as f64 + others * psi(rows) - total / rows as f64)
             / std::f64::consts::LN_2)

@@ -48,8 +48,11 @@ pub(super) struct Tree {
     boxes: Vec<[f64; 2]>,
 }
 
-/// A point and its distance.
-pub(super) type Neighbour = (f64, usize);
+#[derive(Clone, Copy, Default)]
+pub(super) struct Neighbour {
+    pub(super) distance: f64,
+    pub(super) point: usize,
+}
 
 impl Tree {
     pub(super) fn new(columns: &[&[f64]]) -> Self {
@@ -101,17 +104,17 @@ impl Tree {
         // A search costs more with each column, so fewer make a task that is worth a thread.
         let task_rows = (PARALLEL_ROWS / self.columns.len().pow(2)).max(LEAF);
         let part = |first: usize| {
-            let mut nearest = vec![(0.0, 0); count];
+            let mut nearest = vec![Neighbour::default(); count];
             let mut pending = Vec::new();
             let mut query = Vec::new();
             let mut sum = 0.0;
             vectorize!(_ => for point in first..rows.min(first + task_rows) {
-            depmeter_simd::interrupt::checkpoint();
-                            query.clear();
-                            query.extend(self.columns.iter().map(|column| column[point]));
-                            self.search::<N>(point, &query, &mut nearest, &mut pending);
-                            sum += term(point, &nearest);
-                        });
+                depmeter_simd::interrupt::checkpoint();
+                query.clear();
+                query.extend(self.columns.iter().map(|column| column[point]));
+                self.search::<N>(point, &query, &mut nearest, &mut pending);
+                sum += term(point, &nearest);
+            });
             sum
         };
         if rows <= task_rows {
@@ -130,7 +133,7 @@ impl Tree {
         pending: &mut Vec<usize>,
     ) {
         let (first_leaf, last) = (self.spans.len() / 2, nearest.len() - 1);
-        nearest.fill((f64::INFINITY, point));
+        nearest.fill(Neighbour { distance: f64::INFINITY, point });
         let mut own = 1;
         while own < first_leaf {
             own = 2 * own + usize::from(point >= self.spans[2 * own].end);
@@ -143,7 +146,7 @@ impl Tree {
                 .iter()
                 .zip(query)
                 .map(|(&[low, high], value)| larger(larger(low - value, value - high), 0.0));
-            if gaps.fold(0.0, N::extend) >= nearest[last].0 {
+            if gaps.fold(0.0, N::extend) >= nearest[last].distance {
                 continue;
             } else if node < first_leaf {
                 pending.extend([2 * node, 2 * node + 1]);
@@ -151,25 +154,23 @@ impl Tree {
             }
             let (start, mut distances) = (self.spans[node].start, [0.0; LEAF]);
             for (column, value) in self.columns.iter().zip(query) {
-                distances
-                    .iter_mut()
-                    .zip(&column[start..start + LEAF])
-                    .for_each(|(distance, other)| *distance = N::extend(*distance, other - value));
+                for (distance, other) in distances.iter_mut().zip(&column[start..start + LEAF]) {
+                    *distance = N::extend(*distance, other - value);
+                }
             }
             let mut closer = (0..LEAF).fold(0_u32, |bits, lane| {
-                bits | u32::from(distances[lane] < nearest[last].0) << lane
+                bits | u32::from(distances[lane] < nearest[last].distance) << lane
             });
             while closer != 0 {
                 let lane = closer.trailing_zeros() as usize;
                 closer &= closer - 1;
                 // The newcomer sinks to its place without a branch.
-                let mut carried = (
-                    if start + lane == point { f64::INFINITY } else { distances[lane % LEAF] },
-                    start + lane,
-                );
+                let is_itself = start + lane == point;
+                let distance = if is_itself { f64::INFINITY } else { distances[lane % LEAF] };
+                let mut carried = Neighbour { distance, point: start + lane };
                 for kept in nearest.iter_mut() {
                     (*kept, carried) = std::hint::select_unpredictable(
-                        carried.0 < kept.0,
+                        carried.distance < kept.distance,
                         (carried, *kept),
                         (*kept, carried),
                     );
@@ -188,22 +189,23 @@ impl Tree {
                 .map(|(axis, side)| side.map(|edge| edge - self.coordinate(point, axis)))
         };
         if offsets().any(|[low, high]| low > radius || -high > radius) {
-        } else if offsets().all(|[low, high]| -low <= radius && high <= radius) {
-            extents
-                .iter_mut()
-                .zip(offsets())
-                .for_each(|(extent, [low, high])| *extent = extent.max(-low).max(high));
+            return;
+        }
+        if offsets().all(|[low, high]| -low <= radius && high <= radius) {
+            for (extent, [low, high]) in extents.iter_mut().zip(offsets()) {
+                *extent = extent.max(-low).max(high);
+            }
         } else if 2 * node < self.spans.len() {
-            (2 * node..2 * node + 2).for_each(|child| self.widen(child, point, radius, extents));
+            self.widen(2 * node, point, radius, extents);
+            self.widen(2 * node + 1, point, radius, extents);
         } else {
             for other in self.spans[node].clone() {
                 let differences =
                     self.columns.iter().map(|column| (column[other] - column[point]).abs());
                 if differences.clone().all(|difference| difference <= radius) {
-                    extents
-                        .iter_mut()
-                        .zip(differences)
-                        .for_each(|(extent, difference)| *extent = extent.max(difference));
+                    for (extent, difference) in extents.iter_mut().zip(differences) {
+                        *extent = extent.max(difference);
+                    }
                 }
             }
         }
@@ -227,12 +229,9 @@ mod tests {
             let mut all: Vec<f64> =
                 (0..rows).filter(|&other| other != point).map(distance).collect();
             all.sort_by(f64::total_cmp);
-            assert!(
-                nearest
-                    .iter()
-                    .zip(all)
-                    .all(|(&(got, other), expected)| got == expected && distance(other) == got)
-            );
+            for (neighbour, expected) in nearest.iter().zip(all) {
+                assert_eq!([neighbour.distance, distance(neighbour.point)], [expected; 2]);
+            }
             1.0
         });
         assert_eq!(visited, rows as f64);

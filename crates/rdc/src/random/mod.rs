@@ -161,10 +161,11 @@ impl Rdc {
     ) -> Result<RdcFit, Error> {
         let (x, y) = (x.as_sample("x")?, y.as_sample("y")?);
         x.join(&y)?.require_ranks(MIN_ROWS)?;
-        let features = (Features::new(&x, x_projection)?, Features::new(&y, y_projection)?);
+        let x_features = Features::new(&x, x_projection)?;
+        let y_features = Features::new(&y, y_projection)?;
         Problem::new(
-            Side { sample: &x, summary: &features.0 },
-            Side { sample: &y, summary: &features.1 },
+            Side { sample: &x, summary: &x_features },
+            Side { sample: &y, summary: &y_features },
         )?
         .fit()
     }

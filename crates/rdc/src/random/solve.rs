@@ -144,15 +144,15 @@ fn multiply<'s>(
     y: Side<'s, Features>,
     steady: Option<&Table>,
 ) -> Result<Reduced<'s>, Error> {
-    let (rows, shape) = (x.rows(), (x.summary.count(), y.summary.count()));
-    check_ranks(rows, shape.0, shape.1).map_err(cca_error)?;
+    let (rows, x_count, y_count) = (x.rows(), x.summary.count(), y.summary.count());
+    check_ranks(rows, x_count, y_count).map_err(cca_error)?;
     let task = |rows: Range<usize>| {
-        let mut sums = Array2::zeros(shape);
-        let mut buffer = vec![0.0; (shape.0 + shape.1) * PRODUCT_ROWS];
+        let mut sums = Array2::zeros((x_count, y_count));
+        let mut buffer = vec![0.0; (x_count + y_count) * PRODUCT_ROWS];
         for block in blocks(rows, PRODUCT_ROWS) {
             let len = block.len();
             let (x_values, y_values) =
-                buffer[..(shape.0 + shape.1) * len].split_at_mut(shape.0 * len);
+                buffer[..(x_count + y_count) * len].split_at_mut(x_count * len);
             x.summary.fill(x.sample, block.clone(), x_values)?;
             y.summary.fill(y.sample, block, y_values)?;
             vectorize!(simd => for (i, x_feature) in x_values.chunks_exact(len).enumerate() {
@@ -164,17 +164,17 @@ fn multiply<'s>(
         Ok(sums)
     };
     let sums = if let (Some(x_table), Some(y_table)) = (x.summary.table(), y.summary.table()) {
-        let [x_table, y_table] = steady
+        let tables = steady
             .filter(|_| x_table.equals(y_table))
             .map_or([x_table, y_table], |steady| [steady; 2]);
-        Table::products((x_table, x.ranking()), (y_table, y.ranking()))
+        Table::products(tables, [x.ranking(), y.ranking()])
     } else if rows <= PARALLEL_ROWS {
         task(0..rows)?
     } else {
         let tasks: Vec<Range<usize>> = blocks(0..rows, PARALLEL_ROWS).collect();
         let parts: Vec<Array2<f64>> =
             tasks.into_par_iter().map(task).collect::<Result<_, Error>>()?;
-        parts.iter().fold(Array2::zeros(shape), |total, part| total + part)
+        parts.iter().fold(Array2::zeros((x_count, y_count)), |total, part| total + part)
     };
     let as_they_are = |side: Side<'s, Features>| {
         let count = side.summary.count();

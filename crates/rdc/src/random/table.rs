@@ -31,10 +31,9 @@ impl Table {
         let mut leverages = vec![0.0; rows];
         polynomials.evaluate(&ranks, &mut values[..count * rows]);
         for feature in values.chunks_exact(rows) {
-            leverages
-                .iter_mut()
-                .zip(feature)
-                .for_each(|(leverage, value)| *leverage += value * value);
+            for (leverage, value) in leverages.iter_mut().zip(feature) {
+                *leverage += value * value;
+            }
         }
         let plane = |four: &[f64]| {
             (0..rows)
@@ -56,17 +55,20 @@ impl Table {
     }
 
     /// The sums of the products of each feature of x with each of y.
-    pub(super) fn products(x: (&Self, &Ranking), y: (&Self, &Ranking)) -> Array2<f64> {
-        let mut sums = Array2::zeros((4 * x.0.planes.len(), 4 * y.0.planes.len()));
-        let (order, ranks) = (x.1.order(), y.1.doubled_ranks());
-        for (a, x_plane) in x.0.planes.iter().enumerate() {
-            for (b, y_plane) in y.0.planes.iter().enumerate() {
+    pub(super) fn products(
+        [x, y]: [&Self; 2],
+        [x_ranking, y_ranking]: [&Ranking; 2],
+    ) -> Array2<f64> {
+        let mut sums = Array2::zeros((4 * x.planes.len(), 4 * y.planes.len()));
+        let (order, ranks) = (x_ranking.order(), y_ranking.doubled_ranks());
+        for (a, x_plane) in x.planes.iter().enumerate() {
+            for (b, y_plane) in y.planes.iter().enumerate() {
                 let block = vectorize!(simd => multiply(simd, x_plane, order, y_plane, ranks));
                 sums.slice_mut(s![4 * a..4 * a + 4, 4 * b..4 * b + 4])
                     .assign(&ndarray::aview2(&block));
             }
         }
-        sums.slice_move(s![..x.0.polynomials.count(), ..y.0.polynomials.count()])
+        sums.slice_move(s![..x.polynomials.count(), ..y.polynomials.count()])
     }
 }
 
