@@ -9,7 +9,9 @@ use depmeter::analysis::Graph;
 use depmeter::{AdaptiveRdc, Column, Error, Frame, Measure, PairMeasure, Sample, Series};
 use depmeter_patterns::confounded::{Causes, SCENARIOS, Scenario};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::output::{Output, Table, progress};
 use crate::trial::{mean, seed_of};
@@ -35,56 +37,49 @@ pub(crate) struct Conditional {
     python: Option<String>,
 }
 
+type Columns = Vec<Vec<f64>>;
+
+/// What the peer made of each sample, and its time for all of them.
+#[derive(Deserialize)]
+struct Answer<T> {
+    results: Vec<T>,
+    seconds: f64,
+}
+
+fn cell(false_positives: f64, power: f64) -> String {
+    format!("{false_positives:.3} / {power:.2}")
+}
+
 impl Conditional {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
         let mut tests = Table::new(&["scenario"], ["ardc", "partial Spearman", "RCoT"]);
         let mut times = Table::new(&["job", "peer"], ["seconds", "the peer's"]);
         let bar = progress("conditional", SCENARIOS.len() + 2);
         for scenario in &SCENARIOS {
-            let draw =
-                |linked, rep| scenario.sample(self.rows, linked, seed_of(seed, scenario.name, rep));
-            let mut cells = Vec::new();
-            for measure in ["ardc", "spearman"] {
-                let measure = measure.parse::<Measure>()?.pair();
-                let rate = |linked| {
-                    let rejects = |rep| {
-                        f64::from(
-                            p_value(&measure, scenario, draw(linked, rep))
-                                .is_ok_and(|p| p <= LEVEL),
-                        )
-                    };
-                    mean((0..self.reps).into_par_iter().map(rejects).collect::<Vec<_>>())
-                };
-                cells.push(format!("{:.3} / {:.2}", rate(false), rate(true)));
-            }
-            let samples = |linked| {
-                Vec::from_iter((0..self.reps.min(PEER_SAMPLES)).map(|rep| draw(linked, rep)))
+            let ours =
+                [self.rates("ardc", scenario, seed)?, self.rates("spearman", scenario, seed)?];
+            let samples = |linked| -> Vec<Columns> {
+                let reps = 0..self.reps.min(PEER_SAMPLES);
+                reps.map(|rep| self.draw(scenario, linked, seed, rep)).collect()
             };
-            let peer = [false, true].map(|linked| self.peer("tests", samples(linked)));
-            let rate = |answer: &Value| {
-                mean(
-                    answer["results"]
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .map(|p| f64::from(p.as_f64() <= Some(LEVEL))),
-                )
+            let peer = [false, true].map(|linked| self.peer::<f64>("tests", samples(linked)));
+            let rejected = |answer: &Answer<f64>| {
+                mean(answer.results.iter().map(|&p_value| f64::from(p_value <= LEVEL)))
             };
-            cells.push(match &peer {
-                [Some(null), Some(linked)] => format!("{:.3} / {:.2}", rate(null), rate(linked)),
+            let theirs = match &peer {
+                [Some(null), Some(linked)] => cell(rejected(null), rejected(linked)),
                 _ => "not installed".to_owned(),
-            });
+            };
+            tests.push(&[scenario.name], ours.into_iter().chain([theirs]));
             if let ("pnl3", Some(answer)) = (scenario.name, &peer[0]) {
                 let (samples, start) = (samples(false), Instant::now());
                 let count = samples.len() as f64;
                 for sample in samples {
                     p_value(&AdaptiveRdc, scenario, sample)?;
                 }
-                let seconds =
-                    [start.elapsed().as_secs_f64(), answer["seconds"].as_f64().unwrap_or(0.0)];
+                let seconds = [start.elapsed().as_secs_f64(), answer.seconds];
                 times.push(&["one test", "RCoT"], seconds.map(|all| format!("{:.4}", all / count)));
             }
-            tests.push(&[scenario.name], cells);
             bar.inc(1);
         }
         let graphs = self.graphs(&mut times, seed)?;
@@ -95,6 +90,23 @@ impl Conditional {
         blocks.extend(self.python.is_some().then(|| times.markdown()));
         output.csv("conditional", &tests)?;
         output.markdown("conditional", &blocks)
+    }
+
+    fn draw(&self, scenario: &Scenario, linked: bool, seed: u64, rep: usize) -> Columns {
+        scenario.sample(self.rows, linked, seed_of(seed, scenario.name, rep))
+    }
+
+    /// The false positives and the power of one of our measures.
+    fn rates(&self, measure: &str, scenario: &Scenario, seed: u64) -> Result<String> {
+        let measure = measure.parse::<Measure>()?.pair();
+        let rate = |linked| {
+            let rejects = |&rep: &usize| {
+                let columns = self.draw(scenario, linked, seed, rep);
+                p_value(&measure, scenario, columns).is_ok_and(|p_value| p_value <= LEVEL)
+            };
+            (0..self.reps).into_par_iter().filter(rejects).count() as f64 / self.reps as f64
+        };
+        Ok(cell(rate(false), rate(true)))
     }
 
     fn graphs(&self, times: &mut Table, seed: u64) -> Result<Table> {
@@ -119,16 +131,12 @@ impl Conditional {
             }
             let seconds = start.elapsed().as_secs_f64();
             let mut peer = "not installed".to_owned();
-            if let Some(answer) =
-                self.peer("graphs", all.iter().map(|causes| causes.columns.clone()).collect())
-            {
-                let found: Vec<Vec<[usize; 2]>> =
-                    serde_json::from_value(answer["results"].clone())?;
-                peer = format!(
-                    "{:.2}",
-                    mean(all.iter().zip(&found).map(|(causes, found)| causes.f1(found)))
-                );
-                let seconds = [seconds, answer["seconds"].as_f64().unwrap_or(0.0)];
+            let samples = all.iter().map(|causes| causes.columns.clone()).collect();
+            if let Some(answer) = self.peer::<Vec<[usize; 2]>>("graphs", samples) {
+                let theirs =
+                    all.iter().zip(&answer.results).map(|(causes, found)| causes.f1(found));
+                peer = format!("{:.2}", mean(theirs));
+                let seconds = [seconds, answer.seconds];
                 times.push(
                     &[kind, "PC with RCIT"],
                     seconds.map(|total| format!("{:.2}", total / all.len() as f64)),
@@ -140,7 +148,7 @@ impl Conditional {
     }
 
     /// The answer of `peers/conditional.py`, if it can run.
-    fn peer(&self, job: &str, samples: Vec<Vec<Vec<f64>>>) -> Option<Value> {
+    fn peer<T: DeserializeOwned>(&self, job: &str, samples: Vec<Columns>) -> Option<Answer<T>> {
         let script = format!("{}/peers/conditional.py", env!("CARGO_MANIFEST_DIR"));
         let mut child = Command::new(self.python.as_ref()?)
             .args([&script, job])
@@ -156,7 +164,7 @@ impl Conditional {
 fn p_value(
     measure: &impl PairMeasure,
     scenario: &Scenario,
-    columns: Vec<Vec<f64>>,
+    columns: Columns,
 ) -> Result<f64, Error> {
     let column = |(index, values): (usize, Vec<f64>)| match scenario.categorical.contains(&index) {
         true => {

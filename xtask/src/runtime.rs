@@ -29,28 +29,47 @@ pub(crate) struct Runtime {
     limit: f64,
 }
 
+#[derive(Clone, Copy)]
+struct Size {
+    rows: usize,
+    columns: usize,
+}
+
+/// Some measures on ever larger tables.
+struct Experiment {
+    title: &'static str,
+    /// What grows: `rows` or `columns`.
+    axis: &'static str,
+    measures: [&'static str; 8],
+    sizes: Vec<Size>,
+}
+
+impl Experiment {
+    fn all() -> [Self; 3] {
+        let longer = |title, measures, columns, rows: [usize; 4]| {
+            let sizes = rows.map(|rows| Size { rows, columns }).into();
+            Self { title, axis: "rows", measures, sizes }
+        };
+        let wider = [2, 3, 5, 7, 10, 15, 20].map(|columns| Size { rows: 1000, columns });
+        [
+            longer(
+                "Two columns",
+                POSTER.map(|(name, _)| name),
+                2,
+                [1000, 10_000, 100_000, 1_000_000],
+            ),
+            longer("Three columns", JOINT, 3, [10, 100, 1000, 10_000]),
+            Self { title: "1,000 rows", axis: "columns", measures: JOINT, sizes: wider.into() },
+        ]
+    }
+
+    fn along(&self, size: &Size) -> usize {
+        if self.axis == "rows" { size.rows } else { size.columns }
+    }
+}
+
 impl Runtime {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
-        let experiments = [
-            (
-                "Two columns",
-                "rows",
-                POSTER.map(|entry| entry.0),
-                [1000, 10_000, 100_000, 1_000_000].map(|rows| (rows, 2)).to_vec(),
-            ),
-            (
-                "Three columns",
-                "rows",
-                JOINT,
-                [10, 100, 1000, 10_000].map(|rows| (rows, 3)).to_vec(),
-            ),
-            (
-                "1,000 rows",
-                "columns",
-                JOINT,
-                [2, 3, 5, 7, 10, 15, 20].map(|columns| (1000, columns)).to_vec(),
-            ),
-        ];
         let bar = progress("runtime", 24);
         let mut all = Table::new(&["measure", "rows", "columns"], ["seconds"]);
         let mut panels = Vec::new();
@@ -60,33 +79,23 @@ impl Runtime {
              poster's, from R in 2013, are in brackets."
                 .to_owned(),
         ];
-        for (title, axis, names, sizes) in experiments {
-            let along =
-                |&(rows, columns): &(usize, usize)| if axis == "rows" { rows } else { columns };
-            let mut table = Table::new(&[axis], sizes.iter().map(along));
+        for experiment in Experiment::all() {
+            let Experiment { title, axis, measures, sizes } = &experiment;
+            let mut table = Table::new(&[axis], sizes.iter().map(|size| experiment.along(size)));
             let mut curves = Vec::new();
-            for name in names {
-                let times = self.time(name, &sizes, seed)?;
-                let poster =
-                    POSTER.iter().find(|entry| entry.0 == name).map_or(&[][..], |entry| entry.1);
-                let cell = |index: usize| {
-                    times.get(index).map_or("–".to_owned(), |&time| milliseconds(time))
-                        + &poster
-                            .get(index)
-                            .map_or(String::new(), |&time| format!(" ({})", milliseconds(time)))
-                };
-                table.push(&[name], (0..sizes.len()).map(cell));
-                sizes.iter().zip(&times).for_each(|((rows, columns), time)| {
-                    all.push(&[name.to_owned(), rows.to_string(), columns.to_string()], [time])
-                });
-                curves.push((
-                    name.to_owned(),
-                    sizes.iter().map(|size| along(size) as f64).zip(times).collect::<Curve>(),
-                ));
+            for &name in measures {
+                let times = self.time(name, sizes, seed)?;
+                table.push(&[name], (0..sizes.len()).map(|index| cell(name, &times, index)));
+                let mut curve = Curve::new();
+                for (size, time) in sizes.iter().zip(times) {
+                    all.push(&[name, &size.rows.to_string(), &size.columns.to_string()], [time]);
+                    curve.push((experiment.along(size) as f64, time));
+                }
+                curves.push((name.to_owned(), curve));
                 bar.inc(1);
             }
             blocks.extend([format!("## {title}"), table.markdown()]);
-            panels.push(Panel::new(title, (axis, true), ("seconds", true), curves));
+            panels.push(Panel::new(*title, (axis, true), ("seconds", true), curves));
         }
         drop(bar);
         output.csv("runtime", &all)?;
@@ -95,9 +104,9 @@ impl Runtime {
         output.markdown("runtime", &blocks)
     }
 
-    fn time(&self, name: &str, sizes: &[(usize, usize)], seed: u64) -> Result<Vec<f64>> {
+    fn time(&self, name: &str, sizes: &[Size], seed: u64) -> Result<Vec<f64>> {
         let mut times: Vec<f64> = Vec::new();
-        for &(rows, columns) in sizes {
+        for &Size { rows, columns } in sizes {
             let expected = match times[..] {
                 [.., before, last] => last * (last / before).max(1.0),
                 _ => times.first().copied().unwrap_or(0.0),
@@ -112,6 +121,16 @@ impl Runtime {
             }
         }
         Ok(times)
+    }
+}
+
+/// Our time at one size, with the poster's if it has one.
+fn cell(measure: &str, times: &[f64], index: usize) -> String {
+    let ours = times.get(index).map_or("–".to_owned(), |&time| milliseconds(time));
+    let poster = POSTER.iter().find(|(name, _)| *name == measure);
+    match poster.and_then(|(_, times)| times.get(index)) {
+        Some(&time) => format!("{ours} ({})", milliseconds(time)),
+        None => ours,
     }
 }
 
