@@ -21,8 +21,8 @@ const SOUND_BLOCKS: usize = 3;
 
 /// Links are bent once their shares, outside the known range, have fallen short of the first number by
 /// the second in all.
-const LOST: f64 = 0.3;
-const BENT: f64 = 0.75;
+const LOST: f64 = 0.5;
+const BENT: f64 = 0.4;
 
 /// Bent links stay flat for as long as the column lingers, so only one block in so many is news.
 const BLOCKS_A_LOOK: usize = 8;
