@@ -1,7 +1,10 @@
 //! A grid of line charts under one legend.
 
+use std::sync::Arc;
+
 use depmeter_report::{Figure, PALETTE};
 use kuva::plot::{LegendEntry, LegendShape, LinePlot, ScatterPlot};
+use kuva::render::layout::TickFormat;
 use kuva::render::plots::Plot;
 
 pub(crate) type Curve = Vec<(f64, f64)>;
@@ -55,9 +58,17 @@ impl Panel {
         let has_plots = !plots.is_empty();
         depmeter_report::Panel::new(plots).with(|mut layout| {
             (layout.log_x, layout.log_y) = (is_log_x && has_plots, is_log_y && has_plots);
-            let [x, y] = self.limits.map(|limits| limits.map(<(f64, f64)>::from).unzip());
-            ((layout.x_axis_min, layout.x_axis_max), (layout.y_axis_min, layout.y_axis_max)) =
-                (x, y);
+            if is_log_y {
+                // The default mixes 0.20 and 1e-1.
+                layout.y_tick_format =
+                    TickFormat::Custom(Arc::new(|tick| format!("{}", tick as f32)));
+            }
+            if let Some([low, high]) = self.limits[0] {
+                layout = layout.with_x_axis_min(low).with_x_axis_max(high);
+            }
+            if let Some([low, high]) = self.limits[1] {
+                layout = layout.with_y_axis_min(low).with_y_axis_max(high);
+            }
             layout.with_title(&self.title).with_x_label(x_label).with_y_label(y_label)
         })
     }
@@ -74,7 +85,9 @@ pub(crate) fn dots(points: Curve, colour: &str, size: f64) -> Plot {
 pub(crate) fn grid(panels: &[Panel], columns: usize) -> Figure {
     let mut names: Vec<&str> = Vec::new();
     for (name, _) in panels.iter().flat_map(|panel| &panel.curves) {
-        names.extend((!names.contains(&name.as_str())).then_some(name.as_str()));
+        if !names.contains(&name.as_str()) {
+            names.push(name);
+        }
     }
     let entry = |(index, name): (usize, &&str)| LegendEntry {
         label: (*name).to_owned(),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Result, ensure};
@@ -13,23 +14,46 @@ use crate::trial::seconds;
 
 const ALL: &[usize] = &[1000, 100_000, 1_000_000];
 
-/// Our measure, the peers' job, the columns a side, the rows, and how closely the values must
-/// agree. That is loose where the peer draws other features, splits ties its own way, or is a
-/// sister estimator.
-const JOBS: [(&str, &str, usize, &[usize], f64); 13] = [
-    ("rdc", "rdc", 1, ALL, 0.03),
-    ("ardc", "rdc", 1, ALL, f64::INFINITY),
-    ("dcor", "dcor", 1, ALL, 1e-6),
-    ("dcor", "dcor-5", 5, &[5000], 1e-6),
-    ("hsic", "hsic", 1, &[5000], 1e-9),
-    ("spearman", "spearman", 1, ALL, 1e-9),
-    ("kendall", "kendall", 1, ALL, 1e-9),
-    ("xi", "xi", 1, ALL, 0.1),
-    ("pearson", "pearson", 1, ALL, 1e-9),
-    ("cca", "cca", 5, &[1000, 100_000], 1e-9),
-    ("ace", "ace", 1, &[1000, 100_000], 0.03),
-    ("mic", "mic", 1, &[1000, 5000], 1e-9),
-    ("tc", "tc", 1, &[1000, 100_000], 0.15),
+/// One measure, and the peers that do the same.
+struct Job {
+    measure: &'static str,
+    /// Its name in the peers' scripts.
+    request: &'static str,
+    /// The columns of each side.
+    width: usize,
+    rows: &'static [usize],
+    /// How closely the values must agree. That is loose where the peer draws other features, splits
+    /// ties its own way, or is a sister estimator.
+    tolerance: f64,
+}
+
+impl Job {
+    const fn new(measure: &'static str, rows: &'static [usize], tolerance: f64) -> Self {
+        Self { measure, request: measure, width: 1, rows, tolerance }
+    }
+
+    fn label(&self) -> String {
+        match self.width {
+            1 => self.measure.to_owned(),
+            width => format!("{}, {width} a side", self.measure),
+        }
+    }
+}
+
+const JOBS: [Job; 13] = [
+    Job::new("rdc", ALL, 0.03),
+    Job { request: "rdc", ..Job::new("ardc", ALL, f64::INFINITY) },
+    Job::new("dcor", ALL, 1e-6),
+    Job { request: "dcor-5", width: 5, ..Job::new("dcor", &[5000], 1e-6) },
+    Job::new("hsic", &[5000], 1e-9),
+    Job::new("spearman", ALL, 1e-9),
+    Job::new("kendall", ALL, 1e-9),
+    Job::new("xi", ALL, 0.1),
+    Job::new("pearson", ALL, 1e-9),
+    Job { width: 5, ..Job::new("cca", &[1000, 100_000], 1e-9) },
+    Job::new("ace", &[1000, 100_000], 0.03),
+    Job::new("mic", &[1000, 5000], 1e-9),
+    Job::new("tc", &[1000, 100_000], 0.15),
 ];
 
 const KINDS: [&str; 4] = ["continuous", "heavy-tailed", "tied", "sorted"];
@@ -47,149 +71,160 @@ pub(crate) struct Peers {
     max_rows: usize,
 }
 
-/// A process that times peers on request.
-struct Server(Child, Lines<BufReader<ChildStdout>>);
+/// A script that answers each request with a line for each of its peers, and then `end`.
+struct Server {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
 
 impl Server {
     fn start(program: &str, script: &str) -> Option<Self> {
-        let script = format!("{}/peers/{script}", env!("CARGO_MANIFEST_DIR"));
-        let mut child = Command::new(program)
-            .arg(script)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .ok()?;
+        let mut command = Command::new(program);
+        command.arg(format!("{}/peers/{script}", env!("CARGO_MANIFEST_DIR")));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
         let lines = BufReader::new(child.stdout.take()?).lines();
-        Some(Self(child, lines))
+        Some(Self { child, lines })
     }
 
-    /// The lines of the answer, unless the process has ended.
     fn ask(&mut self, request: &str) -> Option<Vec<String>> {
-        writeln!(self.0.stdin.as_ref()?, "{request}").ok()?;
-        std::iter::repeat_with(|| self.1.next()?.ok())
-            .take_while(|line| line.as_deref() != Some("end"))
-            .collect()
+        writeln!(self.child.stdin.as_ref()?, "{request}").ok()?;
+        let mut answer = Vec::new();
+        loop {
+            let line = self.lines.next()?.ok()?;
+            if line == "end" {
+                return Some(answer);
+            }
+            answer.push(line);
+        }
     }
 }
 
-/// The columns of x, and then those of y, which depend on them.
+/// What one program made of one table.
+struct Timing {
+    name: String,
+    seconds: f64,
+    value: f64,
+}
+
+/// The peers of all scripts.
+struct Field<'p> {
+    servers: [(&'p str, Option<Server>); 2],
+    /// The file through which they get the data.
+    path: PathBuf,
+    missing: BTreeSet<String>,
+}
+
+impl Field<'_> {
+    fn time(&mut self, job: &Job, data: &[Vec<f64>]) -> Result<Vec<Timing>> {
+        let bytes: Vec<u8> = data.iter().flatten().flat_map(|value| value.to_ne_bytes()).collect();
+        std::fs::write(&self.path, bytes)?;
+        let request = format!("{} {} {}", job.request, data[0].len(), self.path.display());
+        let mut timings = Vec::new();
+        for (program, server) in &mut self.servers {
+            let answer = server.as_mut().and_then(|server| server.ask(&request));
+            for line in answer.unwrap_or_else(|| vec![format!("{program} missing")]) {
+                if let [name, seconds, value] = Vec::from_iter(line.split_whitespace())[..] {
+                    let (seconds, value) = (seconds.parse()?, value.parse()?);
+                    timings.push(Timing { name: name.to_owned(), seconds, value });
+                } else {
+                    self.missing.insert(line.replace(" missing", ""));
+                }
+            }
+        }
+        Ok(timings)
+    }
+}
+
+fn time_ours(job: &Job, data: &[Vec<f64>]) -> Result<Timing> {
+    let measure = job.measure.parse::<Measure>()?.pair();
+    let (x, y) = data.split_at(job.width);
+    let score = || Ok(measure.score(&Sample::from_columns(x)?, &Sample::from_columns(y)?)?);
+    Ok(Timing { name: job.measure.to_owned(), value: score()?, seconds: seconds(score)? })
+}
+
+/// The columns of x, and then those of y.
 fn columns(kind: &str, rows: usize, width: usize, seed: u64) -> Vec<Vec<f64>> {
     let mut random = Random::new(seed, "peers", 0);
     let mut x: Vec<Vec<f64>> =
         (0..width).map(|_| (0..rows).map(|_| random.normal()).collect()).collect();
-    x.iter_mut()
-        .take(usize::from(kind == "sorted"))
-        .for_each(|first| first.sort_unstable_by(f64::total_cmp));
+    if kind == "sorted" {
+        x[0].sort_unstable_by(f64::total_cmp);
+    }
     let y: Vec<Vec<f64>> =
         x.iter().map(|x| x.iter().map(|x| 0.6 * x + 0.8 * random.normal()).collect()).collect();
-    let shape = |value: f64| match kind {
-        "heavy-tailed" => (2.0 * value).exp(),
-        "tied" => (10.0 * value).round(),
-        _ => value,
-    };
-    [x, y].concat().into_iter().map(|column| column.into_iter().map(shape).collect()).collect()
+    let mut columns = [x, y].concat();
+    for value in columns.iter_mut().flatten() {
+        match kind {
+            "heavy-tailed" => *value = (2.0 * *value).exp(),
+            "tied" => *value = (10.0 * *value).round(),
+            _ => {}
+        }
+    }
+    columns
 }
 
 impl Peers {
+    /// Each chosen job, with each of its numbers of rows.
+    fn cases(&self) -> Vec<(&'static Job, usize)> {
+        let mut cases = Vec::new();
+        for job in &JOBS {
+            if self.measures.is_empty() || self.measures.iter().any(|name| name == job.measure) {
+                let rows = job.rows.iter().filter(|&&rows| rows <= self.max_rows);
+                cases.extend(rows.map(|&rows| (job, rows)));
+            }
+        }
+        cases
+    }
+
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
-        let mut servers = [(self.python.as_str(), "peers.py"), ("Rscript", "peers.R")]
+        let servers = [(self.python.as_str(), "peers.py"), ("Rscript", "peers.R")]
             .map(|(program, script)| (program, Server::start(program, script)));
+        let mut field =
+            Field { servers, path: output.path("peer-data.bin"), missing: BTreeSet::new() };
         let mut cells = Table::new(
             &["measure", "job", "rows", "data", "peer"],
             ["seconds", "peer_seconds", "value", "peer_value"],
         );
-        let path = output.path("peer-data.bin");
         let mut table = Table::new(&["measure", "rows", "ms", "fastest peer"], KINDS);
-        let mut missing = BTreeSet::new();
         let mut disagreements = Vec::new();
-        let jobs = JOBS.into_iter().filter(|job| {
-            self.measures.is_empty() || self.measures.iter().any(|name| name == job.0)
-        });
-        let cases: Vec<_> = jobs
-            .flat_map(|job| job.3.iter().map(move |&rows| (job, rows)))
-            .filter(|case| case.1 <= self.max_rows)
-            .collect();
-        for ((name, job, width, _, tolerance), rows) in
-            progress("peers", cases.len()).wrap_iter(cases.into_iter())
-        {
-            let measure = name.parse::<Measure>()?.pair();
-            let mut results = Vec::new();
+        let cases = self.cases();
+        for (job, rows) in progress("peers", cases.len()).wrap_iter(cases.into_iter()) {
+            let mut line = Vec::new();
             for kind in KINDS {
-                let data = columns(kind, rows, width, seed);
-                std::fs::write(
-                    &path,
-                    data.iter()
-                        .flatten()
-                        .flat_map(|value| value.to_ne_bytes())
-                        .collect::<Vec<u8>>(),
-                )?;
-                let ours = || {
-                    Ok(measure.score(
-                        &Sample::from_columns(&data[..width])?,
-                        &Sample::from_columns(&data[width..])?,
-                    )?)
-                };
-                let value = ours()?;
-                let time = seconds(ours)?;
-                let mut fastest = (f64::INFINITY, "none".to_owned());
-                for (program, server) in &mut servers {
-                    let answer = server
-                        .as_mut()
-                        .and_then(|server| server.ask(&format!("{job} {rows} {}", path.display())));
-                    for line in answer.unwrap_or_else(|| vec![format!("{program} missing")]) {
-                        let [peer, peer_time, peer_value] =
-                            line.split_whitespace().collect::<Vec<_>>()[..]
-                        else {
-                            missing.insert(line.replace(" missing", ""));
-                            continue;
-                        };
-                        let (peer_time, peer_value): (f64, f64) =
-                            (peer_time.parse()?, peer_value.parse()?);
-                        cells.push(
-                            &[name, job, &rows.to_string(), kind, peer],
-                            [time, peer_time, value, peer_value],
-                        );
-                        disagreements.extend(((value - peer_value).abs() > tolerance).then(|| {
-                            format!(
-                                "{name}, {rows} {kind} rows: {value} against {peer}'s {peer_value}"
-                            )
-                        }));
-                        fastest = if peer_time < fastest.0 {
-                            (peer_time, peer.to_owned())
-                        } else {
-                            fastest
-                        };
+                let data = columns(kind, rows, job.width, seed);
+                let ours = time_ours(job, &data)?;
+                let peers = field.time(job, &data)?;
+                for peer in &peers {
+                    cells.push(
+                        &[job.measure, job.request, &rows.to_string(), kind, &peer.name],
+                        [ours.seconds, peer.seconds, ours.value, peer.value],
+                    );
+                    if (ours.value - peer.value).abs() > job.tolerance {
+                        disagreements.push(format!(
+                            "{}, {rows} {kind} rows: {} against {}'s {}",
+                            ours.name, ours.value, peer.name, peer.value
+                        ));
                     }
                 }
-                results.push((time, fastest));
-            }
-            let label = if width > 1 { format!("{name}, {width} a side") } else { name.to_owned() };
-            let ratios = results.iter().map(|(time, fastest)| {
-                if fastest.0.is_finite() {
-                    format!("{:.1}×", fastest.0 / time)
-                } else {
-                    String::new()
+                let fastest = peers.iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+                if kind == KINDS[0] {
+                    line.push(format!("{:.2}", 1000.0 * ours.seconds));
+                    line.push(fastest.map_or("none", |peer| &peer.name).to_owned());
                 }
-            });
-            table.push(
-                &[
-                    label,
-                    rows.to_string(),
-                    format!("{:.2}", 1000.0 * results[0].0),
-                    results[0].1.1.clone(),
-                ],
-                ratios,
-            );
+                let ratio = fastest.map(|peer| format!("{:.1}×", peer.seconds / ours.seconds));
+                line.push(ratio.unwrap_or_default());
+            }
+            table.push(&[job.label(), rows.to_string()], line);
         }
-        std::fs::remove_file(path).ok();
+        std::fs::remove_file(field.path).ok();
         output.csv("peers", &cells)?;
         let about = "How many times as fast as the fastest peer, on one thread. The time and the \
                      peer are those for continuous data.";
         let mut blocks = vec!["# Peers".to_owned(), about.to_owned(), table.markdown()];
-        blocks.extend(
-            (!missing.is_empty())
-                .then(|| format!("Missing, and skipped: {}.", Vec::from_iter(missing).join(", "))),
-        );
+        if !field.missing.is_empty() {
+            let names = Vec::from_iter(field.missing).join(", ");
+            blocks.push(format!("Missing, and skipped: {names}."));
+        }
         output.markdown("peers", &blocks)?;
         ensure!(disagreements.is_empty(), "some values disagree:\n{}", disagreements.join("\n"));
         Ok(())

@@ -38,23 +38,20 @@ pub(crate) fn evidences(
     cell: &str,
     draw: impl Fn(u64) -> Result<Array2<f64>> + Sync,
 ) -> Result<Vec<Vec<f64>>> {
-    let samples = (0..measures.iter().map(|measure| measure.1).max().unwrap_or(0))
-        .into_par_iter()
-        .map(|index| {
-            let seed = seed_of(seed, cell, index);
-            let table = draw(seed)?;
-            let sample = table.as_sample("column")?;
-            measures
-                .iter()
-                .map(|&(name, samples)| {
-                    (index < samples).then(|| evidence(name, &sample, seed)).transpose()
-                })
-                .collect()
-        });
-    let samples: Vec<Vec<Option<f64>>> = samples.collect::<Result<_>>()?;
-    Ok((0..measures.len())
-        .map(|measure| samples.iter().filter_map(|sample| sample[measure]).collect())
-        .collect())
+    let of_sample = |index: usize| -> Result<Vec<Option<f64>>> {
+        let seed = seed_of(seed, cell, index);
+        let table = draw(seed)?;
+        let sample = table.as_sample("column")?;
+        let mut found = Vec::new();
+        for &(name, samples) in measures {
+            found.push((index < samples).then(|| evidence(name, &sample, seed)).transpose()?);
+        }
+        Ok(found)
+    };
+    let most = measures.iter().map(|&(_, samples)| samples).max().unwrap_or(0);
+    let samples: Vec<_> = (0..most).into_par_iter().map(of_sample).collect::<Result<_>>()?;
+    let of_measure = |measure: usize| samples.iter().filter_map(|found| found[measure]).collect();
+    Ok((0..measures.len()).map(of_measure).collect())
 }
 
 /// The value that a new sample passes with a chance of at most 1 − `share`.

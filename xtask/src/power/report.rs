@@ -49,7 +49,9 @@ impl Powers {
 fn cells(paper: Paper, results: &[Powers]) -> Table {
     let mut names: Vec<&str> = Vec::new();
     for name in results.iter().rev().flat_map(Powers::names) {
-        names.extend((!names.contains(&name)).then_some(name));
+        if !names.contains(&name) {
+            names.push(name);
+        }
     }
     let first_key = usize::from(paper != Paper::Mcde);
     let mut table = Table::new(&["dims", "pattern", "level"][first_key..], &names);
@@ -58,14 +60,11 @@ fn cells(paper: Paper, results: &[Powers]) -> Table {
             for (level, cell) in paper.levels().zip(cells) {
                 let keys =
                     [powers.study.dims.to_string(), pattern.name().to_owned(), level.to_string()];
-                table.push(
-                    &keys[first_key..],
-                    names.iter().map(|&name| {
-                        optional(
-                            powers.names().position(|own| own == name).map(|index| cell[index]),
-                        )
-                    }),
-                );
+                let power = |&name: &&str| {
+                    let index = powers.names().position(|own| own == name);
+                    optional(index.map(|index| cell[index]))
+                };
+                table.push(&keys[first_key..], names.iter().map(power));
             }
         }
     }

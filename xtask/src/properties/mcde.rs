@@ -3,9 +3,10 @@
 use anyhow::Result;
 use depmeter::{JointMeasure, Mwp};
 use depmeter_patterns::{INDEPENDENT, MCDE_POWER, Pattern};
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Cell, Properties, Ticks};
+use super::{Cell, Measured, Properties, Ticks};
 use crate::chart::{self, Curve, Panel};
 use crate::output::{Output, progress};
 use crate::trial::{evidences, mean, quantile, score, seconds, seed_of, share_above};
@@ -58,122 +59,112 @@ pub(super) fn ticks(settings: &Properties, output: &Output, seed: u64) -> Result
     let samples = usize::from(settings.reps);
     let (anytime, worst_miss) = anytime(samples, seed)?;
     let wide = INDEPENDENT.sample(ROWS, 5, 0.0, seed)?;
-    let time = |name: &str| seconds(|| score(name, &wide, seed));
-    let mut rows = Vec::new();
-    let mut growths = Vec::new();
-    let mut alarms = Vec::new();
-    for (name, grade, claims) in
-        progress("MCDE properties", POSTER.len()).wrap_iter(POSTER.into_iter())
-    {
+    let (mut rows, mut alarms) = (Vec::new(), Vec::new());
+    let bar = progress("MCDE properties", POSTER.len());
+    for (name, grade, claims) in bar.wrap_iter(POSTER.into_iter()) {
+        let probe = Probe { name, samples, seed };
         let claim = |index: usize| &claims[index..=index] == "+";
-        // With `levels`, each column is cut into that many of equal width.
-        let found =
-            |pattern: Pattern, rows: usize, noise: f64, levels: Option<f64>, samples: usize| {
-                let cut =
-                    |value: f64| levels.map_or(value, |levels| (value * levels).floor() / levels);
-                // The poster's II scores tied data, which ours does only with a jitter that is asked for.
-                let name = if name == "ii" && levels.is_some() { "ii:jitter=1e-6" } else { name };
-                Ok::<_, anyhow::Error>(
-                    evidences(&[(name, samples)], seed, pattern.name(), |seed| {
-                        Ok(pattern.sample(rows, 3, noise, seed)?.mapv_into(cut))
-                    })?
-                    .remove(0),
-                )
-            };
-        let threshold = quantile(&found(INDEPENDENT, ROWS, 0.0, None, 5 * samples)?, 0.95);
+        let quoted = |index| Cell::quoted(super::tick(claim(index)));
+        let null = Probe { samples: 5 * samples, ..probe }.scores(INDEPENDENT, ROWS, 0.0, None)?;
+        let threshold = quantile(&null, 0.95);
         let (mut least_power, mut rising) = (1.0_f64, 0);
         for pattern in MCDE_POWER {
-            let scores = found(pattern, ROWS, NOISE, None, samples)?;
+            let scores = probe.scores(pattern, ROWS, NOISE, None)?;
             least_power = least_power.min(share_above(&scores, threshold));
             rising +=
-                usize::from(mean(scores) > mean(found(pattern, ROWS / 10, NOISE, None, samples)?));
+                usize::from(mean(scores) > mean(probe.scores(pattern, ROWS / 10, NOISE, None)?));
         }
-        let rates = |pattern| -> Result<Curve> {
-            let rate = |levels: f64| {
-                Ok((
-                    levels,
-                    share_above(&found(pattern, ROWS, 0.0, Some(levels), samples)?, threshold),
-                ))
-            };
-            [2.0, 3.0, 5.0, 10.0, 30.0, 100.0].into_iter().map(rate).collect()
-        };
-        let false_alarms = rates(INDEPENDENT)?;
-        let finds_line = rates(LINEAR)?.iter().all(|point| point.1 >= 0.9);
-        let worst_alarm = false_alarms.iter().map(|point| point.1).fold(0.0, f64::max);
+        let false_alarms = probe.rates_when_cut(INDEPENDENT, threshold)?;
+        let worst_alarm = false_alarms.iter().map(|&(_, rate)| rate).fold(0.0, f64::max);
+        let finds_line =
+            probe.rates_when_cut(LINEAR, threshold)?.iter().all(|&(_, rate)| rate >= 0.9);
         alarms.push((name.to_owned(), false_alarms));
-        if name == "mwp" {
-            for pattern in [INDEPENDENT, LINEAR, MCDE_POWER[0], MCDE_POWER[3], MCDE_POWER[5]] {
-                let point = |rows: usize| {
-                    Ok((rows as f64, mean(found(pattern, rows, NOISE, None, samples)?)))
-                };
-                growths.push((
-                    pattern.name().to_owned(),
-                    [10, 30, 100, 300, 1000, 10_000]
-                        .into_iter()
-                        .map(point)
-                        .collect::<Result<_>>()?,
-                ));
-            }
-        }
-        let ratio = (!settings.no_timing)
-            .then(|| {
-                Ok::<_, anyhow::Error>(if name == "mwp" { 1.0 } else { time(name)? / time("mwp")? })
-            })
-            .transpose()?;
-        let graded = |ratio: f64| {
-            (
-                ["++", "+", "-"][usize::from(ratio > 3.0) + usize::from(ratio > 15.0)].to_owned(),
-                format!("{ratio:.1}×"),
-            )
-        };
-        let quoted = |index| Cell::quoted(super::tick(claim(index)));
-        rows.push((
-            name,
-            vec![
-                Cell::measured(true, score(name, &wide, seed).is_ok(), ""),
-                Cell { measured: ratio.map(graded), ..Cell::quoted(grade) },
-                Cell::measured(claim(0), least_power >= 0.9, format!("{least_power:.2}")),
-                quoted(1),
-                quoted(2),
-                quoted(3),
-                Cell::measured(claim(4), rising == MCDE_POWER.len(), format!("{rising} of 12")),
-                Cell::measured(
-                    claim(5),
-                    worst_alarm <= 0.15 && finds_line,
-                    format!("{worst_alarm:.2}"),
-                ),
-                if name == "mwp" {
-                    Cell::measured(claim(6), worst_miss <= 0.05, format!("{worst_miss:.2}"))
-                } else {
-                    quoted(6)
-                },
-            ],
-        ));
-    }
-    for (name, panel) in [
-        (
-            "sensitivity",
-            Panel::new(
-                "MWP against the sample size",
-                ("rows", true),
-                ("mean score", false),
-                growths,
+        let efficiency = (!settings.no_timing).then(|| probe.efficiency(&wide)).transpose()?;
+        let cells = vec![
+            Cell::measured(true, score(name, &wide, seed).is_ok(), ""),
+            Cell { measured: efficiency, ..Cell::quoted(grade) },
+            Cell::measured(claim(0), least_power >= 0.9, format!("{least_power:.2}")),
+            quoted(1),
+            quoted(2),
+            quoted(3),
+            Cell::measured(claim(4), rising == MCDE_POWER.len(), format!("{rising} of 12")),
+            Cell::measured(
+                claim(5),
+                worst_alarm <= 0.15 && finds_line,
+                format!("{worst_alarm:.2}"),
             ),
-        ),
-        (
-            "robustness",
-            Panel::new(
-                "Independent columns, cut into levels",
-                ("levels", true),
-                ("share called dependent", false),
-                alarms,
-            ),
-        ),
-        ("anytime", anytime),
-    ] {
-        output.figure(name, &chart::grid(&[panel], 1))?;
+            match name {
+                "mwp" => Cell::measured(claim(6), worst_miss <= 0.05, format!("{worst_miss:.2}")),
+                _ => quoted(6),
+            },
+        ];
+        rows.push((name, cells));
     }
+    let sensitivity = Probe { name: "mwp", samples, seed }.sensitivity()?;
+    let title = "Independent columns, cut into levels";
+    let robustness = Panel::new(title, ("levels", true), ("share called dependent", false), alarms);
+    output.figure("sensitivity", &chart::grid(&[sensitivity], 1))?;
+    output.figure("robustness", &chart::grid(&[robustness], 1))?;
+    output.figure("anytime", &chart::grid(&[anytime], 1))?;
     Ok(Ticks { columns: &COLUMNS, rows })
+}
+
+/// The experiments on one measure.
+#[derive(Clone, Copy)]
+struct Probe {
+    name: &'static str,
+    samples: usize,
+    seed: u64,
+}
+
+impl Probe {
+    /// Of three columns. With `levels`, each is cut into that many of equal width.
+    fn scores(
+        self,
+        pattern: Pattern,
+        rows: usize,
+        noise: f64,
+        levels: Option<f64>,
+    ) -> Result<Vec<f64>> {
+        let cut = |value: f64| levels.map_or(value, |levels| (value * levels).floor() / levels);
+        let draw = |seed| Ok(pattern.sample(rows, 3, noise, seed)?.mapv_into(cut));
+        // The poster's II scores tied data, which ours does only with a jitter that is asked for.
+        let name = if self.name == "ii" && levels.is_some() { "ii:jitter=1e-6" } else { self.name };
+        Ok(evidences(&[(name, self.samples)], self.seed, pattern.name(), draw)?.remove(0))
+    }
+
+    /// The share of samples past the threshold, against the number of levels.
+    fn rates_when_cut(self, pattern: Pattern, threshold: f64) -> Result<Curve> {
+        let mut rates = Curve::new();
+        for levels in [2.0, 3.0, 5.0, 10.0, 30.0, 100.0] {
+            let scores = self.scores(pattern, ROWS, 0.0, Some(levels))?;
+            rates.push((levels, share_above(&scores, threshold)));
+        }
+        Ok(rates)
+    }
+
+    fn efficiency(self, table: &Array2<f64>) -> Result<Measured> {
+        let time = |name: &str| seconds(|| score(name, table, self.seed));
+        let ratio = if self.name == "mwp" { 1.0 } else { time(self.name)? / time("mwp")? };
+        let grade = match ratio {
+            ..=3.0 => "++",
+            ..=15.0 => "+",
+            _ => "-",
+        };
+        Ok(Measured { verdict: grade.to_owned(), evidence: format!("{ratio:.1}×") })
+    }
+
+    fn sensitivity(self) -> Result<Panel> {
+        let mut curves = Vec::new();
+        for pattern in [INDEPENDENT, LINEAR, MCDE_POWER[0], MCDE_POWER[3], MCDE_POWER[5]] {
+            let mut curve = Curve::new();
+            for rows in [10, 30, 100, 300, 1000, 10_000] {
+                curve.push((rows as f64, mean(self.scores(pattern, rows, NOISE, None)?)));
+            }
+            curves.push((pattern.name().to_owned(), curve));
+        }
+        Ok(Panel::new("MWP against the sample size", ("rows", true), ("mean score", false), curves))
+    }
 }
 
 /// MWP's error against the iterations, and the largest share of estimates outside the bound.
@@ -192,10 +183,8 @@ fn anytime(runs: usize, seed: u64) -> Result<(Panel, f64)> {
         };
         let estimates: Vec<_> =
             (0..runs).into_par_iter().map(estimate).collect::<Result<_, _>>()?;
-        let (gaps, bound): (Vec<f64>, _) = (
-            estimates.iter().map(|estimate| (estimate.score - limit).abs()).collect(),
-            estimates[0].bound(0.95)?,
-        );
+        let gaps: Vec<f64> = estimates.iter().map(|own| (own.score - limit).abs()).collect();
+        let bound = estimates[0].bound(0.95)?;
         worst_miss = worst_miss.max(share_above(&gaps, bound));
         errors.push((iterations as f64, quantile(&gaps, 0.95)));
         bounds.push((iterations as f64, bound));

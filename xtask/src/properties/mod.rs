@@ -22,7 +22,12 @@ pub(crate) struct Properties {
 struct Cell {
     poster: String,
     /// Our verdict and the figures behind it, where an experiment can decide.
-    measured: Option<(String, String)>,
+    measured: Option<Measured>,
+}
+
+struct Measured {
+    verdict: String,
+    evidence: String,
 }
 
 fn tick(holds: bool) -> String {
@@ -35,25 +40,22 @@ impl Cell {
     }
 
     fn measured(poster: bool, holds: bool, evidence: impl ToString) -> Self {
-        Self { poster: tick(poster), measured: Some((tick(holds), evidence.to_string())) }
+        let measured = Measured { verdict: tick(holds), evidence: evidence.to_string() };
+        Self { poster: tick(poster), measured: Some(measured) }
     }
 
     fn text(&self) -> String {
-        match &self.measured {
-            None => format!("{} (quoted)", self.poster),
-            Some((verdict, evidence)) => {
-                let parts = [
-                    verdict.clone(),
-                    evidence.clone(),
-                    if *verdict == self.poster {
-                        String::new()
-                    } else {
-                        format!("poster: {}", self.poster)
-                    },
-                ];
-                parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
-            }
+        let Some(Measured { verdict, evidence }) = &self.measured else {
+            return format!("{} (quoted)", self.poster);
+        };
+        let mut text = verdict.clone();
+        if !evidence.is_empty() {
+            text += &format!("; {evidence}");
         }
+        if *verdict != self.poster {
+            text += &format!("; poster: {}", self.poster);
+        }
+        text
     }
 }
 
@@ -71,18 +73,18 @@ impl Properties {
         for (poster, Ticks { columns, rows }) in
             [("RDC", rdc::ticks(&self, seed)?), ("MCDE", mcde::ticks(&self, output, seed)?)]
         {
-            let mut table = Table::new(&["measure"], columns.iter().map(|column| column.0));
+            let mut table = Table::new(&["measure"], columns.iter().map(|(property, _)| property));
             for (name, row) in rows {
                 table.push(&[name], row.iter().map(Cell::text));
-                for (column, cell) in columns.iter().zip(row) {
-                    let (verdict, evidence) =
-                        cell.measured.unwrap_or(("quoted".to_owned(), String::new()));
-                    cells.push(&[poster, name, column.0], [cell.poster, verdict, evidence]);
+                for ((property, _), cell) in columns.iter().zip(row) {
+                    let quoted = Measured { verdict: "quoted".to_owned(), evidence: String::new() };
+                    let Measured { verdict, evidence } = cell.measured.unwrap_or(quoted);
+                    cells.push(&[poster, name, property], [cell.poster, verdict, evidence]);
                 }
             }
             let methods = columns
                 .iter()
-                .filter(|column| !column.1.is_empty())
+                .filter(|(_, method)| !method.is_empty())
                 .map(|(name, method)| format!("- **{name}**: {method}"));
             blocks.extend([
                 format!("## The {poster} poster"),

@@ -7,7 +7,7 @@ use depmeter::{Measure, PairMeasure, Sample};
 use depmeter_patterns::{GALLERY, INDEPENDENT, RDC_POWER};
 use ndarray::{Array2, s};
 
-use super::{Cell, Properties, Ticks};
+use super::{Cell, Measured, Properties, Ticks};
 use crate::output::progress;
 use crate::trial::{evidences, quantile, score, seconds, share_above};
 
@@ -45,50 +45,29 @@ const POSTER: [(&str, &str, u8, &str); 11] = [
 ];
 
 pub(super) fn ticks(settings: &Properties, seed: u64) -> Result<Ticks> {
-    let rows = progress("RDC properties", POSTER.len()).wrap_iter(POSTER.into_iter()).map(
-        |(name, claims, parameters, cost)| {
-            let probe = Probe { name, seed };
-            let claim = |index: usize| &claims[index..=index] == "+";
-            let power = probe.power_on_parabola(settings.reps.into())?;
-            let wide = INDEPENDENT.sample(200, 3, 0.0, seed)?;
-            let normal = GALLERY[1].sample(ROWS, 2, 0.0, seed)?;
-            let takes_vectors = name
-                .parse::<Measure>()?
-                .pair()
-                .score(&wide.slice(s![.., ..2]), &wide.column(2))
-                .is_ok();
-            let shift =
-                (probe.size(&normal)? - probe.size(&normal.mapv(|x| (3.0 * x).exp()))?).abs();
-            let failed = probe.failed_axioms()?;
-            let top = probe.size_of_function(|x| x)?;
-            let cells = vec![
-                Cell::measured(claim(0), power >= 0.9, format!("{power:.2}")),
-                Cell::measured(claim(1), takes_vectors, ""),
-                Cell::measured(claim(2), shift < 1e-9, ""),
-                Cell::measured(
-                    claim(3),
-                    failed.is_empty(),
-                    if failed.is_empty() {
-                        String::new()
-                    } else {
-                        format!("fails {}", failed.join(", "))
-                    },
-                ),
-                Cell::measured(
-                    claim(4),
-                    top >= 0.9 && probe.gallery()?.iter().all(|score| score.abs() <= 1.0),
-                    format!("{top:.2}"),
-                ),
-                Cell::quoted(parameters),
-                Cell {
-                    measured: (!settings.no_timing).then(|| probe.growth()).transpose()?,
-                    ..Cell::quoted(cost)
-                },
-            ];
-            Ok((name, cells))
-        },
-    );
-    Ok(Ticks { columns: &COLUMNS, rows: rows.collect::<Result<_>>()? })
+    let mut rows = Vec::new();
+    let bar = progress("RDC properties", POSTER.len());
+    for (name, claims, parameters, cost) in bar.wrap_iter(POSTER.into_iter()) {
+        let probe = Probe { name, seed };
+        let claim = |index: usize| &claims[index..=index] == "+";
+        let power = probe.power_on_parabola(settings.reps.into())?;
+        let failed = probe.failed_axioms()?.join(", ");
+        let failures = if failed.is_empty() { String::new() } else { format!("fails {failed}") };
+        let top = probe.size_of_function(|x| x)?;
+        let is_bounded = probe.gallery()?.iter().all(|score| score.abs() <= 1.0);
+        let growth = (!settings.no_timing).then(|| probe.growth()).transpose()?;
+        let cells = vec![
+            Cell::measured(claim(0), power >= 0.9, format!("{power:.2}")),
+            Cell::measured(claim(1), probe.takes_vectors()?, ""),
+            Cell::measured(claim(2), probe.is_invariant()?, ""),
+            Cell::measured(claim(3), failed.is_empty(), failures),
+            Cell::measured(claim(4), top >= 0.9 && is_bounded, format!("{top:.2}")),
+            Cell::quoted(parameters),
+            Cell { measured: growth, ..Cell::quoted(cost) },
+        ];
+        rows.push((name, cells));
+    }
+    Ok(Ticks { columns: &COLUMNS, rows })
 }
 
 struct Probe {
@@ -103,12 +82,20 @@ impl Probe {
 
     fn size_of_function(&self, function: fn(f64) -> f64) -> Result<f64> {
         let x = INDEPENDENT.sample(ROWS, 2, 0.0, self.seed)?.column(0).to_vec();
-        Ok(score(
-            self.name,
-            &Sample::from_columns([&x, &x.iter().copied().map(function).collect()])?,
-            self.seed,
-        )?
-        .abs())
+        let y: Vec<f64> = x.iter().copied().map(function).collect();
+        Ok(score(self.name, &Sample::from_columns([&x, &y])?, self.seed)?.abs())
+    }
+
+    fn takes_vectors(&self) -> Result<bool> {
+        let table = INDEPENDENT.sample(200, 3, 0.0, self.seed)?;
+        let measure = self.name.parse::<Measure>()?.pair();
+        Ok(measure.score(&table.slice(s![.., ..2]), &table.column(2)).is_ok())
+    }
+
+    fn is_invariant(&self) -> Result<bool> {
+        let normal = GALLERY[1].sample(ROWS, 2, 0.0, self.seed)?;
+        let skewed = normal.mapv(|x| (3.0 * x).exp());
+        Ok((self.size(&normal)? - self.size(&skewed)?).abs() < 1e-9)
     }
 
     fn gallery(&self) -> Result<Vec<f64>> {
@@ -154,18 +141,16 @@ impl Probe {
                 >= 0.95,
             normal_gap(1, 0.8)?.max(normal_gap(2, 0.4)?) < 0.05,
         ];
-        Ok((1..)
-            .zip(holds)
-            .filter(|axiom| !axiom.1)
-            .map(|(number, _): (u8, _)| number.to_string())
-            .collect())
+        let failed = (0..holds.len()).filter(|&axiom| !holds[axiom]);
+        Ok(failed.map(|axiom| (axiom + 1).to_string()).collect())
     }
 
-    fn growth(&self) -> Result<(String, String)> {
+    fn growth(&self) -> Result<Measured> {
         let [small, large] = [ROWS / 2, 8 * ROWS].map(|rows| {
             let table = INDEPENDENT.sample(rows, 2, 0.0, self.seed)?;
             seconds(|| self.size(&table))
         });
-        Ok((format!("n^{:.1}", (large? / small?).log(16.0)), String::new()))
+        let verdict = format!("n^{:.1}", (large? / small?).log(16.0));
+        Ok(Measured { verdict, evidence: String::new() })
     }
 }

@@ -53,8 +53,13 @@ pub(crate) struct Selection {
     rows: u32,
 }
 
-/// Each chosen column, with the error once it is added.
-type Path = Vec<(usize, f64)>;
+/// A column that was chosen, and the held-out error of all up to it.
+struct Step {
+    column: usize,
+    error: f64,
+}
+
+type Path = Vec<Step>;
 
 impl Selection {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
@@ -64,11 +69,11 @@ impl Selection {
             None => data::generated(self.rows as usize, seed),
         };
         let mut cells = Table::new(&["data", "measure", "split", "step", "column"], ["error"]);
-        let mut table = Table::new(&["data"], MEASURES.map(|measure| measure.0));
+        let mut table = Table::new(&["data"], MEASURES.map(|(name, ..)| name));
         let mut panels = Vec::new();
         let bar = progress("selection", datasets.len() * MEASURES.len() * usize::from(self.reps));
         for dataset in &datasets {
-            let mut curves = Vec::new();
+            let (mut curves, mut means) = (Vec::new(), Vec::new());
             for (name, settings, rows) in MEASURES {
                 let splits = (0..self.reps.into())
                     .into_par_iter()
@@ -78,35 +83,18 @@ impl Selection {
                     .collect::<Result<_>>()
                     .with_context(|| dataset.name.clone())?;
                 for (split, path) in (1..).zip(&paths) {
-                    for (step, (column, error)) in (1..).zip(path) {
-                        cells.push(
-                            &[
-                                dataset.name.as_str(),
-                                name,
-                                &format!("{split}"),
-                                &format!("{step}"),
-                                &dataset.columns[*column],
-                            ],
-                            [format!("{error:.5}")],
-                        );
+                    for (step, Step { column, error }) in (1..).zip(path) {
+                        let [split, step] = [split, step].map(|number: usize| number.to_string());
+                        let keys = [&dataset.name, name, &split, &step, &dataset.columns[*column]];
+                        cells.push(&keys, [format!("{error:.5}")]);
                     }
                 }
                 let steps = paths.iter().map(Vec::len).min().unwrap_or(0);
-                curves.push((
-                    name.to_owned(),
-                    (0..steps)
-                        .map(|step| {
-                            (step as f64 + 1.0, mean(paths.iter().map(|path| path[step].1)))
-                        })
-                        .collect::<Vec<_>>(),
-                ));
+                let errors = (0..steps).map(|step| mean(paths.iter().map(|path| path[step].error)));
+                means.push(format!("{:.3}", mean(errors.clone())));
+                curves.push((name.to_owned(), (1..).map(f64::from).zip(errors).collect()));
             }
-            table.push(
-                &[&dataset.name],
-                curves
-                    .iter()
-                    .map(|curve| format!("{:.3}", mean(curve.1.iter().map(|point| point.1)))),
-            );
+            table.push(&[&dataset.name], means);
             panels.push(Panel::new(
                 &dataset.name,
                 ("columns chosen", false),
@@ -144,7 +132,8 @@ impl Selection {
                 test.column(target),
             )
         };
-        Ok((0..chosen.len()).map(|step| (chosen[step], error(&chosen[..=step]))).collect())
+        let step = |at: usize| Step { column: chosen[at], error: error(&chosen[..=at]) };
+        Ok((0..chosen.len()).map(step).collect())
     }
 }
 
@@ -164,12 +153,9 @@ fn greedy(
             measure.score(&sample.select(&[&chosen[..], &[column]].concat())?, &target)
         });
         let scores: Vec<f64> = scores.collect::<Result<_, _>>()?;
-        chosen.push(
-            rest.remove(
-                (0..scores.len())
-                    .fold(0, |best, next| if scores[next] > scores[best] { next } else { best }),
-            ),
-        );
+        let better =
+            |best: usize, next: usize| if scores[next] > scores[best] { next } else { best };
+        chosen.push(rest.remove((0..scores.len()).fold(0, better)));
     }
     Ok(chosen)
 }
