@@ -54,7 +54,9 @@ impl Panel {
                 }
             });
         }
-        plots.extend((!self.dots.is_empty()).then(|| dots(self.dots.clone(), "black", 0.6)));
+        if !self.dots.is_empty() {
+            plots.push(dots(self.dots.clone(), "black", 0.6));
+        }
         let has_plots = !plots.is_empty();
         depmeter_report::Panel::new(plots).with(|mut layout| {
             (layout.log_x, layout.log_y) = (is_log_x && has_plots, is_log_y && has_plots);

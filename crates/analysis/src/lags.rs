@@ -249,10 +249,14 @@ fn standing_lags(x: &Gridded, y: &Gridded, max_lag: isize) -> Vec<(isize, f64)> 
             .flat_map(|start| [1, 2, SCREENED].map(|size| block(start, size)))
             .fold(f64::MIN, f64::max)
     };
-    let mut lags: Vec<(isize, f64)> =
-        (-max_lag..=max_lag).map(|lag| (lag, evidence(lag))).collect();
+    struct Tried {
+        lag: isize,
+        evidence: f64,
+    }
+    let mut lags: Vec<Tried> =
+        (-max_lag..=max_lag).map(|lag| Tried { lag, evidence: evidence(lag) }).collect();
     let tried = lags.len() as f64;
-    lags.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.abs().cmp(&b.0.abs())));
+    lags.sort_by(|a, b| b.evidence.total_cmp(&a.evidence).then(a.lag.abs().cmp(&b.lag.abs())));
     let p_value = |lag: isize| {
         let of_kind = |kind: usize| {
             let sides = [&x.innovations[kind], &y.innovations[kind]];
@@ -260,18 +264,17 @@ fn standing_lags(x: &Gridded, y: &Gridded, max_lag: isize) -> Vec<(isize, f64)> 
         };
         (2.0 * tried * of_kind(0).min(of_kind(1))).clamp(depmeter_stattests::SMALLEST_P, 1.0)
     };
-    let mut standing = vec![(lags[0].0, p_value(lags[0].0))];
+    let mut standing = vec![(lags[0].lag, p_value(lags[0].lag))];
+    let is_strong = |&place: &usize| lags[place].evidence >= OWN_SHARE * lags[0].evidence;
     let is_peak = |&place: &usize| {
-        lags[..place].iter().all(|stronger| stronger.0.abs_diff(lags[place].0) >= APART)
+        lags[..place].iter().all(|stronger| stronger.lag.abs_diff(lags[place].lag) >= APART)
     };
-    for place in (1..lags.len())
-        .take_while(|&place| lags[place].1 >= OWN_SHARE * lags[0].1)
-        .filter(is_peak)
-        .take(TESTED - 1)
-    {
-        standing.extend(
-            Some((lags[place].0, p_value(lags[place].0))).filter(|(_, p_value)| *p_value <= LEVEL),
-        );
+    for place in (1..lags.len()).take_while(is_strong).filter(is_peak).take(TESTED - 1) {
+        let lag = lags[place].lag;
+        let p_value = p_value(lag);
+        if p_value <= LEVEL {
+            standing.push((lag, p_value));
+        }
     }
     standing
 }

@@ -116,7 +116,9 @@ impl Sliding {
         let (mut ties, mut start) = (Vec::new(), 0);
         for run in self.sorted.chunk_by(|a, b| a == b).take_while(|_| self.repeats > 0) {
             let end = start + run.len() as u32;
-            ties.extend((run.len() > 1).then_some(start..end));
+            if run.len() > 1 {
+                ties.push(start..end);
+            }
             start = end;
         }
         if is_whole {

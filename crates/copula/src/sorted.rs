@@ -36,7 +36,9 @@ impl Sorted {
             let start = copy(&all[copied..tie.start as usize], keep, &mut order, len);
             copied = tie.end as usize;
             len = copy(&all[tie.start as usize..copied], keep, &mut order, start);
-            ties.extend((len - start > 1).then_some(start..len));
+            if len - start > 1 {
+                ties.push(start..len);
+            }
         }
         len = copy(&all[copied..], keep, &mut order, len);
         order.truncate(len as usize);

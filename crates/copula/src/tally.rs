@@ -42,7 +42,9 @@ pub(crate) fn rank<T: Ordinal>(values: &[T]) -> Option<(Vec<u32>, Vec<Range<u32>
     for code in sort(&keys).order {
         let end = start + counts[code as usize];
         doubled_ranks[code as usize] = start + end + 1;
-        ties.extend((end - start > 1).then_some(start..end));
+        if end - start > 1 {
+            ties.push(start..end);
+        }
         start = end;
     }
     codes.iter_mut().for_each(|code| *code = doubled_ranks[*code as usize]);

@@ -181,7 +181,9 @@ impl Levels {
             shortened(&known.cloned().unwrap_or_else(|| value.to_string()), LABEL_LENGTH)
         };
         let mut labels: Vec<String> = values.iter().map(label).collect();
-        labels.extend((others > 0).then(|| format!("({others} others)")));
+        if others > 0 {
+            labels.push(format!("({others} others)"));
+        }
         Self { values, labels }
     }
 

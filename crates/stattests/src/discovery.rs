@@ -29,7 +29,15 @@ pub struct FalseDiscovery {
 
 /// The result of [`FalseDiscovery::q_values`].
 #[derive(Clone, Debug)]
-pub struct QValues(Vec<(f64, f64)>);
+pub struct QValues {
+    descending: Vec<Corrected>,
+}
+
+#[derive(Clone, Debug)]
+struct Corrected {
+    p_value: f64,
+    q_value: f64,
+}
 
 impl FalseDiscovery {
     /// For at most this many tests in all. Parts that are to be merged must be given the same
@@ -51,11 +59,13 @@ impl FalseDiscovery {
     }
 
     fn compact(&mut self) {
-        self.entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        self.entries.dedup_by(|next, kept| {
-            let is_alike =
-                next.0.to_bits() >> self.merged_bits == kept.0.to_bits() >> self.merged_bits;
-            *kept = if is_alike { (next.0, kept.1 + next.1) } else { *kept };
+        self.entries.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
+        self.entries.dedup_by(|(next, more), (kept, count)| {
+            let is_alike = next.to_bits() >> self.merged_bits == kept.to_bits() >> self.merged_bits;
+            if is_alike {
+                *kept = *next;
+                *count += *more;
+            }
             is_alike
         });
         self.compacted = self.entries.len();
@@ -64,14 +74,14 @@ impl FalseDiscovery {
     /// The q-values, as if `unseen` further tests had given the p-value 1.
     pub fn q_values(mut self, unseen: u128) -> QValues {
         self.compact();
-        let mut at_most: u64 = self.entries.iter().map(|entry| entry.1).sum();
+        let mut at_most: u64 = self.entries.iter().map(|(_, count)| count).sum();
         let (tests, mut least) = (at_most as f64 + unseen as f64, 1.0_f64);
         let descending = self.entries.into_iter().rev().map(|(p_value, count)| {
             least = least.min(p_value * tests / at_most as f64);
             at_most -= count;
-            (p_value, least)
+            Corrected { p_value, q_value: least }
         });
-        QValues(descending.collect())
+        QValues { descending: descending.collect() }
     }
 }
 
@@ -87,9 +97,8 @@ impl Extend<f64> for FalseDiscovery {
 impl QValues {
     /// The q-value of one of the collected p-values.
     pub fn of(&self, p_value: f64) -> f64 {
-        self.0[..self.0.partition_point(|entry| entry.0 >= p_value)]
-            .last()
-            .map_or(1.0, |entry| entry.1)
+        let at_least = self.descending.partition_point(|entry| entry.p_value >= p_value);
+        self.descending[..at_least].last().map_or(1.0, |entry| entry.q_value)
     }
 }
 

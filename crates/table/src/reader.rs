@@ -173,7 +173,9 @@ impl Reader {
                 && names_an_identifier(&column.name)
                 && series.has_repeated_whole_numbers();
             if (are_codes || categorical.contains(&index)) && !series.is_categorical() {
-                column.notes.extend((!categorical.contains(&index)).then_some(Note::Codes));
+                if !categorical.contains(&index) {
+                    column.notes.push(Note::Codes);
+                }
                 *series = series.to_categories();
             }
         }

@@ -258,7 +258,9 @@ impl Scan<'_> {
             if was_dropped
                 || self.starts.iter().chain([&origin]).any(|start| self.bits(row, start) >= needed)
             {
-                found.extend((!was_dropped).then_some(row));
+                if !was_dropped {
+                    found.push(row);
+                }
                 done += 1;
                 self.starts.insert(0, self.running.clone());
                 self.starts.truncate(MAX_STARTS);

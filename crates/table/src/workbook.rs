@@ -37,7 +37,9 @@ pub(crate) fn read(reader: &Reader, stored: &Stored) -> Result<Table<'static>, E
     // Only the columns that the head uses count, so that a stray far cell costs nothing.
     let mut head = Vec::new();
     visit_rows(&mut workbook, &name, |row| {
-        head.extend((row.number as usize >= reader.skip).then_some(row));
+        if row.number as usize >= reader.skip {
+            head.push(row);
+        }
         Ok(head.len() <= SMALL_ROWS)
     })?;
     let is_small = head.len() <= SMALL_ROWS;

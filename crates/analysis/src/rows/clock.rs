@@ -64,16 +64,19 @@ pub(crate) fn usual(mut values: Vec<f64>) -> Option<f64> {
 
 /// How many rows share each tick, if the ticks are regular within each group.
 fn rows_a_tick(times: &[f64], codes: Option<&[u32]>) -> Option<f64> {
-    let mut rows: Vec<(u32, f64)> = times
-        .iter()
-        .enumerate()
-        .map(|(row, &time)| (codes.map_or(0, |codes| codes[row]), time))
-        .collect();
-    rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    struct Row {
+        group: u32,
+        time: f64,
+    }
+    let row =
+        |(row, &time): (usize, &f64)| Row { group: codes.map_or(0, |codes| codes[row]), time };
+    let mut rows: Vec<Row> = times.iter().enumerate().map(row).collect();
+    rows.sort_by(|a, b| a.group.cmp(&b.group).then(a.time.total_cmp(&b.time)));
     let (mut steps, mut counts, mut groups) = (Vec::new(), Vec::new(), 0);
-    for group in rows.chunk_by(|a, b| a.0 == b.0) {
-        counts.extend(group.chunk_by(|a, b| a.1 == b.1).map(|tick| tick.len() as f64));
-        steps.extend(group.windows(2).map(|pair| pair[1].1 - pair[0].1).filter(|&step| step > 0.0));
+    for group in rows.chunk_by(|a, b| a.group == b.group) {
+        counts.extend(group.chunk_by(|a, b| a.time == b.time).map(|tick| tick.len() as f64));
+        let apart = group.windows(2).map(|pair| pair[1].time - pair[0].time);
+        steps.extend(apart.filter(|&step| step > 0.0));
         groups += 1;
     }
     let has_ticks = counts.len() >= LEAST_TICKS.max(LEAST_TICKS_IN_GROUPS * groups);

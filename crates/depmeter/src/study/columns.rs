@@ -28,7 +28,9 @@ pub(super) fn usable(
             Err(error) => unreadable.push(Remark::Unreadable(error.clone())),
         }
     }
-    remarks.extend((!aside.is_empty()).then_some(Remark::SetAside(aside)));
+    if !aside.is_empty() {
+        remarks.push(Remark::SetAside(aside));
+    }
     remarks.extend(unreadable);
     Ok(usable)
 }

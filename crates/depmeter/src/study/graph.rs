@@ -45,9 +45,9 @@ impl Study<'_> {
         findings
             .remarks
             .extend(found.links.is_empty().then_some(Remark::NoDiscovery(options.level)));
-        findings
-            .remarks
-            .extend((found.not_exhausted > 0).then_some(Remark::NotExhausted(found.not_exhausted)));
+        if found.not_exhausted > 0 {
+            findings.remarks.push(Remark::NotExhausted(found.not_exhausted));
+        }
         findings.standings = links().map(|link| link.standing).collect();
         findings.add_columns("x", links().map(|link| self.places[link.x]));
         findings.add_columns("y", links().map(|link| self.places[link.y]));

@@ -150,7 +150,9 @@ fn add_squares(target: &mut [f64], factor: f64, source: &[f64]) {
 fn pooled_sizes(column: Ordered<'_>) -> Vec<f64> {
     let mut sizes: Vec<f64> = column.ties.iter().map(|tie| tie.len() as f64).collect();
     let lone = column.order.len() as f64 - sizes.iter().sum::<f64>();
-    sizes.extend((lone > 0.0).then_some(lone));
+    if lone > 0.0 {
+        sizes.push(lone);
+    }
     sizes
 }
 

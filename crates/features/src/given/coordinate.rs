@@ -100,8 +100,8 @@ impl Coordinate {
         };
         let (least, median) = (least / size, median / size);
         let raw = mapped(&|value| value - median);
-        let mut best = (miss(&raw) - PREFERENCE, None);
-        if best.0 <= 0.0 {
+        let (mut least_miss, mut best) = (miss(&raw) - PREFERENCE, None);
+        if least_miss <= 0.0 {
             return Self { values: raw, raw: None };
         }
         let quartiles = at(0.75) / size - at(0.25) / size;
@@ -113,11 +113,11 @@ impl Coordinate {
             &|value| (value - origin).ln(),
         ];
         for values in maps.map(mapped) {
-            if miss(&values) < best.0 {
-                best = (miss(&values), Some(values));
+            if miss(&values) < least_miss {
+                (least_miss, best) = (miss(&values), Some(values));
             }
         }
-        match best.1 {
+        match best {
             Some(values) => Self { values, raw: Some(raw) },
             None => Self { values: raw, raw: None },
         }

@@ -95,7 +95,9 @@ impl<'d> Design<'d> {
                 raw_squares[term] +=
                     depmeter_simd::vectorize!(simd => depmeter_simd::dot(simd, values, values));
             }
-            kept.extend((count * design.rows() <= KEPT_VALUES).then_some(block));
+            if count * design.rows() <= KEPT_VALUES {
+                kept.push(block);
+            }
         }
         for (term, sums) in sums.chunks_exact_mut(cells).enumerate() {
             let between: f64 =

@@ -222,7 +222,9 @@ fn about_graph(answers: &Answers, graph: &Findings) -> Vec<String> {
 fn about_selection(target: &str, steps: &Findings) -> Vec<String> {
     let (target, count) = (name(target), steps.rows());
     let mut picks: Vec<String> = (0..count.min(4)).map(|row| end(steps, "column", row)).collect();
-    picks.extend((count > 4).then(|| format!("{} more", count - 4)));
+    if count > 4 {
+        picks.push(format!("{} more", count - 4));
+    }
     let mut sentences = vec![match count {
         0 => format!("No column tells anything sure about {target}."),
         _ => format!(

@@ -182,18 +182,18 @@ fn best_scale(fit: &Fit<'_>, side: &Tested) -> usize {
     if side.scales.len() == 1 {
         return 0;
     }
-    let mut best = (f64::INFINITY, 0);
+    let (mut least_miss, mut best) = (f64::INFINITY, 0);
     for (index, values) in fitted(fit, &side.scales).iter().enumerate() {
         let fitted = ranking(values);
         let ranks = fitted.doubled_ranks().iter().zip(side.ranking.doubled_ranks());
         let miss: f64 = ranks.map(|(&fitted, &own)| f64::from(fitted.abs_diff(own)).powi(2)).sum();
         // In a near draw the values win, since their map is exactly smooth.
         let miss = if index == 0 { 1.03 * miss } else { miss };
-        if miss < best.0 {
-            best = (miss, index);
+        if miss < least_miss {
+            (least_miss, best) = (miss, index);
         }
     }
-    best.1
+    best
 }
 
 /// Adds steps where the residuals jump along one of some orders. Returns whether it added any.
@@ -234,7 +234,7 @@ fn likeliest_step(residuals: &[Vector], order: &Ranking) -> Option<Vector> {
         sums
     };
     let sums: Vec<Vector> = residuals.iter().map(cumulative).collect();
-    let mut best = (0.75 * CUT_THRESHOLD, 0);
+    let (mut most_gain, mut best_cut) = (0.75 * CUT_THRESHOLD, 0);
     for width in [rows / 100, rows / 20].map(|width| width.max(2)) {
         for cut in order.groups().skip(1).map(|value| value.start) {
             let (from, to) = (cut.saturating_sub(width), rows.min(cut + width));
@@ -243,13 +243,13 @@ fn likeliest_step(residuals: &[Vector], order: &Ranking) -> Option<Vector> {
                 ((sums[to] - sums[cut]) * before - (sums[cut] - sums[from]) * after).powi(2)
             };
             let gain = sums.iter().map(jump).sum::<f64>() / (before * after * (before + after));
-            if gain > best.0 {
-                best = (gain, cut);
+            if gain > most_gain {
+                (most_gain, best_cut) = (gain, cut);
             }
         }
     }
-    let least_rank = 2 * best.1 as u32 + 1;
-    (best.1 > 0)
+    let least_rank = 2 * best_cut as u32 + 1;
+    (best_cut > 0)
         .then(|| order.doubled_ranks().iter().map(|&rank| f64::from(rank > least_rank)).collect())
 }
 
