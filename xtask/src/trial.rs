@@ -26,6 +26,8 @@ pub(crate) fn evidence(name: &str, sample: &Sample<'_>, seed: u64) -> Result<f64
         "ace" => {
             Ace::default().seed(seed).fit(&sample.select(&[0])?, &sample.select(&[1])?)?.r_squared
         }
+        // The paper's II scores tied data, as on a cube's faces. Ours does so only with a stated jitter.
+        "ii" => score("ii:jitter=1e-6", sample, seed)?.abs(),
         _ => score(name, sample, seed)?.abs(),
     })
 }

@@ -30,6 +30,14 @@ fn power_study() {
 }
 
 #[test]
+fn every_measure_of_the_study_scores_every_pattern() {
+    let output = run(tempfile::tempdir().unwrap().path(), "power-study --reps 1 --dims 3");
+    for last in ["| mic | mwp | xi |", "| uds | mac | cmi |"] {
+        assert!(output.contains(last), "{output}");
+    }
+}
+
+#[test]
 fn gallery() {
     snapshot("gallery", "gallery --reps 1");
 }

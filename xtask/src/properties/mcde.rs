@@ -128,9 +128,7 @@ impl Probe {
     ) -> Result<Vec<f64>> {
         let cut = |value: f64| levels.map_or(value, |levels| (value * levels).floor() / levels);
         let draw = |seed| Ok(pattern.sample(rows, 3, noise, seed)?.mapv_into(cut));
-        // The poster's II scores tied data, which ours does only with a jitter that is asked for.
-        let name = if self.name == "ii" && levels.is_some() { "ii:jitter=1e-6" } else { self.name };
-        Ok(evidences(&[(name, self.samples)], self.seed, pattern.name(), draw)?.remove(0))
+        Ok(evidences(&[(self.name, self.samples)], self.seed, pattern.name(), draw)?.remove(0))
     }
 
     /// The share of samples past the threshold, against the number of levels.
