@@ -74,11 +74,12 @@ fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Ev
     let mut scores = Vec::new();
     let mut events = Vec::new();
     for row in rows {
-        let estimate = monitor.push(row)?.pop();
-        events.extend(estimate.as_ref().and_then(|estimate| Some((estimate.row, estimate.event?))));
-        scores.extend(
-            estimate.map(|estimate| estimate.score).transpose()?.or(scores.last().copied()),
-        );
+        let mut latest = scores.last().copied();
+        for estimate in monitor.push(row)? {
+            events.extend(estimate.event.map(|event| (estimate.row, event)));
+            latest = Some(estimate.score?);
+        }
+        scores.extend(latest);
     }
     Ok((scores, events))
 }
@@ -86,17 +87,13 @@ fn follow(watch: Watch, measure: Mwp, rows: &[[f64; 3]]) -> Result<(Vec<f64>, Ev
 impl Tracking {
     pub(crate) fn run(self, output: &Output, seed: u64) -> Result<()> {
         let length = self.rows as usize;
-        let rows = sensors(
-            length,
-            0.0,
-            false,
-            |row, _| 0.9 * (1.0 - 1.2 * row as f64 / length as f64).max(0.0).powi(2),
-            seed,
-        );
-        let scores = |step: usize, measure: Mwp| {
-            Ok::<_, anyhow::Error>(
-                follow(Watch::new(WINDOW).step(Some(step)).false_alarms(0.0), measure, &rows)?.0,
-            )
+        let fading =
+            |row: usize, _| 0.9 * (1.0 - 1.2 * row as f64 / length as f64).max(0.0).powi(2);
+        let rows = sensors(length, 0.0, false, fading, seed);
+        let scores = |step: usize, measure: Mwp| -> Result<Vec<f64>> {
+            let watch = Watch::new(WINDOW).step(Some(step)).false_alarms(0.0);
+            let (scores, _) = follow(watch, measure, &rows)?;
+            Ok(scores)
         };
         let curve = |scores: &[f64]| {
             (WINDOW..)
@@ -112,15 +109,9 @@ impl Tracking {
             .into_iter()
             .flat_map(|step| [5, 50, 500].map(|iterations| (step, iterations)))
         {
-            let (start, runs) = (Instant::now(), 5);
-            let runs: Vec<Vec<f64>> = (0..runs)
-                .map(|run| {
-                    scores(
-                        step,
-                        Mwp::default().iterations(iterations).seed(seed_of(seed, "slices", run)),
-                    )
-                })
-                .collect::<Result<_>>()?;
+            let (start, measure) = (Instant::now(), Mwp::default().iterations(iterations));
+            let run = |run| scores(step, measure.seed(seed_of(seed, "slices", run)));
+            let runs: Vec<Vec<f64>> = (0..5).map(run).collect::<Result<_>>()?;
             let cost = if self.no_timing {
                 String::new()
             } else {
@@ -135,18 +126,9 @@ impl Tracking {
             }
         }
         output.csv("tracking", &table)?;
-        output.figure(
-            "tracking",
-            &chart::grid(
-                &[Panel::new(
-                    "A fading link, every Δ rows with M iterations",
-                    ("row", false),
-                    ("MWP", false),
-                    curves,
-                )],
-                1,
-            ),
-        )?;
+        let title = "A fading link, every Δ rows with M iterations";
+        let panel = Panel::new(title, ("row", false), ("MWP", false), curves);
+        output.figure("tracking", &chart::grid(&[panel], 1))?;
         let about = format!(
             "Three sensors whose link fades over {length} rows, in a window of {WINDOW}. The \
              error is to MWP with {REFERENCE} iterations at every row."

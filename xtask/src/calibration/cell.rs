@@ -128,11 +128,9 @@ impl Cell<'_> {
                 };
                 rates.samples += 1;
                 rates.by_formula += usize::from(!matches!(null, Null::Permutations(_)));
-                rates
-                    .rejected
-                    .iter_mut()
-                    .zip(LEVELS)
-                    .for_each(|(count, level)| *count += usize::from(p_value <= level.0));
+                for (count, (level, _)) in rates.rejected.iter_mut().zip(LEVELS) {
+                    *count += usize::from(p_value <= level);
+                }
             }
             drawn += batch;
             if rates.samples == 0 && drawn * self.rows > 4000 {
