@@ -226,3 +226,19 @@ fn the_far_side_of_a_curve_is_no_fault() {
     let estimates = follow(Watch::new(200), "mwp:iterations=1", &rows);
     assert!(estimates.iter().all(|one| one.event.is_none()));
 }
+
+#[test]
+fn a_column_is_not_judged_by_a_weak_link_while_its_strong_one_is_excused() {
+    // As humidity does, the second sensor follows a drifting temperature, and a gas only loosely.
+    let mut random = Random::new(1, "weather", 0);
+    let watch =
+        Watch::new(500).start(depmeter::Mwp::default().iterations(1), vec![String::new(); 4]);
+    let mut monitor = watch.unwrap();
+    for row in 0..5000 {
+        let [day, wind, gas, odd, noise] = [(); 5].map(|()| random.normal());
+        let warmth = f64::from(row) / 50.0 + if (3000..3100).contains(&row) { odd } else { day };
+        let blown = if row < 3000 { 0.5 * wind } else { -0.5 * wind };
+        let estimates = monitor.push(&[warmth, day + 0.5 * wind, gas + blown, gas + 0.3 * noise]);
+        assert!(estimates.unwrap().iter().all(|one| one.event.is_none()), "row {row}");
+    }
+}

@@ -27,6 +27,9 @@ const BENT: f64 = 0.4;
 /// Bent links stay flat for as long as the column lingers, so only one block in so many is news.
 const BLOCKS_A_LOOK: usize = 8;
 
+/// They count as bent for so many blocks after they were last lost. One odd day must not blind it for good.
+const BENT_BLOCKS: usize = 40;
+
 /// One column's values in one block.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stretch {
@@ -68,9 +71,9 @@ pub(super) struct Course {
     pub(super) rough_blocks: usize,
     /// It may be astray for twice as many blocks as were learnt. A sensor that has drifted off stays longer.
     patience: usize,
-    /// What its links have lost since it left the known range, and whether that was ever much.
+    /// What its links have lost of late, and the blocks for which they still count as bent.
     loss: f64,
-    is_bent: bool,
+    bent_blocks: usize,
 }
 
 impl Course {
@@ -94,7 +97,7 @@ impl Course {
             rough_blocks: 0,
             patience: 2 * stretches.len(),
             loss: 0.0,
-            is_bent: false,
+            bent_blocks: 0,
         })
     }
 
@@ -112,8 +115,11 @@ impl Course {
         }
         let is_outside = self.known.as_ref().is_some_and(|known| !known.contains(&mean));
         self.astray_blocks = counted(self.astray_blocks, is_outside);
-        self.loss = if is_outside { (self.loss + LOST - share).max(0.0) } else { 0.0 };
-        self.is_bent |= self.loss > BENT;
+        let is_watched = is_outside || self.bent_blocks > 0;
+        self.loss =
+            if is_watched { (self.loss + LOST - share).clamp(0.0, 2.0 * BENT) } else { 0.0 };
+        self.bent_blocks =
+            if self.loss > BENT { BENT_BLOCKS } else { self.bent_blocks.saturating_sub(1) };
     }
 
     /// Whether it has jumped, and its links have not been sound since.
@@ -124,6 +130,6 @@ impl Course {
     /// Whether its links may be lost in the block with this number, and nothing be wrong.
     pub(super) fn excuses(&self, block: usize) -> bool {
         let is_astray = (1..=self.patience).contains(&self.astray_blocks);
-        is_astray || self.is_bent && !block.is_multiple_of(BLOCKS_A_LOOK)
+        is_astray || self.bent_blocks > 0 && !block.is_multiple_of(BLOCKS_A_LOOK)
     }
 }

@@ -40,6 +40,9 @@ const RUNS_A_WINDOW: usize = 4;
 /// Roughness is no chance once it has lasted so many blocks.
 const ROUGH_BLOCKS: usize = 5;
 
+/// A column is judged only while the links that are not excused hold this share of its information.
+const LEAST_INFORMATION: f64 = 0.4;
+
 /// Below this level, links have turned round.
 const REVERSED: f64 = -0.35;
 
@@ -194,13 +197,7 @@ impl Alarms {
         for (sensor, features) in self.sensors.iter_mut().zip(&features) {
             sensor.follow(features.stretch, &readings);
         }
-        for (reading, pair) in readings.iter_mut().zip(pairs(features.len())) {
-            let [a, b] = pair.map(|column| &self.sensors[column]);
-            let is_excused = a.excuses(self.blocks) || b.excuses(self.blocks);
-            if is_excused && !a.has_jumped() && !b.has_jumped() {
-                *reading = f32::NAN;
-            }
-        }
+        self.excuse(&mut readings);
         let mut returned = Vec::new();
         for (column, sensor) in self.sensors.iter_mut().enumerate() {
             returned.extend(sensor.take(&readings, normal, &start).map(|since| (column, since)));
@@ -212,6 +209,33 @@ impl Alarms {
         }
         (0..self.sensors.len()).for_each(|column| self.check_roughness(column));
         self.check_links();
+    }
+
+    /// Drops the readings of slow columns that may be off their known course, and of the columns
+    /// that lean on them. Those would be judged by their weakest links alone.
+    fn excuse(&self, readings: &mut Readings) {
+        let mut is_excused: Vec<bool> =
+            self.sensors.iter().map(|sensor| sensor.excuses(self.blocks)).collect();
+        if !is_excused.contains(&true) {
+            return;
+        }
+        let all = readings.clone();
+        self.drop_readings(readings, &is_excused);
+        for (is_excused, sensor) in is_excused.iter_mut().zip(&self.sensors) {
+            *is_excused |=
+                sensor.information(readings) < LEAST_INFORMATION * sensor.information(&all);
+        }
+        self.drop_readings(readings, &is_excused);
+    }
+
+    /// A column that has jumped keeps all of its readings.
+    fn drop_readings(&self, readings: &mut Readings, is_excused: &[bool]) {
+        for (reading, [a, b]) in readings.iter_mut().zip(pairs(self.sensors.len())) {
+            let has_jumped = self.sensors[a].has_jumped() || self.sensors[b].has_jumped();
+            if (is_excused[a] || is_excused[b]) && !has_jumped {
+                *reading = f32::NAN;
+            }
+        }
     }
 
     /// The gauges of the sound columns.

@@ -50,6 +50,12 @@ impl Sensor {
         course.push(stretch, share);
     }
 
+    /// The share of its links' weight that has a reading.
+    pub(super) fn information(&self, readings: &Readings) -> f64 {
+        let level = self.gauge.as_ref().and_then(|gauge| gauge.level(readings));
+        level.map_or(0.0, |level| level.certainty.powi(2))
+    }
+
     pub(super) fn has_jumped(&self) -> bool {
         self.course.as_ref().is_some_and(Course::has_jumped)
     }
