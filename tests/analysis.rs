@@ -273,3 +273,20 @@ fn a_fluke_among_many_pairs_does_not_lead_the_significant_ones() {
     // Of 11,175 unrelated pairs, about 56 have a p-value below this.
     assert!(pairs.iter().all(|pair| pair.p_value < Some(0.005)));
 }
+
+#[test]
+fn very_many_discoveries_are_those_of_the_full_list() {
+    let mut random = Random::new(1, "many discoveries", 0);
+    let common: Vec<f64> = (0..40).map(|_| random.normal()).collect();
+    let mut column = |_| {
+        let values: Vec<f64> = common.iter().map(|common| common + random.normal()).collect();
+        Series::floats("x", values).unwrap()
+    };
+    let frame = Frame::new((0..300).map(&mut column).collect::<Vec<_>>()).unwrap();
+    let run =
+        |fdr| Pairs::default().fdr(fdr).run(&depmeter::compare::Spearman, &frame).unwrap().pairs;
+    let mut expected = run(None);
+    expected.retain(|pair| pair.q_value <= Some(0.05));
+    assert!((20_000..44_000).contains(&expected.len()), "{}", expected.len());
+    assert!(run(Some(0.05)) == expected);
+}

@@ -16,6 +16,9 @@ const RANKING_RISK: f64 = 0.001;
 /// With fewer pairs, all are scored. That takes seconds, and keeps the q-values exact.
 const MANY_PAIRS: u64 = 100_000;
 
+/// Candidates for discovery are held in batches of about so many. One list would be copied whole as it grew.
+const BATCH: usize = 1 << 14;
+
 /// The p-value of a quick look is taken to be within this factor of the true one.
 const GLANCE_ERROR: f64 = 1.1;
 
@@ -25,6 +28,8 @@ const GLANCE_ERROR: f64 = 1.1;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Screen {
     kept: Vec<Pair>,
+    /// More that are kept, and only wait for their q-values.
+    batches: Vec<Vec<Pair>>,
     p_values: FalseDiscovery,
     scored: u64,
     tested: u64,
@@ -73,6 +78,7 @@ impl Screen {
     pub(crate) fn new(total: u64, top: Option<usize>, fdr: Option<f64>) -> Self {
         Self {
             kept: Vec::new(),
+            batches: Vec::new(),
             p_values: FalseDiscovery::new(total),
             scored: 0,
             tested: 0,
@@ -189,12 +195,15 @@ impl Screen {
         self.tested += other.tested;
         self.floored += other.floored;
         self.kept.extend(other.kept);
+        self.batches.extend(other.batches);
         self.prune()
     }
 
     /// Renames the columns, from their places in a block to their places in the table.
     pub fn renumber(&mut self, places: impl Fn(usize) -> usize) {
-        self.kept.iter_mut().for_each(|pair| (pair.x, pair.y) = (places(pair.x), places(pair.y)));
+        for pair in self.kept.iter_mut().chain(self.batches.iter_mut().flatten()) {
+            (pair.x, pair.y) = (places(pair.x), places(pair.y));
+        }
     }
 
     fn prune(&mut self) -> Result<(), Error> {
@@ -209,12 +218,16 @@ impl Screen {
                 self.drop_dominated(top);
                 self.pruned = self.kept.len();
             }
+            (None, Some(_)) if self.kept.len() > BATCH => {
+                self.batches.push(self.kept.drain(..).collect());
+            }
             _ => {}
         }
+        let batched: usize = self.batches.iter().map(Vec::len).sum();
         Error::check_limit(
             "pairs to keep",
             if self.fdr.is_some() { MAX_KEPT } else { 2 * MAX_KEPT },
-            self.kept.len() as u64,
+            (self.kept.len() + batched) as u64,
             KEEP_FEWER,
         )
     }
@@ -251,11 +264,18 @@ impl Screen {
                 "there are more discoveries than a result can hold; keep only the top ones",
             ));
         }
-        for pair in &mut self.kept {
+        let correct = |pair: &mut Pair| {
             let q_value = pair.counted().map(|p_value| q_values.of(p_value));
             pair.q_value = q_value.zip(pair.p_value).map(|(q_value, p_value)| q_value.max(p_value));
+            self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr))
+        };
+        self.kept.retain_mut(correct);
+        for batch in &mut self.batches {
+            batch.retain_mut(correct);
+            batch.shrink_to_fit();
         }
-        self.kept.retain(|pair| self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr)));
+        self.kept.reserve_exact(self.batches.iter().map(Vec::len).sum());
+        self.batches.into_iter().for_each(|batch| self.kept.extend(batch));
         self.kept.sort_unstable_by(Pair::rank);
         self.kept.truncate(self.top.unwrap_or(usize::MAX));
         Ok(Screened {
