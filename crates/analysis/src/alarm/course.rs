@@ -19,10 +19,13 @@ const ROUGHER: f64 = 3.0;
 const SOUND: f64 = 0.8;
 const SOUND_BLOCKS: usize = 3;
 
-/// Links are bent once their shares, outside the known range, have fallen short of the first number by
-/// the second in all.
+/// Links are bent once their shares have fallen short of the first number by the second in all. That is
+/// counted outside the known range, and anywhere while they are bent.
 const LOST: f64 = 0.5;
 const BENT: f64 = 0.4;
+
+/// The loss stops here, so that one sound block clears it however long the links were lost.
+const MAX_LOSS: f64 = 2.0 * BENT;
 
 /// Bent links stay flat for as long as the column lingers, so only one block in so many is news.
 const BLOCKS_A_LOOK: usize = 8;
@@ -116,8 +119,7 @@ impl Course {
         let is_outside = self.known.as_ref().is_some_and(|known| !known.contains(&mean));
         self.astray_blocks = counted(self.astray_blocks, is_outside);
         let is_watched = is_outside || self.bent_blocks > 0;
-        self.loss =
-            if is_watched { (self.loss + LOST - share).clamp(0.0, 2.0 * BENT) } else { 0.0 };
+        self.loss = if is_watched { (self.loss + LOST - share).clamp(0.0, MAX_LOSS) } else { 0.0 };
         self.bent_blocks =
             if self.loss > BENT { BENT_BLOCKS } else { self.bent_blocks.saturating_sub(1) };
     }

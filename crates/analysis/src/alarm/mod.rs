@@ -277,10 +277,10 @@ impl Alarms {
             return;
         };
         let (Some(sum), Some(normal)) = (&gauge.falling, &self.normal) else { return };
-        let level = gauge.mean(self.recent.iter().take(course.rough_blocks));
-        if let Some(level) = level.filter(|&level| level < sum.line)
-            && course.rough_blocks >= ROUGH_BLOCKS
+        if course.rough_blocks >= ROUGH_BLOCKS
             && sum.blocks > 0
+            && let Some(level) = gauge.mean(self.recent.iter().take(course.rough_blocks))
+            && level < sum.line
         {
             let links = Some(ChangedLinks::new(gauge, level, normal));
             let fault = Fault { named: Some(column), change: Change::Weaker, links };
