@@ -6,7 +6,7 @@ use depmeter::{
     AdaptiveRdc, Column, Findings, Measure, PairsOptions, Remark, Scope, Series, Study,
 };
 use depmeter_measure::Random;
-use depmeter_patterns::series::{CLUSTER_ROWS, PROCESSES, SLOW};
+use depmeter_patterns::series::{CLUSTER_ROWS, PROCESSES, Process, SLOW};
 use rayon::prelude::*;
 
 use crate::rates::assert_rare;
@@ -32,6 +32,21 @@ fn p_value(columns: &[(&str, Vec<f64>)]) -> f64 {
 fn noise(rows: usize, seed: u64) -> Vec<f64> {
     let mut random = Random::new(seed, "noise", 0);
     (0..rows).map(|_| random.normal()).collect()
+}
+
+fn process(name: &str) -> &'static Process {
+    PROCESSES.iter().find(|process| process.name == name).unwrap()
+}
+
+fn hours(rows: usize) -> Vec<f64> {
+    (0..rows).map(|row| (row % 24) as f64).collect()
+}
+
+/// The first two columns, given the third.
+fn given([x, y, z]: [Vec<f64>; 3]) -> f64 {
+    let scope = Scope { columns: vec![0, 1], given: vec![2], ..Scope::default() };
+    let study = study(&[("x", x), ("y", y), ("z", z)], &scope);
+    study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
 }
 
 fn counter(rows: usize, step: usize) -> Vec<f64> {
@@ -62,10 +77,15 @@ fn unrelated_series_are_seldom_significant() {
 }
 
 #[test]
-fn series_that_look_like_a_sorted_file_hold_the_level_in_the_tail() {
-    for (name, rows) in [("walk plus noise", 200), ("walk plus noise", 1000), ("two regimes", 200)]
-    {
-        let process = PROCESSES.iter().find(|process| process.name == name).unwrap();
+fn awkward_series_hold_the_level_in_the_tail() {
+    for (name, rows) in [
+        ("walk plus noise", 200),
+        ("walk plus noise", 1000),
+        ("two regimes", 200),
+        ("mostly zeros", 1000),
+        ("daily cycle", 1000),
+    ] {
+        let process = process(name);
         let test = |run: u64| {
             p_value(&[
                 ("x", process.sample(rows, 2 * run)),
@@ -73,7 +93,7 @@ fn series_that_look_like_a_sorted_file_hold_the_level_in_the_tail() {
             ])
         };
         let rejected = (0..1000).into_par_iter().map(test).filter(|&p_value| p_value <= 0.001);
-        // One is expected, and more than six have a chance of 1e-4. Taken as sorted, 15 to 70 are.
+        // One is expected, and more than six have a chance of 1e-4.
         assert!(rejected.count() <= 6, "{name}");
     }
 }
@@ -88,12 +108,6 @@ fn held_values_of_slow_sensors_are_no_copies() {
 
 #[test]
 fn given_series_leave_no_link_between_unrelated_ones() {
-    let given = |columns: [Vec<f64>; 3]| {
-        let [x, y, z] = columns;
-        let scope = Scope { columns: vec![0, 1], given: vec![2], ..Scope::default() };
-        let study = study(&[("x", x), ("y", y), ("z", z)], &scope);
-        study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
-    };
     let trends = |run: u64| given([0, 1, 2].map(|side| PROCESSES[5].sample(200, 3 * run + side)));
     assert_rare(&(0..500).into_par_iter().map(trends).collect::<Vec<_>>(), 0.05, 0.06, "trends");
     let squares = |run: u64| {
@@ -124,6 +138,85 @@ fn copies_of_rows_add_no_evidence() {
         p_value(&[("x", noise(100, 2 * run).repeat(4)), ("y", noise(100, 2 * run + 1).repeat(4))])
     };
     assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "copies");
+}
+
+#[test]
+fn copies_of_a_series_are_a_series() {
+    let twice = |seed: u64| process("walk").sample(150, seed).repeat(2);
+    let test = |run: u64| p_value(&[("x", twice(2 * run)), ("y", twice(2 * run + 1))]);
+    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "twice");
+    let y = twice(0).iter().zip(twice(1)).map(|(x, own)| x + own).collect();
+    assert!(p_value(&[("x", twice(0)), ("y", y)]) < 1e-4);
+}
+
+#[test]
+fn rows_that_agree_while_sensors_rest_are_no_copies() {
+    // Half the time both flicker between a few values, and otherwise they wander.
+    let sensor = |seed: u64| {
+        let resting = noise(300, seed).into_iter().map(f64::round);
+        resting.chain(process("walk").sample(300, seed)).collect()
+    };
+    let study = study(&[("x", sensor(1)), ("y", sensor(2))], &Scope::default());
+    let [Remark::Rows(seen)] = study.remarks() else { panic!("no remark on the rows") };
+    assert!(seen.contains("ordered") && !seen.contains("cop"), "{seen}");
+}
+
+#[test]
+fn a_daily_cycle_follows_the_hour_and_other_series_do_not() {
+    let daily = process("daily cycle").sample(1000, 1);
+    let sines = hours(1000).iter().map(|hour| (1e6 * (hour * 0.2618).sin()).round()).collect();
+    for calendar in [hours(1000), sines] {
+        let found = pair(&[("x", calendar), ("y", daily.clone())], false);
+        assert!(found.number("p_value", 0) < Some(1e-6) && found.number("low", 0) > Some(0.3));
+    }
+    assert!(given([hours(1000), daily, SLOW.sample(1000, 2)]) < 1e-6);
+    for name in ["walk with drift", "walk plus noise", "mostly zeros", "changing volatility"] {
+        let test = |run: u64| p_value(&[("x", hours(200)), ("y", process(name).sample(200, run))]);
+        assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, name);
+    }
+    let through = |run: u64| {
+        let z = process("daily cycle").sample(500, 2 * run);
+        let y = z.iter().zip(SLOW.sample(500, 2 * run + 1)).map(|(z, own)| z.abs() + own).collect();
+        given([hours(500), y, z])
+    };
+    assert_rare(&(0..500).into_par_iter().map(through).collect::<Vec<_>>(), 0.05, 0.06, "through");
+}
+
+#[test]
+fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
+    let test = |run: u64, drops_rows: bool| {
+        // Both peak at the same hour, and a stretch of a few hours is lost every day or two.
+        let daily = |seed: u64| {
+            let of_hour = noise(24, run + 5000);
+            let own = SLOW.sample(1000, seed);
+            Vec::from_iter(own.iter().enumerate().map(|(row, own)| own + of_hour[row % 24]))
+        };
+        let mut columns = vec![("x", daily(2 * run)), ("y", daily(2 * run + 1))];
+        let is_lost: Vec<bool> = noise(200, run).iter().flat_map(|&draw| [draw > 1.1; 5]).collect();
+        if drops_rows {
+            columns.push(("step", counter(1000, 1)));
+            for (_, values) in &mut columns {
+                let mut is_lost = is_lost.iter();
+                values.retain(|_| is_lost.next() == Some(&false));
+            }
+        } else {
+            let lost = columns[0].1.iter_mut().zip(is_lost).filter(|(_, is_lost)| *is_lost);
+            lost.for_each(|(value, _)| *value = f64::NAN);
+        }
+        p_value(&columns)
+    };
+    for drops_rows in [false, true] {
+        let p_values: Vec<f64> =
+            (0..500).into_par_iter().map(|run| test(run, drops_rows)).collect();
+        assert_rare(&p_values, 0.05, 0.06, "gaps");
+    }
+}
+
+#[test]
+fn a_shared_cycle_does_not_hide_a_strong_link() {
+    let x = process("daily cycle").sample(5000, 1);
+    let y = x.iter().zip(process("daily cycle").sample(5000, 2)).map(|(x, own)| x + own).collect();
+    assert!(p_value(&[("x", x), ("y", y)]) < 1e-10);
 }
 
 #[test]
@@ -190,6 +283,39 @@ fn a_lag_is_counted_by_the_clock() {
         (1, Some("x"), Some(7.0))
     );
     assert!(found.number("q_value", 0) < Some(1e-6));
+}
+
+#[test]
+fn the_features_of_a_column_of_mostly_zeros_are_orthonormal() {
+    for zeros in [500, 800, 950, 990] {
+        let values: Vec<f64> = (0..1000).map(|row| f64::from(row - zeros).max(0.0)).collect();
+        let features = Features::of_column(&Column::floats("x", values).unwrap(), LANES);
+        assert!(features.count >= 2);
+        let count = features.count;
+        for (a, b) in (0..count * count).map(|cell| (cell / count, cell % count)) {
+            let sum: f64 = features.rows.iter().map(|row| f64::from(row[a] * row[b])).sum();
+            // Single floats, with weights up to 30, leave about a thousandth.
+            assert!((sum / 1000.0 - f64::from(a == b)).abs() < 0.01, "{zeros} zeros: {a}, {b}");
+        }
+    }
+}
+
+#[test]
+fn the_features_span_the_polynomials_of_their_degree() {
+    let features = Features::of_column(&Column::floats("x", counter(500, 1)).unwrap(), LANES);
+    let place = |row: usize| (2 * row + 1) as f64 / 500.0 - 1.0;
+    for degree in 1..=LANES {
+        let power = |row| (place(row) * (1.225 - 0.225 * place(row).powi(2))).powi(degree as i32);
+        let mean = (0..500).map(power).sum::<f64>() / 500.0;
+        let mut left: f64 = (0..500).map(|row| (power(row) - mean).powi(2)).sum();
+        for lane in 0..degree {
+            let sum: f64 =
+                (0..500).map(|row| power(row) * f64::from(features.rows[row][lane])).sum();
+            left -= sum * sum / 500.0;
+        }
+        // Without its last feature, the eighth power would leave 0.015.
+        assert!(left.abs() < 1e-3, "degree {degree}: {left}");
+    }
 }
 
 #[test]

@@ -40,7 +40,7 @@ const fn process(name: &'static str, draw: fn(&mut Draws, usize) -> Vec<f64>) ->
 pub const SLOW: Process = process("AR(1), 0.95", |draws, rows| autoregressive(draws, rows, 0.95));
 
 /// All kinds.
-pub const PROCESSES: [Process; 11] = [
+pub const PROCESSES: [Process; 14] = [
     process("AR(1), 0.5", |draws, rows| autoregressive(draws, rows, 0.5)),
     SLOW,
     process("AR(1), 0.99", |draws, rows| autoregressive(draws, rows, 0.99)),
@@ -77,6 +77,22 @@ pub const PROCESSES: [Process; 11] = [
     process("clusters", |draws, rows| {
         let levels = autoregressive(draws, rows.div_ceil(CLUSTER_ROWS), 0.0);
         (0..rows).map(|row| levels[row / CLUSTER_ROWS] + 0.5 * draws.normal()).collect()
+    }),
+    process("mostly zeros", |draws, rows| {
+        let levels = autoregressive(draws, rows, 0.98);
+        levels.iter().map(|level| (level - 0.5).max(0.0) * (2.0 + draws.uniform())).collect()
+    }),
+    process("rounded and slow", |draws, rows| {
+        autoregressive(draws, rows, 0.99).iter().map(|level| (3.0 * level).round()).collect()
+    }),
+    process("daily cycle", |draws, rows| {
+        let start = (24.0 * draws.uniform()).floor();
+        let of_hour = |row: usize| {
+            let angle = std::f64::consts::TAU * (start + row as f64) / 24.0;
+            angle.sin() + 0.7 * (2.0 * angle).cos()
+        };
+        let levels = autoregressive(draws, rows, 0.9);
+        levels.iter().enumerate().map(|(row, level)| level + of_hour(row)).collect()
     }),
 ];
 

@@ -160,7 +160,7 @@ impl<'a> Sample<'a> {
     /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn structured(self, structure: Structure) -> Result<Self, Error> {
-        match structure.codes() {
+        match structure.codes().or(structure.ticks()) {
             Some(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
                 column: "groups".to_owned(),
                 expected: self.rows(),

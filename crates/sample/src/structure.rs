@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+/// The gaps of a series are counted if it has a row in at least one of so many ticks.
+const MAX_TICKS_A_ROW: usize = 4;
+
 /// How the rows of a [`Sample`](crate::Sample) relate to each other. It changes p-values and
 /// intervals, not scores.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +16,9 @@ pub enum Structure {
     Independent,
     /// The rows are a time series.
     Ordered,
+    /// They are a time series with gaps, from [`at_ticks`](Self::at_ticks).
+    #[non_exhaustive]
+    Spaced(Arc<[u32]>),
     /// Rows with one code belong together, as the visits of one patient do.
     Grouped(Arc<[u32]>),
     /// The rows with one code stand together, and are a time series.
@@ -23,11 +29,38 @@ pub enum Structure {
 }
 
 impl Structure {
+    /// A time series whose rows stand at these ticks of a clock, so that a cycle is followed across
+    /// its gaps. Unless the ticks rise and a quarter of them have a row, it is merely ordered.
+    ///
+    /// ```
+    /// use depmeter_sample::Structure;
+    ///
+    /// assert_eq!(Structure::at_ticks(&[5, 6, 9]).ticks(), Some(&[0, 1, 4][..]));
+    /// assert_eq!(Structure::at_ticks(&[5, 6, 7]), Structure::Ordered);
+    /// ```
+    pub fn at_ticks(ticks: &[u32]) -> Self {
+        let [first, .., last] = *ticks else { return Self::Ordered };
+        let spans = ticks.len()..MAX_TICKS_A_ROW * ticks.len();
+        if ticks.is_sorted_by(|a, b| a < b) && spans.contains(&((last - first) as usize)) {
+            Self::Spaced(ticks.iter().map(|tick| tick - first).collect())
+        } else {
+            Self::Ordered
+        }
+    }
+
+    /// The tick of each row, from 0, if it is a series with gaps.
+    pub fn ticks(&self) -> Option<&[u32]> {
+        match self {
+            Self::Spaced(ticks) => Some(ticks),
+            _ => None,
+        }
+    }
+
     /// The assumption in words, or nothing for the usual one.
     pub fn note(&self) -> &'static str {
         match self {
             Self::Independent => "",
-            Self::Ordered | Self::Batched(_) => "rows taken as ordered",
+            Self::Ordered | Self::Spaced(_) | Self::Batched(_) => "rows taken as ordered",
             Self::Grouped(_) => "rows taken as grouped",
             Self::Panel(_) => "rows taken as grouped and ordered",
         }
@@ -36,7 +69,7 @@ impl Structure {
     /// The code of each row, if it has any.
     pub fn codes(&self) -> Option<&[u32]> {
         match self {
-            Self::Independent | Self::Ordered => None,
+            Self::Independent | Self::Ordered | Self::Spaced(_) => None,
             Self::Grouped(codes) | Self::Panel(codes) | Self::Batched(codes) => Some(codes),
         }
     }
@@ -49,11 +82,31 @@ impl Structure {
     /// That of the rows that `keep` marks.
     #[must_use]
     pub fn filtered(&self, keep: &[bool]) -> Self {
-        let mut structure = self.clone();
-        if let Self::Grouped(codes) | Self::Panel(codes) | Self::Batched(codes) = &mut structure {
-            *codes = crate::column::kept(codes, keep).into();
+        if *self == Self::Ordered {
+            let all: Vec<u32> = (0..keep.len() as u32).collect();
+            return Self::at_ticks(&crate::column::kept(&all, keep));
         }
-        structure
+        self.recoded(|codes| crate::column::kept(codes, keep))
+    }
+
+    /// That of these rows, which may repeat.
+    ///
+    /// # Panics
+    ///
+    /// If it has codes, and none for one of the rows.
+    #[must_use]
+    pub fn gathered(&self, rows: &[u32]) -> Self {
+        self.recoded(|codes| depmeter_copula::gather(codes, rows))
+    }
+
+    fn recoded(&self, recode: impl FnOnce(&[u32]) -> Vec<u32>) -> Self {
+        match self {
+            Self::Independent | Self::Ordered => self.clone(),
+            Self::Spaced(ticks) => Self::at_ticks(&recode(ticks)),
+            Self::Grouped(codes) => Self::Grouped(recode(codes).into()),
+            Self::Panel(codes) => Self::Panel(recode(codes).into()),
+            Self::Batched(codes) => Self::Batched(recode(codes).into()),
+        }
     }
 }
 

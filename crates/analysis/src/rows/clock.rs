@@ -54,6 +54,22 @@ pub(crate) fn carried(series: &Series<'_>) -> Vec<f64> {
     (0..series.rows()).map(carry).collect()
 }
 
+/// The tick of each row in this order. There are none unless the steps are regular.
+pub(super) fn ticks(clock: &Series<'_>, order: Option<&[u32]>) -> Vec<u32> {
+    let mut times = carried(clock);
+    if let Some(order) = order {
+        times = depmeter_copula::gather(&times, order);
+    }
+    let steps: Vec<f64> = times.windows(2).map(|times| times[1] - times[0]).collect();
+    let Some(usual) = usual(steps.clone()).filter(|&usual| usual > 0.0) else { return Vec::new() };
+    let (mut ticks, mut tick) = (vec![0], 0_u32);
+    for step in steps {
+        tick = tick.saturating_add(((step / usual).round() as u32).max(1));
+        ticks.push(tick);
+    }
+    ticks
+}
+
 /// The median of some numbers, if most are near it.
 pub(crate) fn usual(mut values: Vec<f64>) -> Option<f64> {
     let middle = values.len().checked_sub(1)? / 2;

@@ -17,6 +17,10 @@ const COPIED_SHARE: f64 = 0.1;
 /// Copies are first sought among so many rows.
 const SAMPLE: usize = 8192;
 
+/// A column rules out coincidence if this share of the copies have a value of their own. That is so
+/// where it has half as many values as there are distinct rows.
+const OWN_SHARE: f64 = 0.2;
+
 /// A column is continuous if its grid has so many places for each value that occurs.
 const FINENESS: f64 = 2.0;
 
@@ -113,15 +117,31 @@ fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
         return None;
     }
     let distinct = codes.iter().zip(0..).filter(|&(&first, row)| first == row).count();
-    let tells_rows_apart = |series: &&&Series<'_>| 2 * series.distinct() > distinct;
+    let marks_copies = |series: &&&Series<'_>| {
+        own_copies(series, &codes) as f64 >= OWN_SHARE * (rows - distinct) as f64
+    };
     let (continuous, coarse): (Vec<&&Series<'_>>, Vec<_>) =
-        data.iter().filter(tells_rows_apart).partition(|series| is_continuous(series));
+        data.iter().filter(marks_copies).partition(|series| is_continuous(series));
     // Equal values of a coarse column give equal rows, if the others are functions of it.
     let is_explained = coarse.iter().any(|series| series.distinct() == distinct);
     (distinct as f64 <= (1.0 - COPIED_SHARE) * rows as f64
         && continuous.len() >= 2
         && !is_explained)
         .then_some(codes)
+}
+
+/// How many copies have a value that no other row has. Rows that agree by chance, as at night when
+/// all sensors rest, have common values.
+fn own_copies(series: &Series<'_>, codes: &[u32]) -> usize {
+    let ranking = series.column().ranking();
+    let mut count = 0;
+    for tie in ranking.ties() {
+        let rows = &ranking.order()[tie.start as usize..tie.end as usize];
+        if rows.iter().all(|&row| codes[row as usize] == codes[rows[0] as usize]) {
+            count += rows.len() - 1;
+        }
+    }
+    count
 }
 
 /// Whether the copies are those of slow sensors: many follow their like, and the rows between them

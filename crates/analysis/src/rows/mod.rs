@@ -117,6 +117,11 @@ impl Rows {
         }
         let threshold = tails::normal_quantile(FALSE_ALARM / TESTS_A_COLUMN / columns.len() as f64);
         let mut found = independent.arrange(columns, declared, threshold)?;
+        if found.groups == Some(Groups::Copies)
+            && let Some(series) = found.of_copied_series(columns)?
+        {
+            return Ok(series);
+        }
         let is_arranged = is_declared || found.codes.is_some() || found.clock.is_some();
         if !is_arranged && !sampled::may_have_memory(columns, threshold - QUICK_MARGIN) {
             return Ok(found);
@@ -220,6 +225,41 @@ impl Rows {
         Ok(Self { order: (!is_own).then_some(order), ..self })
     }
 
+    /// Where rows were copied, how they relate if the distinct ones are a series. Each is then
+    /// followed by its copies, as if its values were held.
+    fn of_copied_series(&self, columns: &Columns<'_>) -> Result<Option<Self>, Error> {
+        let codes = self.codes.as_deref().unwrap_or_default();
+        let order = self.order.clone().unwrap_or_else(|| (0..codes.len() as u32).collect());
+        let mut rest = &order[..];
+        let mut copies: Vec<&[u32]> = Vec::new();
+        for group in codes.chunk_by(u32::eq) {
+            copies.extend(rest.split_off(..group.len()));
+        }
+        let firsts: Vec<u32> = copies.iter().map(|rows| rows[0]).collect();
+        let distinct: Vec<Option<Series<'_>>> =
+            columns.iter().map(|series| series.map(|series| series.gathered(&firsts))).collect();
+        let inner =
+            Self::find(&Vec::from_iter(distinct.iter().map(Option::as_ref)), Declared::default())?;
+        if !inner.structure.is_ordered() {
+            return Ok(None);
+        }
+
+        // For each row in the new order, the place of its original among the distinct rows.
+        let (mut order, mut places) = (Vec::new(), Vec::new());
+        for place in 0..firsts.len() {
+            let rows = copies[inner.order.as_ref().map_or(place, |order| order[place] as usize)];
+            order.extend(rows);
+            places.extend(std::iter::repeat_n(place as u32, rows.len()));
+        }
+        Ok(Some(Self {
+            order: Some(order),
+            structure: inner.structure.gathered(&places),
+            memories: inner.memories.iter().map(|&memory| memory.max(Memory::Clear)).collect(),
+            codes: inner.codes.map(|codes| depmeter_copula::gather(&codes, &places)),
+            ..inner
+        }))
+    }
+
     /// Sets the structure, and returns the z of each column's memory under it.
     fn judge(
         &mut self,
@@ -254,7 +294,11 @@ impl Rows {
         }
         self.structure = Structure::Ordered;
         let evidence = each(&|features| memory::of_neighbours(features, false));
-        if is_timed || self.clock.is_some() || count_clear(&evidence) == 0 {
+        if let Some(clock) = self.clock.and_then(|clock| columns[clock]) {
+            self.structure = Structure::at_ticks(&clock::ticks(clock, self.order.as_deref()));
+            return evidence;
+        }
+        if is_timed || count_clear(&evidence) == 0 {
             return evidence;
         }
 

@@ -151,11 +151,25 @@ struct Cut {
 }
 
 fn best_cut(levels: &[Level], batch: Range<usize>) -> Option<Cut> {
-    let whole = explained(levels, batch.clone());
-    let cut = |row: usize| Cut {
-        row,
-        gain: explained(levels, batch.start..row) + explained(levels, row..batch.end) - whole,
-    };
-    let rows = batch.start + LEAST_ROWS..=batch.end.saturating_sub(LEAST_ROWS);
-    rows.map(cut).max_by(|a, b| a.gain.total_cmp(&b.gain))
+    let rows = batch.start + LEAST_ROWS..(batch.end + 1).saturating_sub(LEAST_ROWS);
+    let length = batch.len() as f64;
+    let before: Vec<f64> = rows.clone().map(|row| (row - batch.start) as i32 as f64).collect();
+    // How far the sums before each row are from their share of the batch's sum.
+    let mut squares = vec![0.0; rows.len()];
+    for level in levels {
+        let (start, mean) = (level.sums[batch.start], level.sum(batch.clone()) / length);
+        for ((square, sum), before) in
+            squares.iter_mut().zip(level.sums.get(rows.clone())?).zip(&before)
+        {
+            *square += (sum - start - before * mean).powi(2);
+        }
+    }
+    let mut best: Option<Cut> = None;
+    for ((row, square), before) in rows.zip(squares).zip(before) {
+        let gain = square * length / (before * (length - before));
+        if best.as_ref().is_none_or(|best| gain >= best.gain) {
+            best = Some(Cut { row, gain });
+        }
+    }
+    best
 }

@@ -87,6 +87,7 @@ pub(super) fn test(
     let numbers: Vec<&[f64]> = numbers.iter().map(Vec::as_slice).collect();
     let (given, values) = numbers.split_at(numbers.len() - 2);
     let fit = related::Fitted {
+        columns: [pair.column(0), pair.column(1)],
         values: [values[0], values[1]],
         remainders: [&of_rows(0), &of_rows(1)],
         given,

@@ -4,7 +4,8 @@ use depmeter_simd::prelude::*;
 use depmeter_simd::{f32x8, vectorize};
 use depmeter_stattests::{HarmonicMean, tails};
 
-use super::features::{Features, LANES, Lanes, dense, products};
+use super::features::{Features, LANES, Lanes, dense, products, products_of_squares};
+use super::memory::WATCHED;
 
 /// Each lag is this many times the one before, or one more.
 const LAG_GROWTH: f64 = 1.2;
@@ -25,6 +26,9 @@ const POOLED_SPREAD: f64 = 1.3;
 /// That test's weight beside the test of each correlation.
 const POOLED_WEIGHT: f64 = 1.0 / 3.0;
 
+/// A cycle that lifts the autocorrelation by less than this is too faint to make a link.
+const CYCLE_REBOUND: f64 = 0.1;
+
 /// The autocorrelations of some features at one lag, which stands for `width` lags.
 #[derive(Clone, Debug)]
 pub(super) struct Lag {
@@ -36,27 +40,47 @@ pub(super) struct Lag {
 
 /// Up to half the length, about a mean of 0 and as a share of a variance of 1.
 pub(super) fn autocorrelations(rows: &[Lanes]) -> Vec<Lag> {
+    let stride = (rows.len() / SAMPLED_ROWS.max(rows.len() / 16)) | 1;
+    let sampled: Vec<Lanes> = rows.iter().step_by(stride).copied().collect();
     let (mut lags, mut lag) = (Vec::new(), 1);
     while lag <= rows.len() / 2 {
-        let next = (lag + 1).max((lag as f64 * LAG_GROWTH) as usize);
-        let stride = (rows.len() / SAMPLED_ROWS.max(rows.len() / 16)) | 1;
-        let (mut sums, count) = (Lanes::default(), (rows.len() - lag).div_ceil(stride) as f64);
-        vectorize!(simd => {
-            let mut sum = f32x8::splat(simd, 0.0);
-            for row in (0..rows.len() - lag).step_by(stride) {
-                sum += f32x8::from_slice(simd, &rows[row]) * f32x8::from_slice(simd, &rows[row + lag]);
-            }
-            sum.store_slice(&mut sums);
-        });
-        let overlap = 1.0 - lag as f64 / rows.len() as f64;
+        // Long lags are whole strides, so that both rows are among the sampled ones.
+        let grown = (lag + 1).max((lag as f64 * LAG_GROWTH) as usize);
+        let next = if grown - lag < stride { grown } else { grown / stride * stride };
+        let sums = match lag % stride {
+            0 => lagged_sums(&sampled, &sampled[lag / stride..], 1),
+            _ => lagged_sums(&sampled, &rows[lag..], stride),
+        };
+        let count = (rows.len() - lag).div_ceil(stride) as f64;
         lags.push(Lag {
             correlations: sums.map(|sum| f64::from(sum) / count),
             width: (next - lag) as f64,
-            overlap,
+            overlap: 1.0 - lag as f64 / rows.len() as f64,
         });
         lag = next;
     }
     lags
+}
+
+/// The sum of each earlier row times every `stride`th later one.
+pub(super) fn lagged_sums(earlier: &[Lanes], later: &[Lanes], stride: usize) -> Lanes {
+    const PARTS: usize = 4;
+    let (blocks, rest) = earlier[..later.len().div_ceil(stride)].as_chunks::<PARTS>();
+    vectorize!(simd => {
+        let mut sums = [f32x8::splat(simd, 0.0); PARTS];
+        let mut at = 0;
+        for block in blocks {
+            for (sum, row) in sums.iter_mut().zip(block) {
+                *sum = f32x8::from_slice(simd, row).mul_add(f32x8::from_slice(simd, &later[at]), *sum);
+                at += stride;
+            }
+        }
+        for row in rest {
+            sums[0] += f32x8::from_slice(simd, row) * f32x8::from_slice(simd, &later[at]);
+            at += stride;
+        }
+        *(sums[0] + sums[1] + sums[2] + sums[3]).as_array()
+    })
 }
 
 /// Bartlett's factor on the variance of a correlation, from the sizes of its terms, which is safer
@@ -77,6 +101,7 @@ fn chance(rows: usize) -> f64 {
 /// The test of each correlation of the features on its effective rows, and of all together.
 pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> f64 {
     let (sums, rows) = (products(&x.rows, &y.rows), x.rows.len() as f64);
+    let fourth_moments = products_of_squares(&x.rows, &y.rows);
     // The noise of a sampled autocorrelation is not that of the whole series.
     let noise = if x.rows.len() > 2 * SAMPLED_ROWS { chance(x.rows.len()) } else { 0.0 };
     let degree = |features: &Features, lane: usize| {
@@ -85,9 +110,11 @@ pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> 
     let (mut all, mut squares) = (HarmonicMean::default(), 0.0);
     for (a, sums) in sums.iter().enumerate().take(x.count) {
         for (b, sum) in sums.iter().enumerate().take(y.count) {
-            let freedom =
-                (rows / inflation(x_lags, y_lags, [a, b], noise) - 2.0).max(LEAST_FREEDOM);
             let r = sum / rows;
+            // Where two rare events meet, a few rows carry the sum. Normal values give 1 here.
+            let peakedness = (fourth_moments[a][b] / rows / (1.0 + 2.0 * r * r)).max(1.0);
+            let effective = rows / inflation(x_lags, y_lags, [a, b], noise) / peakedness;
+            let freedom = (effective - 2.0).max(LEAST_FREEDOM);
             // Most correlations are far from significant, and there a rough tail is enough.
             let p_value = if r * r * freedom < 1.0 && r.abs() < 0.7 {
                 1.0 - 0.6 * r.abs() * freedom.sqrt()
@@ -106,6 +133,36 @@ pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> 
     all.p_value().min(pooled / POOLED_WEIGHT)
 }
 
+/// The same, and with a cycle of this period also for the means over whole cycles. Two series whose
+/// cycles happen to be in step correlate far more than their effective rows allow.
+pub(super) fn p_value_beside_cycle(
+    both: [&Features; 2],
+    lags: [&[Lag]; 2],
+    period: Option<usize>,
+) -> f64 {
+    let of_rows = p_value(both, lags);
+    let is_shown = |&period: &usize| lags.iter().all(|lags| rebound(lags, period) > CYCLE_REBOUND);
+    let Some(period) = period.filter(is_shown) else { return of_rows };
+    let [x, y] = both.map(|features| features.averaged(period));
+    of_rows.max(p_value([&x, &y], [&autocorrelations(&x.rows), &autocorrelations(&y.rows)]))
+}
+
+/// How far the autocorrelation of the level or the spread rises again, up to about this lag.
+fn rebound(lags: &[Lag], period: usize) -> f64 {
+    let (mut lowest, mut rebound, mut reach) = ([1.0_f64; WATCHED], 0.0_f64, 0.0);
+    for lag in lags {
+        for (lowest, correlation) in lowest.iter_mut().zip(lag.correlations) {
+            *lowest = lowest.min(correlation);
+            rebound = rebound.max(correlation - *lowest);
+        }
+        reach += lag.width;
+        if reach > LAG_GROWTH * period as f64 {
+            break;
+        }
+    }
+    rebound
+}
+
 /// The square of the normal score with a correlation's tail, by Wallace's approximation (1959).
 fn z_squared(r: f64, freedom: f64) -> f64 {
     let factor = (8.0 * freedom + 1.0) / (8.0 * freedom + 3.0);
@@ -113,7 +170,7 @@ fn z_squared(r: f64, freedom: f64) -> f64 {
 }
 
 /// The two features that correlate most.
-fn strongest(x: &Features, y: &Features) -> [usize; 2] {
+pub(super) fn strongest(x: &Features, y: &Features) -> [usize; 2] {
     let sums = products(&x.rows, &y.rows);
     let size = |&[a, b]: &[usize; 2]| sums[a][b].abs() / ((a + b + 2) as f64).sqrt();
     (0..LANES * LANES)

@@ -21,8 +21,24 @@ const CHUNK: usize = 256;
 /// A feature is dropped unless this share of its mean square is new.
 const NEW_SHARE: f64 = 1e-5;
 
+/// Weights above this, on features of size 1, magnify the rounding of their sums past a thousandth.
+/// The features of a column that is mostly zeros need them, and so are made orthonormal again.
+const STEEP_WEIGHT: f64 = 30.0;
+const MAX_PASSES: usize = 4;
+
 /// What is left of a standard feature below this mean square is rounding.
 const ROUNDING: f64 = 1e-10;
+
+/// The coefficients of x⁸, x⁶, … 1 in Chebyshev's polynomials of degree 1 to 8, once a factor x is taken
+/// out of the odd ones.
+const CHEBYSHEV: [Lanes; 5] = [
+    [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 128.0],
+    [0.0, 0.0, 0.0, 0.0, 0.0, 32.0, 64.0, -256.0],
+    [0.0, 0.0, 0.0, 8.0, 16.0, -48.0, -112.0, 160.0],
+    [0.0, 2.0, 4.0, -8.0, -20.0, 18.0, 56.0, -32.0],
+    [1.0, -1.0, -3.0, 1.0, 5.0, -1.0, -7.0, 1.0],
+];
+const ODD_DEGREES: Lanes = [1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0];
 
 /// Features of a column, from coarse to fine. Unused lanes are 0.
 #[derive(Clone, Debug, Default)]
@@ -58,27 +74,29 @@ impl Features {
     }
 
     pub(super) fn of_ranks(ranking: &Ranking, count: usize) -> Self {
-        let rows = ranking.len() as f32;
-        let mut all = vec![Lanes::default(); ranking.len()];
-        vectorize!(_ => for (all, ranks) in all.chunks_mut(LANES).zip(ranking.doubled_ranks().chunks(LANES)) {
-            // Chebyshev's polynomials of a cubic that is close to the adaptive RDC's sine.
-            let mut degrees = [[1.0; LANES]; LANES + 1];
-            for (node, &rank) in degrees[1].iter_mut().zip(ranks) {
-                let place = (rank - 1) as i32 as f32 / rows - 1.0;
-                *node = place * (1.225 - 0.225 * place * place);
+        Self::polynomials(ranking, count).orthonormal()
+    }
+
+    /// Chebyshev's polynomials of a cubic of the ranks, which is close to the adaptive RDC's sine.
+    pub(super) fn polynomials(ranking: &Ranking, count: usize) -> Self {
+        let scale = 1.0 / ranking.len() as f32;
+        let node = |&rank: &u32| {
+            let place = (rank - 1) as i32 as f32 * scale - 1.0;
+            place * (1.225 - 0.225 * place * place)
+        };
+        let nodes: Vec<f32> = ranking.doubled_ranks().iter().map(node).collect();
+        let mut rows = Vec::with_capacity(nodes.len());
+        vectorize!(simd => for &node in &nodes {
+            let (node, square) = (f32x8::splat(simd, node), f32x8::splat(simd, node * node));
+            let mut values = f32x8::from_slice(simd, &CHEBYSHEV[0]);
+            for coefficients in &CHEBYSHEV[1..] {
+                values = values.mul_add(square, f32x8::from_slice(simd, coefficients));
             }
-            for degree in 2..=LANES {
-                let [nodes, last, before] = [degrees[1], degrees[degree - 1], degrees[degree - 2]];
-                degrees[degree] = std::array::from_fn(|row| 2.0 * nodes[row] * last[row] - before[row]);
-            }
-            for (row, lanes) in all.iter_mut().enumerate() {
-                for lane in 0..LANES {
-                    lanes[lane] = degrees[lane + 1][row];
-                }
-            }
+            let is_odd = f32x8::from_slice(simd, &ODD_DEGREES);
+            rows.push(*(values * is_odd.mul_add(node, -is_odd + 1.0)).as_array());
         });
         let count = count.min(ranking.distinct() - 1).min(ranking.len() / 4);
-        Self { rows: all, count, is_nominal: false, period: None }.orthonormal()
+        Self { rows, count, is_nominal: false, period: None }
     }
 
     /// One feature with mean 0 and mean square 1, or none if the values are all equal.
@@ -106,6 +124,16 @@ impl Features {
     /// Centred and orthonormal, without the features that add nothing. No mean may be large beside
     /// its spread.
     pub(super) fn orthonormal(mut self) -> Self {
+        for _ in 0..MAX_PASSES {
+            if self.orthonormalise() < STEEP_WEIGHT {
+                break;
+            }
+        }
+        self
+    }
+
+    /// One pass, which returns its largest weight times the size of the feature that has it.
+    fn orthonormalise(&mut self) -> f64 {
         let Moments { means, covariances } = Moments::new(&self.rows);
         let (mut factor, mut kept) = (Cholesky::default(), Vec::<usize>::new());
         for (lane, with_others) in covariances.iter().enumerate().take(self.count) {
@@ -119,11 +147,13 @@ impl Features {
                 kept.push(lane);
             }
         }
-        let mut weights = [Lanes::default(); LANES];
+        let (mut weights, mut steepest) = ([Lanes::default(); LANES], 0.0_f64);
         for (new, _) in kept.iter().enumerate() {
             let of_kept = factor.weights((0..=new).map(|other| f64::from(other == new)).collect());
             for (&old, weight) in kept.iter().zip(of_kept) {
                 weights[old][new] = weight as f32;
+                let size = (covariances[old][old] + means[old] * means[old]).sqrt();
+                steepest = steepest.max(weight.abs() * size);
             }
         }
         let offsets: Lanes = std::array::from_fn(|new| {
@@ -136,7 +166,19 @@ impl Features {
             }
             mixed.store_slice(row);
         });
-        Self { count: kept.len(), ..self }
+        self.count = kept.len();
+        steepest
+    }
+
+    /// Orthonormal features of the means over each `length` rows.
+    pub(super) fn averaged(&self, length: usize) -> Self {
+        let mut rows = vec![Lanes::default(); self.rows.len() / length];
+        for (means, stretch) in rows.iter_mut().zip(self.rows.chunks(length)) {
+            for row in stretch {
+                *means = std::array::from_fn(|lane| means[lane] + row[lane] / length as f32);
+            }
+        }
+        Self { count: self.count.min(rows.len() / 4), rows, ..*self }.orthonormal()
     }
 
     /// Less the mean of the rows that share a code. They are no longer orthonormal.
@@ -210,13 +252,22 @@ pub(super) fn dense(codes: &[u32]) -> (Vec<usize>, usize) {
 
 /// The sum over the rows of each feature of x times each of y.
 pub fn products(x: &[Lanes], y: &[Lanes]) -> [[f64; LANES]; LANES] {
+    sum_products::<false>(x, y)
+}
+
+/// The same for their squares.
+pub(super) fn products_of_squares(x: &[Lanes], y: &[Lanes]) -> [[f64; LANES]; LANES] {
+    sum_products::<true>(x, y)
+}
+
+fn sum_products<const SQUARED: bool>(x: &[Lanes], y: &[Lanes]) -> [[f64; LANES]; LANES] {
     let mut totals = [[0.0; LANES]; LANES];
     vectorize!(simd => for (x, y) in x.chunks(CHUNK).zip(y.chunks(CHUNK)) {
         let mut sums = [f32x8::splat(simd, 0.0); LANES];
         for (x, y) in x.iter().zip(y) {
             let y = f32x8::from_slice(simd, y);
             for (sum, &value) in sums.iter_mut().zip(x) {
-                *sum = y.mul_add(value, *sum);
+                *sum = if SQUARED { (y * value).mul_add(y * value, *sum) } else { y.mul_add(value, *sum) };
             }
         }
         for (totals, sums) in totals.iter_mut().zip(sums) {

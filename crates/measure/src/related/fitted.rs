@@ -1,13 +1,14 @@
 //! The test of two columns in related rows, once given columns are accounted for.
 
 use depmeter_cca::Cholesky;
-use depmeter_copula::Ranking;
 use depmeter_simd::{add_scaled, dot, vectorize};
+use depmeter_stattests::{simes, tails};
 
 use super::{
-    Features, MOVE_FEATURES, Prepared, Verdict, effective, lags, memory, past, unpredicted,
+    Features, MOVE_FEATURES, Verdict, WEIGHTS, beyond_past, calendar, effective, lags, memory,
+    past, stretches_p_value, unpredicted,
 };
-use crate::Structure;
+use crate::{Column, Structure};
 
 /// Below this z, what is left of a column has no memory.
 const NO_MEMORY: f64 = 2.5;
@@ -18,6 +19,8 @@ const GIVEN_LAGS: usize = 3;
 /// Two columns after a fit on given ones.
 #[derive(Clone, Copy, Debug)]
 pub struct Fitted<'f> {
+    /// The columns as they were.
+    pub columns: [&'f Column<'f>; 2],
     /// The values that were fitted.
     pub values: [&'f [f64]; 2],
     /// The features of what the fit has left of each.
@@ -27,78 +30,75 @@ pub struct Fitted<'f> {
 }
 
 impl Fitted<'_> {
-    /// Tests what is left, unless either side of it has no memory.
+    /// Tests what is left of rows that are not independent, unless either side has no memory.
     ///
     /// A fit of series on series is partly spurious, and so puts the steps of the given columns into
     /// both remainders. The innovations are therefore those of the values, less those of the given.
     pub fn verdict(self, structure: &Structure) -> Option<Verdict> {
-        if *structure == Structure::Independent {
-            return None;
-        }
         let remainders = self.remainders.map(Features::of_vectors);
-        let mut sides = remainders.iter().zip(self.values);
-        if !sides.all(|(remainder, values)| has_memory(remainder, values, structure)) {
+        let both = remainders.each_ref();
+        let covariates = Covariates::new(self.given, structure, unpredicted);
+        if !(0..2).all(|side| has_memory(both[side], self.values[side], &covariates)) {
             return None;
         }
-        let covariates = Covariates::new(self.given, structure);
-        let prepare = |features: Features, values: &[f64]| {
-            let left = covariates.residual(moves(values, structure));
-            Prepared {
-                lags: lags(&features, structure),
-                features,
-                innovations: [Features::of_values(&left), Features::default()],
-                drift_p_value: 1.0,
-            }
-        };
-        let [x, y] = remainders;
-        let (x, y) = (prepare(x, self.values[0]), prepare(y, self.values[1]));
-        Some(x.verdict_above(&y, structure, self.slow_p_value(structure)))
-    }
+        let [x, y] = self.values.map(|values| covariates.residual(values));
+        let of_moves = stretches_p_value([&x, &y], structure);
+        if let Structure::Grouped(codes) = structure {
+            return Some(Verdict::of_groups(both, of_moves, codes));
+        }
 
-    /// Two trends that a noisy third was fitted to share its noise. So a slow link must show in the
-    /// values too.
-    fn slow_p_value(self, structure: &Structure) -> f64 {
-        let [x, y] = self.values.map(|values| match Ranking::new(values) {
-            Ok(ranking) => Features::of_ranks(&ranking, MOVE_FEATURES),
-            Err(_) => Features::default(),
+        let turns = self.columns.map(|column| calendar::turn(column.ranking()));
+        let turn = turns[0].max(turns[1]);
+        let period = x.period.max(y.period).filter(|_| turn.is_none());
+        let memories = both.map(|side| lags(side, structure));
+        let memories = [&memories[0][..], &memories[1]];
+        // Two trends that a noisy third was fitted to share its noise. So a slow link must show in
+        // the values too.
+        let [x, y] = self.columns.map(|column| Features::of_column(column, MOVE_FEATURES));
+        let of_values = effective::p_value([&x, &y], [&lags(&x, structure), &lags(&y, structure)]);
+        let slow = effective::p_value_beside_cycle(both, memories, period).max(of_values);
+        let of_calendar = calendar::p_value(both, turns, |side| {
+            Covariates::new(self.given, structure, beyond_past).residual(self.values[side])
         });
-        effective::p_value([&x, &y], [&lags(&x, structure), &lags(&y, structure)])
+        let effective_rows = match turn {
+            Some(turn) => calendar::effective_rows(both, turn),
+            None => effective::rows_of_series(both, memories),
+        };
+        let p_value = simes([of_moves, of_calendar.unwrap_or(1.0), slow], WEIGHTS);
+        Some(Verdict { p_value, effective_rows })
     }
 }
 
-/// Whether a remainder is told by its group, by its own past, or by that of the column's values. The
-/// last finds the trace of a trend that a noisy given column has mostly taken out.
-fn has_memory(remainder: &Features, values: &[f64], structure: &Structure) -> bool {
+/// Whether a remainder is told by its group, by its own past, or by that of the column's values or of
+/// the given columns. The last two find the trace of a trend that a noisy given column has taken out.
+fn has_memory(remainder: &Features, values: &[f64], covariates: &Covariates<'_>) -> bool {
+    let structure = covariates.structure;
     let mut evidence = structure.codes().map_or(0.0, |codes| memory::of_groups(remainder, codes));
     if structure.is_ordered() {
         evidence = evidence.max(memory::of_neighbours(remainder, false));
         evidence = evidence.max(memory::of_past(remainder, &Features::of_values(values)));
+        evidence = evidence.max(covariates.evidence(remainder));
     }
     evidence >= NO_MEMORY
 }
 
-/// The innovations of some values. The first rows have too short a past: their large errors would
-/// decide a fit on other series, and so put those into what is left.
-fn moves(values: &[f64], structure: &Structure) -> Vec<f64> {
-    let mut moves = unpredicted(Features::of_values(values), structure).lane(0);
-    if structure.is_ordered() {
-        moves.iter_mut().take(past::LAGS).for_each(|first| *first = 0.0);
-    }
-    moves
-}
+/// A way from features to their innovations.
+type Innovate = fn(Features, &Structure) -> Features;
 
 /// The innovations and the recent values of the given columns.
-struct Covariates {
+struct Covariates<'c> {
+    structure: &'c Structure,
+    innovate: Innovate,
     /// Those that add something to the ones before them.
     vectors: Vec<Vec<f64>>,
     factor: Cholesky,
 }
 
-impl Covariates {
-    fn new(given: &[&[f64]], structure: &Structure) -> Self {
+impl<'c> Covariates<'c> {
+    fn new(given: &[&[f64]], structure: &'c Structure, innovate: Innovate) -> Self {
         let mut all = Vec::new();
         for values in given {
-            all.push(moves(values, structure));
+            all.push(moves(values, structure, innovate).lane(0));
             let standard = Features::of_values(values).lane(0);
             for lag in (0..GIVEN_LAGS).filter(|_| structure.is_ordered()) {
                 all.push((0..values.len()).map(|row| standard[row.saturating_sub(lag)]).collect());
@@ -107,15 +107,41 @@ impl Covariates {
         let (factor, kept) =
             Cholesky::of_gram(all.len(), |a, b| vectorize!(simd => dot(simd, &all[a], &all[b])));
         let vectors = kept.into_iter().map(|index| std::mem::take(&mut all[index])).collect();
-        Self { vectors, factor }
+        Self { structure, innovate, vectors, factor }
     }
 
-    fn residual(&self, mut target: Vec<f64>) -> Vec<f64> {
-        let product = |vector: &Vec<f64>| vectorize!(simd => dot(simd, vector, &target));
-        let coordinates = self.factor.coordinates(self.vectors.iter().map(product).collect());
-        for (vector, weight) in self.vectors.iter().zip(self.factor.weights(coordinates)) {
-            add_scaled(&mut target, -weight, vector);
-        }
-        target
+    fn coordinates(&self, target: &[f64]) -> Vec<f64> {
+        let product = |vector: &Vec<f64>| vectorize!(simd => dot(simd, vector, target));
+        self.factor.coordinates(self.vectors.iter().map(product).collect())
     }
+
+    /// The z of the F test that they tell the first of some orthonormal features.
+    fn evidence(&self, features: &Features) -> f64 {
+        let (rows, terms) = (features.rows.len() as f64, self.vectors.len() as f64);
+        let explained: f64 = self.coordinates(&features.lane(0)).iter().map(|c| c * c).sum();
+        tails::normal_quantile(
+            tails::explained(explained / rows, terms, rows - terms).clamp(1e-300, 0.5),
+        )
+    }
+
+    /// What they leave of the innovations of some values.
+    fn residual(&self, values: &[f64]) -> Features {
+        let moves = moves(values, self.structure, self.innovate);
+        let mut left = moves.lane(0);
+        let weights = self.factor.weights(self.coordinates(&left));
+        for (vector, weight) in self.vectors.iter().zip(weights) {
+            add_scaled(&mut left, -weight, vector);
+        }
+        Features { period: moves.period, ..Features::of_values(&left) }
+    }
+}
+
+/// The innovations of some values. The first rows have too short a past: their large errors would
+/// decide a fit on other series, and so put those into what is left.
+fn moves(values: &[f64], structure: &Structure, innovate: Innovate) -> Features {
+    let mut moves = innovate(Features::of_values(values), structure);
+    if structure.is_ordered() {
+        moves.rows.iter_mut().take(past::LAGS).for_each(|first| first[0] = 0.0);
+    }
+    moves
 }

@@ -23,7 +23,7 @@ pub fn of_neighbours(features: &Features, centred: bool) -> f64 {
         let values = single(features, lane);
         of_values(&values, &values, centred)
     };
-    (0..features.count.min(WATCHED)).map(of_lane).fold(0.0, f64::max)
+    (0..features.count).map(of_lane).fold(0.0, f64::max)
 }
 
 /// The same for the first feature of one column, and the past of another's.

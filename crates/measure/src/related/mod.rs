@@ -9,9 +9,11 @@
 //! | Ordered | Each feature's own past, and any cycle | Stretches of n^⅓ rows |
 //! | Ordered | The past of the values, and then that of their features | The same |
 //! | Ordered | Nothing, for a slow link under fast noise | Effective rows |
+//! | Against a calendar | The other side's past | Stretches of n^⅓ rows |
 //! | Grouped | Each group's mean | Stretches of rows |
 //! | Grouped | Nothing | Whole groups |
 
+mod calendar;
 mod drift;
 mod effective;
 mod features;
@@ -29,8 +31,8 @@ use effective::Lag;
 pub use features::{Features, LANES, Lanes, products};
 pub use fitted::Fitted;
 
-/// The shares of the evidence that go to the innovations of the features, to those of the values,
-/// and to the features as they are.
+/// The shares of the evidence that go to the innovations of the features, to those of the values
+/// or to a calendar, and to the features as they are.
 const WEIGHTS: [f64; 3] = [0.4, 0.3, 0.3];
 
 /// Against the clock, the share that goes to the mean step. The rest goes to a trend.
@@ -49,6 +51,8 @@ pub struct Prepared {
     /// What the past and the group leave of the features, and of the values.
     innovations: [Features; 2],
     lags: Vec<Lag>,
+    /// The rows of one turn, if the column is a calendar.
+    turn: Option<usize>,
     /// The evidence that the values rise or fall from row to row.
     drift_p_value: f64,
 }
@@ -63,6 +67,14 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// For grouped rows, with the p-value of the differences `within` them.
+    fn of_groups([x, y]: [&Features; 2], within: f64, codes: &[u32]) -> Self {
+        Self {
+            p_value: simes([within, stretches::of_groups(x, y, codes)], [0.5; 2]),
+            effective_rows: effective::rows_of_groups(x, y, codes),
+        }
+    }
+
     /// A result for so many independent rows, with its interval widened to the effective ones.
     pub fn widen(self, mut described: Described, rows: usize) -> Described {
         let effective = self.effective_rows.max(2.0).min(rows as f64);
@@ -82,19 +94,37 @@ impl Verdict {
     }
 }
 
-fn stretch_length(rows: usize, structure: &Structure) -> usize {
-    if structure.is_ordered() { ((rows as f64).cbrt() as usize).max(2) } else { 1 }
+/// The rows of a series whose products are summed together.
+fn stretch_length(rows: usize) -> usize {
+    ((rows as f64).cbrt() as usize).max(2)
+}
+
+/// The test of two sides' innovations.
+fn stretches_p_value([x, y]: [&Features; 2], structure: &Structure) -> f64 {
+    let length = if structure.is_ordered() { stretch_length(x.rows.len()) } else { 1 };
+    let inflation = match structure.ticks().filter(|_| x.period.is_some() && y.period.is_some()) {
+        Some(ticks) => {
+            let [x_rows, y_rows] = [x, y].map(|side| season::spread(&side.rows, ticks));
+            season::inflation([x, y], [&x_rows, &y_rows], ticks.len())
+        }
+        None => season::inflation([x, y], [&x.rows, &y.rows], x.rows.len()),
+    };
+    stretches::of_runs([x, y], [&x.rows, &y.rows], length, inflation)
 }
 
 /// What the past and the group leave of some features. They are no longer orthonormal.
-fn unpredicted(features: Features, structure: &Structure) -> Features {
+fn beyond_past(features: Features, structure: &Structure) -> Features {
     match structure {
         Structure::Grouped(codes) => features.within(codes),
-        Structure::Panel(codes) => {
-            season::remove(past::innovations(features.within(codes), Some(codes)))
-        }
-        _ => season::remove(past::innovations(features, None)),
+        Structure::Panel(codes) => past::innovations(features.within(codes), Some(codes)),
+        _ => past::innovations(features, None),
     }
+}
+
+/// What any cycle leaves of that.
+fn unpredicted(features: Features, structure: &Structure) -> Features {
+    let left = beyond_past(features, structure);
+    if structure.is_ordered() { season::remove(left, structure.ticks()) } else { left }
 }
 
 /// The memory that sets the effective rows.
@@ -118,8 +148,9 @@ impl Prepared {
         let features = Features::of_column(column, LANES);
         let innovations =
             [unpredicted(features.clone(), structure).orthonormal(), Features::default()];
-        let mut prepared =
-            Self { innovations, lags: lags(&features, structure), features, drift_p_value: 1.0 };
+        let turn = calendar::turn(column.ranking()).filter(|_| structure.is_ordered());
+        let lags = lags(&features, structure);
+        let mut prepared = Self { features, innovations, lags, turn, drift_p_value: 1.0 };
         // The ranks of a rising series say nothing, but its steps do.
         let has_steps =
             structure.is_ordered() && !column.is_categorical() && column.ranking().distinct() > 2;
@@ -129,7 +160,7 @@ impl Prepared {
             // What is left of the values' cycle is in these too.
             let period = moves.period;
             drop(moves);
-            let features = Features { period, ..Features::of_ranks(&ranking, MOVE_FEATURES) };
+            let features = Features { period, ..Features::polynomials(&ranking, MOVE_FEATURES) };
             prepared.innovations[1] = unpredicted(features, structure).orthonormal();
         }
         if structure.codes().is_none() {
@@ -145,32 +176,25 @@ impl Prepared {
 
     /// Tests this column against another on the same rows.
     pub fn verdict(&self, other: &Self, structure: &Structure) -> Verdict {
-        self.verdict_above(other, structure, 0.0)
-    }
-
-    /// The test of the features as they are gives at `least` this p-value.
-    fn verdict_above(&self, other: &Self, structure: &Structure, least: f64) -> Verdict {
-        let (both, rows) = ([&self.features, &other.features], self.features.rows.len());
+        let both = [&self.features, &other.features];
         let of_innovations = |kind: usize| {
-            let sides = [&self.innovations[kind], &other.innovations[kind]];
-            stretches::of_runs(
-                sides,
-                sides.map(|side| &side.rows[..]),
-                stretch_length(rows, structure),
-            )
+            stretches_p_value([&self.innovations[kind], &other.innovations[kind]], structure)
         };
         if let Structure::Grouped(codes) = structure {
-            let p_values = [of_innovations(0), stretches::of_groups(both[0], both[1], codes)];
-            return Verdict {
-                p_value: simes(p_values, [0.5; 2]),
-                effective_rows: effective::rows_of_groups(both[0], both[1], codes),
-            };
+            return Verdict::of_groups(both, of_innovations(0), codes);
         }
-        let lags = [&self.lags[..], &other.lags];
-        let p_values =
-            [of_innovations(0), of_innovations(1), effective::p_value(both, lags).max(least)];
-        let p_value = simes(p_values, WEIGHTS);
-        Verdict { p_value, effective_rows: effective::rows_of_series(both, lags) }
+        let (lags, turn) = ([&self.lags[..], &other.lags], self.turn.max(other.turn));
+        let period = self.innovations[0].period.max(other.innovations[0].period);
+        let slow = effective::p_value_beside_cycle(both, lags, period.filter(|_| turn.is_none()));
+        let of_calendar = calendar::p_value(both, [self.turn, other.turn], |side| {
+            beyond_past(both[side].clone(), structure).orthonormal()
+        });
+        let p_values = [of_innovations(0), of_calendar.unwrap_or_else(|| of_innovations(1)), slow];
+        let effective_rows = match turn {
+            Some(turn) => calendar::effective_rows(both, turn),
+            None => effective::rows_of_series(both, lags),
+        };
+        Verdict { p_value: simes(p_values, WEIGHTS), effective_rows }
     }
 
     /// Tests whether this column drifts with the clock.
@@ -183,7 +207,8 @@ impl Prepared {
 
 /// The test of innovations that have been shifted against each other.
 pub fn shifted_p_value(sides: [&Features; 2], rows: [&[Lanes]; 2]) -> f64 {
-    stretches::of_runs(sides, rows, stretch_length(rows[0].len(), &Structure::Ordered))
+    let inflation = season::inflation(sides, rows, rows[0].len());
+    stretches::of_runs(sides, rows, stretch_length(rows[0].len()), inflation)
 }
 
 /// Whether the mean step over a dozen stretches is 0, as for a random walk.

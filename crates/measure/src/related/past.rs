@@ -9,6 +9,8 @@ use super::features::{Features, Lanes};
 /// The past is the last three rows, and averages that fade over 4, 16, 64, … rows.
 pub(super) const LAGS: usize = 3;
 const MAX_AVERAGES: usize = 6;
+const RATES: [f32; MAX_AVERAGES] =
+    [1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0, 1.0 / 256.0, 1.0 / 1024.0, 1.0 / 4096.0];
 
 /// A constant, those, and the row itself.
 const MAX_TERMS: usize = LAGS + MAX_AVERAGES + 2;
@@ -35,51 +37,90 @@ impl<S: Simd> Past<S> {
         Self { lags: [first; LAGS], means: [first; MAX_AVERAGES], seen: 1.0 }
     }
 
-    /// The row, the terms that predict it, and last a constant. The row and most terms are taken as
-    /// differences from the row before, which keeps a smooth series well conditioned.
+    /// The next row, a constant, and the terms that predict the row. The row and most terms are taken
+    /// as differences from the row before, which keeps a smooth series well conditioned.
     #[inline(always)]
-    fn step(&mut self, simd: S, row: f32x8<S>) -> [f32x8<S>; MAX_TERMS] {
+    fn terms(&self, simd: S, row: f32x8<S>) -> [f32x8<S>; MAX_TERMS] {
         let last = self.lags[0];
         let mut terms = [f32x8::splat(simd, 1.0); MAX_TERMS];
         (terms[0], terms[2], terms[3], terms[4]) =
             (row - last, last, self.lags[1] - last, self.lags[2] - last);
+        for (term, mean) in terms[LAGS + 2..].iter_mut().zip(self.means) {
+            *term = mean - last;
+        }
+        terms
+    }
+
+    #[inline(always)]
+    fn take(&mut self, row: f32x8<S>) {
+        self.lags = [row, self.lags[0], self.lags[1]];
+        if self.seen * RATES[MAX_AVERAGES - 1] >= 1.0 {
+            for (mean, rate) in self.means.iter_mut().zip(RATES) {
+                *mean = (row - *mean).mul_add(rate, *mean);
+            }
+            return;
+        }
+        // Until an average has its length, it is the mean of all rows so far.
         self.seen += 1.0;
-        let (mut rate, early_rate) = (1.0_f32, 1.0 / self.seen);
-        for (term, mean) in terms[LAGS + 2..].iter_mut().zip(&mut self.means) {
-            *term = *mean - last;
-            rate /= 4.0;
+        let early_rate = 1.0 / self.seen;
+        for (mean, rate) in self.means.iter_mut().zip(RATES) {
             *mean = (row - *mean).mul_add(if rate > early_rate { rate } else { early_rate }, *mean);
         }
-        self.lags = [row, last, self.lags[1]];
-        terms
     }
 }
 
 /// Each feature less its least-squares fit on its own past, within each of the `series`.
 pub(super) fn innovations(mut features: Features, series: Option<&[u32]>) -> Features {
-    let rows = &features.rows;
-    let is_first =
-        |row: usize| row == 0 || series.is_some_and(|codes| codes[row] != codes[row - 1]);
-    let count = LAGS + 2 + ((rows.len() / 8).max(1).ilog(4) as usize).min(MAX_AVERAGES);
-    let stride = rows.len().div_ceil(FITTED_ROWS) | 1;
+    let rows = features.rows.len();
+    let lengths = match series {
+        Some(codes) => codes.chunk_by(u32::eq).map(<[u32]>::len).collect(),
+        None => vec![rows],
+    };
+    let weights = weights(&features, &lengths);
+    let mut rest = &mut features.rows[..];
+    vectorize!(simd => for &length in &lengths {
+        let own = rest.split_off_mut(..length).unwrap_or_default();
+        let Some((first, later)) = own.split_first_mut() else { continue };
+        let mut past = Past::new(f32x8::from_slice(simd, &std::mem::take(first)));
+        for left in later {
+            let row = f32x8::from_slice(simd, left);
+            let terms = past.terms(simd, row);
+            let mut sum = terms[0];
+            for (term, weights) in terms[1..].iter().zip(&weights[1..]) {
+                sum = term.mul_add(f32x8::from_slice(simd, weights), sum);
+            }
+            sum.store_slice(left);
+            past.take(row);
+        }
+    });
+    features
+}
+
+/// What to add of each term so that the least is left of the first, in series of these lengths.
+fn weights(features: &Features, lengths: &[usize]) -> [Lanes; MAX_TERMS] {
+    let rows = features.rows.len();
+    let count = LAGS + 2 + ((rows / 8).max(1).ilog(4) as usize).min(MAX_AVERAGES);
+    let stride = rows.div_ceil(FITTED_ROWS) | 1;
     let mut gram = [[Lanes::default(); MAX_TERMS]; MAX_TERMS];
     vectorize!(simd => {
-        let (mut past, mut next) = (Past::new(f32x8::splat(simd, 0.0)), 0);
+        let (mut rest, mut wait) = (&features.rows[..], 1);
         let mut batch = Vec::with_capacity(BATCH_ROWS);
-        for (index, row) in rows.iter().enumerate() {
-            let row = f32x8::from_slice(simd, row);
-            if is_first(index) {
-                past = Past::new(row);
-                continue;
-            }
-            let terms = past.step(simd, row);
-            if index >= next {
-                next = index + stride;
-                batch.push(terms);
-            }
-            if batch.len() == BATCH_ROWS {
-                add_gram(simd, &batch, &mut gram[..count]);
-                batch.clear();
+        for &length in lengths {
+            let own = rest.split_off(..length).unwrap_or_default();
+            let Some((first, later)) = own.split_first() else { continue };
+            let mut past = Past::new(f32x8::from_slice(simd, first));
+            for row in later {
+                let row = f32x8::from_slice(simd, row);
+                wait -= 1;
+                if wait == 0 {
+                    wait = stride;
+                    batch.push(past.terms(simd, row));
+                    if batch.len() == BATCH_ROWS {
+                        add_gram(simd, &batch, &mut gram[..count]);
+                        batch.clear();
+                    }
+                }
+                past.take(row);
             }
         }
         add_gram(simd, &batch, &mut gram[..count]);
@@ -87,46 +128,44 @@ pub(super) fn innovations(mut features: Features, series: Option<&[u32]>) -> Fea
     let mut weights = [Lanes::default(); MAX_TERMS];
     for lane in 0..features.count {
         let entry = |a: usize, b: usize| {
-            f64::from(gram[a][b][lane]) * if a == b { 1.0 + RIDGE } else { 1.0 }
+            f64::from(gram[a.max(b)][a.min(b)][lane]) * if a == b { 1.0 + RIDGE } else { 1.0 }
         };
         let (factor, kept) = Cholesky::of_gram(count - 1, |a, b| entry(a + 1, b + 1));
-        let fitted = factor
-            .weights(factor.coordinates(kept.iter().map(|&term| entry(0, term + 1)).collect()));
-        kept.into_iter()
-            .zip(fitted)
-            .for_each(|(term, weight)| weights[term + 1][lane] = -weight as f32);
-        weights[0][lane] = 1.0;
-    }
-    vectorize!(simd => {
-        let mut past = Past::new(f32x8::splat(simd, 0.0));
-        for (index, left) in features.rows.iter_mut().enumerate() {
-            let row = f32x8::from_slice(simd, left);
-            if is_first(index) {
-                (past, *left) = (Past::new(row), Lanes::default());
-                continue;
-            }
-            let mut sum = f32x8::splat(simd, 0.0);
-            for (term, weights) in past.step(simd, row).iter().zip(&weights) {
-                sum = term.mul_add(f32x8::from_slice(simd, weights), sum);
-            }
-            sum.store_slice(left);
+        let products = kept.iter().map(|&term| entry(0, term + 1)).collect();
+        for (term, weight) in kept.into_iter().zip(factor.weights(factor.coordinates(products))) {
+            weights[term + 1][lane] = -weight as f32;
         }
-    });
-    features
+    }
+    weights
 }
 
-/// Adds the products of each term with each. Their sums stay in registers over the batch.
+/// Adds the products of each term with those up to it.
 #[inline(always)]
 fn add_gram<S: Simd>(simd: S, batch: &[[f32x8<S>; MAX_TERMS]], gram: &mut [[Lanes; MAX_TERMS]]) {
     for (term, totals) in gram.iter_mut().enumerate() {
-        let mut sums = [f32x8::splat(simd, 0.0); MAX_TERMS];
-        for terms in batch {
-            for (sum, other) in sums.iter_mut().zip(terms) {
-                *sum = terms[term].mul_add(*other, *sum);
-            }
+        match term {
+            ..4 => add_gram_row::<S, 4>(simd, batch, term, totals),
+            4..8 => add_gram_row::<S, 8>(simd, batch, term, totals),
+            _ => add_gram_row::<S, MAX_TERMS>(simd, batch, term, totals),
         }
-        for (total, sum) in totals.iter_mut().zip(sums) {
-            (sum + f32x8::from_slice(simd, total)).store_slice(total);
+    }
+}
+
+/// Those of one term with the first `COUNT`. Their sums stay in registers over the batch.
+#[inline(always)]
+fn add_gram_row<S: Simd, const COUNT: usize>(
+    simd: S,
+    batch: &[[f32x8<S>; MAX_TERMS]],
+    term: usize,
+    totals: &mut [Lanes],
+) {
+    let mut sums = [f32x8::splat(simd, 0.0); COUNT];
+    for terms in batch {
+        for (sum, other) in sums.iter_mut().zip(terms) {
+            *sum = terms[term].mul_add(*other, *sum);
         }
+    }
+    for (total, sum) in totals.iter_mut().zip(sums) {
+        (sum + f32x8::from_slice(simd, total)).store_slice(total);
     }
 }

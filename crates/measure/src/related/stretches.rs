@@ -1,7 +1,7 @@
 //! A test whose variances come from the sums of products over stretches of rows. Whatever ties the
 //! rows of one stretch together is then allowed for.
 
-use depmeter_simd::add_products;
+use depmeter_simd::{add_products, dot, sum, vectorize};
 use depmeter_stattests::{HarmonicMean, tails};
 
 use super::features::{Features, LANES, Lanes, dense, products};
@@ -14,12 +14,18 @@ const RESOLUTIONS: [usize; 4] = [1, 2, 4, 8];
 
 type Sums = [[f64; LANES]; LANES];
 
-/// Over stretches of consecutive rows, each at least `length` long.
-pub(super) fn of_runs([x, y]: [&Features; 2], rows: [&[Lanes]; 2], length: usize) -> f64 {
+/// Over stretches of consecutive rows, each at least `length` long. Their variance is taken
+/// `inflation` times.
+pub(super) fn of_runs(
+    [x, y]: [&Features; 2],
+    rows: [&[Lanes]; 2],
+    length: usize,
+    inflation: f64,
+) -> f64 {
     let length = length.max(rows[0].len().div_ceil(MAX_STRETCHES)).max(1);
     let sums: Vec<Sums> =
         rows[0].chunks(length).zip(rows[1].chunks(length)).map(|(x, y)| products(x, y)).collect();
-    p_value(x, y, &sums, super::season::inflation([x, y], rows))
+    p_value(x, y, &sums, inflation)
 }
 
 /// Over the groups of rows that share a code.
@@ -47,16 +53,22 @@ fn resolutions(features: &Features) -> Vec<usize> {
 /// the variance 2·ΣR² that the correlations R between its products give.
 fn p_value(x: &Features, y: &Features, stretches: &[Sums], inflation: f64) -> f64 {
     let cells = x.count * y.count;
-    let unit = |cell: usize| {
-        let sums: Vec<f64> =
-            stretches.iter().map(|sums| sums[cell / y.count][cell % y.count]).collect();
-        let norm = sums.iter().map(|sum| sum * sum).sum::<f64>().sqrt().max(1e-300);
-        sums.into_iter().map(|sum| sum / norm).collect::<Vec<_>>()
-    };
-    let units: Vec<Vec<f64>> = (0..cells).map(unit).collect();
-    let squares: Vec<f64> = units.iter().map(|unit| unit.iter().sum::<f64>().powi(2)).collect();
-    let (units, mut correlations) =
-        (Vec::from_iter(units.iter().map(Vec::as_slice)), vec![0.0; cells * cells]);
+    // The sums of each product over the stretches, scaled to the norm 1.
+    let mut units = vec![0.0; cells * stretches.len()];
+    let mut squares = Vec::with_capacity(cells);
+    for (cell, unit) in units.chunks_mut(stretches.len().max(1)).enumerate() {
+        let (a, b) = (cell / y.count, cell % y.count);
+        unit.iter_mut().zip(stretches).for_each(|(unit, sums)| *unit = sums[a][b]);
+        let (total, norm) = vectorize!(simd => (sum(simd, unit), dot(simd, unit, unit).sqrt()));
+        let scale = 1.0 / norm.max(1e-300);
+        unit.iter_mut().for_each(|sum| *sum *= scale);
+        let square = (total * scale).powi(2);
+        // Only the scatter of the sums about their mean is noise, and so is inflated.
+        let scatter = (1.0 - square / unit.len() as f64).max(0.0);
+        squares.push(square / (1.0 + (inflation - 1.0) * scatter));
+    }
+    let units: Vec<&[f64]> = units.chunks(stretches.len().max(1)).collect();
+    let mut correlations = vec![0.0; cells * cells];
     add_products(&units, &units, &mut correlations);
 
     let mut all = HarmonicMean::default();
@@ -70,7 +82,7 @@ fn p_value(x: &Features, y: &Features, stretches: &[Sums], inflation: f64) -> f6
             };
             let size = block.len() as f64;
             let scale = (block.iter().map(of_row).sum::<f64>() / size).max(1.0);
-            all.add(1.0 / size, tails::chi_squared(statistic / inflation / scale, size / scale));
+            all.add(1.0 / size, tails::chi_squared(statistic / scale, size / scale));
         }
     }
     all.p_value()

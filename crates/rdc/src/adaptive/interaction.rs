@@ -7,7 +7,7 @@ use depmeter_cca::Factor;
 use depmeter_features::adaptive::terms::{self, Term};
 use depmeter_features::adaptive::{Basis, Binned, Level, NEW_SHARE, combine};
 use depmeter_measure::related::Fitted;
-use depmeter_measure::{Error, Gain, InteractionTest, Null, Sample, Structure, Test};
+use depmeter_measure::{Column, Error, Gain, InteractionTest, Null, Sample, Structure, Test};
 use itertools::Itertools;
 use ndarray::{Array2, Axis, s};
 
@@ -107,7 +107,11 @@ fn related_p_value(sides: [&Dense; 2], structure: &Structure) -> Option<f64> {
         return None;
     }
     let [x, y] = sides.map(|side| Vec::from_iter(side.features.outer_iter().map(|f| f.to_vec())));
-    let fit = Fitted { values: [x.first()?, y.first()?], remainders: [&x, &y], given: &[] };
+    let values = [&x.first()?[..], y.first()?];
+    let [Ok(first), Ok(second)] = values.map(|values| Column::floats("", values)) else {
+        return None;
+    };
+    let fit = Fitted { columns: [&first, &second], values, remainders: [&x, &y], given: &[] };
     Some(fit.verdict(structure)?.p_value)
 }
 

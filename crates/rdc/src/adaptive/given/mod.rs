@@ -61,7 +61,7 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
     }
     let moderators = known.moderators();
     let p_value = products::p_value(&remainders, &moderators);
-    let verdict = verdict(&remainders, &known, all.structure());
+    let verdict = verdict(&pair, &remainders, &known, all.structure());
     remainders.sides.rotate_left(usize::from(is_swapped));
     let has_categories = pair.columns().any(|column| column.is_categorical());
     Ok(Test::new(
@@ -74,13 +74,19 @@ pub(super) fn test(x: &Sample<'_>, y: &Sample<'_>, given: &Sample<'_>) -> Result
 }
 
 /// What rows that are not independent say of the remainders.
-fn verdict(remainders: &Remainders, known: &Known<'_>, structure: &Structure) -> Option<Verdict> {
+fn verdict(
+    pair: &Sample<'_>,
+    remainders: &Remainders,
+    known: &Known<'_>,
+    structure: &Structure,
+) -> Option<Verdict> {
     if *structure == Structure::Independent {
         return None;
     }
     let Means { targets, fitted } = &remainders.means;
     let features = known.first_features();
     let fit = Fitted {
+        columns: [pair.column(0), pair.column(1)],
         values: [&targets[0], &targets[1]],
         remainders: remainders.sides.each_ref().map(|side| &side.features[..]),
         given: &Vec::from_iter(fitted.iter().chain(&features).map(Vec::as_slice)),
