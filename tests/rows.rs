@@ -187,9 +187,9 @@ fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
     let test = |run: u64, drops_rows: bool| {
         // Both peak at the same hour, and a stretch of a few hours is lost every day or two.
         let daily = |seed: u64| {
-            let of_hour = noise(24, run + 5000);
+            let of_hour = |hour: f64| 3.0 * (std::f64::consts::TAU * hour / 24.0).sin();
             let own = SLOW.sample(1000, seed);
-            Vec::from_iter(own.iter().enumerate().map(|(row, own)| own + of_hour[row % 24]))
+            Vec::from_iter(own.iter().zip(hours(1000)).map(|(own, hour)| own + of_hour(hour)))
         };
         let mut columns = vec![("x", daily(2 * run)), ("y", daily(2 * run + 1))];
         let is_lost: Vec<bool> = noise(200, run).iter().flat_map(|&draw| [draw > 1.1; 5]).collect();

@@ -4,7 +4,8 @@
 use depmeter_copula::Ranking;
 
 use super::features::{Features, products};
-use super::{effective, stretch_length, stretches};
+use super::innovations::stretch_length;
+use super::{effective, stretches};
 
 /// A value must come round so often, and all values together so often.
 const LEAST_TURNS: usize = 3;

@@ -5,7 +5,6 @@ use depmeter_simd::{f32x8, vectorize};
 use depmeter_stattests::{HarmonicMean, tails};
 
 use super::features::{Features, LANES, Lanes, dense, products, products_of_squares};
-use super::memory::WATCHED;
 
 /// Each lag is this many times the one before, or one more.
 const LAG_GROWTH: f64 = 1.2;
@@ -25,9 +24,6 @@ const POOLED_SPREAD: f64 = 1.3;
 
 /// That test's weight beside the test of each correlation.
 const POOLED_WEIGHT: f64 = 1.0 / 3.0;
-
-/// A cycle that lifts the autocorrelation by less than this is too faint to make a link.
-const CYCLE_REBOUND: f64 = 0.1;
 
 /// The autocorrelations of some features at one lag, which stands for `width` lags.
 #[derive(Clone, Debug)]
@@ -131,36 +127,6 @@ pub(super) fn p_value([x, y]: [&Features; 2], [x_lags, y_lags]: [&[Lag]; 2]) -> 
     }
     let pooled = tails::chi_squared(squares / POOLED_SPREAD, cells as f64 / POOLED_SPREAD);
     all.p_value().min(pooled / POOLED_WEIGHT)
-}
-
-/// The same, and with a cycle of this period also for the means over whole cycles. Two series whose
-/// cycles happen to be in step correlate far more than their effective rows allow.
-pub(super) fn p_value_beside_cycle(
-    both: [&Features; 2],
-    lags: [&[Lag]; 2],
-    period: Option<usize>,
-) -> f64 {
-    let of_rows = p_value(both, lags);
-    let is_shown = |&period: &usize| lags.iter().all(|lags| rebound(lags, period) > CYCLE_REBOUND);
-    let Some(period) = period.filter(is_shown) else { return of_rows };
-    let [x, y] = both.map(|features| features.averaged(period));
-    of_rows.max(p_value([&x, &y], [&autocorrelations(&x.rows), &autocorrelations(&y.rows)]))
-}
-
-/// How far the autocorrelation of the level or the spread rises again, up to about this lag.
-fn rebound(lags: &[Lag], period: usize) -> f64 {
-    let (mut lowest, mut rebound, mut reach) = ([1.0_f64; WATCHED], 0.0_f64, 0.0);
-    for lag in lags {
-        for (lowest, correlation) in lowest.iter_mut().zip(lag.correlations) {
-            *lowest = lowest.min(correlation);
-            rebound = rebound.max(correlation - *lowest);
-        }
-        reach += lag.width;
-        if reach > LAG_GROWTH * period as f64 {
-            break;
-        }
-    }
-    rebound
 }
 
 /// The square of the normal score with a correlation's tail, by Wallace's approximation (1959).

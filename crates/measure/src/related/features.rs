@@ -170,17 +170,6 @@ impl Features {
         steepest
     }
 
-    /// Orthonormal features of the means over each `length` rows.
-    pub(super) fn averaged(&self, length: usize) -> Self {
-        let mut rows = vec![Lanes::default(); self.rows.len() / length];
-        for (means, stretch) in rows.iter_mut().zip(self.rows.chunks(length)) {
-            for row in stretch {
-                *means = std::array::from_fn(|lane| means[lane] + row[lane] / length as f32);
-            }
-        }
-        Self { count: self.count.min(rows.len() / 4), rows, ..*self }.orthonormal()
-    }
-
     /// Less the mean of the rows that share a code. They are no longer orthonormal.
     pub fn within(&self, codes: &[u32]) -> Self {
         let (places, count) = dense(codes);

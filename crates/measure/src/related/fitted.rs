@@ -4,10 +4,8 @@ use depmeter_cca::Cholesky;
 use depmeter_simd::{add_scaled, dot, vectorize};
 use depmeter_stattests::{simes, tails};
 
-use super::{
-    Features, MOVE_FEATURES, Verdict, WEIGHTS, beyond_past, calendar, effective, lags, memory,
-    past, stretches_p_value, unpredicted,
-};
+use super::innovations::{self, beyond_past, period, unpredicted};
+use super::{Features, Levels, MOVE_FEATURES, Verdict, WEIGHTS, calendar, memory, past};
 use crate::{Column, Structure};
 
 /// Below this z, what is left of a column has no memory.
@@ -37,33 +35,35 @@ impl Fitted<'_> {
     pub fn verdict(self, structure: &Structure) -> Option<Verdict> {
         let remainders = self.remainders.map(Features::of_vectors);
         let both = remainders.each_ref();
-        let covariates = Covariates::new(self.given, structure, unpredicted);
+        let covariates = Covariates::new(self.given, structure, beyond_cycle);
         if !(0..2).all(|side| has_memory(both[side], self.values[side], &covariates)) {
             return None;
         }
         let [x, y] = self.values.map(|values| covariates.residual(values));
-        let of_moves = stretches_p_value([&x, &y], structure);
+        let of_moves = innovations::p_value([&x, &y], structure);
         if let Structure::Grouped(codes) = structure {
             return Some(Verdict::of_groups(both, of_moves, codes));
         }
 
         let turns = self.columns.map(|column| calendar::turn(column.ranking()));
         let turn = turns[0].max(turns[1]);
-        let period = x.period.max(y.period).filter(|_| turn.is_none());
-        let memories = both.map(|side| lags(side, structure));
-        let memories = [&memories[0][..], &memories[1]];
-        // Two trends that a noisy third was fitted to share its noise. So a slow link must show in
-        // the values too.
-        let [x, y] = self.columns.map(|column| Features::of_column(column, MOVE_FEATURES));
-        let of_values = effective::p_value([&x, &y], [&lags(&x, structure), &lags(&y, structure)]);
-        let slow = effective::p_value_beside_cycle(both, memories, period).max(of_values);
         let of_calendar = calendar::p_value(both, turns, |side| {
             Covariates::new(self.given, structure, beyond_past).residual(self.values[side])
         });
-        let effective_rows = match turn {
-            Some(turn) => calendar::effective_rows(both, turn),
-            None => effective::rows_of_series(both, memories),
+        let columns = self.columns.map(|column| Features::of_column(column, MOVE_FEATURES));
+        let periods =
+            [0, 1].map(|side| period(&columns[side], structure).filter(|_| turn.is_none()));
+        let steady = |levels: Levels, side: usize| match periods[side] {
+            Some(period) => levels.without_cycle(period, structure),
+            None => levels,
         };
+        let slow_p_value = |[x, y]: [Levels; 2]| steady(x, 0).p_value(&steady(y, 1));
+        let [remainders, columns] =
+            [remainders, columns].map(|both| both.map(|side| Levels::new(side, structure)));
+        let effective_rows = remainders[0].effective_rows(&remainders[1], turn);
+        // Two trends that a noisy third was fitted to share its noise. So a slow link must show in
+        // the columns too.
+        let slow = slow_p_value(remainders).max(slow_p_value(columns));
         let p_value = simes([of_moves, of_calendar.unwrap_or(1.0), slow], WEIGHTS);
         Some(Verdict { p_value, effective_rows })
     }
@@ -83,7 +83,11 @@ fn has_memory(remainder: &Features, values: &[f64], covariates: &Covariates<'_>)
 }
 
 /// A way from features to their innovations.
-type Innovate = fn(Features, &Structure) -> Features;
+type Innovate = fn(&Features, &Structure) -> Features;
+
+fn beyond_cycle(features: &Features, structure: &Structure) -> Features {
+    unpredicted(features, structure, period(features, structure))
+}
 
 /// The innovations and the recent values of the given columns.
 struct Covariates<'c> {
@@ -139,7 +143,7 @@ impl<'c> Covariates<'c> {
 /// The innovations of some values. The first rows have too short a past: their large errors would
 /// decide a fit on other series, and so put those into what is left.
 fn moves(values: &[f64], structure: &Structure, innovate: Innovate) -> Features {
-    let mut moves = innovate(Features::of_values(values), structure);
+    let mut moves = innovate(&Features::of_values(values), structure);
     if structure.is_ordered() {
         moves.rows.iter_mut().take(past::LAGS).for_each(|first| first[0] = 0.0);
     }

@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | Ordered | Each feature's own past, and any cycle | Stretches of n^⅓ rows |
 //! | Ordered | The past of the values, and then that of their features | The same |
-//! | Ordered | Nothing, for a slow link under fast noise | Effective rows |
+//! | Ordered | Only a cycle, for a slow link under fast noise | Effective rows |
 //! | Against a calendar | The other side's past | Stretches of n^⅓ rows |
 //! | Grouped | Each group's mean | Stretches of rows |
 //! | Grouped | Nothing | Whole groups |
@@ -18,6 +18,8 @@ mod drift;
 mod effective;
 mod features;
 mod fitted;
+mod innovations;
+mod levels;
 pub mod memory;
 mod past;
 mod season;
@@ -27,9 +29,10 @@ use depmeter_copula::Ranking;
 use depmeter_stattests::{simes, tails};
 
 use crate::{Column, Described, Sample, Structure};
-use effective::Lag;
 pub use features::{Features, LANES, Lanes, products};
 pub use fitted::Fitted;
+use innovations::{beyond_past, period, stretch_length, unpredicted};
+use levels::Levels;
 
 /// The shares of the evidence that go to the innovations of the features, to those of the values
 /// or to a calendar, and to the features as they are.
@@ -38,19 +41,17 @@ const WEIGHTS: [f64; 3] = [0.4, 0.3, 0.3];
 /// Against the clock, the share that goes to the mean step. The rest goes to a trend.
 const STEP_WEIGHT: f64 = 0.3;
 
-/// Batches account for a column's order only if they leave its neighbours less correlated than this.
-const SMOOTH: f64 = 0.6;
-
 /// The features of the innovations of the values.
 const MOVE_FEATURES: usize = 4;
 
 /// What these tests need of one column.
 #[derive(Clone, Debug)]
 pub struct Prepared {
-    features: Features,
+    levels: Levels,
+    /// What a cycle leaves of them, if there is one.
+    steady: Option<Levels>,
     /// What the past and the group leave of the features, and of the values.
     innovations: [Features; 2],
-    lags: Vec<Lag>,
     /// The rows of one turn, if the column is a calendar.
     turn: Option<usize>,
     /// The evidence that the values rise or fall from row to row.
@@ -94,74 +95,31 @@ impl Verdict {
     }
 }
 
-/// The rows of a series whose products are summed together.
-fn stretch_length(rows: usize) -> usize {
-    ((rows as f64).cbrt() as usize).max(2)
-}
-
-/// The test of two sides' innovations.
-fn stretches_p_value([x, y]: [&Features; 2], structure: &Structure) -> f64 {
-    let length = if structure.is_ordered() { stretch_length(x.rows.len()) } else { 1 };
-    let inflation = match structure.ticks().filter(|_| x.period.is_some() && y.period.is_some()) {
-        Some(ticks) => {
-            let [x_rows, y_rows] = [x, y].map(|side| season::spread(&side.rows, ticks));
-            season::inflation([x, y], [&x_rows, &y_rows], ticks.len())
-        }
-        None => season::inflation([x, y], [&x.rows, &y.rows], x.rows.len()),
-    };
-    stretches::of_runs([x, y], [&x.rows, &y.rows], length, inflation)
-}
-
-/// What the past and the group leave of some features. They are no longer orthonormal.
-fn beyond_past(features: Features, structure: &Structure) -> Features {
-    match structure {
-        Structure::Grouped(codes) => features.within(codes),
-        Structure::Panel(codes) => past::innovations(features.within(codes), Some(codes)),
-        _ => past::innovations(features, None),
-    }
-}
-
-/// What any cycle leaves of that.
-fn unpredicted(features: Features, structure: &Structure) -> Features {
-    let left = beyond_past(features, structure);
-    if structure.is_ordered() { season::remove(left, structure.ticks()) } else { left }
-}
-
-/// The memory that sets the effective rows.
-fn lags(features: &Features, structure: &Structure) -> Vec<Lag> {
-    if !structure.is_ordered() {
-        return Vec::new();
-    }
-    if let Structure::Batched(codes) = structure {
-        let within = features.within(codes);
-        // A key, or a column that stays smooth within the batches, may be a series after all.
-        if memory::correlation_of_neighbours(&within) < SMOOTH {
-            return effective::autocorrelations(&within.rows);
-        }
-    }
-    effective::autocorrelations(&features.rows)
-}
-
 impl Prepared {
     /// For a column whose rows have this structure.
     pub fn new(column: &Column<'_>, structure: &Structure) -> Self {
         let features = Features::of_column(column, LANES);
-        let innovations =
-            [unpredicted(features.clone(), structure).orthonormal(), Features::default()];
-        let turn = calendar::turn(column.ranking()).filter(|_| structure.is_ordered());
-        let lags = lags(&features, structure);
-        let mut prepared = Self { features, innovations, lags, turn, drift_p_value: 1.0 };
+        let period = period(&features, structure);
+        let left = unpredicted(&features, structure, period).orthonormal();
+        let levels = Levels::new(features, structure);
+        let mut prepared = Self {
+            steady: period.map(|period| levels.without_cycle(period, structure)),
+            levels,
+            innovations: [left, Features::default()],
+            turn: calendar::turn(column.ranking()).filter(|_| structure.is_ordered()),
+            drift_p_value: 1.0,
+        };
         // The ranks of a rising series say nothing, but its steps do.
         let has_steps =
             structure.is_ordered() && !column.is_categorical() && column.ranking().distinct() > 2;
         let Some(values) = column.scaled().ok().filter(|_| has_steps) else { return prepared };
-        let moves = unpredicted(Features::of_values(&values.values), structure);
+        let moves = unpredicted(&Features::of_values(&values.values), structure, period);
         if let Ok(ranking) = Ranking::new(&moves.lane(0)) {
             // What is left of the values' cycle is in these too.
             let period = moves.period;
             drop(moves);
             let features = Features { period, ..Features::polynomials(&ranking, MOVE_FEATURES) };
-            prepared.innovations[1] = unpredicted(features, structure).orthonormal();
+            prepared.innovations[1] = unpredicted(&features, structure, None).orthonormal();
         }
         if structure.codes().is_none() {
             prepared.drift_p_value = mean_step_p_value(&values.values);
@@ -176,30 +134,28 @@ impl Prepared {
 
     /// Tests this column against another on the same rows.
     pub fn verdict(&self, other: &Self, structure: &Structure) -> Verdict {
-        let both = [&self.features, &other.features];
+        let both = [&self.levels.features, &other.levels.features];
         let of_innovations = |kind: usize| {
-            stretches_p_value([&self.innovations[kind], &other.innovations[kind]], structure)
+            innovations::p_value([&self.innovations[kind], &other.innovations[kind]], structure)
         };
         if let Structure::Grouped(codes) = structure {
             return Verdict::of_groups(both, of_innovations(0), codes);
         }
-        let (lags, turn) = ([&self.lags[..], &other.lags], self.turn.max(other.turn));
-        let period = self.innovations[0].period.max(other.innovations[0].period);
-        let slow = effective::p_value_beside_cycle(both, lags, period.filter(|_| turn.is_none()));
+        let turn = self.turn.max(other.turn);
+        let [x, y] = [self, other]
+            .map(|side| side.steady.as_ref().filter(|_| turn.is_none()).unwrap_or(&side.levels));
+        let slow = x.p_value(y);
         let of_calendar = calendar::p_value(both, [self.turn, other.turn], |side| {
-            beyond_past(both[side].clone(), structure).orthonormal()
+            beyond_past(both[side], structure).orthonormal()
         });
         let p_values = [of_innovations(0), of_calendar.unwrap_or_else(|| of_innovations(1)), slow];
-        let effective_rows = match turn {
-            Some(turn) => calendar::effective_rows(both, turn),
-            None => effective::rows_of_series(both, lags),
-        };
+        let effective_rows = self.levels.effective_rows(&other.levels, turn);
         Verdict { p_value: simes(p_values, WEIGHTS), effective_rows }
     }
 
     /// Tests whether this column drifts with the clock.
     pub fn drift(&self, clock: &Self) -> Verdict {
-        let trend = drift::test(&clock.features, &self.features);
+        let trend = drift::test(&clock.levels.features, &self.levels.features);
         let p_value = (trend.p_value / (1.0 - STEP_WEIGHT)).min(self.drift_p_value / STEP_WEIGHT);
         Verdict { p_value: p_value.min(1.0), ..trend }
     }

@@ -1,5 +1,8 @@
 //! Cycles. Two unrelated series share the hours of the day, and the last few rows do not predict those.
 
+use std::f32::consts::SQRT_2;
+
+use depmeter_copula::gather;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{f32x8, vectorize};
 
@@ -18,12 +21,39 @@ const LAGS_A_PASS: usize = 8 * LANES;
 /// An autocorrelation shows a cycle from so many standard errors.
 const CLEAR: f32 = 3.8;
 
+/// Values are cut at so many times their mean size, so that a few jumps neither hide a cycle nor make one.
+const CLIP: f32 = 2.0;
+
 /// The lanes in which cycles are sought in turn: a day and a week in the level, say, and then a day
 /// in the spread.
 const ROUNDS: [usize; 3] = [0, 0, 1];
 
 /// A row's usual value is the mean of those so many cycles before and after it.
 const REACH: usize = 6;
+
+/// The period of a cycle in the first feature. If there are gaps, the rows stand at `ticks`.
+///
+/// It is sought in the steps, where no trend hides it. Those of any smooth series resemble each
+/// other, but only with a cycle do they differ after half of it.
+pub(super) fn find(features: &Features, ticks: Option<&[u32]>) -> Option<usize> {
+    let mut steps = vec![0.0];
+    for (row, pair) in features.rows.windows(2).enumerate().take(SEARCHED_ROWS - 1) {
+        let is_next = ticks.is_none_or(|ticks| ticks[row + 1] == ticks[row] + 1);
+        steps.push(if is_next { pair[1][0] - pair[0][0] } else { 0.0 });
+    }
+    let correlations = Correlations::new(steps, ticks);
+    correlations.best(|period| {
+        let halfway = correlations.evidence(period, period / 2);
+        correlations.evidence(period, 0) - halfway > CLEAR * SQRT_2
+    })
+}
+
+/// The features less their mean at each phase of a cycle. They are no longer orthonormal.
+pub(super) fn steady(features: &Features, period: usize, ticks: Option<&[u32]>) -> Features {
+    let phase = |row: usize| ticks.map_or(row as u32, |ticks| ticks[row]) % period as u32;
+    let phases: Vec<u32> = (0..features.rows.len()).map(phase).collect();
+    Features { period: Some(period), ..features.within(&phases) }
+}
 
 /// The innovations, less what those of other cycles predict. If they have gaps, they stand at `ticks`.
 pub(super) fn remove(mut innovations: Features, ticks: Option<&[u32]>) -> Features {
@@ -32,16 +62,15 @@ pub(super) fn remove(mut innovations: Features, ticks: Option<&[u32]>) -> Featur
         if lane >= innovations.count || without_cycle == Some(lane) {
             continue;
         }
-        let spaced = ticks.map(|ticks| spread(&innovations.rows, ticks));
-        let grid = spaced.as_ref().unwrap_or(&innovations.rows);
-        let Some(period) = period(grid, lane) else {
+        let values = innovations.rows.iter().take(SEARCHED_ROWS).map(|row| row[lane]).collect();
+        let Some(period) = Correlations::new(values, ticks).best(|_| true) else {
             without_cycle = Some(lane);
             continue;
         };
-        let mut usual = usual(grid, period);
-        if let Some(ticks) = ticks {
-            usual = depmeter_copula::gather(&usual, ticks);
-        }
+        let usual = match ticks {
+            Some(ticks) => gather(&usual(&spread(&innovations.rows, ticks), period), ticks),
+            None => usual(&innovations.rows, period),
+        };
         let (mut products, mut squares) = ([0.0_f64; LANES], [1e-30_f64; LANES]);
         vectorize!(_ => for (row, usual) in innovations.rows.iter().zip(&usual) {
             for lane in 0..LANES {
@@ -59,8 +88,8 @@ pub(super) fn remove(mut innovations: Features, ticks: Option<&[u32]>) -> Featur
 }
 
 /// Each row at its tick, with zeros in the gaps.
-pub(super) fn spread(rows: &[Lanes], ticks: &[u32]) -> Vec<Lanes> {
-    let mut grid = vec![Lanes::default(); ticks.last().map_or(0, |&last| last as usize + 1)];
+pub(super) fn spread<T: Copy + Default>(rows: &[T], ticks: &[u32]) -> Vec<T> {
+    let mut grid = vec![T::default(); ticks.last().map_or(0, |&last| last as usize + 1)];
     for (row, &tick) in rows.iter().zip(ticks) {
         grid[tick as usize] = *row;
     }
@@ -77,6 +106,12 @@ fn usual(grid: &[Lanes], period: usize) -> Vec<Lanes> {
     usual
 }
 
+/// The shorter of two periods, unless they have no factor in common and so drift past each other.
+pub(super) fn shared_period(x: &Features, y: &Features) -> Option<usize> {
+    let (x, y) = x.period.zip(y.period)?;
+    (2..=x.min(y)).any(|factor| x % factor == 0 && y % factor == 0).then_some(x.min(y))
+}
+
 /// How many times their due the products of two series are when shifted by whole cycles. A cycle that
 /// changes is never taken out in full, and what is left of it shows there as it does at no shift.
 ///
@@ -86,7 +121,7 @@ pub(super) fn inflation(
     [x_rows, y_rows]: [&[Lanes]; 2],
     filled: usize,
 ) -> f64 {
-    let Some(period) = x.period.zip(y.period).map(|(x, y)| x.min(y)) else { return 1.0 };
+    let Some(period) = shared_period(x, y) else { return 1.0 };
     let (unshifted, rows) = (products(x_rows, y_rows), x_rows.len());
     let (mut squares, mut count) = (0.0, 0.0_f64);
     for shift in (1..=REACH / 2).map(|cycles| cycles * period).filter(|&shift| 2 * shift < rows) {
@@ -115,34 +150,66 @@ fn add(sums: &mut [Lanes], rows: &[Lanes]) {
         .for_each(|(sum, value)| *sum += value);
 }
 
-/// The lag whose first few multiples have the highest autocorrelation, if that is clear.
-fn period(rows: &[Lanes], lane: usize) -> Option<usize> {
-    let mut values: Vec<f32> = rows.iter().take(SEARCHED_ROWS).map(|row| row[lane]).collect();
-    let mean = values.iter().sum::<f32>() / values.len() as f32;
-    values.iter_mut().for_each(|value| *value -= mean);
-    let (length, longest) = (values.len(), (values.len() / 2).min(MAX_PERIOD));
-    values.resize(length + longest + LAGS_A_PASS, 0.0);
-    let mut sums = vec![0.0; (longest + 1).next_multiple_of(LAGS_A_PASS)];
-    vectorize!(simd => for (pass, totals) in sums.chunks_mut(LAGS_A_PASS).enumerate() {
-        let mut parts = [f32x8::splat(simd, 0.0); LAGS_A_PASS / LANES];
-        let first = pass * LAGS_A_PASS;
-        for (&value, later) in values[..length - first].iter().zip(values[first..].windows(LAGS_A_PASS)) {
-            for (part, later) in parts.iter_mut().zip(later.as_chunks::<LANES>().0) {
-                *part = f32x8::from_slice(simd, later).mul_add(value, *part);
+/// The autocorrelations of a series, in standard errors.
+struct Correlations {
+    /// From the lag 0 on.
+    by_lag: Vec<f32>,
+    longest_period: usize,
+}
+
+impl Correlations {
+    fn new(mut values: Vec<f32>, ticks: Option<&[u32]>) -> Self {
+        centre(&mut values);
+        let size = values.iter().map(|value| value.abs()).sum::<f32>() / values.len() as f32;
+        values.iter_mut().for_each(|value| *value = value.min(CLIP * size).max(-CLIP * size));
+        centre(&mut values);
+        if let Some(ticks) = ticks {
+            values = spread(&values, &ticks[..values.len()]);
+        }
+        let (length, longest) = (values.len(), (values.len() / 2).min(MAX_PERIOD));
+        values.resize(length + longest + LAGS_A_PASS, 0.0);
+        let mut sums = vec![0.0; (longest + 1).next_multiple_of(LAGS_A_PASS)];
+        vectorize!(simd => for (pass, totals) in sums.chunks_mut(LAGS_A_PASS).enumerate() {
+            let mut parts = [f32x8::splat(simd, 0.0); LAGS_A_PASS / LANES];
+            let first = pass * LAGS_A_PASS;
+            let windows = values[first..].windows(LAGS_A_PASS);
+            for (&value, later) in values[..length - first].iter().zip(windows) {
+                for (part, later) in parts.iter_mut().zip(later.as_chunks::<LANES>().0) {
+                    *part = f32x8::from_slice(simd, later).mul_add(value, *part);
+                }
             }
-        }
-        for (part, totals) in parts.iter().zip(totals.chunks_mut(LANES)) {
-            part.store_slice(totals);
-        }
-    });
-    let (mut best, mut highest) = (None, CLEAR * sums[0] / (length as f32).sqrt());
-    for period in 2..=longest.min(length / LEAST_CYCLES) {
-        let count = (longest / period).min(REACH);
-        let sum: f32 = (1..=count).map(|multiple| sums[multiple * period]).sum();
-        let evidence = sum / (count as f32).sqrt();
-        if evidence > highest {
-            (best, highest) = (Some(period), evidence);
+            for (part, totals) in parts.iter().zip(totals.chunks_mut(LANES)) {
+                part.store_slice(totals);
+            }
+        });
+        let scale = (length as f32).sqrt() / sums[0].max(f32::MIN_POSITIVE.sqrt());
+        Self {
+            by_lag: sums[..=longest].iter().map(|sum| sum * scale).collect(),
+            longest_period: longest.min(length / LEAST_CYCLES),
         }
     }
-    best
+
+    /// Of the first few multiples of a period together, each taken so many rows `early`.
+    fn evidence(&self, period: usize, early: usize) -> f32 {
+        let count = ((self.by_lag.len() - 1) / period).min(REACH);
+        let sum: f32 = (1..=count).map(|multiple| self.by_lag[multiple * period - early]).sum();
+        sum / (count as f32).sqrt()
+    }
+
+    /// The allowed period with the most evidence, if that is clear.
+    fn best(&self, is_allowed: impl Fn(usize) -> bool) -> Option<usize> {
+        let (mut best, mut highest) = (None, CLEAR);
+        for period in 2..=self.longest_period {
+            let evidence = self.evidence(period, 0);
+            if evidence > highest && is_allowed(period) {
+                (best, highest) = (Some(period), evidence);
+            }
+        }
+        best
+    }
+}
+
+fn centre(values: &mut [f32]) {
+    let mean = values.iter().sum::<f32>() / values.len() as f32;
+    values.iter_mut().for_each(|value| *value -= mean);
 }
