@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use depmeter_measure::{
-    Error, PairMeasure, Progress, Query, Sample, Significance, Structure, Tester,
+    Error, Glance, PairMeasure, Progress, Query, Sample, Significance, Structure, Tester,
 };
 use itertools::iproduct;
 use rayon::prelude::*;
@@ -22,6 +22,13 @@ const TILE_COLUMNS: Range<usize> = 4..512;
 
 /// A second measure, for [`Pairs::beyond`].
 pub type Baseline<'b> = &'b (dyn Fn(&Sample<'_>, &Sample<'_>) -> Result<f64, Error> + Sync);
+
+/// How much of a table is at hand.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Whole,
+    Block,
+}
 
 /// Scores and tests every pair of columns, each on the rows that have both values.
 ///
@@ -100,7 +107,7 @@ impl<'p> Pairs<'p> {
             Some(target) => (target..target + 1, width as u64 - 1),
             None => (0..width, width as u64 * (width as u64 - 1) / 2),
         };
-        self.screen(measure, frame, [0..width, ys], total)?.finish()
+        self.gather(measure, frame, [0..width, ys], total, Part::Whole)?.finish()
     }
 
     /// Scores the pairs of an x in the first range with a later y in the second, as part of a table
@@ -113,8 +120,19 @@ impl<'p> Pairs<'p> {
         &self,
         measure: &M,
         frame: &Frame<'_>,
+        ranges: [Range<usize>; 2],
+        total: u64,
+    ) -> Result<Screen, Error> {
+        self.gather(measure, frame, ranges, total, Part::Block)
+    }
+
+    fn gather<M: PairMeasure>(
+        &self,
+        measure: &M,
+        frame: &Frame<'_>,
         [xs, ys]: [Range<usize>; 2],
         total: u64,
+        part: Part,
     ) -> Result<Screen, Error> {
         self.check(frame, total)?;
         frame.filled().select(&[xs.end.saturating_sub(1), ys.end.saturating_sub(1)])?;
@@ -134,13 +152,45 @@ impl<'p> Pairs<'p> {
         };
         let mut tester = Tester::new(measure, frame, significance)?.for_pairs(total)?;
         let mut screen = Screen::new(total, self.top, self.fdr);
+        if part == Part::Whole && self.top.is_none() && self.fdr.is_none() {
+            screen.reserve(total as usize);
+        }
+        let score = |tester: &Tester<'_, M>, screen: &mut Screen, glances: Vec<Glance>| {
+            screen.score_glances(glances, frame.rows(), |glance| {
+                counter.advance(0)?;
+                self.pair(tester, frame, glance.x, glance.y)
+            })
+        };
+        // Most pairs that may be discoveries turn out to be none, so their glances wait for the rest.
+        let waits = part == Part::Whole && self.top.is_none();
+        let (mut waiting, mut count) = (Vec::new(), 0);
         for (xs, ys) in iproduct!(tiles(xs, frame.rows()), tiles(ys, frame.rows())) {
-            self.tile(&tester, frame, [xs, ys], &counter, &mut screen)?;
+            let glances = self.tile(&tester, frame, [xs, ys], &counter, &mut screen)?;
+            if waits {
+                let highest = screen.highest();
+                let own =
+                    Vec::from_iter(glances.iter().filter(|own| own.p_value <= highest).copied());
+                count += own.len() as u64;
+                Error::check_limit("pairs to keep", MAX_KEPT, count, KEEP_FEWER)?;
+                waiting.push(own);
+            } else {
+                score(&tester, &mut screen, glances)?;
+            }
             tester.forget_columns();
+        }
+        if count > 0 {
+            let last = screen.last_discovery();
+            waiting.iter_mut().for_each(|own| own.retain(|glance| glance.p_value <= last));
+            screen.reserve(waiting.iter().map(Vec::len).sum());
+            for glances in waiting {
+                score(&tester, &mut screen, glances)?;
+                tester.forget_columns();
+            }
         }
         Ok(screen)
     }
 
+    /// Scores the pairs of a tile, but for those that a glance can test. Those it counts and returns.
     fn tile<M: PairMeasure>(
         &self,
         tester: &Tester<'_, M>,
@@ -148,9 +198,9 @@ impl<'p> Pairs<'p> {
         [xs, ys]: [Range<usize>; 2],
         counter: &Counter<'_>,
         screen: &mut Screen,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Glance>, Error> {
         if self.target.is_none() && xs.start + 1 >= ys.end {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let is_plain = self.target.is_none() && self.given == 0 && self.baseline.is_none();
         let glances = match is_plain && screen.is_selective() {
@@ -173,10 +223,8 @@ impl<'p> Pairs<'p> {
             self.pair(tester, frame, x, y)
         });
         screen.add(pairs.collect::<Result<_, _>>()?, self.baseline.is_some())?;
-        screen.add_glances(glances, frame.rows(), |glance| {
-            counter.advance(0)?;
-            self.pair(tester, frame, glance.x, glance.y)
-        })
+        screen.count_glances(&glances);
+        Ok(glances)
     }
 
     fn pair<M: PairMeasure>(

@@ -16,9 +16,6 @@ const RANKING_RISK: f64 = 0.001;
 /// With fewer pairs, all are scored. That takes seconds, and keeps the q-values exact.
 const MANY_PAIRS: u64 = 100_000;
 
-/// Candidates for discovery are held in batches of about so many. One list would be copied whole as it grew.
-const BATCH: usize = 1 << 14;
-
 /// The p-value of a quick look is taken to be within this factor of the true one.
 const GLANCE_ERROR: f64 = 1.1;
 
@@ -28,8 +25,6 @@ const GLANCE_ERROR: f64 = 1.1;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Screen {
     kept: Vec<Pair>,
-    /// More that are kept, and only wait for their q-values.
-    batches: Vec<Vec<Pair>>,
     p_values: FalseDiscovery,
     scored: u64,
     tested: u64,
@@ -78,7 +73,6 @@ impl Screen {
     pub(crate) fn new(total: u64, top: Option<usize>, fdr: Option<f64>) -> Self {
         Self {
             kept: Vec::new(),
-            batches: Vec::new(),
             p_values: FalseDiscovery::new(total),
             scored: 0,
             tested: 0,
@@ -104,7 +98,7 @@ impl Screen {
 
     /// The highest p-value that is kept. A q-value is never below its p-value. And if a p-value above
     /// the rate's share of the most pairs were a discovery, there would be more than a result can hold.
-    fn highest(&self) -> f64 {
+    pub(crate) fn highest(&self) -> f64 {
         match (self.fdr, self.top) {
             (None, _) => f64::INFINITY,
             (Some(fdr), Some(_)) => fdr,
@@ -112,16 +106,19 @@ impl Screen {
         }
     }
 
-    /// Counts the quick looks at some pairs of so many rows, and has those scored that may be listed.
-    pub(crate) fn add_glances(
+    pub(crate) fn count_glances(&mut self, glances: &[Glance]) {
+        self.p_values.extend(glances.iter().map(|glance| glance.p_value));
+        self.scored += glances.len() as u64;
+        self.tested += glances.len() as u64;
+    }
+
+    /// Has those scored that may be listed, of some pairs of so many rows whose glances were counted.
+    pub(crate) fn score_glances(
         &mut self,
         mut glances: Vec<Glance>,
         rows: usize,
         score: impl Fn(&Glance) -> Result<Pair, Error> + Sync,
     ) -> Result<(), Error> {
-        self.p_values.extend(glances.iter().map(|glance| glance.p_value));
-        self.scored += glances.len() as u64;
-        self.tested += glances.len() as u64;
         // The likeliest go first, since they raise the bar for the rest.
         for count in [self.top.unwrap_or(0), usize::MAX] {
             if glances.is_empty() {
@@ -139,6 +136,16 @@ impl Screen {
             glances = rest;
         }
         Ok(())
+    }
+
+    /// The highest p-value of a discovery, once every pair of the table has been counted.
+    pub(crate) fn last_discovery(&mut self) -> f64 {
+        self.fdr.and_then(|fdr| self.p_values.last_discovery(fdr)).unwrap_or(0.0)
+    }
+
+    /// Makes room for so many more pairs at once, since a list that grows is copied whole.
+    pub(crate) fn reserve(&mut self, pairs: usize) {
+        self.kept.reserve_exact(pairs);
     }
 
     /// What a pair of so many rows must reach to be listed, beside those that are kept.
@@ -195,13 +202,12 @@ impl Screen {
         self.tested += other.tested;
         self.floored += other.floored;
         self.kept.extend(other.kept);
-        self.batches.extend(other.batches);
         self.prune()
     }
 
     /// Renames the columns, from their places in a block to their places in the table.
     pub fn renumber(&mut self, places: impl Fn(usize) -> usize) {
-        for pair in self.kept.iter_mut().chain(self.batches.iter_mut().flatten()) {
+        for pair in &mut self.kept {
             (pair.x, pair.y) = (places(pair.x), places(pair.y));
         }
     }
@@ -218,16 +224,12 @@ impl Screen {
                 self.drop_dominated(top);
                 self.pruned = self.kept.len();
             }
-            (None, Some(_)) if self.kept.len() > BATCH => {
-                self.batches.push(self.kept.drain(..).collect());
-            }
             _ => {}
         }
-        let batched: usize = self.batches.iter().map(Vec::len).sum();
         Error::check_limit(
             "pairs to keep",
             if self.fdr.is_some() { MAX_KEPT } else { 2 * MAX_KEPT },
-            (self.kept.len() + batched) as u64,
+            self.kept.len() as u64,
             KEEP_FEWER,
         )
     }
@@ -270,12 +272,6 @@ impl Screen {
             self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr))
         };
         self.kept.retain_mut(correct);
-        for batch in &mut self.batches {
-            batch.retain_mut(correct);
-            batch.shrink_to_fit();
-        }
-        self.kept.reserve_exact(self.batches.iter().map(Vec::len).sum());
-        self.batches.into_iter().for_each(|batch| self.kept.extend(batch));
         self.kept.sort_unstable_by(Pair::rank);
         self.kept.truncate(self.top.unwrap_or(usize::MAX));
         Ok(Screened {

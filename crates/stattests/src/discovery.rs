@@ -21,16 +21,23 @@ const MERGED_BITS: u32 = 42;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FalseDiscovery {
-    /// The highest of some p-values, and their number.
-    entries: Vec<(f64, u64)>,
+    entries: Vec<Entry>,
     merged_bits: u32,
     compacted: usize,
+}
+
+/// The highest of some p-values, and their number.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Entry {
+    p_value: f64,
+    count: u64,
 }
 
 /// The result of [`FalseDiscovery::q_values`].
 #[derive(Clone, Debug)]
 pub struct QValues {
-    descending: Vec<Corrected>,
+    ascending: Vec<Corrected>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,36 +66,64 @@ impl FalseDiscovery {
     }
 
     fn compact(&mut self) {
-        self.entries.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
-        self.entries.dedup_by(|(next, more), (kept, count)| {
-            let is_alike = next.to_bits() >> self.merged_bits == kept.to_bits() >> self.merged_bits;
+        self.entries.sort_unstable_by(|a, b| a.p_value.total_cmp(&b.p_value));
+        let leading_bits = |entry: &Entry| entry.p_value.to_bits() >> self.merged_bits;
+        self.entries.dedup_by(|next, kept| {
+            let is_alike = leading_bits(next) == leading_bits(kept);
             if is_alike {
-                *kept = *next;
-                *count += *more;
+                *kept = Entry { p_value: next.p_value, count: kept.count + next.count };
             }
             is_alike
         });
         self.compacted = self.entries.len();
     }
 
+    fn tests(&self) -> u64 {
+        self.entries.iter().map(|entry| entry.count).sum()
+    }
+
+    /// The highest p-value so far whose q-value is at most `rate`, if there is one.
+    ///
+    /// ```
+    /// let mut tests = depmeter_stattests::FalseDiscovery::new(4);
+    /// tests.extend([0.01, 0.04, 0.03, 0.5]);
+    /// assert_eq!([0.03, 0.05, 0.06].map(|rate| tests.last_discovery(rate)), [None, Some(0.01), Some(0.04)]);
+    /// ```
+    pub fn last_discovery(&mut self, rate: f64) -> Option<f64> {
+        self.compact();
+        let (tests, mut rank, mut last) = (self.tests() as f64, 0, None);
+        for entry in &self.entries {
+            rank += entry.count;
+            if entry.p_value * tests / rank as f64 <= rate {
+                last = Some(entry.p_value);
+            }
+        }
+        last
+    }
+
     /// The q-values, as if `unseen` further tests had given the p-value 1.
     pub fn q_values(mut self, unseen: u128) -> QValues {
         self.compact();
-        let mut at_most: u64 = self.entries.iter().map(|(_, count)| count).sum();
-        let (tests, mut least) = (at_most as f64 + unseen as f64, 1.0_f64);
-        let descending = self.entries.into_iter().rev().map(|(p_value, count)| {
-            least = least.min(p_value * tests / at_most as f64);
-            at_most -= count;
-            Corrected { p_value, q_value: least }
-        });
-        QValues { descending: descending.collect() }
+        let (tests, mut rank) = (self.tests() as f64 + unseen as f64, 0);
+        let corrected = |Entry { p_value, count }| {
+            rank += count;
+            Corrected { p_value, q_value: p_value * tests / rank as f64 }
+        };
+        // Collected in this order, they take the place of the entries.
+        let mut ascending: Vec<Corrected> = self.entries.into_iter().map(corrected).collect();
+        let mut least = 1.0_f64;
+        for entry in ascending.iter_mut().rev() {
+            least = least.min(entry.q_value);
+            entry.q_value = least;
+        }
+        QValues { ascending }
     }
 }
 
 impl Extend<f64> for FalseDiscovery {
     fn extend<I: IntoIterator<Item = f64>>(&mut self, p_values: I) {
         self.merge(Self {
-            entries: p_values.into_iter().map(|p_value| (p_value, 1)).collect(),
+            entries: p_values.into_iter().map(|p_value| Entry { p_value, count: 1 }).collect(),
             ..*self
         });
     }
@@ -97,8 +132,8 @@ impl Extend<f64> for FalseDiscovery {
 impl QValues {
     /// The q-value of one of the collected p-values.
     pub fn of(&self, p_value: f64) -> f64 {
-        let at_least = self.descending.partition_point(|entry| entry.p_value >= p_value);
-        self.descending[..at_least].last().map_or(1.0, |entry| entry.q_value)
+        let below = self.ascending.partition_point(|entry| entry.p_value < p_value);
+        self.ascending.get(below).map_or(1.0, |entry| entry.q_value)
     }
 }
 
