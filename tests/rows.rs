@@ -286,6 +286,56 @@ fn a_lag_is_counted_by_the_clock() {
 }
 
 #[test]
+fn a_lag_of_working_days_passes_over_the_weekend() {
+    let x = SLOW.sample(503, 1);
+    let y: Vec<f64> = x.iter().zip(SLOW.sample(500, 2)).map(|(x, own)| x + own).collect();
+    let days = (0..500).map(|row| f64::from(row / 5 * 7 + row % 5)).collect();
+    let columns = [("y", y), ("x", x[3..].to_vec()), ("day", days)];
+    let found = study(&columns, &Scope::default()).lags(&AdaptiveRdc, None).unwrap();
+    assert_eq!(
+        (found.rows(), found.number("lag", 0), found.number("n", 0)),
+        (1, Some(3.0), Some(497.0))
+    );
+}
+
+#[test]
+fn a_true_link_leads_the_high_scores_of_unrelated_trends() {
+    let mut columns: Vec<_> =
+        (0..4).map(|seed| ("s", process("walk with drift").sample(500, seed))).collect();
+    let x = process("walk").sample(500, 4);
+    let y = x.iter().zip(process("walk").sample(500, 5)).map(|(x, own)| x + own).collect();
+    columns.extend([("x", x), ("y", y)]);
+    let study = study(&columns, &Scope::default());
+    for name in ["ardc", "rdc"] {
+        let measure = name.parse::<Measure>().unwrap();
+        let pairs = study.pairs(&measure.pair(), &PairsOptions::default()).unwrap();
+        assert_eq!([pairs.columns("x", 0), pairs.columns("y", 0)], [[4], [5]], "{name}");
+    }
+    let sets =
+        study.search(&"ardc".parse::<Measure>().unwrap().joint(), &Default::default()).unwrap();
+    let p_values = Vec::from_iter((0..sets.rows()).map(|row| sets.number("p_value", row).unwrap()));
+    assert!(p_values[0] <= 0.05 && p_values.is_sorted_by_key(|&p_value| p_value > 0.05));
+}
+
+#[test]
+fn copies_are_known_by_their_times_where_the_values_are_coarse() {
+    let coarse =
+        |seed: u64| Vec::from_iter(noise(100, seed).iter().map(|value| (3.0 * value).round()));
+    let p_value = |run: u64| {
+        let times = (0..400).map(|row| Some(row % 100));
+        let columns = [
+            Series::floats("x", coarse(2 * run).repeat(4)).unwrap(),
+            Series::floats("y", coarse(2 * run + 1).repeat(4)).unwrap(),
+            Series::integers("when", times).unwrap().into_times(),
+        ];
+        let table = Table::new(columns.map(Into::into).into(), "drawn");
+        let study = Study::new(table, &Scope { columns: vec![0, 1], ..Scope::default() }).unwrap();
+        study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
+    };
+    assert_rare(&(0..500).into_par_iter().map(p_value).collect::<Vec<_>>(), 0.05, 0.06, "times");
+}
+
+#[test]
 fn the_features_of_a_column_of_mostly_zeros_are_orthonormal() {
     for zeros in [500, 800, 950, 990] {
         let values: Vec<f64> = (0..1000).map(|row| f64::from(row - zeros).max(0.0)).collect();

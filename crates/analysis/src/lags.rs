@@ -177,19 +177,12 @@ impl<'l> Lags<'l> {
         let is_new_group = |row: usize| groups.is_some_and(|codes| codes[row] != codes[row - 1]);
         let times =
             self.clock.filter(|clock| clock.rows() == rows).map(clock::carried).unwrap_or_default();
-        let mut steps: Vec<f64> = (1..times.len())
-            .filter(|&row| !is_new_group(row))
-            .map(|row| times[row] - times[row - 1])
-            .collect();
-        steps.sort_by(f64::total_cmp);
-        let tick = steps.get(steps.len() / 2).copied().filter(|&tick| tick > 0.0);
+        let steps = clock::steps(&times, groups);
         let mut ticks = vec![0];
         for row in 1..rows {
-            let step = match tick {
+            let step = match &steps {
                 _ if is_new_group(row) => max_lag + 1,
-                Some(tick) => {
-                    (((times[row] - times[row - 1]) / tick).round() as usize).clamp(1, max_lag + 1)
-                }
+                Some(steps) => steps[row - 1].min(max_lag + 1),
                 None => 1,
             };
             ticks.push(ticks[row - 1] + step);

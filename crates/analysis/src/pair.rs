@@ -8,6 +8,9 @@ use depmeter_measure::{Described, Detail, Error, Null, Report, Z_95};
 /// barely significant have narrow intervals by chance.
 pub(crate) const BOUNDED_BELOW: f64 = 1e-3;
 
+/// Related rows need this p-value for their score to count in a ranking.
+pub(crate) const SIGNIFICANT: f64 = 0.05;
+
 /// No score has a variance below this share of a normal correlation's.
 const LEAST_NOISE: f64 = 0.5;
 
@@ -104,15 +107,23 @@ impl Pair {
                 // only √n standard errors from 0.
                 nearest.max(0.0) * (1.0 - z * z / n).max(0.0)
             }
+            None if self.may_be_spurious() => 0.0,
             None => self.strength().max(0.0) * (1.0 - z / n.sqrt()).max(0.0),
         };
     }
 
-    /// Where the bounds cannot tell, the evidence does if they come from intervals.
+    /// Unrelated series often score high, so a score of related rows says nothing without its test.
+    fn may_be_spurious(&self) -> bool {
+        self.detail.effective_rows.is_some() && self.p_value > Some(SIGNIFICANT)
+    }
+
+    /// Where the bounds cannot tell, the evidence does if they come from intervals or related rows.
     pub(crate) fn rank(&self, other: &Self) -> Ordering {
         let p_value = |pair: &Self| pair.p_value.unwrap_or(1.0);
-        let evidence =
-            |pair: &Self| if pair.detail.interval.is_some() { p_value(pair) } else { 1.0 };
+        let evidence = |pair: &Self| match pair.detail {
+            Detail { interval: None, effective_rows: None, .. } => 1.0,
+            _ => p_value(pair),
+        };
         (other.bound.total_cmp(&self.bound))
             .then(evidence(self).total_cmp(&evidence(other)))
             .then(other.strength().total_cmp(&self.strength()))

@@ -33,6 +33,8 @@ const REGULAR: f64 = 0.7;
 const LEAST_TICKS: usize = 10;
 const LEAST_TICKS_IN_GROUPS: usize = 3;
 
+const WEEK: usize = 7;
+
 fn candidates<'c>(columns: &'c Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> {
     let is_named = |series: &Series<'_>| {
         name_words(series.name()).iter().any(|word| TIME_WORDS.contains(&word.as_str()))
@@ -54,17 +56,39 @@ pub(crate) fn carried(series: &Series<'_>) -> Vec<f64> {
     (0..series.rows()).map(carry).collect()
 }
 
-/// The tick of each row in this order. There are none unless the steps are regular.
+/// The ticks from each row to the next, at least 1. A tick is the median step within the `groups`.
+/// Days of the week on which no row ever falls are no gaps.
+pub(crate) fn steps(times: &[f64], groups: Option<&[u32]>) -> Option<Vec<usize>> {
+    let is_within = |&row: &usize| groups.is_none_or(|codes| codes[row] == codes[row - 1]);
+    let mut within: Vec<f64> =
+        (1..times.len()).filter(is_within).map(|row| times[row] - times[row - 1]).collect();
+    let middle = within.len().checked_sub(1)?.div_ceil(2);
+    let tick = Some(*within.select_nth_unstable_by(middle, f64::total_cmp).1)
+        .filter(|&tick| tick > 0.0)?;
+
+    let day =
+        |time: f64| ((time - times[0]) / tick).round().rem_euclid(WEEK as f64) as usize % WEEK;
+    let mut is_open = [false; WEEK];
+    times.iter().for_each(|&time| is_open[day(time)] = true);
+    let open_days = is_open.iter().filter(|&&is_open| is_open).count();
+    let step = |times: &[f64]| {
+        let ticks = ((times[1] - times[0]) / tick).round() as usize;
+        let of_last_week =
+            (1..=ticks % WEEK).filter(|ahead| is_open[(day(times[0]) + ahead) % WEEK]);
+        (ticks / WEEK * open_days + of_last_week.count()).max(1)
+    };
+    Some(times.windows(2).map(step).collect())
+}
+
+/// The tick of each row in this order, or only the first if most rows share their time.
 pub(super) fn ticks(clock: &Series<'_>, order: Option<&[u32]>) -> Vec<u32> {
     let mut times = carried(clock);
     if let Some(order) = order {
         times = depmeter_copula::gather(&times, order);
     }
-    let steps: Vec<f64> = times.windows(2).map(|times| times[1] - times[0]).collect();
-    let Some(usual) = usual(steps.clone()).filter(|&usual| usual > 0.0) else { return Vec::new() };
     let (mut ticks, mut tick) = (vec![0], 0_u32);
-    for step in steps {
-        tick = tick.saturating_add(((step / usual).round() as u32).max(1));
+    for step in steps(&times, None).unwrap_or_default() {
+        tick = tick.saturating_add(step.try_into().unwrap_or(u32::MAX));
         ticks.push(tick);
     }
     ticks

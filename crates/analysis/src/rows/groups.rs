@@ -68,7 +68,7 @@ pub(super) fn find(columns: &Columns<'_>, threshold: f64) -> Option<(Groups, Vec
         .or_else(|| Some((Groups::Copies, copies(columns)?)))
 }
 
-/// The first of each row's copies, where continuous columns rule out coincidence.
+/// The first of each row's copies, where their times or continuous columns rule out coincidence.
 fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
     let rows = numbered(columns).next()?.1.rows();
     let floats = numbered(columns).find(|(_, series)| series.column().as_floats().is_some())?.1;
@@ -124,10 +124,9 @@ fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
         data.iter().filter(marks_copies).partition(|series| is_continuous(series));
     // Equal values of a coarse column give equal rows, if the others are functions of it.
     let is_explained = coarse.iter().any(|series| series.distinct() == distinct);
-    (distinct as f64 <= (1.0 - COPIED_SHARE) * rows as f64
-        && continuous.len() >= 2
-        && !is_explained)
-        .then_some(codes)
+    let is_stamped = data.iter().any(|series| series.is_time() && series.distinct() == distinct);
+    let is_no_coincidence = is_stamped && data.len() > 2 || continuous.len() >= 2 && !is_explained;
+    (distinct as f64 <= (1.0 - COPIED_SHARE) * rows as f64 && is_no_coincidence).then_some(codes)
 }
 
 /// How many copies have a value that no other row has. Rows that agree by chance, as at night when

@@ -72,7 +72,8 @@ pub struct Subspace {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Found {
-    /// Every set that was tested and is defined, strongest first.
+    /// Every set that was tested and is defined, strongest first. With related rows, those that are not
+    /// significant come last.
     pub subspaces: Vec<Subspace>,
     /// The smallest size that was searched by a beam and not in full.
     pub beam_from: Option<usize>,

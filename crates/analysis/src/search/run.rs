@@ -106,6 +106,10 @@ pub(super) fn search(
         }
     }
     sort(&mut found.subspaces);
+    if *frame.structure() != Structure::Independent {
+        // Unrelated series often score high.
+        found.subspaces.sort_by_key(|set| set.p_value > crate::pair::SIGNIFICANT);
+    }
     Ok(found)
 }
 
