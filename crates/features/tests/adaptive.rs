@@ -71,6 +71,40 @@ fn the_kernel_equals_the_products_of_the_features_row_by_row() {
     }
 }
 
+#[test]
+fn the_sums_of_functions_of_the_bins_equal_those_row_by_row() {
+    let columns = columns(900);
+    for (x, x_basis) in &columns {
+        for (y, y_basis) in &columns {
+            let sides = [x_basis.over(x.into()), y_basis.over(y.into())];
+            let bins = sides.map(|side| side.bins(900));
+            let [f, g] = sides.map(|side| side.basis.transform(&[1.0]));
+            let (mut of_x, mut of_y) = (vec![0.0; f.len()], vec![0.0; g.len()]);
+            let mut powers = [[0.0; 5]; 5];
+            for (&x, &y) in bins[0].iter().zip(&bins[1][..]) {
+                let (x, y) = (usize::from(x), usize::from(y));
+                of_x[x] += g[y];
+                of_y[y] += f[x];
+                for (cell, sum) in (0..).zip(powers.as_flattened_mut()) {
+                    *sum += f[x].powi(cell / 5) * g[y].powi(cell % 5);
+                }
+            }
+            let plain = [&of_x, &of_y, powers.as_flattened()].concat();
+            for level in depmeter_simd::levels() {
+                let fast = depmeter_simd::with_level(level, || {
+                    let cells = Cells::new(sides[0], sides[1], 900);
+                    let powers = cells.power_sums([&f, &g]).concat();
+                    [cells.sums_by_bin(0, &g), cells.sums_by_bin(1, &f), powers].concat()
+                });
+                assert_eq!(fast.len(), plain.len());
+                for (fast, plain) in fast.iter().zip(&plain) {
+                    assert!((fast - plain).abs() < 1e-9 * plain.abs().max(1.0));
+                }
+            }
+        }
+    }
+}
+
 /// A centred indicator of each value.
 fn indicators(ranking: &Ranking) -> Array2<f64> {
     let mut all = Array2::zeros((ranking.len(), ranking.distinct()));

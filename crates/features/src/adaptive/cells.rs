@@ -30,15 +30,6 @@ pub struct Cells<'b> {
     rows: usize,
 }
 
-/// Some rows that share a bin of x and a bin of y.
-#[derive(Clone, Copy, Debug)]
-pub struct Cell {
-    /// The bin of x, and that of y.
-    pub bins: [usize; 2],
-    /// The number of rows.
-    pub count: f64,
-}
-
 impl<'b> Cells<'b> {
     /// Both columns have the same rows, whose numbers are below `all_rows`.
     ///
@@ -46,7 +37,8 @@ impl<'b> Cells<'b> {
     ///
     /// If a basis was made for another number of rows than it is given.
     pub fn new(x: SortedBasis<'b>, y: SortedBasis<'b>, all_rows: usize) -> Self {
-        let is_x_outer = x.basis.stride >= y.basis.stride;
+        // Among many pairs y changes last, so its order is in the cache.
+        let is_x_outer = x.basis.stride > y.basis.stride;
         let (outer, inner) = if is_x_outer { (x, y) } else { (y, x) };
         let rows = outer.order.len();
         let mut cells = Self {
@@ -99,37 +91,55 @@ impl<'b> Cells<'b> {
         }
     }
 
-    /// Hands over every cell. Together they hold each row once.
-    #[inline(always)]
-    pub fn visit(&self, mut take: impl FnMut(Cell)) {
-        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-            let outer = usize::from(run.bin);
-            for (cell, &bin) in cells.clone().zip(&self.inner_bins[cells.clone()]) {
-                let (inner, count) =
-                    (usize::from(bin), self.counts.get(cell).copied().unwrap_or(1.0));
-                take(Cell {
-                    bins: if self.is_x_outer { [outer, inner] } else { [inner, outer] },
-                    count,
-                });
+    /// For each run of the outer side, the sum over its rows of some values of the inner bin.
+    fn sums_by_run<const N: usize>(&self, of_bins: &[[f64; N]; 256]) -> Vec<[f64; N]> {
+        // With several sums, no addition waits for the one before it.
+        const PARTS: usize = 4;
+        let mut sums = Vec::with_capacity(self.runs.len());
+        vectorize!(_ => for cells in &self.runs {
+            let mut parts = [[0.0; N]; PARTS];
+            let mut add = |part: usize, bin: u8, count: f64| {
+                for (sum, value) in parts[part].iter_mut().zip(of_bins[usize::from(bin)]) {
+                    *sum += count * value;
+                }
+            };
+            let bins = &self.inner_bins[cells.clone()];
+            if let Some(counts) = self.counts.get(cells.clone()) {
+                bins.iter().zip(counts).for_each(|(&bin, &count)| add(0, bin, count));
+            } else {
+                let (chunks, rest) = bins.as_chunks::<PARTS>();
+                for chunk in chunks {
+                    (0..PARTS).for_each(|part| add(part, chunk[part], 1.0));
+                }
+                rest.iter().for_each(|&bin| add(0, bin, 1.0));
             }
-        }
+            sums.push(std::array::from_fn(|at| parts.iter().map(|part| part[at]).sum()));
+        });
+        sums
     }
 
     /// For each bin of one side, the sum over its rows of a function of the other side's bin.
     pub fn sums_by_bin(&self, side: usize, function: &[f64]) -> Vec<f64> {
         if (side == 0) != self.is_x_outer {
-            let mut sums = vec![0.0; self.inner.bins.sizes.len()];
-            self.visit(|cell| sums[cell.bins[side]] += cell.count * function[cell.bins[1 - side]]);
-            return sums;
+            let mut sums = [0.0; 256];
+            for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
+                let (value, bins) =
+                    (function[usize::from(run.bin)], &self.inner_bins[cells.clone()]);
+                match self.counts.get(cells.clone()) {
+                    Some(counts) => bins
+                        .iter()
+                        .zip(counts)
+                        .for_each(|(&bin, count)| sums[usize::from(bin)] += count * value),
+                    None => bins.iter().for_each(|&bin| sums[usize::from(bin)] += value),
+                }
+            }
+            return sums[..self.inner.bins.sizes.len()].to_vec();
         }
+        let mut of_bins = [[0.0]; 256];
+        of_bins.as_flattened_mut()[..function.len()].copy_from_slice(function);
         let mut sums = vec![0.0; self.outer.bins.sizes.len()];
-        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-            let values =
-                self.inner_bins[cells.clone()].iter().map(|&bin| function[usize::from(bin)]);
-            sums[usize::from(run.bin)] += match self.counts.get(cells.clone()) {
-                Some(counts) => values.zip(counts).map(|(value, count)| value * count).sum::<f64>(),
-                None => values.sum(),
-            };
+        for ([sum], run) in self.sums_by_run(&of_bins).into_iter().zip(&self.outer.bins.runs) {
+            sums[usize::from(run.bin)] += sum;
         }
         sums
     }
@@ -142,18 +152,7 @@ impl<'b> Cells<'b> {
             *powers = [*value, value * value, value * value * value, (value * value).powi(2)];
         }
         let mut sums = [[0.0; 5]; 5];
-        for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-            let mut of_run = [0.0; 4];
-            let mut add = |bin: u8, count: f64| {
-                for (sum, power) in of_run.iter_mut().zip(powers[usize::from(bin)]) {
-                    *sum += count * power;
-                }
-            };
-            let bins = self.inner_bins[cells.clone()].iter();
-            match self.counts.get(cells.clone()) {
-                Some(counts) => bins.zip(counts).for_each(|(&bin, &count)| add(bin, count)),
-                None => bins.for_each(|&bin| add(bin, 1.0)),
-            }
+        for (of_run, run) in self.sums_by_run(&powers).into_iter().zip(&self.outer.bins.runs) {
             let [first, second, third, fourth] = of_run;
             let mut terms = [run.positions.len() as f64, first, second, third, fourth];
             for sums in &mut sums {

@@ -31,6 +31,6 @@ pub mod terms;
 pub use basis::{Basis, Binned, SortedBasis};
 pub use bins::{Bins, Ordered, Run};
 pub use categories::{Categories, Contingency, Explained};
-pub use cells::{Cell, Cells};
+pub use cells::Cells;
 pub use level::Level;
 pub use span::{NEW_SHARE, Span, Sums, combine};
