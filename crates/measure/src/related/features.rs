@@ -84,9 +84,8 @@ impl Features {
             let place = (rank - 1) as i32 as f32 * scale - 1.0;
             place * (1.225 - 0.225 * place * place)
         };
-        let nodes: Vec<f32> = ranking.doubled_ranks().iter().map(node).collect();
-        let mut rows = Vec::with_capacity(nodes.len());
-        vectorize!(simd => for &node in &nodes {
+        let mut rows = Vec::with_capacity(ranking.len());
+        vectorize!(simd => for node in ranking.doubled_ranks().iter().map(node) {
             let (node, square) = (f32x8::splat(simd, node), f32x8::splat(simd, node * node));
             let mut values = f32x8::from_slice(simd, &CHEBYSHEV[0]);
             for coefficients in &CHEBYSHEV[1..] {

@@ -83,10 +83,11 @@ fn has_memory(remainder: &Features, values: &[f64], covariates: &Covariates<'_>)
 }
 
 /// A way from features to their innovations.
-type Innovate = fn(&Features, &Structure) -> Features;
+type Innovate = fn(Features, &Structure) -> Features;
 
-fn beyond_cycle(features: &Features, structure: &Structure) -> Features {
-    unpredicted(features, structure, period(features, structure))
+fn beyond_cycle(features: Features, structure: &Structure) -> Features {
+    let period = period(&features, structure);
+    unpredicted(features, structure, period)
 }
 
 /// The innovations and the recent values of the given columns.
@@ -143,7 +144,7 @@ impl<'c> Covariates<'c> {
 /// The innovations of some values. The first rows have too short a past: their large errors would
 /// decide a fit on other series, and so put those into what is left.
 fn moves(values: &[f64], structure: &Structure, innovate: Innovate) -> Features {
-    let mut moves = innovate(&Features::of_values(values), structure);
+    let mut moves = innovate(Features::of_values(values), structure);
     if structure.is_ordered() {
         moves.rows.iter_mut().take(past::LAGS).for_each(|first| first[0] = 0.0);
     }

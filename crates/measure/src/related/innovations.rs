@@ -22,10 +22,10 @@ pub(super) fn p_value([x, y]: [&Features; 2], structure: &Structure) -> f64 {
 }
 
 /// What the past and the group leave of some features. They are no longer orthonormal.
-pub(super) fn beyond_past(features: &Features, structure: &Structure) -> Features {
+pub(super) fn beyond_past(features: Features, structure: &Structure) -> Features {
     match structure {
         Structure::Grouped(codes) => features.within(codes),
-        Structure::Panel(codes) => past::innovations(&features.within(codes), Some(codes)),
+        Structure::Panel(codes) => past::innovations(features.within(codes), Some(codes)),
         _ => past::innovations(features, None),
     }
 }
@@ -33,13 +33,13 @@ pub(super) fn beyond_past(features: &Features, structure: &Structure) -> Feature
 /// What a cycle leaves of that. The steady part of one with a known period goes before the past does,
 /// or each gap would leave a jump of it.
 pub(super) fn unpredicted(
-    features: &Features,
+    features: Features,
     structure: &Structure,
     period: Option<usize>,
 ) -> Features {
     let left = match period {
         Some(period) => {
-            beyond_past(&season::steady(features, period, structure.ticks()), structure)
+            beyond_past(season::steady(&features, period, structure.ticks()), structure)
         }
         None => beyond_past(features, structure),
     };

@@ -100,7 +100,7 @@ impl Prepared {
     pub fn new(column: &Column<'_>, structure: &Structure) -> Self {
         let features = Features::of_column(column, LANES);
         let period = period(&features, structure);
-        let left = unpredicted(&features, structure, period).orthonormal();
+        let left = unpredicted(features.clone(), structure, period).orthonormal();
         let levels = Levels::new(features, structure);
         let mut prepared = Self {
             steady: period.map(|period| levels.without_cycle(period, structure)),
@@ -113,13 +113,13 @@ impl Prepared {
         let has_steps =
             structure.is_ordered() && !column.is_categorical() && column.ranking().distinct() > 2;
         let Some(values) = column.scaled().ok().filter(|_| has_steps) else { return prepared };
-        let moves = unpredicted(&Features::of_values(&values.values), structure, period);
+        let moves = unpredicted(Features::of_values(&values.values), structure, period);
         if let Ok(ranking) = Ranking::new(&moves.lane(0)) {
             // What is left of the values' cycle is in these too.
             let period = moves.period;
             drop(moves);
             let features = Features { period, ..Features::polynomials(&ranking, MOVE_FEATURES) };
-            prepared.innovations[1] = unpredicted(&features, structure, None).orthonormal();
+            prepared.innovations[1] = unpredicted(features, structure, None).orthonormal();
         }
         if structure.codes().is_none() {
             prepared.drift_p_value = mean_step_p_value(&values.values);
@@ -146,7 +146,7 @@ impl Prepared {
             .map(|side| side.steady.as_ref().filter(|_| turn.is_none()).unwrap_or(&side.levels));
         let slow = x.p_value(y);
         let of_calendar = calendar::p_value(both, [self.turn, other.turn], |side| {
-            beyond_past(both[side], structure).orthonormal()
+            beyond_past(both[side].clone(), structure).orthonormal()
         });
         let p_values = [of_innovations(0), of_calendar.unwrap_or_else(|| of_innovations(1)), slow];
         let effective_rows = self.levels.effective_rows(&other.levels, turn);

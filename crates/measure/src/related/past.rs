@@ -70,30 +70,29 @@ impl<S: Simd> Past<S> {
 }
 
 /// Each feature less its least-squares fit on its own past, within each of the `series`.
-pub(super) fn innovations(features: &Features, series: Option<&[u32]>) -> Features {
+pub(super) fn innovations(mut features: Features, series: Option<&[u32]>) -> Features {
     let lengths = match series {
         Some(codes) => codes.chunk_by(u32::eq).map(<[u32]>::len).collect(),
         None => vec![features.rows.len()],
     };
-    let weights = weights(features, &lengths);
-    let (mut rest, mut rows) = (&features.rows[..], Vec::with_capacity(features.rows.len()));
+    let weights = weights(&features, &lengths);
+    let mut rest = &mut features.rows[..];
     vectorize!(simd => for &length in &lengths {
-        let own = rest.split_off(..length).unwrap_or_default();
-        let Some((first, later)) = own.split_first() else { continue };
-        let mut past = Past::new(f32x8::from_slice(simd, first));
-        rows.push(Lanes::default());
-        for row in later {
-            let row = f32x8::from_slice(simd, row);
+        let own = rest.split_off_mut(..length).unwrap_or_default();
+        let Some((first, later)) = own.split_first_mut() else { continue };
+        let mut past = Past::new(f32x8::from_slice(simd, &std::mem::take(first)));
+        for left in later {
+            let row = f32x8::from_slice(simd, left);
             let terms = past.terms(simd, row);
             let mut sum = terms[0];
             for (term, weights) in terms[1..].iter().zip(&weights[1..]) {
                 sum = term.mul_add(f32x8::from_slice(simd, weights), sum);
             }
-            rows.push(*sum.as_array());
+            sum.store_slice(left);
             past.take(row);
         }
     });
-    Features { rows, ..*features }
+    features
 }
 
 /// What to add of each term so that the least is left of the first, in series of these lengths.
