@@ -24,7 +24,7 @@ const SOUND_BLOCKS: usize = 3;
 const LOST: f64 = 0.5;
 const BENT: f64 = 0.4;
 
-/// The loss stops here, so that one sound block clears it however long the links were lost.
+/// The loss stops here, so that one block at full strength clears it however long the links were lost.
 const MAX_LOSS: f64 = 2.0 * BENT;
 
 /// Bent links stay flat for as long as the column lingers, so only one block in so many is news.

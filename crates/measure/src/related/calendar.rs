@@ -5,20 +5,47 @@ use depmeter_copula::Ranking;
 
 use super::features::{Features, products};
 use super::innovations::stretch_length;
-use super::{effective, stretches};
+use super::{effective, past, stretches};
+use crate::Column;
 
 /// A value must come round so often, and all values together so often.
 const LEAST_TURNS: usize = 3;
 const LEAST_RETURNS: usize = 12;
+
+/// So many crossings of its median tell whether a wave is regular.
+const MAX_CROSSINGS: usize = 200;
 
 /// So large a share of the returns must be this near the usual one. Gaps spoil the others. A series
 /// that switches at random reaches about half that share.
 const REGULAR_SHARE: f64 = 0.65;
 const NEAR: f64 = 0.2;
 
-/// The rows of one turn, if each value comes round regularly. It may do so twice in a turn, as the
-/// sine of the hour does.
-pub(super) fn turn(ranking: &Ranking) -> Option<usize> {
+/// A wave is computed, and not measured, if its past leaves less than this share of its variance.
+const EXACT: f64 = 1e-4;
+
+/// The rows of one turn, if a column is a calendar or an exact wave.
+pub(super) fn turn(column: &Column<'_>) -> Option<usize> {
+    turn_of_values(column.ranking()).or_else(|| turn_of_wave(column))
+}
+
+/// If the column crosses its median regularly, and its past predicts it in full.
+fn turn_of_wave(column: &Column<'_>) -> Option<usize> {
+    let ranks = column.ranking().doubled_ranks();
+    let is_high = |row: u32| ranks[row as usize] as usize > ranks.len();
+    let crossings: Vec<u32> = (1..ranks.len() as u32)
+        .filter(|&row| is_high(row) != is_high(row - 1))
+        .take(MAX_CROSSINGS)
+        .collect();
+    let turn = usual(crossings.windows(3).map(|rows| rows[2] - rows[0]).collect())?;
+    let values = Features::of_values(&column.scaled().ok()?.values);
+    let left = past::innovations(values, None).lane(0);
+    // The first rows have too short a past.
+    let squares: f64 = left.iter().skip(past::LAGS).map(|value| value * value).sum();
+    (squares < EXACT * left.len() as f64 && LEAST_TURNS * turn <= left.len()).then_some(turn)
+}
+
+/// If each value comes round regularly. It may do so twice in a turn, as the sine of the hour does.
+fn turn_of_values(ranking: &Ranking) -> Option<usize> {
     if LEAST_TURNS * ranking.distinct() > ranking.len() {
         return None;
     }

@@ -45,7 +45,7 @@ impl Fitted<'_> {
             return Some(Verdict::of_groups(both, of_moves, codes));
         }
 
-        let turns = self.columns.map(|column| calendar::turn(column.ranking()));
+        let turns = self.columns.map(calendar::turn);
         let turn = turns[0].max(turns[1]);
         let of_calendar = calendar::p_value(both, turns, |side| {
             Covariates::new(self.given, structure, beyond_past).residual(self.values[side])

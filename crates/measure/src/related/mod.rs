@@ -106,7 +106,7 @@ impl Prepared {
             steady: period.map(|period| levels.without_cycle(period, structure)),
             levels,
             innovations: [left, Features::default()],
-            turn: calendar::turn(column.ranking()).filter(|_| structure.is_ordered()),
+            turn: structure.is_ordered().then(|| calendar::turn(column)).flatten(),
             drift_p_value: 1.0,
         };
         // The ranks of a rising series say nothing, but its steps do.
