@@ -267,6 +267,15 @@ fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
 }
 
 #[test]
+fn waiting_for_the_last_discovery_lists_what_scoring_each_candidate_does() {
+    let frame = Frame::new(wide(90)).unwrap();
+    let pairs = Pairs::default().fdr(Some(0.01));
+    let at_once = pairs.screen(&AdaptiveRdc, &frame, [0..450, 0..450], 450 * 449 / 2).unwrap();
+    let found = pairs.run(&AdaptiveRdc, &frame).unwrap();
+    assert!(found.pairs.len() > 100 && found == at_once.finish().unwrap());
+}
+
+#[test]
 fn a_fluke_among_many_pairs_does_not_lead_the_significant_ones() {
     let columns = uniform(150, 200, &mut Random::new(1, "flukes", 0));
     let pairs = Pairs::default().top(Some(10)).run(&AdaptiveRdc, &frame(&columns)).unwrap().pairs;

@@ -161,7 +161,10 @@ fn awkward_tables() {
             }
         });
         let series: Vec<_> = series.map(Result::unwrap).collect();
-        let frame = Frame::new(series.clone()).unwrap();
+        let mut frame = Frame::new(series.clone()).unwrap();
+        if rows % 4 == 0 {
+            frame = frame.ordered();
+        }
         let is_sound = |score: f64, p_value: Option<f64>| {
             score.is_finite() && p_value.is_none_or(|p_value| p_value > 0.0 && p_value <= 1.0)
         };
