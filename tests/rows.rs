@@ -168,7 +168,7 @@ fn a_daily_cycle_follows_the_hour_and_other_series_do_not() {
     let wave = (0..1000).map(|row| (0.2618 * f64::from(row)).sin()).collect();
     for calendar in [hours(1000), sines, wave] {
         let found = pair(&[("x", calendar), ("y", daily.clone())], false);
-        assert!(found.number("p_value", 0) < Some(1e-6) && found.number("low", 0) > Some(0.2));
+        assert!(found.number("p_value", 0) < Some(1e-6) && found.number("low", 0) > Some(0.3));
     }
     assert!(given([hours(1000), daily, SLOW.sample(1000, 2)]) < 1e-6);
     for name in ["walk with drift", "walk plus noise", "mostly zeros", "changing volatility"] {

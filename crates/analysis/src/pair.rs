@@ -2,14 +2,11 @@
 
 use std::cmp::Ordering;
 
-use depmeter_measure::{Described, Detail, Error, Null, Report, Z_95};
+use depmeter_measure::{Described, Detail, Error, Null, Report, SIGNIFICANT, Z_95};
 
 /// An interval gives a bound above 0 only with a p-value up to this. Among many pairs, some that are
 /// barely significant have narrow intervals by chance.
 pub(crate) const BOUNDED_BELOW: f64 = 1e-3;
-
-/// Related rows need this p-value for their score to count in a ranking.
-pub(crate) const SIGNIFICANT: f64 = 0.05;
 
 /// No score has a variance below this share of a normal correlation's.
 const LEAST_NOISE: f64 = 0.5;

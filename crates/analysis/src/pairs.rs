@@ -9,7 +9,7 @@ use itertools::iproduct;
 use rayon::prelude::*;
 
 use crate::progress::Counter;
-use crate::screen::{KEEP_FEWER, MAX_KEPT, Screen, Screened};
+use crate::screen::{KEEP_FEWER, MAX_KEPT, Screen, Screened, Waiting};
 use crate::{Frame, Pair};
 
 /// Pairs times rows: a day's work for a few cores. It is 100,000 columns of 20,000 rows.
@@ -163,29 +163,19 @@ impl<'p> Pairs<'p> {
         };
         // Most pairs that may be discoveries turn out to be none, so their glances wait for the rest.
         let waits = part == Part::Whole && self.top.is_none();
-        let (mut waiting, mut count) = (Vec::new(), 0);
+        let mut waiting = Waiting::default();
         for (xs, ys) in iproduct!(tiles(xs, frame.rows()), tiles(ys, frame.rows())) {
             let glances = self.tile(&tester, frame, [xs, ys], &counter, &mut screen)?;
             if waits {
-                let highest = screen.highest();
-                let own =
-                    Vec::from_iter(glances.iter().filter(|own| own.p_value <= highest).copied());
-                count += own.len() as u64;
-                Error::check_limit("pairs to keep", MAX_KEPT, count, KEEP_FEWER)?;
-                waiting.push(own);
+                waiting.add(glances, &screen)?;
             } else {
                 score(&tester, &mut screen, glances)?;
             }
             tester.forget_columns();
         }
-        if count > 0 {
-            let last = screen.last_discovery();
-            waiting.iter_mut().for_each(|own| own.retain(|glance| glance.p_value <= last));
-            screen.reserve(waiting.iter().map(Vec::len).sum());
-            for glances in waiting {
-                score(&tester, &mut screen, glances)?;
-                tester.forget_columns();
-            }
+        for glances in waiting.discoveries(&mut screen) {
+            score(&tester, &mut screen, glances)?;
+            tester.forget_columns();
         }
         Ok(screen)
     }

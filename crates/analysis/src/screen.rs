@@ -69,6 +69,37 @@ impl Bar {
     }
 }
 
+/// The glances that may be discoveries, tile by tile, until every pair of the table has been counted.
+#[derive(Default)]
+pub(crate) struct Waiting {
+    tiles: Vec<Vec<Glance>>,
+    count: u64,
+}
+
+impl Waiting {
+    pub(crate) fn add(&mut self, mut glances: Vec<Glance>, screen: &Screen) -> Result<(), Error> {
+        let highest = screen.highest();
+        glances.retain(|glance| glance.p_value <= highest);
+        if !glances.is_empty() {
+            self.count += glances.len() as u64;
+            // A copy, since the list that they are in has room for the whole tile.
+            self.tiles.push(glances.to_vec());
+        }
+        Error::check_limit("pairs to keep", MAX_KEPT, self.count, KEEP_FEWER)
+    }
+
+    /// Those that are discoveries, for which the screen makes room.
+    pub(crate) fn discoveries(mut self, screen: &mut Screen) -> Vec<Vec<Glance>> {
+        let Some(fdr) = screen.fdr.filter(|_| self.count > 0) else { return Vec::new() };
+        let last = screen.p_values.last_discovery(fdr).unwrap_or(0.0);
+        for glances in &mut self.tiles {
+            glances.retain(|glance| glance.p_value <= last);
+        }
+        screen.reserve(self.tiles.iter().map(Vec::len).sum());
+        self.tiles
+    }
+}
+
 impl Screen {
     pub(crate) fn new(total: u64, top: Option<usize>, fdr: Option<f64>) -> Self {
         Self {
@@ -98,7 +129,7 @@ impl Screen {
 
     /// The highest p-value that is kept. A q-value is never below its p-value. And if a p-value above
     /// the rate's share of the most pairs were a discovery, there would be more than a result can hold.
-    pub(crate) fn highest(&self) -> f64 {
+    fn highest(&self) -> f64 {
         match (self.fdr, self.top) {
             (None, _) => f64::INFINITY,
             (Some(fdr), Some(_)) => fdr,
@@ -136,11 +167,6 @@ impl Screen {
             glances = rest;
         }
         Ok(())
-    }
-
-    /// The highest p-value of a discovery, once every pair of the table has been counted.
-    pub(crate) fn last_discovery(&mut self) -> f64 {
-        self.fdr.and_then(|fdr| self.p_values.last_discovery(fdr)).unwrap_or(0.0)
     }
 
     /// Makes room for so many more pairs at once, since a list that grows is copied whole.
@@ -266,12 +292,11 @@ impl Screen {
                 "there are more discoveries than a result can hold; keep only the top ones",
             ));
         }
-        let correct = |pair: &mut Pair| {
+        for pair in &mut self.kept {
             let q_value = pair.counted().map(|p_value| q_values.of(p_value));
             pair.q_value = q_value.zip(pair.p_value).map(|(q_value, p_value)| q_value.max(p_value));
-            self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr))
-        };
-        self.kept.retain_mut(correct);
+        }
+        self.kept.retain(|pair| self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr)));
         self.kept.sort_unstable_by(Pair::rank);
         self.kept.truncate(self.top.unwrap_or(usize::MAX));
         Ok(Screened {

@@ -5,6 +5,9 @@ use std::fmt;
 /// A normal number lies within so many standard deviations in 95% of all draws.
 pub const Z_95: f64 = 1.959_963_984_540_054;
 
+/// The p-value up to which a 95% interval may leave out 0.
+pub const SIGNIFICANT: f64 = 0.05;
+
 /// What a measure can tell beside its score. Most tell none of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -34,7 +37,7 @@ impl Described {
     /// The same, with an interval that holds 0 unless this p-value is significant at 5%.
     #[must_use]
     pub fn at(mut self, p_value: f64) -> Self {
-        if p_value > 0.05 {
+        if p_value > SIGNIFICANT {
             self.detail.interval = self.detail.interval.map(|interval| interval.holding(0.0));
         }
         self

@@ -54,7 +54,7 @@ pub use depmeter_sample::{
     AsSample, Column, Error, Frame, Memory, Number, PARALLEL_ROWS, Sample, Scaled, Series,
     Structure,
 };
-pub use detail::{Described, Detail, Interval, Shape, Z_95};
+pub use detail::{Described, Detail, Interval, SIGNIFICANT, Shape, Z_95};
 pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};

@@ -124,6 +124,7 @@ fn copies(columns: &Columns<'_>) -> Option<Vec<u32>> {
         data.iter().filter(marks_copies).partition(|series| is_continuous(series));
     // Equal values of a coarse column give equal rows, if the others are functions of it.
     let is_explained = coarse.iter().any(|series| series.distinct() == distinct);
+    // With fewer than two other columns, rows of one time could agree by chance.
     let is_stamped = data.iter().any(|series| series.is_time() && series.distinct() == distinct);
     let is_no_coincidence = is_stamped && data.len() > 2 || continuous.len() >= 2 && !is_explained;
     (distinct as f64 <= (1.0 - COPIED_SHARE) * rows as f64 && is_no_coincidence).then_some(codes)

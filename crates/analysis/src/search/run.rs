@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use depmeter_measure::{
-    Error, Frame, JointMeasure, PairMeasure, Query, Series, Significance, Structure, Tester,
+    Error, Frame, JointMeasure, PairMeasure, Query, SIGNIFICANT, Series, Significance, Structure,
+    Tester,
 };
 use depmeter_stattests::{FalseDiscovery, tails};
 use itertools::Itertools;
@@ -108,7 +109,7 @@ pub(super) fn search(
     sort(&mut found.subspaces);
     if *frame.structure() != Structure::Independent {
         // Unrelated series often score high.
-        found.subspaces.sort_by_key(|set| set.p_value > crate::pair::SIGNIFICANT);
+        found.subspaces.sort_by_key(|set| set.p_value > SIGNIFICANT);
     }
     Ok(found)
 }

@@ -15,6 +15,9 @@ use super::{Basis, SortedBasis};
 /// Features summed at a time: eight vectors of AVX2.
 const WIDE: usize = 32;
 
+/// A bin is named by a byte, so a table of this length needs no check of its bounds.
+const BYTES: usize = 256;
+
 /// Where the rows of two columns lie among the bins of both.
 #[derive(Debug)]
 pub struct Cells<'b> {
@@ -81,7 +84,7 @@ impl<'b> Cells<'b> {
         let of_rows = std::mem::take(&mut self.inner_bins);
         let bins = self.inner.bins.sizes.len();
         for run in &mut self.runs {
-            let mut counts = [0_u32; 256];
+            let mut counts = [0_u32; BYTES];
             for &bin in &of_rows[run.clone()] {
                 counts[usize::from(bin)] += 1;
             }
@@ -92,7 +95,7 @@ impl<'b> Cells<'b> {
     }
 
     /// For each run of the outer side, the sum over its rows of some values of the inner bin.
-    fn sums_by_run<const N: usize>(&self, of_bins: &[[f64; N]; 256]) -> Vec<[f64; N]> {
+    fn sums_by_run<const N: usize>(&self, of_bins: &[[f64; N]; BYTES]) -> Vec<[f64; N]> {
         // With several sums, no addition waits for the one before it.
         const PARTS: usize = 4;
         let mut sums = Vec::with_capacity(self.runs.len());
@@ -121,21 +124,23 @@ impl<'b> Cells<'b> {
     /// For each bin of one side, the sum over its rows of a function of the other side's bin.
     pub fn sums_by_bin(&self, side: usize, function: &[f64]) -> Vec<f64> {
         if (side == 0) != self.is_x_outer {
-            let mut sums = [0.0; 256];
+            let mut sums = [0.0; BYTES];
             for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-                let (value, bins) =
-                    (function[usize::from(run.bin)], &self.inner_bins[cells.clone()]);
-                match self.counts.get(cells.clone()) {
-                    Some(counts) => bins
-                        .iter()
-                        .zip(counts)
-                        .for_each(|(&bin, count)| sums[usize::from(bin)] += count * value),
-                    None => bins.iter().for_each(|&bin| sums[usize::from(bin)] += value),
+                let value = function[usize::from(run.bin)];
+                let bins = &self.inner_bins[cells.clone()];
+                if let Some(counts) = self.counts.get(cells.clone()) {
+                    for (&bin, count) in bins.iter().zip(counts) {
+                        sums[usize::from(bin)] += count * value;
+                    }
+                } else {
+                    for &bin in bins {
+                        sums[usize::from(bin)] += value;
+                    }
                 }
             }
             return sums[..self.inner.bins.sizes.len()].to_vec();
         }
-        let mut of_bins = [[0.0]; 256];
+        let mut of_bins = [[0.0]; BYTES];
         of_bins.as_flattened_mut()[..function.len()].copy_from_slice(function);
         let mut sums = vec![0.0; self.outer.bins.sizes.len()];
         for ([sum], run) in self.sums_by_run(&of_bins).into_iter().zip(&self.outer.bins.runs) {
@@ -147,7 +152,7 @@ impl<'b> Cells<'b> {
     /// For a function f of x's bin and g of y's, the sums over the rows of fᵃ·gᵇ, for a and b up to 4.
     pub fn power_sums(&self, [f, g]: [&[f64]; 2]) -> [[f64; 5]; 5] {
         let (outer, inner) = if self.is_x_outer { (f, g) } else { (g, f) };
-        let mut powers = [[0.0; 4]; 256];
+        let mut powers = [[0.0; 4]; BYTES];
         for (powers, value) in powers.iter_mut().zip(inner) {
             *powers = [*value, value * value, value * value * value, (value * value).powi(2)];
         }

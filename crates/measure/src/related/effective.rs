@@ -60,6 +60,7 @@ pub(super) fn autocorrelations(rows: &[Lanes]) -> Vec<Lag> {
 
 /// The sum of each earlier row times every `stride`th later one.
 pub(super) fn lagged_sums(earlier: &[Lanes], later: &[Lanes], stride: usize) -> Lanes {
+    // With several sums, no addition waits for the one before it.
     const PARTS: usize = 4;
     let (blocks, rest) = earlier[..later.len().div_ceil(stride)].as_chunks::<PARTS>();
     vectorize!(simd => {

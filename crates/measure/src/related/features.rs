@@ -24,6 +24,8 @@ const NEW_SHARE: f64 = 1e-5;
 /// Weights above this, on features of size 1, magnify the rounding of their sums past a thousandth.
 /// The features of a column that is mostly zeros need them, and so are made orthonormal again.
 const STEEP_WEIGHT: f64 = 30.0;
+
+/// A pass leaves the features far nearer to orthonormal, so this bound only makes sure of an end.
 const MAX_PASSES: usize = 4;
 
 /// What is left of a standard feature below this mean square is rounding.
@@ -59,7 +61,7 @@ impl Features {
     pub fn of_column(column: &Column<'_>, count: usize) -> Self {
         let ranking = column.ranking();
         if !column.is_categorical() || ranking.distinct() <= 2 {
-            return Self::of_ranks(ranking, count);
+            return Self::polynomials(ranking, count).orthonormal();
         }
         let mut commonest = ranking.ties().to_vec();
         commonest.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
@@ -71,10 +73,6 @@ impl Features {
             }
         }
         Self { rows, count: commonest.len(), is_nominal: true, period: None }.orthonormal()
-    }
-
-    pub(super) fn of_ranks(ranking: &Ranking, count: usize) -> Self {
-        Self::polynomials(ranking, count).orthonormal()
     }
 
     /// Chebyshev's polynomials of a cubic of the ranks, which is close to the adaptive RDC's sine.

@@ -50,22 +50,31 @@ impl Fitted<'_> {
         let of_calendar = calendar::p_value(both, turns, |side| {
             Covariates::new(self.given, structure, beyond_past).residual(self.values[side])
         });
-        let columns = self.columns.map(|column| Features::of_column(column, MOVE_FEATURES));
-        let periods =
-            [0, 1].map(|side| period(&columns[side], structure).filter(|_| turn.is_none()));
-        let steady = |levels: Levels, side: usize| match periods[side] {
-            Some(period) => levels.without_cycle(period, structure),
-            None => levels,
-        };
-        let slow_p_value = |[x, y]: [Levels; 2]| steady(x, 0).p_value(&steady(y, 1));
-        let [remainders, columns] =
-            [remainders, columns].map(|both| both.map(|side| Levels::new(side, structure)));
+        let remainders = remainders.map(|features| Levels::new(features, structure));
         let effective_rows = remainders[0].effective_rows(&remainders[1], turn);
-        // Two trends that a noisy third was fitted to share its noise. So a slow link must show in
-        // the columns too.
-        let slow = slow_p_value(remainders).max(slow_p_value(columns));
+        let slow = self.slow_p_value(remainders, structure, turn.is_some());
         let p_value = simes([of_moves, of_calendar.unwrap_or(1.0), slow], WEIGHTS);
         Some(Verdict { p_value, effective_rows })
+    }
+
+    /// Two trends that a noisy third was fitted to share its noise. So a slow link must show in the
+    /// columns as well as in the remainders. Against a calendar, cycles are the link and stay in.
+    fn slow_p_value(
+        self,
+        mut remainders: [Levels; 2],
+        structure: &Structure,
+        has_calendar: bool,
+    ) -> f64 {
+        let mut columns = self
+            .columns
+            .map(|column| Levels::new(Features::of_column(column, MOVE_FEATURES), structure));
+        for (column, remainder) in columns.iter_mut().zip(&mut remainders) {
+            if !has_calendar && let Some(period) = period(&column.features, structure) {
+                *column = column.without_cycle(period, structure);
+                *remainder = remainder.without_cycle(period, structure);
+            }
+        }
+        remainders[0].p_value(&remainders[1]).max(columns[0].p_value(&columns[1]))
     }
 }
 
