@@ -1,7 +1,7 @@
 //! The features of every column on enough rows to show memory at any scale.
 
 use depmeter_measure::related::{Features, memory};
-use depmeter_measure::{Column, Series};
+use depmeter_measure::{Column, PARALLEL_ROWS, Series};
 use depmeter_sample::Unusable;
 use rayon::prelude::*;
 
@@ -13,6 +13,10 @@ const WINDOW_ROWS: usize = 256;
 
 /// Up to so many rows a column is ranked whole, which most measures need anyway.
 pub(super) const RANKED_ROWS: usize = 100_000;
+
+/// Short columns are looked at on other threads from so many cells. On fewer, handing the work over
+/// costs as much as the test of a pair.
+const PARALLEL_CELLS: usize = 8 * PARALLEL_ROWS;
 
 fn places(rows: usize) -> Vec<u32> {
     if rows <= WINDOWS * WINDOW_ROWS {
@@ -46,7 +50,7 @@ pub(super) fn may_have_memory(columns: &Columns<'_>, least: f64) -> bool {
         };
         evidence > least
     };
-    if rows * columns.len() < depmeter_measure::PARALLEL_ROWS {
+    if rows < PARALLEL_ROWS && rows * columns.len() < PARALLEL_CELLS {
         return columns.iter().flatten().any(|series| is_suspect(series));
     }
     columns.par_iter().flatten().any(|series| is_suspect(series))
