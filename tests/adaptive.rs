@@ -22,7 +22,7 @@ pub(crate) fn column(kind: usize, rows: usize, random: &mut Random) -> Column<'s
     .unwrap()
 }
 
-/// The p-values of so many samples. A rare value may fail to occur, and then the sample has none.
+/// The p-values of `runs` samples. A rare value may fail to occur, and then the sample has none.
 fn p_values(runs: u64, test: impl Fn(u64) -> Result<f64, Error> + Sync) -> Vec<f64> {
     let p_value = |run| match test(run) {
         Err(Error::Constant { .. }) => None,

@@ -137,7 +137,7 @@ fn plain_p_value(x: &[f64], y: &[f64], random: &mut Random) -> f64 {
     1.0 / (1.0 + odds * odds / (odds - 2.0 * weights.dot(&weights.ln())))
 }
 
-/// Two columns with so many values each, whose link has this strength.
+/// Two columns with given numbers of values each, whose link has this strength.
 fn linked(rows: usize, values: [f64; 2], link: f64, random: &mut Random) -> [Vec<f64>; 2] {
     let turns = 1.0 + 8.0 * random.uniform();
     let point = |_| {

@@ -65,7 +65,8 @@ fn keeping_fewer_pairs_changes_no_q_value() {
         |pairs: Pairs<'_>| pairs.run(&depmeter::compare::Spearman, &frame(&columns)).unwrap().pairs;
     let all = run(Pairs::default());
     assert_eq!((all.len(), &run(Pairs::default().top(Some(12)))[..]), (520 * 519 / 2, &all[..12]));
-    let discoveries: Vec<_> = all.into_iter().filter(|pair| pair.q_value <= Some(0.05)).collect();
+    let discoveries: Vec<_> =
+        all.into_iter().filter(|pair| pair.q_value.unwrap() <= 0.05).collect();
     assert!(discoveries.len() >= 9 && run(Pairs::default().fdr(Some(0.05))) == discoveries);
 }
 
@@ -247,7 +248,7 @@ fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
     {
         let found = Pairs::default().top(top).fdr(fdr).run(&AdaptiveRdc, &frame).unwrap().pairs;
         // A q-value may be off by 1%, so one that near to the rate may fall on either side.
-        let is_clear = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value <= Some(0.98 * fdr));
+        let is_clear = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value.unwrap() <= 0.98 * fdr);
         let expected: Vec<&Pair> = all
             .iter()
             .filter(is_clear)
@@ -261,7 +262,10 @@ fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
                 (&pair.score, pair.p_value, pair.detail)
             );
             let ratio = same.q_value.unwrap() / pair.q_value.unwrap();
-            assert!((ratio - 1.0).abs() < 0.01 || pair.q_value < Some(1e-6), "{pair:?}: {ratio}");
+            assert!(
+                (ratio - 1.0).abs() < 0.01 || pair.q_value.unwrap() < 1e-6,
+                "{pair:?}: {ratio}"
+            );
         }
     }
 }
@@ -280,7 +284,7 @@ fn a_fluke_among_many_pairs_does_not_lead_the_significant_ones() {
     let columns = uniform(150, 200, &mut Random::new(1, "flukes", 0));
     let pairs = Pairs::default().top(Some(10)).run(&AdaptiveRdc, &frame(&columns)).unwrap().pairs;
     // Of 11,175 unrelated pairs, about 56 have a p-value below this.
-    assert!(pairs.iter().all(|pair| pair.p_value < Some(0.005)));
+    assert!(pairs.iter().all(|pair| pair.p_value.unwrap() < 0.005));
 }
 
 #[test]
@@ -295,7 +299,7 @@ fn very_many_discoveries_are_those_of_the_full_list() {
     let run =
         |fdr| Pairs::default().fdr(fdr).run(&depmeter::compare::Spearman, &frame).unwrap().pairs;
     let mut expected = run(None);
-    expected.retain(|pair| pair.q_value <= Some(0.05));
+    expected.retain(|pair| pair.q_value.unwrap() <= 0.05);
     assert!((20_000..44_000).contains(&expected.len()), "{}", expected.len());
     assert!(run(Some(0.05)) == expected);
 }

@@ -69,14 +69,14 @@ fn damaged_workbooks_and_parquet() {
 }
 
 #[test]
-fn a_page_that_makes_the_parquet_decoder_panic_is_an_error() {
+fn a_damaged_parquet_page_is_an_error_and_no_panic() {
     let file = include_bytes!("../crates/table/tests/files/clean.parquet");
     let with = |place: usize, byte: u8| {
         Reader::default().read(&[&file[..place], &[byte], &file[place + 1..]].concat()[..])
     };
-    let mut errors =
+    let errors =
         (4..200).flat_map(|place| (0..=40).filter_map(move |byte| with(place, byte).err()));
-    assert!(errors.any(|error| error.to_string().contains("it is damaged")));
+    assert!(errors.count() > 100);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use depmeter::compare::{Kendall, Pearson, Spearman};
 use depmeter::{AdaptiveRdc, Column, Error, Frame, PairMeasure, Sample, Series, Shape, Test};
 use depmeter_measure::Random;
 use depmeter_patterns::confounded::{Causes, SCENARIOS, Scenario};
-use ndarray::{Array1, Array2, s};
+use ndarray::Array1;
 use rayon::prelude::*;
 
 use crate::rates::assert_rare;
@@ -40,16 +40,19 @@ fn p_values(scenario: &Scenario, linked: bool, runs: u64) -> Vec<f64> {
 #[test]
 fn the_level_holds_under_every_confounder_and_links_are_found() {
     let (mut pooled, mut found) = (Vec::new(), Vec::new());
-    for scenario in &SCENARIOS[..13] {
-        let null = p_values(scenario, false, 400);
-        assert_rare(&null, 0.05, 0.07, scenario.name);
-        pooled.extend(null);
+    for scenario in SCENARIOS.iter().filter(|scenario| !scenario.is_hard) {
         found.extend(p_values(scenario, true, 40));
+        // Without their links, these are all the scenario `square`.
+        if !["wave", "spread", "flip", "direct"].contains(&scenario.name) {
+            let null = p_values(scenario, false, 500);
+            assert_rare(&null, 0.05, 0.05, scenario.name);
+            pooled.extend(null);
+        }
     }
     assert_rare(&pooled, 0.005, 0.007, "all");
-    // The mean power is about 0.65, with a standard error of 0.02.
+    // The mean power is about 0.64, with a standard error of 0.015.
     assert!(
-        found.iter().filter(|&&p_value| p_value <= 0.05).count() as f64 > 0.56 * found.len() as f64
+        found.iter().filter(|&&p_value| p_value <= 0.05).count() as f64 > 0.58 * found.len() as f64
     );
 }
 
@@ -105,9 +108,12 @@ fn the_order_of_rows_and_columns_changes_nothing() {
             &sample(columns, scenario.categorical).select(&[1, 0, 4, 2, 3]).unwrap(),
         )
         .unwrap();
-        assert_eq!(
-            (first.score, first.p_value, first.detail.x_predicts_y),
-            (second.score, second.p_value, second.detail.y_predicts_x)
+        let of_first = [first.score, first.p_value, first.detail.x_predicts_y.unwrap()];
+        let of_second = [second.score, second.p_value, second.detail.y_predicts_x.unwrap()];
+        // Only the sums over the table's rows are rounded otherwise.
+        assert!(
+            of_first.iter().zip(of_second).all(|(a, b)| (a - b).abs() <= 1e-6 * b),
+            "{first:?}, {second:?}"
         );
     }
 }
@@ -126,45 +132,11 @@ fn what_cannot_be_tested_says_why() {
     }
     columns[3] = (0..400).map(|row| f64::from(row / 2)).collect();
     assert!(
-        test(&AdaptiveRdc, &sample(columns, &[3])).unwrap_err().to_string().contains("200 cells")
+        test(&AdaptiveRdc, &sample(columns, &[3]))
+            .unwrap_err()
+            .to_string()
+            .contains("200 categories")
     );
-}
-
-#[test]
-fn the_design_equals_its_plain_products() {
-    use depmeter::features::given::{Design, Given, Spline, Strata, standard};
-    let all = sample(normal(700, 0.0), &[]);
-    let smooth = |column: &Column<'_>| {
-        let values = standard(column.to_floats());
-        Given::Smooth { spline: Spline::new(&values, column.ranking().order(), 9), values }
-    };
-    let columns = [smooth(all.column(2)), smooth(all.column(3))];
-    let features = columns.each_ref().map(|column| {
-        let Given::Smooth { values, spline } = column else { unreachable!() };
-        let mut features = Array2::zeros((9, 700));
-        spline.fill(values, features.as_slice_mut().unwrap());
-        assert!(
-            (features.dot(&features.t()) / 700.0)
-                .diag()
-                .iter()
-                .all(|square| (0.3..1.01).contains(square))
-        );
-        features
-    });
-    let strata = Strata::new(700, []);
-    let design = Design::new(&columns, &strata, true);
-    design.visit(&Vec::from_iter(0..design.terms.len()), |rows, values| {
-        for (term, values) in design.terms.iter().zip(values) {
-            let plain =
-                term.factors.iter().fold(Array1::<f64>::ones(700), |product, &[column, at]| {
-                    product * features[column].row(at)
-                });
-            let errors: Array1<f64> = &plain.slice(s![rows.clone()])
-                - plain.mean().unwrap()
-                - Array1::from(values.to_vec());
-            assert!(errors.iter().all(|error| error.abs() < 1e-6));
-        }
-    });
 }
 
 fn frame(columns: impl Iterator<Item = (usize, Vec<f64>)>) -> Frame<'static> {
@@ -202,8 +174,11 @@ fn near_copies_do_not_erase_each_others_links() {
     columns = vec![columns[0].clone(), columns[2].clone(), copy];
     let found =
         Graph::default().run(&AdaptiveRdc, &frame(columns.into_iter().enumerate())).unwrap();
-    let links: Vec<_> = found.direct().map(|link| (link.x, link.y, link.standing)).collect();
-    assert_eq!(links, [(1, 2, Standing::Copies), (0, 1, Standing::Direct)]);
+    let links: Vec<_> = found.direct().map(|link| ([link.x, link.y], link.standing)).collect();
+    assert!(
+        matches!(links[..], [([1, 2], Standing::Copies), ([0, _], Standing::Direct)]),
+        "{links:?}"
+    );
 }
 
 #[test]
@@ -215,4 +190,17 @@ fn a_penguins_island_is_tied_to_its_species_and_to_nothing_else() {
     let ends = (0..links.rows()).map(|row| ["x", "y"].map(|end| links.text(end, row).unwrap()));
     let of_island: Vec<_> = ends.filter(|ends| ends.contains(&"island")).collect();
     assert_eq!(of_island, [["species", "island"]]);
+}
+
+#[test]
+fn the_graph_of_a_long_table_keeps_the_link_of_a_rare_event() {
+    let [amount, own, unrelated] = [1, 2, 3].map(|seed| crate::rows::noise(100_000, seed));
+    let fee = Vec::from_iter(amount.iter().zip(&own).map(|(amount, own)| amount + own));
+    // About 22 rows.
+    let fraud = Vec::from_iter(amount.iter().map(|&amount| f64::from(amount > 3.5)));
+    let columns = [("amount", amount), ("fraud", fraud), ("fee", fee), ("unrelated", unrelated)];
+    let study = crate::rows::study(&columns, &depmeter::Scope::default());
+    let found = study.graph(&AdaptiveRdc, &depmeter::GraphOptions::default()).unwrap();
+    let ends = |row: usize| ["x", "y"].map(|end| found.text(end, row).unwrap());
+    assert!((0..found.rows()).any(|row| ends(row) == ["amount", "fraud"]));
 }

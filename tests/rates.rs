@@ -1,9 +1,10 @@
 //! Judging a rate of false positives.
 
-/// A count may pass its limit by this many standard errors. On the root scale one is a half.
-const STANDARD_ERRORS: f64 = 4.0;
+/// A count may pass its limit by this many standard errors. On the root scale one is a half. At the
+/// limit 5%, a thousand runs may then have 73 rejections.
+const STANDARD_ERRORS: f64 = 3.0;
 
-/// So many runs expect 100 rejections at a level. A test that rejects 1.7 times too often then
+/// This many runs expect 100 rejections at a level. A test that rejects 1.6 times too often then
 /// fails a limit of 1.2 times.
 pub(crate) fn runs_to_tell(level: f64) -> u64 {
     (100.0 / level) as u64

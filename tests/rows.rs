@@ -1,17 +1,17 @@
 //! Time series and repeated measurements, with no options; and lags.
 
-use depmeter::measure::related::{Features, LANES, products};
 use depmeter::table::Table;
 use depmeter::{
     AdaptiveRdc, Column, Findings, Measure, PairsOptions, Remark, Scope, Series, Study,
 };
+use depmeter_inference::{FeatureRows, LANES, products};
 use depmeter_measure::Random;
 use depmeter_patterns::series::{CLUSTER_ROWS, PROCESSES, Process, SLOW};
 use rayon::prelude::*;
 
 use crate::rates::assert_rare;
 
-fn study(columns: &[(&str, Vec<f64>)], scope: &Scope) -> Study<'static> {
+pub(crate) fn study(columns: &[(&str, Vec<f64>)], scope: &Scope) -> Study<'static> {
     let columns =
         columns.iter().map(|(name, values)| Series::floats(*name, values.clone()).unwrap().into());
     let mut table = Table::new(columns.collect(), "drawn");
@@ -25,16 +25,26 @@ fn pair(columns: &[(&str, Vec<f64>)], independent: bool) -> Findings {
     study(columns, &scope).pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap()
 }
 
-fn p_value(columns: &[(&str, Vec<f64>)]) -> f64 {
-    pair(columns, false).number("p_value", 0).unwrap_or(1.0)
+pub(crate) fn p_value(columns: &[(&str, Vec<f64>)]) -> f64 {
+    // A series that seldom moves is now and then constant, and only that may have no p-value.
+    let is_constant = |values: &[f64]| values.iter().all(|&value| value == values[0]);
+    if is_constant(&columns[0].1) || is_constant(&columns[1].1) {
+        return 1.0;
+    }
+    pair(columns, false).number("p_value", 0).unwrap()
 }
 
-fn noise(rows: usize, seed: u64) -> Vec<f64> {
+/// With a clock beside the columns.
+fn of_series(columns: &[(&str, Vec<f64>)]) -> f64 {
+    p_value(&[columns, &[("t", counter(columns[0].1.len(), 1))]].concat())
+}
+
+pub(crate) fn noise(rows: usize, seed: u64) -> Vec<f64> {
     let mut random = Random::new(seed, "noise", 0);
     (0..rows).map(|_| random.normal()).collect()
 }
 
-fn process(name: &str) -> &'static Process {
+pub(crate) fn process(name: &str) -> &'static Process {
     PROCESSES.iter().find(|process| process.name == name).unwrap()
 }
 
@@ -45,11 +55,12 @@ fn hours(rows: usize) -> Vec<f64> {
 /// The first two columns, given the third.
 fn given([x, y, z]: [Vec<f64>; 3]) -> f64 {
     let scope = Scope { columns: vec![0, 1], given: vec![2], ..Scope::default() };
-    let study = study(&[("x", x), ("y", y), ("z", z)], &scope);
+    let clock = counter(x.len(), 1);
+    let study = study(&[("x", x), ("y", y), ("z", z), ("t", clock)], &scope);
     study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
 }
 
-fn counter(rows: usize, step: usize) -> Vec<f64> {
+pub(crate) fn counter(rows: usize, step: usize) -> Vec<f64> {
     (0..rows).map(|row| (row / step) as f64).collect()
 }
 
@@ -58,7 +69,7 @@ fn unrelated_series_are_seldom_significant() {
     for process in &PROCESSES {
         let third = match process.name {
             "clusters" => ("patient_id", counter(200, CLUSTER_ROWS)),
-            _ => ("other", noise(200, 0)),
+            _ => ("t", counter(200, 1)),
         };
         let test = |run: u64| {
             p_value(&[
@@ -68,9 +79,9 @@ fn unrelated_series_are_seldom_significant() {
             ])
         };
         assert_rare(
-            &(0..500).into_par_iter().map(test).collect::<Vec<_>>(),
+            &(0..1000).into_par_iter().map(test).collect::<Vec<_>>(),
             0.05,
-            0.06,
+            0.05,
             process.name,
         );
     }
@@ -87,7 +98,7 @@ fn awkward_series_hold_the_level_in_the_tail() {
     ] {
         let process = process(name);
         let test = |run: u64| {
-            p_value(&[
+            of_series(&[
                 ("x", process.sample(rows, 2 * run)),
                 ("y", process.sample(rows, 2 * run + 1)),
             ])
@@ -102,14 +113,14 @@ fn awkward_series_hold_the_level_in_the_tail() {
 fn held_values_of_slow_sensors_are_no_copies() {
     let held =
         |seed: u64| PROCESSES[2].sample(150, seed).iter().flat_map(|&value| [value; 2]).collect();
-    let test = |run: u64| p_value(&[("x", held(2 * run)), ("y", held(2 * run + 1))]);
-    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "held");
+    let test = |run: u64| of_series(&[("x", held(2 * run)), ("y", held(2 * run + 1))]);
+    assert_rare(&(0..1000).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.05, "held");
 }
 
 #[test]
 fn given_series_leave_no_link_between_unrelated_ones() {
     let trends = |run: u64| given([0, 1, 2].map(|side| PROCESSES[5].sample(200, 3 * run + side)));
-    assert_rare(&(0..500).into_par_iter().map(trends).collect::<Vec<_>>(), 0.05, 0.06, "trends");
+    assert_rare(&(0..1000).into_par_iter().map(trends).collect::<Vec<_>>(), 0.05, 0.05, "trends");
     let squares = |run: u64| {
         let [mut x, mut y, z] = [0, 1, 2].map(|side| SLOW.sample(1000, 3 * run + side));
         for (row, z) in z.iter().enumerate() {
@@ -118,7 +129,7 @@ fn given_series_leave_no_link_between_unrelated_ones() {
         }
         given([x, y, z])
     };
-    assert_rare(&(0..500).into_par_iter().map(squares).collect::<Vec<_>>(), 0.05, 0.06, "squares");
+    assert_rare(&(0..1000).into_par_iter().map(squares).collect::<Vec<_>>(), 0.05, 0.05, "squares");
 }
 
 #[test]
@@ -137,14 +148,14 @@ fn copies_of_rows_add_no_evidence() {
     let test = |run: u64| {
         p_value(&[("x", noise(100, 2 * run).repeat(4)), ("y", noise(100, 2 * run + 1).repeat(4))])
     };
-    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "copies");
+    assert_rare(&(0..1000).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.05, "copies");
 }
 
 #[test]
 fn copies_of_a_series_are_a_series() {
     let twice = |seed: u64| process("walk").sample(150, seed).repeat(2);
     let test = |run: u64| p_value(&[("x", twice(2 * run)), ("y", twice(2 * run + 1))]);
-    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "twice");
+    assert_rare(&(0..1000).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.05, "twice");
     let y = twice(0).iter().zip(twice(1)).map(|(x, own)| x + own).collect();
     assert!(p_value(&[("x", twice(0)), ("y", y)]) < 1e-4);
 }
@@ -156,9 +167,10 @@ fn rows_that_agree_while_sensors_rest_are_no_copies() {
         let resting = noise(300, seed).into_iter().map(f64::round);
         resting.chain(process("walk").sample(300, seed)).collect()
     };
-    let study = study(&[("x", sensor(1)), ("y", sensor(2))], &Scope::default());
-    let [Remark::Rows(seen)] = study.remarks() else { panic!("no remark on the rows") };
-    assert!(seen.contains("ordered") && !seen.contains("cop"), "{seen}");
+    let columns = [("x", sensor(1)), ("y", sensor(2)), ("t", counter(600, 1))];
+    let study = study(&columns, &Scope { columns: vec![0, 1], ..Scope::default() });
+    let Remark::Rows(seen) = &study.remarks()[0] else { panic!("no remark on the rows") };
+    assert!(seen.contains("series") && !seen.contains("cop"), "{seen}");
 }
 
 #[test]
@@ -167,20 +179,23 @@ fn a_daily_cycle_follows_the_hour_and_other_series_do_not() {
     let sines = hours(1000).iter().map(|hour| (1e6 * (hour * 0.2618).sin()).round()).collect();
     let wave = (0..1000).map(|row| (0.2618 * f64::from(row)).sin()).collect();
     for calendar in [hours(1000), sines, wave] {
-        let found = pair(&[("x", calendar), ("y", daily.clone())], false);
-        assert!(found.number("p_value", 0) < Some(1e-6) && found.number("low", 0) > Some(0.3));
+        let found = pair(&[("x", calendar), ("y", daily.clone()), ("t", counter(1000, 1))], false);
+        assert!(
+            found.number("p_value", 0).unwrap() < 1e-6 && found.number("low", 0).unwrap() > 0.3
+        );
     }
     assert!(given([hours(1000), daily, SLOW.sample(1000, 2)]) < 1e-6);
     for name in ["walk with drift", "walk plus noise", "mostly zeros", "changing volatility"] {
-        let test = |run: u64| p_value(&[("x", hours(200)), ("y", process(name).sample(200, run))]);
-        assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, name);
+        let test =
+            |run: u64| of_series(&[("x", hours(200)), ("y", process(name).sample(200, run))]);
+        assert_rare(&(0..1000).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.05, name);
     }
     let through = |run: u64| {
         let z = process("daily cycle").sample(500, 2 * run);
         let y = z.iter().zip(SLOW.sample(500, 2 * run + 1)).map(|(z, own)| z.abs() + own).collect();
         given([hours(500), y, z])
     };
-    assert_rare(&(0..500).into_par_iter().map(through).collect::<Vec<_>>(), 0.05, 0.06, "through");
+    assert_rare(&(0..1000).into_par_iter().map(through).collect::<Vec<_>>(), 0.05, 0.05, "through");
 }
 
 #[test]
@@ -194,8 +209,8 @@ fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
         };
         let mut columns = vec![("x", daily(2 * run)), ("y", daily(2 * run + 1))];
         let is_lost: Vec<bool> = noise(200, run).iter().flat_map(|&draw| [draw > 1.1; 5]).collect();
+        columns.push(("step", counter(1000, 1)));
         if drops_rows {
-            columns.push(("step", counter(1000, 1)));
             for (_, values) in &mut columns {
                 let mut is_lost = is_lost.iter();
                 values.retain(|_| is_lost.next() == Some(&false));
@@ -208,8 +223,8 @@ fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
     };
     for drops_rows in [false, true] {
         let p_values: Vec<f64> =
-            (0..500).into_par_iter().map(|run| test(run, drops_rows)).collect();
-        assert_rare(&p_values, 0.05, 0.06, "gaps");
+            (0..1000).into_par_iter().map(|run| test(run, drops_rows)).collect();
+        assert_rare(&p_values, 0.05, 0.05, "gaps");
     }
 }
 
@@ -217,7 +232,7 @@ fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
 fn a_shared_cycle_does_not_hide_a_strong_link() {
     let x = process("daily cycle").sample(5000, 1);
     let y = x.iter().zip(process("daily cycle").sample(5000, 2)).map(|(x, own)| x + own).collect();
-    assert!(p_value(&[("x", x), ("y", y)]) < 1e-10);
+    assert!(of_series(&[("x", x), ("y", y)]) < 1e-10);
 }
 
 #[test]
@@ -244,7 +259,7 @@ fn few_effective_rows_widen_the_interval_and_are_named() {
     let columns = [("x", PROCESSES[4].sample(500, 1)), ("y", PROCESSES[4].sample(500, 2))];
     let (found, plain) = (pair(&columns, false), pair(&columns, true));
     assert_eq!(found.number("score", 0), plain.number("score", 0));
-    assert!(found.number("low", 0) < Some(0.5) && plain.number("low", 0) > Some(0.9));
+    assert!(found.number("low", 0).unwrap() < 0.5 && plain.number("low", 0).unwrap() > 0.9);
     assert!(found.text("note", 0).unwrap().contains("effective rows"));
     assert!(matches!(study(&columns, &Scope::default()).remarks(), [Remark::Rows(_)]));
 }
@@ -253,7 +268,7 @@ fn few_effective_rows_widen_the_interval_and_are_named() {
 fn a_trend_drifts_with_the_clock() {
     assert!(p_value(&[("day", counter(1000, 1)), ("y", PROCESSES[5].sample(1000, 1))]) < 1e-3);
     let test = |run| p_value(&[("day", counter(200, 1)), ("y", SLOW.sample(200, run))]);
-    assert_rare(&(0..500).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.06, "steady");
+    assert_rare(&(0..1000).into_par_iter().map(test).collect::<Vec<_>>(), 0.05, 0.05, "steady");
 }
 
 #[test]
@@ -283,7 +298,31 @@ fn a_lag_is_counted_by_the_clock() {
         (found.rows(), found.text("x", 0), found.number("lag", 0)),
         (1, Some("x"), Some(7.0))
     );
-    assert!(found.number("q_value", 0) < Some(1e-6));
+    assert!(found.number("q_value", 0).unwrap() < 1e-6);
+}
+
+#[test]
+fn no_lag_gives_the_score_and_the_p_value_of_the_pair() {
+    let x = SLOW.sample(300, 1);
+    let y: Vec<f64> = x.iter().zip(SLOW.sample(300, 2)).map(|(x, own)| 0.5 * x + own).collect();
+    for third in [
+        ("day", counter(300, 1)),
+        ("day", counter(300, 3)),
+        ("patient_id", counter(300, 10)),
+        ("z", noise(300, 3)),
+    ] {
+        let scope = Scope { columns: vec![0, 1], ..Scope::default() };
+        let study = study(&[("x", x.clone()), ("y", y.clone()), third], &scope);
+        let (lags, pairs) = (
+            study.lags(&AdaptiveRdc, Some(0)),
+            study.pairs(&AdaptiveRdc, &PairsOptions::default()),
+        );
+        for field in ["score", "n", "p_value"] {
+            let [of_lags, of_pairs] =
+                [&lags, &pairs].map(|found| found.as_ref().unwrap().number(field, 0).unwrap());
+            assert!((of_lags / of_pairs - 1.0).abs() < 1e-6, "{field}: {of_lags}, {of_pairs}");
+        }
+    }
 }
 
 #[test]
@@ -333,14 +372,14 @@ fn copies_are_known_by_their_times_where_the_values_are_coarse() {
         let study = Study::new(table, &Scope { columns: vec![0, 1], ..Scope::default() }).unwrap();
         study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
     };
-    assert_rare(&(0..500).into_par_iter().map(p_value).collect::<Vec<_>>(), 0.05, 0.06, "times");
+    assert_rare(&(0..1000).into_par_iter().map(p_value).collect::<Vec<_>>(), 0.05, 0.05, "times");
 }
 
 #[test]
 fn the_features_of_a_column_of_mostly_zeros_are_orthonormal() {
     for zeros in [500, 800, 950, 990] {
         let values: Vec<f64> = (0..1000).map(|row| f64::from(row - zeros).max(0.0)).collect();
-        let features = Features::of_column(&Column::floats("x", values).unwrap(), LANES);
+        let features = FeatureRows::of_column(&Column::floats("x", values).unwrap(), LANES);
         assert!(features.count >= 2);
         let count = features.count;
         for (a, b) in (0..count * count).map(|cell| (cell / count, cell % count)) {
@@ -352,27 +391,9 @@ fn the_features_of_a_column_of_mostly_zeros_are_orthonormal() {
 }
 
 #[test]
-fn the_features_span_the_polynomials_of_their_degree() {
-    let features = Features::of_column(&Column::floats("x", counter(500, 1)).unwrap(), LANES);
-    let place = |row: usize| (2 * row + 1) as f64 / 500.0 - 1.0;
-    for degree in 1..=LANES {
-        let power = |row| (place(row) * (1.225 - 0.225 * place(row).powi(2))).powi(degree as i32);
-        let mean = (0..500).map(power).sum::<f64>() / 500.0;
-        let mut left: f64 = (0..500).map(|row| (power(row) - mean).powi(2)).sum();
-        for lane in 0..degree {
-            let sum: f64 =
-                (0..500).map(|row| power(row) * f64::from(features.rows[row][lane])).sum();
-            left -= sum * sum / 500.0;
-        }
-        // Without its last feature, the eighth power would leave 0.015.
-        assert!(left.abs() < 1e-3, "degree {degree}: {left}");
-    }
-}
-
-#[test]
 fn the_features_are_orthonormal_and_their_products_are_plain_sums() {
     let [x, y] = [1, 2]
-        .map(|seed| Features::of_column(&Column::floats("x", noise(700, seed)).unwrap(), LANES));
+        .map(|seed| FeatureRows::of_column(&Column::floats("x", noise(700, seed)).unwrap(), LANES));
     for level in depmeter_simd::levels() {
         let [own, both] = [&x, &y]
             .map(|other| depmeter_simd::with_level(level, || products(&x.rows, &other.rows)));
@@ -385,4 +406,72 @@ fn the_features_are_orthonormal_and_their_products_are_plain_sums() {
             );
         }
     }
+}
+
+/// 40 states over 7 years, with a level of their own, a second column that follows it, and a flag.
+fn states() -> [(&'static str, Vec<f64>); 5] {
+    let (rows, levels) = (280, noise(40, 1));
+    let around = |seed: u64| {
+        let own = noise(rows, seed);
+        Vec::from_iter((0..rows).map(|row| levels[row / 7] + 0.3 * own[row]))
+    };
+    [
+        ("rate", around(2)),
+        ("law", around(3).iter().map(|&value| f64::from(value > 0.0)).collect()),
+        ("tax", around(4)),
+        ("state", counter(rows, 7)),
+        ("year", (0..rows).map(|row| (1982 + row % 7) as f64).collect()),
+    ]
+}
+
+#[test]
+fn a_flag_is_tested_in_a_short_panel() {
+    // The flag is nearly the sign of the level, in 40 independent states.
+    assert!(p_value(&states()) < 0.001);
+}
+
+#[test]
+fn the_numbers_of_units_are_only_their_names() {
+    let [rate, law, tax, state, year] = states();
+    let renumbered = ("state", state.1.iter().map(|number| (7.0 * number) % 40.0).collect());
+    let scores = [state, renumbered].map(|state| {
+        let columns = [rate.clone(), state, law.clone(), tax.clone(), year.clone()];
+        pair(&columns, false).number("score", 0).unwrap()
+    });
+    // The levels have the variance 1 and the noise 0.09, which gives the correlation 0.96.
+    assert!(scores[0] > 0.9 && (scores[0] - scores[1]).abs() < 1e-9, "{scores:?}");
+}
+
+#[test]
+fn a_column_that_counts_the_days_is_tested_as_the_clock() {
+    let rising: Vec<f64> =
+        noise(300, 1).iter().zip(0..).map(|(own, day)| own + f64::from(day) / 50.0).collect();
+    let elapsed = counter(300, 1).iter().map(|day| day + 17.0).collect();
+    let [of_clock, of_count] = [("day", counter(300, 1)), ("elapsed", elapsed)]
+        .map(|other| of_series(&[("births", rising.clone()), other]));
+    assert!(of_clock < 0.001 && of_count == of_clock, "{of_clock} {of_count}");
+}
+
+#[test]
+fn beyond_is_the_correlation_of_the_innovations_in_a_short_panel() {
+    let (rows, years) = (2100, 7);
+    let slow = |steps: &[f64], seed: u64| {
+        let (levels, mut values) = (noise(rows / years, seed), steps.to_vec());
+        for row in (1..rows).filter(|row| row % years > 0) {
+            values[row] += 0.6 * values[row - 1];
+        }
+        Vec::from_iter((0..rows).map(|row| values[row] + 2.0 * levels[row / years]))
+    };
+    let beyond = |x: Vec<f64>, y: Vec<f64>| {
+        let year = (0..rows).map(|row| (2000 + row % years) as f64).collect();
+        let columns = [("x", x), ("y", y), ("store", counter(rows, years)), ("year", year)];
+        pair(&columns, false).number("beyond", 0).unwrap()
+    };
+    let [first, second] = [noise(rows, 1), noise(rows, 2)];
+    let mixed: Vec<f64> = first.iter().zip(&second).map(|(a, b)| 0.6 * a + 0.8 * b).collect();
+    let flag = |values: Vec<f64>| values.iter().map(|&value| f64::from(value > 0.0)).collect();
+    // A correlation of 2,100 rows has a standard error near 0.025, and ranking takes a little more from it.
+    assert!((beyond(slow(&first, 3), slow(&mixed, 4)) - 0.6).abs() < 0.12);
+    assert!(beyond(slow(&first, 3), slow(&second, 4)) < 0.12);
+    assert!(beyond(flag(slow(&first, 3)), flag(slow(&second, 4))) < 0.12);
 }

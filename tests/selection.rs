@@ -136,3 +136,51 @@ fn unrelated_walks_have_no_interaction() {
     // At 5% a run, more than five in twenty have a chance of 0.0003.
     assert!((0..20).into_par_iter().filter(has_triple).count() <= 5);
 }
+
+#[test]
+fn a_column_that_a_pick_determines_is_not_picked() {
+    let product = crate::rows::counter(3000, 50);
+    let effects = crate::rows::noise(60, 1);
+    let sales = product.iter().zip(crate::rows::noise(3000, 2));
+    let sales = sales.map(|(&product, own)| effects[product as usize] + 0.2 * product + own);
+    let columns = [
+        ("sales", sales.collect()),
+        ("item_code", product),
+        ("range_code", crate::rows::counter(3000, 250)),
+        ("aisle_code", crate::rows::counter(3000, 1000)),
+    ];
+    let scope = Scope { target: Some(0), independent: true, ..Scope::default() };
+    let study = crate::rows::study(&columns, &scope);
+    let found = study.select(&AdaptiveRdc, &SelectOptions::default()).unwrap();
+    assert_eq!((found.rows(), found.text("column", 0)), (1, Some("item_code")));
+}
+
+#[test]
+fn every_pick_for_a_penguins_mass_has_a_gain_that_moves_the_score() {
+    let table = depmeter::table::Reader::default()
+        .read(&include_bytes!("../data/penguins.csv")[..])
+        .unwrap();
+    let target = table.columns.iter().position(|column| column.name == "body_mass_g");
+    let study = Study::new(table, &Scope { target, ..Scope::default() }).unwrap();
+    let found = study.select(&AdaptiveRdc, &SelectOptions::default()).unwrap();
+    let mut left = 1.0;
+    for row in 0..found.rows() {
+        let [gain, score] = ["gain", "score"].map(|field| found.number(field, row).unwrap());
+        left *= 1.0 - gain * gain;
+        assert!(gain > 0.1 && (1.0 - score * score - left).abs() < 1e-9, "step {row}");
+    }
+    assert!(found.rows() >= 3);
+}
+
+#[test]
+fn a_search_with_a_target_finds_the_two_columns_that_interact_on_it() {
+    let [a, b, c, d, own] = [1, 2, 3, 4, 5].map(|seed| crate::rows::noise(1000, seed));
+    let target = Vec::from_iter((0..1000).map(|row| a[row] * b[row] + c[row] + own[row]));
+    // A stronger interaction, which leaves the target out.
+    let other = Vec::from_iter((0..1000).map(|row| c[row] * d[row] + 0.1 * own[999 - row]));
+    let columns = [("target", target), ("a", a), ("b", b), ("c", c), ("d", d), ("other", other)];
+    let study = crate::rows::study(&columns, &Scope { target: Some(0), ..Scope::default() });
+    let found = study.search(&Measure::default().joint(), &SearchOptions::default()).unwrap();
+    assert_eq!(found.text("columns", 0), Some("target+a+b"));
+    assert!(found.number("q_value", 0).unwrap() < 1e-9);
+}

@@ -15,10 +15,11 @@ fn follow(watch: Watch, measure: &str, rows: &[[f64; 3]]) -> Vec<Estimate> {
     rows.iter().flat_map(|row| monitor.push(row).unwrap()).collect()
 }
 
-fn linked(rows: usize, memory: f64, random: &mut Random) -> Vec<[f64; 3]> {
+fn linked(rows: usize, autocorrelation: f64, random: &mut Random) -> Vec<[f64; 3]> {
     let mut signal = random.normal();
     let row = |_| {
-        signal = memory * signal + (1.0 - memory * memory).sqrt() * random.normal();
+        signal = autocorrelation * signal
+            + (1.0 - autocorrelation * autocorrelation).sqrt() * random.normal();
         [(); 3].map(|()| 0.95 * signal + 0.3 * random.normal())
     };
     (0..rows).map(row).collect()
@@ -105,12 +106,12 @@ fn a_fault_is_named_within_a_window_and_so_is_its_end() {
 
 #[test]
 fn false_alarms_keep_to_their_rate() {
-    for memory in [0.0, 0.95] {
+    for autocorrelation in [0.0, 0.95] {
         let alarms = (0..20).into_par_iter().map(|run| {
             let estimates = follow(
                 Watch::new(200).step(Some(20)),
                 "mwp",
-                &linked(105 * 200, memory, &mut Random::new(1, "quiet", run)),
+                &linked(105 * 200, autocorrelation, &mut Random::new(1, "quiet", run)),
             );
             estimates
                 .iter()
@@ -118,7 +119,7 @@ fn false_alarms_keep_to_their_rate() {
                 .count()
         });
         // The set rate is 20 in these 2,000 windows.
-        assert!(alarms.sum::<usize>() <= 20, "{memory}");
+        assert!(alarms.sum::<usize>() <= 20, "{autocorrelation}");
     }
 }
 
@@ -158,6 +159,27 @@ fn a_slow_fade_is_an_alarm_and_a_new_unit_is_none() {
     assert!(fade.iter().map(|one| one.event).eq([Some(Event::Alarm(Some(1)))]));
     assert!(fade[0].row <= 3200);
     assert_eq!(events(6, |celsius, _, _| 1.8 * celsius + 32.0), []);
+}
+
+#[test]
+fn a_link_that_keeps_fading_does_not_recover() {
+    let recovers = |run: &u64| {
+        let mut random = Random::new(1, "fading", *run);
+        let row = |index: usize| {
+            let (signal, share) = (random.normal(), index.saturating_sub(3000) as f64 / 27_000.0);
+            let [a, b, c] = [(); 3].map(|()| 0.6 * signal + 0.8 * random.normal());
+            [a, (1.0 - share) * b + share * random.normal(), c]
+        };
+        let rows: Vec<[f64; 3]> = (0..30_000).map(row).collect();
+        let estimates = follow(Watch::new(500).step(Some(500)), "mwp", &rows);
+        let events: Vec<Event> = estimates.iter().filter_map(|one| one.event).collect();
+        let recoveries = events.iter().filter(|event| matches!(event, Event::Recovered(_))).count();
+        assert!(events.len() > 2 * recoveries, "no alarm stands: {events:?}");
+        recoveries > 0
+    };
+    // An alarm that names the wrong column is rightly taken back. That happens in about one run of 30,
+    // so six in 30 have a chance below 0.001.
+    assert!((0..30).into_par_iter().filter(recovers).count() <= 5);
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn each_shape_gets_its_name_and_its_direction() {
     }
     let [x, y] = draw(3000, 0, shapes[2].0);
     let (forward, back) = (AdaptiveRdc.test(&x, &y).unwrap(), AdaptiveRdc.test(&y, &x).unwrap());
-    assert!(forward.detail.x_predicts_y > Some(0.9) && forward.detail.y_predicts_x < Some(0.02));
+    assert!(forward.detail.x_predicts_y > Some(0.9) && forward.detail.y_predicts_x.unwrap() < 0.02);
     assert_eq!(back.detail.shape, Some(Shape::U));
     assert!(
         (back.detail.y_predicts_x.unwrap() - forward.detail.x_predicts_y.unwrap()).abs() < 1e-12

@@ -71,8 +71,9 @@ fn a_given_column_explains_a_link_away() {
     let columns = [effect(), effect(), cause.clone()];
     let frame = frame(&columns);
     let tester = Tester::new(&AdaptiveRdc, &frame, Significance::default()).unwrap();
-    let p_value = |given| tester.answer(Query::Given { x: 0, y: 1, given }).unwrap().p_value;
-    assert!(p_value(&[]) < Some(1e-15) && p_value(&[2]) > Some(0.001));
+    let p_value =
+        |given| tester.answer(Query::Given { x: 0, y: 1, given }).unwrap().p_value.unwrap();
+    assert!(p_value(&[]) < 1e-15 && p_value(&[2]) > 0.001);
 
     let tester = Tester::new(&Lopsided, &frame, Significance::default()).unwrap();
     let refusal = tester.answer(Query::Given { x: 0, y: 1, given: &[2] }).unwrap_err();

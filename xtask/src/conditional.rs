@@ -18,7 +18,7 @@ use crate::trial::{mean, seed_of};
 
 const LEVEL: f64 = 0.05;
 
-/// The peers are slow, and get at most so many samples of a cell.
+/// The peers are slow, and get at most this many samples of a cell.
 const PEER_SAMPLES: usize = 100;
 
 #[derive(clap::Args)]
@@ -29,6 +29,9 @@ pub(crate) struct Conditional {
     /// The samples behind each rate
     #[arg(long, value_name = "N", default_value_t = 1000)]
     reps: usize,
+    /// Only these scenarios [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
     /// The graphs of each kind
     #[arg(long, value_name = "N", default_value_t = 4)]
     graphs: usize,
@@ -55,7 +58,9 @@ impl Conditional {
         let mut tests = Table::new(&["scenario"], ["ardc", "partial Spearman", "RCoT"]);
         let mut times = Table::new(&["job", "peer"], ["seconds", "the peer's"]);
         let bar = progress("conditional", SCENARIOS.len() + 2);
-        for scenario in &SCENARIOS {
+        let is_wanted =
+            |name: &str| self.only.is_empty() || self.only.iter().any(|one| one == name);
+        for scenario in SCENARIOS.iter().filter(|scenario| is_wanted(scenario.name)) {
             let ours =
                 [self.rates("ardc", scenario, seed)?, self.rates("spearman", scenario, seed)?];
             let samples = |linked| -> Vec<Columns> {

@@ -1,61 +1,125 @@
 //! The conditional test as a second opinion, on no more rows than it needs.
 
 use depmeter_measure::{
-    DEFAULT_SEED, Error, Frame, PairMeasure, Query, Random, Report, Series, Significance,
-    Structure, Tester,
+    DEFAULT_SEED, Error, Frame, PairMeasure, Query, Report, SIGNIFICANT, Series, Significance,
+    Structure, Tester, Weighting,
 };
+use depmeter_sample::sampler::Sampler;
 
 /// The rows of the first look, and the factor by which each further one is longer.
-const FIRST_ROWS: usize = 1500;
-const GROWTH: usize = 4;
+pub(crate) const FIRST_ROWS: usize = 1500;
+const GROWTH: usize = 3;
 
 /// A look with a p-value below this settles the matter, at no real cost to the level.
 pub(crate) const SETTLED: f64 = 1e-6;
 
-/// Tests the first two columns of a frame given the others. `None` if that is undefined, as when the
-/// others determine one of the two.
-///
-/// Most links that are put to it are plain in a sample of a long table. It stops at the first sample
-/// whose p-value is at most `settled`.
+/// A link that lies this many standard errors from 0 is found for certain.
+const AMPLE_Z: f64 = 6.0;
+
+/// A value is rare if a part of the rows would hold fewer of it than this.
+const RARE_ROWS: usize = 30;
+
+/// When a sample of the rows is enough.
+#[derive(Clone, Copy)]
+pub(crate) struct Stopping {
+    /// Its p-value is at most this.
+    pub(crate) settled: f64,
+    /// Its score is surely below this.
+    pub(crate) negligible: f64,
+}
+
+/// Tests the first two columns of a frame given the others, on ever more rows until the matter is decided. Most
+/// links that are put to it are plain in a sample of a long table.
 pub(crate) fn confirm(
     test: &impl PairMeasure,
     frame: &Frame<'_>,
     significance: Significance<'_>,
-    settled: f64,
-) -> Result<Option<Report>, Error> {
+    stopping: Stopping,
+) -> Result<Report, Error> {
     let given: Vec<usize> = (2..frame.series().len()).collect();
-    let ask = |frame: &Frame<'_>| {
-        let tester = Tester::new(test, frame, significance)?;
-        Ok(Error::split(tester.answer(Query::Given { x: 0, y: 1, given: &given }))?.ok())
-    };
-    let mut rows = FIRST_ROWS;
-    while *frame.structure() == Structure::Independent && 2 * rows <= frame.rows() {
-        let report: Option<Report> = ask(&Frame::new(sampled(frame.series(), rows))?)?;
-        if report.is_some_and(|report| report.p_value.is_some_and(|p_value| p_value <= settled)) {
-            return Ok(report);
-        }
-        rows *= GROWTH;
+    stopping.answer(test, frame, significance, Query::Given { x: 0, y: 1, given: &given })
+}
+
+impl Stopping {
+    /// Whether more rows than those of this report would tell nothing that matters.
+    pub(crate) fn is_decided(self, report: Report) -> bool {
+        // A score lies about this far from its limit.
+        let error = 1.0 / (report.detail.effective_rows.unwrap_or(report.n) as f64).sqrt();
+        let p_value = report.p_value.unwrap_or(1.0);
+        let most = match report.detail.interval {
+            Some(interval) => interval.high.abs().max(interval.low.abs()),
+            None if p_value > SIGNIFICANT => 3.0 * error,
+            None => 1.0,
+        };
+        p_value <= self.settled || most.min(AMPLE_Z * error) < self.negligible
     }
-    ask(frame)
+
+    /// Answers a query on ever more rows of a frame, of which the first two columns are tested.
+    pub(crate) fn answer(
+        self,
+        test: &impl PairMeasure,
+        frame: &Frame<'_>,
+        significance: Significance<'_>,
+        query: Query<'_>,
+    ) -> Result<Report, Error> {
+        let ask = |frame: &Frame<'_>| Tester::new(test, frame, significance)?.answer(query);
+        let mut rows = FIRST_ROWS;
+        while 2 * rows <= frame.rows() && can_be_sampled(frame.series()) {
+            let first = part(frame, rows, &[0, 1])?;
+            if let Some(report) =
+                Error::split(ask(&first))?.ok().filter(|&report| self.is_decided(report))
+            {
+                return Ok(report);
+            }
+            rows *= GROWTH;
+        }
+        ask(frame)
+    }
+}
+
+/// About `count` rows of a frame, in whole groups or stretches of time. It also keeps every row in which one
+/// of the `tested` columns has a rare value. Choosing rows by one column makes no link with another.
+pub(crate) fn part<'f>(
+    frame: &Frame<'f>,
+    count: usize,
+    tested: &[usize],
+) -> Result<Frame<'f>, Error> {
+    let rows = frame.rows();
+    if rows <= count || !can_be_sampled(frame.series()) {
+        return Ok(frame.clone());
+    }
+    let mut keep = vec![false; rows];
+    let sampler = Sampler { rows: count, seed: DEFAULT_SEED };
+    sampler.draw(rows, frame.structure()).into_iter().for_each(|row| keep[row as usize] = true);
+    for series in tested.iter().map(|&column| &frame.series()[column]) {
+        let ranking = series.column().ranking();
+        let usual = ranking.group_at(rows / 2);
+        if (rows - usual.len()) * count < RARE_ROWS * rows {
+            let (below, above) = (&ranking.order()[..usual.start], &ranking.order()[usual.end..]);
+            below.iter().chain(above).for_each(|&row| keep[row as usize] = true);
+        }
+    }
+    let kept = Vec::from_iter((0..rows as u32).filter(|&row| keep[row as usize]));
+    Frame::new(frame.series().iter().map(|series| series.gathered(&kept)))?
+        .structured(frame.structure().filtered(&keep))
 }
 
 /// The columns on the same random rows, if they have more than `count`.
 pub(crate) fn sampled<'a>(columns: &[Series<'a>], count: usize) -> Vec<Series<'a>> {
     let rows = columns.first().map_or(0, Series::rows);
-    if rows <= count {
+    if rows <= count || !can_be_sampled(columns) {
         return columns.to_vec();
     }
     let kept = sampled_rows(rows, count);
     columns.iter().map(|series| series.gathered(&kept)).collect()
 }
 
-/// One row from each of `count` equal stretches, or all if there are no more.
-pub fn sampled_rows(rows: usize, count: usize) -> Vec<u32> {
-    let (count, mut random) = (count.min(rows), Random::new(DEFAULT_SEED, "sampled rows", 0));
-    let start = |stretch: usize| stretch * rows / count;
-    let draw = |stretch: usize| {
-        let length = start(stretch + 1) - start(stretch);
-        (start(stretch) + (random.uniform() * length as f64) as usize) as u32
-    };
-    (0..count).map(draw).collect()
+/// Some of the cells of a table of counts are no sample of what it counts.
+fn can_be_sampled(columns: &[Series<'_>]) -> bool {
+    columns.iter().all(|series| series.column().weights().kind() != Some(Weighting::Counts))
+}
+
+/// `count` of these rows at random, or all if there are no more.
+pub(crate) fn sampled_rows(rows: usize, count: usize) -> Vec<u32> {
+    Sampler { rows: count, seed: DEFAULT_SEED }.draw(rows, &Structure::Independent)
 }

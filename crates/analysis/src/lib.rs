@@ -6,6 +6,7 @@
 //! | Which of those links are direct? | [`Graph`] |
 //! | Which columns together explain a target? | [`Select`] |
 //! | Which sets of columns depend on each other as no smaller set does? | [`Search`] |
+//! | Does a link differ between segments of the rows? | [`Segments`] |
 //! | Which series leads which? | [`Lags`] |
 //! | Are the rows a time series, or in groups? | [`Rows`] |
 //! | Has the dependence in a stream changed? | [`Watch`] |
@@ -31,32 +32,26 @@
 //! # Ok::<(), depmeter_measure::Error>(())
 //! ```
 
-mod alarm;
 mod confirm;
 mod graph;
+mod hidden;
 mod lags;
-mod matrix;
 mod monitor;
-mod pair;
 mod pairs;
 mod products;
 mod progress;
 mod rows;
-mod screen;
 mod search;
+mod segments;
 mod select;
-mod vectors;
 
-pub use alarm::{Cause, Change, Event, Moment, Strength};
-pub use confirm::sampled_rows;
 pub use depmeter_measure::{Frame, Series};
 pub use graph::{Graph, Link, Links, Standing};
-pub use lags::{Lags, Lead};
-pub use matrix::Matrix;
-pub use monitor::{Estimate, Monitor, Watch};
-pub use pair::Pair;
-pub use pairs::{Baseline, Pairs};
-pub use rows::{Declared, Groups, Rows};
-pub use screen::{Screen, Screened};
+pub use hidden::{ConstantSum, Hidden, RepeatedPair};
+pub use lags::{Grid, Lags, Lead};
+pub use monitor::{Cause, Change, Estimate, Event, Moment, Monitor, Strength, Watch};
+pub use pairs::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
+pub use rows::{Declared, FileOrder, Groups, Rows, TickLength};
 pub use search::{Found, Search, Subspace};
+pub use segments::{Difference, Segments};
 pub use select::{Select, Step};

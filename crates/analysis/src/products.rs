@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use depmeter_features::given::{Strata, rank_polynomials};
-use depmeter_measure::{Frame, Series};
+use depmeter_features::adaptive::Basis;
+use depmeter_measure::{Frame, Series, Weights};
+use depmeter_regress::vectors::{Orthonormal, Vector};
 use rayon::prelude::*;
-
-use crate::vectors::{Vector, orthonormal, slices};
 
 /// A slope and a bend, or the commonest categories.
 const DEGREES: usize = 2;
@@ -15,7 +14,7 @@ const CATEGORIES: usize = 3;
 /// Near p = 1e-7, each degree of freedom raises the χ² that is needed by about this much.
 const COST_OF_A_TERM: f64 = 2.5;
 
-/// A few orthonormal features of each column. They have mean 0, and are 0 in its gaps.
+/// A few orthonormal features of each column. They have mean 0 and mean square 1, and are 0 in its gaps.
 pub(crate) struct LowFeatures {
     vectors: Vec<Vector>,
     /// Where each column's begin, and last their number.
@@ -42,8 +41,8 @@ impl LowFeatures {
     }
 
     /// Those of all columns from `first` on.
-    pub(crate) fn from(&self, first: usize) -> Vec<&[f64]> {
-        slices(&self.vectors[self.starts[first]..])
+    pub(crate) fn from(&self, first: usize) -> &[Vector] {
+        &self.vectors[self.starts[first]..]
     }
 
     /// Where those of a column stand among the features [`from`](Self::from) `first` on.
@@ -57,12 +56,10 @@ fn features(series: &Series<'_>) -> Vec<Vector> {
         return Vec::new();
     };
     let ranking = filled.column(0).ranking();
-    let features = if series.is_categorical() {
-        Strata::new(filled.rows(), [ranking]).indicators(CATEGORIES)
-    } else {
-        rank_polynomials(ranking, DEGREES)
-    };
-    orthonormal(features.into_iter().map(|feature| spread(series, feature, 0.0)), &[])
+    let count = if series.is_categorical() { CATEGORIES } else { DEGREES };
+    let features = Basis::new(ranking.into(), series.is_categorical()).of_rows(ranking, count);
+    let features = features.into_iter().map(|feature| spread(series, feature, 0.0));
+    Orthonormal::new(&Vec::from_iter(features), &Weights::equal(series.rows()), 0.0).vectors
 }
 
 /// From a value for each filled row of a column to one for every row.
@@ -70,7 +67,7 @@ pub(crate) fn spread<T: Copy>(series: &Series<'_>, of_filled: Vec<T>, in_gaps: T
     spread_over(series.rows(), |row| series.has(row), of_filled, in_gaps)
 }
 
-/// The same for so many rows, of which `has` tells the filled ones.
+/// The same for this number of rows, of which `has` tells the filled ones.
 pub(crate) fn spread_over<T: Copy>(
     rows: usize,
     has: impl Fn(usize) -> bool,

@@ -22,7 +22,7 @@ impl<'p> Counter<'p> {
         self.advance(1)
     }
 
-    /// The same for so many steps at once.
+    /// The same for a number of steps at once.
     pub(crate) fn advance(&self, steps: usize) -> Result<(), Error> {
         let flow = self.tell(self.done.fetch_add(steps, Ordering::Relaxed));
         if flow.is_break() { Err(Error::Cancelled) } else { Ok(()) }

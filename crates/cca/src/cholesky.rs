@@ -5,9 +5,10 @@
 ///
 /// ```
 /// // Of (2, 0), (4, 0) and (1, 3), the second adds nothing.
-/// let gram = [[4.0, 8.0, 2.0], [8.0, 16.0, 4.0], [2.0, 4.0, 10.0]];
-/// let (factor, kept) = depmeter_cca::Cholesky::of_gram(3, |row, column| gram[row][column]);
-/// assert_eq!(kept, [0, 2]);
+/// let mut factor = depmeter_cca::Cholesky::default();
+/// assert_eq!(factor.push(vec![], 4.0), Some(2.0));
+/// assert_eq!(factor.push(factor.coordinates(vec![8.0]), 16.0), None);
+/// assert_eq!(factor.push(factor.coordinates(vec![2.0]), 10.0), Some(3.0));
 /// assert_eq!(factor.coordinates(vec![2.0, 10.0]), [1.0, 3.0]);
 /// assert_eq!(factor.weights(vec![1.0, 3.0]), [0.0, 1.0]);
 /// ```
@@ -20,19 +21,6 @@ pub struct Cholesky {
 impl Cholesky {
     /// A vector is kept if this share of its squared norm is new.
     pub const NEW_SHARE: f64 = 1e-9;
-
-    /// The factor of so many vectors, and which of them it keeps.
-    pub fn of_gram(count: usize, gram: impl Fn(usize, usize) -> f64) -> (Self, Vec<usize>) {
-        let (mut factor, mut kept) = (Self::default(), Vec::new());
-        for index in 0..count {
-            let coordinates =
-                factor.coordinates(kept.iter().map(|&other| gram(other, index)).collect());
-            if factor.push(coordinates, gram(index, index)).is_some() {
-                kept.push(index);
-            }
-        }
-        (factor, kept)
-    }
 
     /// Takes in a vector by its [`coordinates`](Self::coordinates) and its squared norm. If it is
     /// kept, returns the norm of its new part.

@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use depmeter::table::{DateOrder, Decimal, Reader, Sampling, Table};
 use depmeter::{Scope, Spelling, Study};
-use same_file::Handle;
+use depmeter_report::check_output;
 
-use crate::{Common, remark};
+use crate::common::Common;
+use crate::output::remark;
 
 /// The columns that a command names, and any file that it will write.
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(crate) struct Named<'n> {
     pub(crate) against: &'n [String],
     pub(crate) given: &'n [String],
     pub(crate) target: Option<&'n str>,
+    pub(crate) by: Option<&'n str>,
     /// Whether the command takes the rows as a series in any case.
     pub(crate) is_series: bool,
     pub(crate) output: Option<&'n Path>,
@@ -26,12 +28,12 @@ pub(crate) struct Named<'n> {
 
 #[derive(Args)]
 pub(crate) struct Source {
-    /// A table: CSV, TSV, Parquet or Excel, compressed or not; `-` is standard input
+    /// A table: CSV, TSV, Excel, Parquet, Feather or JSON lines, or a folder of parts; `-` is standard input
     pub(crate) file: PathBuf,
     /// Leave these columns out
     #[arg(long, value_name = "COLS")]
     exclude: Vec<String>,
-    /// Read only a seeded sample of at most so many rows, keeping groups and stretches of time whole
+    /// Read only a seeded sample of at most this many rows, keeping groups and stretches of time whole
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
     /// Take each row as a separate observation [default: find out]
@@ -46,6 +48,12 @@ pub(crate) struct Source {
     /// Rows that share a value of this column belong together, as one patient's do
     #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
     group: Option<String>,
+    /// Each row stands for as many equal rows as this column says
+    #[arg(long, value_name = "COL", conflicts_with_all = ["weights", "sample"], help_heading = "How the rows relate")]
+    counts: Option<String>,
+    /// This column holds sampling weights, as a survey's does; --group then names its clusters
+    #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
+    weights: Option<String>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -55,6 +63,9 @@ pub(crate) struct Reading {
     /// Read these columns as categories
     #[arg(long, value_name = "COLS", help_heading = "Reading")]
     categorical: Vec<String>,
+    /// Give a column's categories from lowest to highest, as in size=small,medium,large; may repeat
+    #[arg(long, value_name = "COL=A,B", value_parser = category_order, help_heading = "Reading")]
+    order: Vec<CategoryOrder>,
     /// Read these columns as numbers, even where they look like codes
     #[arg(long, value_name = "COLS", help_heading = "Reading")]
     numeric: Vec<String>,
@@ -64,7 +75,7 @@ pub(crate) struct Reading {
     /// Keep rows of totals and means as data
     #[arg(long, help_heading = "Reading")]
     keep_totals: bool,
-    /// Skip so many lines at the top
+    /// Skip this many lines at the top
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Reading")]
     skip: usize,
     /// The character between cells, or `tab` [default: find out]
@@ -86,6 +97,21 @@ pub(crate) struct Reading {
     /// The sheet of a workbook, or the file in a zip archive [default: the largest]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     sheet: Option<String>,
+}
+
+#[derive(Clone)]
+struct CategoryOrder {
+    column: String,
+    categories: Vec<String>,
+}
+
+/// The categories are a row of CSV, so that one with a comma can be quoted.
+fn category_order(text: &str) -> Result<CategoryOrder, &'static str> {
+    const FORM: &str = "write a column and its categories, as in size=small,medium,large";
+    let (column, list) = text.split_once('=').ok_or(FORM)?;
+    let mut rows = csv::ReaderBuilder::new().has_headers(false).from_reader(list.as_bytes());
+    let categories = rows.deserialize().next().and_then(Result::ok).ok_or(FORM)?;
+    Ok(CategoryOrder { column: column.to_owned(), categories })
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -124,6 +150,9 @@ impl Reading {
             }));
         reader = common.na.iter().fold(reader, |reader, token| reader.missing(token));
         reader = self.keep.iter().fold(reader, |reader, token| reader.keep(token));
+        for CategoryOrder { column, categories } in &self.order {
+            reader = reader.order(column, categories);
+        }
         reader = self.numeric.iter().fold(reader, |reader, list| reader.numeric(list));
         Ok(self.categorical.iter().fold(reader, |reader, list| reader.categorical(list)))
     }
@@ -133,7 +162,7 @@ impl Reading {
             if file == Path::new("-") { reader.read(io::stdin()) } else { reader.open(file) };
         let table =
             table.map_err(|error| Spelling::Flags.explain(error)).with_context(|| shown(file))?;
-        table.names().positions(&[&self.categorical[..], &self.numeric].concat())?;
+        reader.check_named(&table)?;
         Ok(table)
     }
 }
@@ -152,7 +181,7 @@ impl Source {
         named: Named<'_>,
         common: &Common,
     ) -> Result<(Table<'static>, Scope)> {
-        named.output.map_or(Ok(()), |output| ensure_apart(&self.file, output))?;
+        named.output.map_or(Ok(()), |output| check_output(output, Some(&self.file)))?;
         let sampling = |rows: u32| Sampling {
             rows: rows as usize,
             seed: common.seed,
@@ -170,36 +199,32 @@ impl Source {
                 .chain(named.against)
                 .chain(named.given)
                 .chain(&self.group)
-                .chain(&self.time);
-            let lists = lists.map(String::as_str).chain(named.target);
+                .chain(&self.time)
+                .chain(&self.counts)
+                .chain(&self.weights);
+            let lists = lists.map(String::as_str).chain(named.target).chain(named.by);
             reader = lists.fold(reader, Reader::only);
         }
         let table = self.reading.table(&reader, &self.file)?;
         let names = table.names();
+        let place = |name: Option<&str>| name.map(|name| names.position(name)).transpose();
         let scope = Scope {
-            group: self.group.as_deref().map(|name| names.position(name)).transpose()?,
+            group: place(self.group.as_deref())?,
             columns: names.positions(named.columns)?,
             against: names.positions(named.against)?,
-            target: named.target.map(|name| names.position(name)).transpose()?,
+            target: place(named.target)?,
             given: names.positions(named.given)?,
             exclude: names.positions(&self.exclude)?,
-            time: self.time.as_deref().map(|name| names.position(name)).transpose()?,
+            time: place(self.time.as_deref())?,
+            counts: place(self.counts.as_deref())?,
+            weights: place(self.weights.as_deref())?,
+            by: place(named.by)?,
             independent: self.independent,
             ordered: self.ordered,
             spelling: Spelling::Flags,
         };
         Ok((table, scope))
     }
-}
-
-/// Refuses to write over the input, under whatever name.
-pub(crate) fn ensure_apart(input: &Path, output: &Path) -> Result<()> {
-    // To open a pipe only for a look would take from it, or wait.
-    let of_file = |path: &Path| Handle::from_path(path.is_file().then_some(path)?).ok();
-    let input = if input == Path::new("-") { Handle::stdin().ok() } else { of_file(input) };
-    let is_input = input.is_some() && input == of_file(output);
-    ensure!(!is_input, "{} is the input; choose another name", output.display());
-    Ok(())
 }
 
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {

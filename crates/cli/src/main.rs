@@ -1,18 +1,21 @@
 //! The depmeter command line: arguments in, results out.
 
+mod cell;
 mod commands;
+mod common;
 mod input;
 mod output;
 mod progress;
 mod terminal;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::Parser;
 
 use commands::Command;
-use output::Format;
+use common::Common;
+use output::remark;
 
 /// It takes memory from the system in huge pages. Faults on small ones were a third of a short command.
 #[global_allocator]
@@ -32,29 +35,12 @@ struct Arguments {
     common: Common,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Everywhere")]
-struct Common {
-    /// The seed of everything random
-    #[arg(long, global = true, value_name = "N", default_value_t = depmeter::DEFAULT_SEED)]
-    seed: u64,
-    /// How many threads to use; results do not depend on it [default: all]
-    #[arg(long, global = true, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// How to print results; CSV and JSON carry full precision
-    #[arg(long, global = true, default_value = "table")]
-    format: Format,
-    /// Another spelling of a missing value; may repeat
-    #[arg(long, global = true, value_name = "TOKEN", allow_hyphen_values = true)]
-    na: Vec<String>,
-}
-
 fn main() -> ExitCode {
-    // The table reader turns a panic of the Parquet decoder into an error, which says enough.
+    // The table reader turns a panic of the Parquet or Arrow decoder into an error, which says enough.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.location().is_some_and(|location| location.file().contains("parquet-")) {
+        let file = panic.location().map_or("", |location| location.file());
+        if !["parquet-", "arrow-"].iter().any(|decoder| file.contains(decoder)) {
             report(panic);
         }
     }));
@@ -76,9 +62,4 @@ fn run(Arguments { command, common }: Arguments) -> anyhow::Result<()> {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Writes one line to stderr. If nobody is listening, the work goes on.
-fn remark(text: impl std::fmt::Display) {
-    writeln!(io::stderr(), "{}", output::printable(&text.to_string())).ok();
 }

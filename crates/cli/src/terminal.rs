@@ -3,13 +3,13 @@
 use comfy_table::{CellAlignment, Table, presets};
 use depmeter_report::shortened;
 
-use crate::output::{Cell, printable};
+use crate::cell::{Cell, printable};
 
 const WIDTH: usize = 100;
 const GAP: usize = 2;
 
 /// These stand next to the score, and are left out where no row has them.
-const DETAIL: [&str; 3] = ["low", "high", "shape"];
+const DETAIL: [&str; 4] = ["low", "high", "shape", "beyond"];
 const DIRECTION: [&str; 2] = ["x_predicts_y", "y_predicts_x"];
 
 /// A name is not cut to fewer characters than this.
@@ -34,8 +34,8 @@ impl Column {
 pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
     let column = |name: &&str| Column { name: printable(name), cells: Vec::new(), is_text: true };
     let mut columns: Vec<Column> = header.iter().map(column).collect();
-    // Only a list of scores ends with the direction. A square has the user's own names.
-    let has_detail = header.ends_with(&DIRECTION) && header.contains(&"note");
+    // Only a list of scores has the direction. A square has the user's own names.
+    let has_detail = header.windows(2).any(|names| names == DIRECTION) && header.contains(&"note");
     for row in rows {
         for (column, cell) in columns.iter_mut().zip(row) {
             column.is_text = matches!(cell, Cell::Text(_));
@@ -59,7 +59,7 @@ pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> S
     [render(&columns)].into_iter().chain(footnotes).collect::<Vec<_>>().join("\n")
 }
 
-/// The detail goes behind the score, and the note to the end.
+/// Any segment goes before the score, the detail behind it, and the note to the end.
 fn arrange(columns: &mut Vec<Column>) {
     let is_detail = |column: &Column| DETAIL.contains(&&*column.name);
     let is_direction = |column: &Column| DIRECTION.contains(&&*column.name);
@@ -67,6 +67,13 @@ fn arrange(columns: &mut Vec<Column>) {
     let detail: Vec<Column> = columns.extract_if(.., |column| is_detail(column)).collect();
     let behind = position(columns, "score").map_or(0, |score| score + 1);
     columns.splice(behind..behind, detail);
+    if let Some((segment, score)) = position(columns, "segment").zip(position(columns, "score")) {
+        columns[score..=segment].rotate_right(1);
+        // The question is whether the segments differ, so that is what is shown of the tests.
+        let unasked =
+            if position(columns, "measure").is_some() { "difference_q" } else { "difference_p" };
+        columns.retain(|column| column.name != "q_value" && column.name != unasked);
+    }
     columns.sort_by_key(|column| column.name == "note");
 }
 
@@ -82,7 +89,9 @@ fn fit(columns: &mut Vec<Column>) -> Vec<String> {
     if excess(columns) > 0 {
         columns.retain(|column| !DIRECTION.contains(&&*column.name));
     }
-    if excess(columns) > 0 && position(columns, "q_value").is_some() {
+    if excess(columns) > 0
+        && ["q_value", "segment"].iter().any(|name| position(columns, name).is_some())
+    {
         columns.retain(|column| column.name != "p_value");
     }
     while excess(columns) > 0 {

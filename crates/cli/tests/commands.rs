@@ -83,8 +83,11 @@ fn readings(rows: std::ops::Range<u32>) -> String {
 
 #[test]
 fn watch() {
-    let input =
-        format!("a,b,c\n{}1,2\n1,\"oops,3\n1,x,3\n,1,-1\n{}", readings(0..100), readings(101..500));
+    let input = format!(
+        "a,b,c\n{}1,2,3,4\n1,\"oops,3\n1,x,3\n,1,-1\n{}",
+        readings(0..100),
+        readings(101..500)
+    );
     let output = transcript(
         &input,
         &[
@@ -157,7 +160,7 @@ fn errors_name_the_cause_and_the_mend() {
             "score - -m rdc:s=-1",
             "score - -c x,z --permutations 99999999999",
         ],
-    ) + &transcript("x,y\n1,2\n3\n4,5\n", &["score -"])
+    ) + &transcript("x,y\n1,2\n3,4,5\n4,5\n", &["score -"])
         + &transcript("x,y\n1,\n,2\n", &["score - -c x,y"]);
     insta::assert_snapshot!(output);
 }
@@ -215,4 +218,65 @@ fn no_output_replaces_the_input() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("is the input"), "{line}");
         assert_eq!(std::fs::read_to_string(&path).unwrap(), table);
     }
+}
+
+#[test]
+fn no_output_goes_into_the_input_or_under_the_name_of_data() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("parts")).unwrap();
+    std::fs::write(folder.path().join("parts/a.csv"), format!("a,b,c\n{}", readings(0..60)))
+        .unwrap();
+    for (output, reason) in
+        [("parts/page.html", "inside the input"), ("other.csv", "of a data file")]
+    {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_depmeter"));
+        let said =
+            command.args(["report", "parts", "-o", output]).current_dir(&folder).output().unwrap();
+        assert!(String::from_utf8_lossy(&said.stderr).contains(reason), "{output}");
+        assert!(!folder.path().join(output).exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_write_leaves_the_old_file_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("page.html"), "old").unwrap();
+    let mut command = Command::new("sh");
+    let limited = r#"trap '' XFSZ; ulimit -f 1; exec "$0" report - -o page.html"#;
+    command.args(["-c", limited, env!("CARGO_BIN_EXE_depmeter")]).current_dir(&folder);
+    command.write_stdin(format!("a,b,c\n{}", readings(0..60))).assert().failure();
+    assert_eq!(std::fs::read_to_string(folder.path().join("page.html")).unwrap(), "old");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn an_odd_column_stops_only_a_command_that_names_it() {
+    let row = |row: usize| {
+        let (children, ticket) = (["0", "1", "2+"][row % 3], if row == 4 { "PC " } else { "" });
+        format!(
+            "{},{children},{ticket}{},0{}/02/2024\n",
+            row % 3 * 10 + row / 3,
+            1700 + 7 * row,
+            1 + row % 9
+        )
+    };
+    let table = format!("x,children,ticket,when\n{}", String::from_iter((0..30).map(row)));
+    let lines = [
+        "pairs -",
+        "pairs - -c x,ticket,when",
+        "score - -c x,children -m spearman --order children=0,1,2+",
+        "pairs - --order children=0,1",
+    ];
+    insta::assert_snapshot!(transcript(&table, &lines));
+}
+
+#[test]
+fn a_feed_that_gains_a_field_raises_an_alarm() {
+    let feed = format!("a,b,c\n{}{}", readings(0..60), readings(60..90).replace('\n', ",1\n"));
+    let output = transcript(&feed, &["watch --window 30 --format csv"]);
+    assert!(
+        output.contains("alarm: input,unreadable,line 62") && output.contains("[exit 1]"),
+        "{output}"
+    );
 }

@@ -5,7 +5,7 @@
 
 use std::ops::{AddAssign, Mul};
 
-/// So many nodes stay in the second-level cache.
+/// This many nodes stay in the second-level cache.
 const CACHED_NODES: usize = 4096;
 
 /// Entry i sums the children before the i-th. A node that straddled two cache lines would stall

@@ -18,7 +18,7 @@ const PROBES_PER_CELL: usize = 4;
 const BLOCK: usize = 1024;
 
 /// A sentinel such as −999 among time stamps would squeeze them into one cell. The axis leaves out
-/// extremes that stretch it by more than this factor, as judged from so many probes.
+/// extremes that stretch it by more than this factor, as judged from `CORE_PROBES` probes.
 const FAR: u64 = 64;
 const CORE_PROBES: usize = 48;
 

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample, Side,
-    Test, with_sides,
+    Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample,
+    Screening, Side, Test, with_sides,
 };
 
 type AnySummary = Box<dyn Any + Send + Sync>;
@@ -45,6 +45,10 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.shares_null()
     }
 
+    fn takes_weights(&self) -> bool {
+        self.0.takes_weights()
+    }
+
     fn work(&self, rows: f64, columns: f64) -> f64 {
         self.0.work(rows, columns)
     }
@@ -53,8 +57,12 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.of_sets()
     }
 
-    fn glances(&self, columns: &Sample<'_>, sides: [std::ops::Range<usize>; 2]) -> Vec<Glance> {
-        self.0.glances(columns, sides)
+    fn screenings(
+        &self,
+        columns: &Sample<'_>,
+        sides: [std::ops::Range<usize>; 2],
+    ) -> Vec<Screening> {
+        self.0.screenings(columns, sides)
     }
 
     fn interactions(&self) -> Option<&dyn InteractionTest> {
@@ -100,6 +108,10 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         given: &Sample<'_>,
     ) -> Result<Test, Error> {
         self.0.test_given(x, y, given)
+    }
+
+    fn condition(&self, given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
+        self.0.condition(given)
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {

@@ -12,14 +12,22 @@ pub struct Findings {
     pub fields: Vec<Field>,
     /// What a reader should know beside them.
     pub remarks: Vec<Remark>,
-    /// The name of each column of the table that was studied.
+    /// The name of each column of the table that was studied, and then of any that the study made of gaps.
     pub names: Vec<String>,
     /// How many rows there were to choose from, where only the first were asked for.
     pub total: u64,
     /// The scores as a square, where that was asked for beside the list.
     pub matrix: Option<Matrix>,
+    /// For a list of pairs, the [bound](depmeter_analysis::Pair::bound) by which each row is ranked.
+    pub bounds: Vec<f64>,
+    /// For a list of pairs, the part of each row's note that says what its score hides.
+    pub hidden: Vec<Option<String>>,
     /// For a graph, what became of each row's link.
     pub standings: Vec<Standing>,
+    /// For a search, the places of each triple's two linked columns, and of the one that changes their link.
+    pub roles: Vec<Option<[usize; 3]>>,
+    /// For lags, the [profile](depmeter_analysis::Lead::profile) of each row.
+    pub profiles: Vec<Vec<f64>>,
 }
 
 /// One column of a result.
@@ -91,6 +99,45 @@ impl Findings {
             Entries::Text(texts) | Entries::Sets { texts, .. } => Some(texts.get(row)?),
             Entries::Columns(columns) => Some(&self.names[*columns.get(row)?]),
             _ => None,
+        }
+    }
+
+    /// Some rows of several findings with the same fields, each as the place of its findings and its row there.
+    pub(crate) fn picked(parts: &[Self], rows: &[[usize; 2]]) -> Self {
+        let Self { names, remarks, total, .. } = parts[0].clone();
+        let mut all = Self { names, remarks, total, ..Self::default() };
+        for Field { name, entries } in &parts[0].fields {
+            let each = || rows.iter().map(|&[part, row]| (&parts[part], row));
+            match entries {
+                Entries::Columns(_) => {
+                    all.add_columns(name, each().map(|(part, row)| part.columns(name, row)[0]))
+                }
+                Entries::Counts(_) => all.add_counts(
+                    name,
+                    each().map(|(part, row)| part.number(name, row).unwrap_or(0.0) as usize),
+                ),
+                Entries::Numbers(_) => {
+                    all.add_numbers(name, each().map(|(part, row)| part.number(name, row)))
+                }
+                Entries::Text(_) | Entries::Sets { .. } => all.add_text(
+                    name,
+                    each().map(|(part, row)| part.text(name, row).unwrap_or_default()),
+                ),
+            }
+        }
+        all
+    }
+
+    /// Adds to the note of one row.
+    pub(crate) fn add_note(&mut self, row: usize, text: &str) {
+        if let Some(Field { entries: Entries::Text(notes), .. }) =
+            self.fields.iter_mut().find(|field| field.name == "note")
+        {
+            notes[row] = if notes[row].is_empty() {
+                text.to_owned()
+            } else {
+                format!("{}; {text}", notes[row])
+            };
         }
     }
 

@@ -22,7 +22,9 @@ pub use depmeter_measure::{
 pub use depmeter_rdc as rdc;
 pub use depmeter_rdc::{AdaptiveRdc, Rdc};
 pub use depmeter_sample as sample;
-pub use depmeter_sample::{AsSample, Column, Error, Frame, Memory, Sample, Series, Structure};
+pub use depmeter_sample::{
+    AsSample, Autocorrelation, Column, Error, Frame, Sample, Series, Structure,
+};
 pub use depmeter_simd::interrupt;
 pub use depmeter_stattests as stattests;
 pub use depmeter_table as table;

@@ -13,6 +13,10 @@ pub enum Remark {
     SetAside(Vec<SetAside>),
     /// This column cannot be read, and was left out.
     Unreadable(table::Error),
+    /// This column has stray cells but few values, and was taken as categories.
+    AsCategories(table::Error),
+    /// The text was taken to have this legacy encoding.
+    Encoding(&'static str),
     /// The reader made this guess about some columns.
     Read {
         /// The guess.
@@ -22,7 +26,11 @@ pub enum Remark {
     },
     /// The rows were found not to be independent, and are taken as this says.
     Rows(String),
-    /// So many pairs have a score and no p-value.
+    /// Neighbouring rows are alike in these columns, and no clock says whether they are a series.
+    MayBeSeries(Vec<String>),
+    /// This column is the unit of a panel, and so was no candidate of a selection.
+    NamesRows(String),
+    /// This many pairs have a score and no p-value.
     Untested(u64),
     /// Nothing passed this false discovery rate.
     NoDiscovery(f64),
@@ -40,16 +48,36 @@ pub enum Remark {
         /// How many columns were chosen before.
         chosen: usize,
     },
-    /// A search was ended by its budget or its callback, after so many sets.
+    /// The rows are worth only this many independent ones, which is too few to show a link.
+    FewRows(usize),
+    /// A search was ended by its budget or its callback, after this many sets.
     StoppedEarly(usize),
-    /// So many direct links were tried with only the likeliest sets of other columns.
-    NotExhausted(usize),
+    /// The longest lag that was tried.
+    Reach {
+        /// In steps of the clock, or in rows.
+        steps: usize,
+        /// In time, if there is a clock.
+        delay: String,
+    },
     /// From this size on, a search did not try every set.
     NotAllTried(usize),
     /// More triples looked like discoveries than a search could test.
     Crowded,
     /// The gaps in these columns tell the target.
     Leak(Vec<String>),
+    /// The gaps in each of these columns go with the values of another.
+    TellingGaps(Vec<[String; 2]>),
+    /// Some columns add up to a constant, and so must be linked.
+    ConstantSum {
+        /// Their names.
+        columns: Vec<String>,
+        /// The sum.
+        total: f64,
+    },
+    /// The table is a cross of categories, and this column may count its rows.
+    MayBeCounts(String),
+    /// The sampling weights are so unequal that the rows tell no more than this many of equal weight would.
+    UnequalWeights(usize),
 }
 
 /// A column that was left out.
@@ -70,20 +98,42 @@ impl Remark {
                 let describe = |aside: &SetAside| format!("{} ({})", aside.column, aside.reason);
                 format!("set aside {}", listed(&columns.iter().map(describe).collect::<Vec<_>>()))
             }
-            Self::Unreadable(error) => format!("set aside, since {error}"),
+            Self::Unreadable(error) => match spelling.mend(error) {
+                Some(mend) => format!("set aside, since {error} ({mend})"),
+                None => format!("set aside, since {error}"),
+            },
+            Self::AsCategories(error) => format!(
+                "read as categories, since {error} (give that to {} if it means missing, or rank the values with {})",
+                spelling.name("na"),
+                spelling.name("order")
+            ),
+            Self::Encoding(guess) => format!(
+                "the encoding is a guess, {guess} (if names look garbled, pass another, such as {})",
+                spelling.text_option(
+                    "encoding",
+                    if *guess == "windows-1250" { "windows-1252" } else { "windows-1250" }
+                )
+            ),
             Self::Read { note, columns } => {
                 let other_way = match note {
                     Note::Gap(value) => spelling.option("keep", value),
                     Note::Suspect(value) => spelling.option("na", value),
                     Note::Word(word) => spelling.text_option("na", word),
+                    Note::MaybeWord(word) => spelling.text_option("keep", word),
                     _ => spelling.text_option("numeric", &columns[0]),
                 };
                 format!("{note} in {} ({other_way} changes that)", listed(columns))
             }
-            Self::Rows(taken) => {
-                let option =
-                    if spelling == Spelling::Flags { "--independent" } else { "independent=True" };
-                format!("{taken}, since they resemble each other ({option} changes that)")
+            Self::Rows(found) => {
+                format!("{found} ({} ignores that)", spelling.switch("independent"))
+            }
+            Self::MayBeSeries(columns) => format!(
+                "neighbouring rows are alike in {}; if they are a time series, pass {}",
+                listed(columns),
+                spelling.switch("ordered")
+            ),
+            Self::NamesRows(unit) => {
+                format!("The unit `{unit}` is no candidate, since with the clock it names each row")
             }
             Self::Unreachable { rate, pairs } => format!(
                 "So few permutations cannot reach a false discovery rate of {rate}; pass {}",
@@ -98,15 +148,51 @@ impl Remark {
                 let further = if *chosen == 0 { "" } else { "further " };
                 format!("No {further}column adds anything at level {level}")
             }
-            Self::StoppedEarly(sets) => format!("Stopped early, after testing {sets} of the sets"),
-            Self::NotExhausted(links) => format!(
-                "{links} of the links were tried with only the likeliest sets of other columns"
+            Self::FewRows(rows) => format!(
+                "The rows are worth about {rows} independent ones, so only a very strong link could show"
             ),
+            Self::StoppedEarly(sets) => format!("Stopped early, after testing {sets} of the sets"),
+            Self::Reach { steps, delay } => {
+                let reach = if delay.is_empty() {
+                    format!("{steps} rows")
+                } else if *delay == steps.to_string() {
+                    format!("{steps} steps")
+                } else {
+                    format!("{steps} steps ({delay})")
+                };
+                format!(
+                    "Lags of up to {reach} were tried; {} changes that",
+                    spelling.name("max-lag").replace("max-lag`", "max_lag`")
+                )
+            }
             Self::Crowded => "So many triples look real that only the likeliest were tested".into(),
             Self::Leak(columns) => format!(
                 "The gaps in {} tell the target; that is a leak if they were filled in after it",
                 listed(columns)
             ),
+            Self::TellingGaps(pairs) => {
+                let pairs = Vec::from_iter(
+                    pairs.iter().map(|[gaps, other]| format!("{gaps} (with {other})")),
+                );
+                format!(
+                    "The gaps in these columns go with other columns: {}; {} lists them as rows",
+                    listed(&pairs),
+                    spelling.name("target")
+                )
+            }
+            Self::ConstantSum { columns, total } => {
+                let total: f64 = format!("{total:.2e}").parse().unwrap_or(*total);
+                format!("{} add up to {total}, which by itself links them", listed(columns))
+            }
+            Self::MayBeCounts(column) => {
+                format!(
+                    "each row is one cell of a cross of categories; if `{column}` counts them, pass {}",
+                    spelling.text_option("counts", column)
+                )
+            }
+            Self::UnequalWeights(rows) => {
+                format!("the weights are very unequal, and leave about {rows} effective rows")
+            }
             Self::NotAllTried(size) => format!(
                 "Sets of {size} or more columns were grown from the best smaller ones, not all \
                  tried"
@@ -152,6 +238,13 @@ impl Spelling {
         }
     }
 
+    fn switch(self, name: &str) -> String {
+        match self {
+            Self::Flags => format!("--{name}"),
+            Self::Keywords => format!("{name}=True"),
+        }
+    }
+
     fn name(self, name: &str) -> String {
         match self {
             Self::Flags => format!("--{name}"),
@@ -161,12 +254,19 @@ impl Spelling {
 
     /// An error of reading, with what gets past it.
     pub fn explain(self, error: table::Error) -> Error {
+        match self.mend(&error) {
+            Some(mend) => Error::table(format!("{error}; {mend}")),
+            None => error.into(),
+        }
+    }
+
+    fn mend(self, error: &table::Error) -> Option<String> {
         let either = |name: &str, first: &str, second: &str| {
             format!("pass {} or {}", self.text_option(name, first), self.text_option(name, second))
         };
-        let mend = match &error {
+        Some(match error {
             table::Error::Ragged { .. } => format!(
-                "complete the row, or quote any cell that holds the separator; if the header or the \
+                "correct the row, or quote any cell that holds the separator; if the header or the \
                  separator was misread, pass {} or {}",
                 self.name("skip"),
                 self.name("separator")
@@ -186,12 +286,11 @@ impl Spelling {
             table::Error::NotText { .. } => {
                 format!("save it as CSV in UTF-8, or pass {}", self.name("encoding"))
             }
-            table::Error::TooLarge { what: "cells" | "bytes", .. } => {
+            table::Error::TooLarge { what: "cells" | "bytes", .. } | table::Error::OutOfMemory => {
                 format!("read a part of it with {}", self.option("sample", 1_000_000))
             }
             table::Error::WhichTable { .. } => format!("name one with {}", self.name("sheet")),
-            _ => return error.into(),
-        };
-        Error::table(format!("{error}; {mend}"))
+            _ => return None,
+        })
     }
 }

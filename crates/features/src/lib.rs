@@ -16,7 +16,6 @@
 //! ```
 
 pub mod adaptive;
-pub mod given;
 mod nonlinearity;
 mod projection;
 mod settings;

@@ -28,7 +28,7 @@ pub(crate) struct Axis {
     is_shuffled: Vec<bool>,
     /// The number of ties that are not shuffled yet.
     pub(crate) whole_ties: usize,
-    /// Σ (t³ − t) over the ties before every so many.
+    /// Σ (t³ − t) over the ties before each checkpoint.
     tie_sums: Vec<u128>,
     /// For a categorical column, each row's category and each category's positions.
     pub(crate) codes: Vec<u32>,

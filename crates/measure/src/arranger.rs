@@ -1,6 +1,6 @@
 //! The arrangements of the rows that are equally likely, given how they relate to each other.
 
-use crate::{Random, Sample, Structure};
+use crate::{Random, Sample};
 
 /// Groups are exchanged with at least this many others of like size.
 const STRATUM: usize = 8;
@@ -26,12 +26,10 @@ pub(crate) enum Arranger {
 impl Arranger {
     pub(crate) fn new(sample: &Sample<'_>) -> Self {
         let rows = sample.rows();
-        match sample.structure() {
-            Structure::Independent => Self::Permute { canonical: sample.canonical_rows() },
-            Structure::Grouped(codes) | Structure::Panel(codes) => {
-                Self::Exchange { strata: strata(codes), rows }
-            }
-            _ => Self::Shift { rows },
+        match sample.structure().codes() {
+            Some(codes) => Self::Exchange { strata: strata(codes), rows },
+            None if sample.structure().is_ordered() => Self::Shift { rows },
+            None => Self::Permute { canonical: sample.canonical_rows() },
         }
     }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-/// A normal number lies within so many standard deviations in 95% of all draws.
+use depmeter_inference::{Common, RobustTest};
+
+/// A normal number lies within this many standard deviations in 95% of all draws.
 pub const Z_95: f64 = 1.959_963_984_540_054;
 
 /// The p-value up to which a 95% interval may leave out 0.
@@ -22,6 +24,13 @@ pub struct Detail {
     pub y_predicts_x: Option<f64>,
     /// For rows that are not independent: how many independent ones would tell as much.
     pub effective_rows: Option<usize>,
+    /// For such rows: the p-value if they were independent after all.
+    pub ordinary_p_value: Option<f64>,
+    /// For two series: the strongest correlation between what their trends, their cycles and their own pasts
+    /// leave. It is the same for every measure.
+    pub beyond: Option<f64>,
+    /// And what they have in common besides.
+    pub common: Option<Common>,
 }
 
 /// A score with its detail.
@@ -41,6 +50,25 @@ impl Described {
             self.detail.interval = self.detail.interval.map(|interval| interval.holding(0.0));
         }
         self
+    }
+
+    /// This result for this number of independent rows, with its interval widened to the effective ones.
+    pub(crate) fn widened(self, robust: RobustTest, rows: usize) -> Self {
+        let mut described = self;
+        let effective = robust.effective_rows.max(2.0).min(rows as f64);
+        if let Some(interval) = described.detail.interval {
+            let mut wide = interval.stretched(
+                described.score,
+                effective as usize,
+                (rows as f64 / effective).sqrt(),
+            );
+            // A score without a sign stays without one.
+            wide.low =
+                if described.detail.x_predicts_y.is_some() { wide.low.max(0.0) } else { wide.low };
+            described.detail.interval = Some(wide);
+        }
+        described.detail.effective_rows = Some(effective.round() as usize);
+        described.at(robust.p_value)
     }
 }
 
@@ -79,7 +107,7 @@ impl Interval {
         Self { low: self.low.min(value), high: self.high.max(value) }
     }
 
-    /// The interval whose ends lie `factor` times as far from the score of so many rows, on
+    /// The interval whose ends lie `factor` times as far from the score of this number of rows, on
     /// Fisher's scale.
     #[must_use]
     pub fn stretched(self, score: f64, rows: usize, factor: f64) -> Self {

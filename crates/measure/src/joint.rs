@@ -111,7 +111,7 @@ pub trait JointMeasure: Sync {
     {
         let set = self.admit(data)?;
         let test = Significance::default().test_set(self, &set)?.expect("permutations always test");
-        Ok(test.allowing(crate::related::of_samples(&set, None)))
+        Ok(test.allowing(depmeter_inference::of_samples(&set, None)))
     }
 
     /// Validates the settings and the data: the first step of a measure's own methods.

@@ -38,29 +38,34 @@
 //! ```
 
 mod arranger;
+mod conditional;
 mod detail;
 mod interaction;
 mod joint;
 mod pair;
 mod permutation;
 mod random;
-pub mod related;
+mod series;
 mod significance;
 mod test;
 mod tester;
 mod ties;
 
+pub use conditional::ConditionalTest;
 pub use depmeter_sample::{
-    AsSample, Column, Error, Frame, Memory, Number, PARALLEL_ROWS, Sample, Scaled, Series,
-    Structure,
+    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series,
+    Structure, Weighting, Weights,
 };
-pub use detail::{Described, Detail, Interval, SIGNIFICANT, Shape, Z_95};
+pub use detail::{Described, Detail, Interval, Shape};
 pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
 pub use significance::{Report, Significance};
-pub use test::{Glance, Null, Test};
-pub use tester::{Query, Tester, is_quick, work};
-pub use ties::TieShuffler;
+pub use test::{Null, Screening, Test};
+pub use tester::{Query, Tester};
+
+// For the other crates of depmeter.
+#[doc(hidden)]
+pub use {detail::SIGNIFICANT, detail::Z_95, tester::work, ties::TieShuffler};

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PARALLEL_ROWS,
-    Sample, Significance, Test,
+    AsSample, Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure,
+    PARALLEL_ROWS, Sample, Screening, Significance, Test,
 };
 
 /// The work of a measure that does not state its own.
@@ -41,7 +41,12 @@ pub trait PairMeasure: Sync {
         false
     }
 
-    /// The rough time of one score of so many ranked rows and columns, in nanoseconds. It decides
+    /// Whether it follows the [`Weights`](crate::Weights) of two single columns. If not, it is never given any.
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
+    /// The rough time of one score of this number of ranked rows and columns, in nanoseconds. It decides
     /// what is done unasked, where a clock would make results vary. The default is that of a few
     /// passes over the cells.
     fn work(&self, rows: f64, columns: f64) -> f64 {
@@ -61,7 +66,7 @@ pub trait PairMeasure: Sync {
     /// A quick look at the pairs of a column in the first range with a later one in the second, for
     /// independent rows. It may leave out any pairs, and by default has none. A screen of very many
     /// pairs then scores only those that may be listed.
-    fn glances(&self, _columns: &Sample<'_>, _sides: [Range<usize>; 2]) -> Vec<Glance> {
+    fn screenings(&self, _columns: &Sample<'_>, _sides: [Range<usize>; 2]) -> Vec<Screening> {
         Vec::new()
     }
 
@@ -143,10 +148,22 @@ pub trait PairMeasure: Sync {
     /// [`score`](Self::score).
     fn test_given(
         &self,
-        _x: &Sample<'_>,
-        _y: &Sample<'_>,
-        _given: &Sample<'_>,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
     ) -> Result<Test, Error> {
+        let pair = x.require_one_column()?.join(y.require_one_column()?)?;
+        let [pair, given] = pair.join(given)?.split_at(2)?;
+        self.condition(&given)?.test(&pair, [0, 1])
+    }
+
+    /// Fits some given columns once, for many pairs. A measure that has this needs no
+    /// [`test_given`](Self::test_given) of its own.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoGiven`] by default, or if the measure cannot account for these columns.
+    fn condition(&self, _given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
         Err(Error::NoGiven)
     }
 
@@ -194,6 +211,7 @@ pub trait PairMeasure: Sync {
         Self: Sized,
     {
         self.validate()?;
+        check_weights(self, sample)?;
         Ok(Scorer {
             measure: self,
             sample,
@@ -245,10 +263,14 @@ pub fn with_sides<M: PairMeasure, R>(
 ) -> Result<R, Error> {
     measure.validate()?;
     let (x, y) = (x.as_sample("x")?, y.as_sample("y")?);
-    x.join(&y)?;
+    check_weights(measure, &x.join(&y)?)?;
     let (x_summary, y_summary) =
         for_both(x.rows(), || measure.summarise(&x), || measure.summarise(&y));
     work(Side { sample: &x, summary: &x_summary? }, Side { sample: &y, summary: &y_summary? })
+}
+
+fn check_weights(measure: &impl PairMeasure, sample: &Sample<'_>) -> Result<(), Error> {
+    if measure.takes_weights() { Ok(()) } else { sample.require_no_weights("this measure") }
 }
 
 /// Does the work of two sides, at the same time if they are long.
@@ -265,9 +287,9 @@ fn test_sides<M: PairMeasure>(
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    let verdict = crate::related::of_samples(x.sample, Some(y.sample));
+    let robust = depmeter_inference::of_samples(x.sample, Some(y.sample));
     Ok(Significance::default()
-        .test_sides(measure, x, y, verdict)?
+        .test_sides(measure, x, y, robust)?
         .expect("permutations always test"))
 }
 
@@ -303,7 +325,7 @@ impl<M: PairMeasure> Scorer<'_, M> {
     /// # Errors
     ///
     /// As [`score`](Self::score), and those of `work`.
-    pub fn with_columns<R>(
+    pub(crate) fn with_columns<R>(
         &self,
         x: usize,
         y: usize,

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::arranger::Arranger;
 use crate::{
-    AsSample, DEFAULT_SEED, Described, Error, JointMeasure, Null, PairMeasure, Random, Sample,
-    Side, Structure, Test, with_sides,
+    AsSample, DEFAULT_SEED, Described, Error, Null, PairMeasure, Random, Sample, Side, Structure,
+    Test, with_sides,
 };
 
 /// Is told how many steps are done and how many there are, and can ask to stop.
@@ -60,7 +60,7 @@ impl<'p> Permutations<'p> {
 
     /// Sets the most arrangements that it draws.
     #[must_use]
-    pub fn with_count(self, count: usize) -> Self {
+    pub(crate) fn with_count(self, count: usize) -> Self {
         Self { count, ..self }
     }
 
@@ -97,20 +97,6 @@ impl<'p> Permutations<'p> {
         with_sides(measure, x, y, |x, y| self.test_sides(measure, x, y))
     }
 
-    /// Tests the mutual independence of all columns. Each is arranged on its own.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`JointMeasure::score`]; also if the count is out of range, or on cancellation.
-    pub fn test_joint<M: JointMeasure>(
-        &self,
-        measure: &M,
-        data: &(impl AsSample + ?Sized),
-    ) -> Result<Test, Error> {
-        let sample = measure.admit(data)?;
-        self.test_set(measure.describe(&sample)?, &sample, |set| measure.statistic(set))
-    }
-
     /// Tests by any `statistic` of a set. All columns but the first are arranged, each on its own.
     pub(crate) fn test_set(
         &self,
@@ -132,10 +118,7 @@ impl<'p> Permutations<'p> {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let is_resampled = matches!(
-            x.sample.structure_with(y.sample),
-            Structure::Grouped(_) | Structure::Panel(_)
-        );
+        let is_resampled = x.sample.structure_with(y.sample).codes().is_some();
         self.test_statistic(measure.describe(x, y)?, x.sample, y.sample, |sample| {
             let fresh = is_resampled.then(|| measure.summarise(sample)).transpose()?;
             measure.statistic(x, Side { sample, summary: fresh.as_ref().unwrap_or(y.summary) })
@@ -149,7 +132,7 @@ impl<'p> Permutations<'p> {
     ///
     /// Those of `statistic`; also if the lengths differ, the count is out of range, or on
     /// cancellation.
-    pub fn test_statistic(
+    pub(crate) fn test_statistic(
         &self,
         score: impl Into<Described>,
         fixed: &Sample<'_>,
@@ -210,7 +193,7 @@ impl<'p> Permutations<'p> {
         let unseen = usize::from(!is_enough(exceedances));
         let null = match sample.structure() {
             Structure::Independent => Null::Permutations(drawn),
-            Structure::Grouped(_) | Structure::Panel(_) => Null::Exchanges(drawn),
+            structure if structure.codes().is_some() => Null::Exchanges(drawn),
             _ => Null::Shifts(drawn),
         };
         let p_value = (exceedances + unseen) as f64 / (drawn + unseen) as f64;

@@ -1,19 +1,19 @@
 //! The one place that decides where a p-value comes from.
 //!
 //! A measure's formula is used only where the measure says that it holds, and otherwise the rows are
-//! permuted. Where the rows are not independent, the tests of [`related`](crate::related) must reject
+//! permuted. Where the rows are not independent, the tests of [`depmeter_inference`] must reject
 //! too.
 
-use crate::related::Verdict;
 use crate::{
     Described, Detail, Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress,
     Sample, Side, Structure, Test,
 };
+use depmeter_inference::{Common, RobustTest};
 
 /// A correction for many tests needs this many rearrangements for each one that it may admit.
 const DRAWS_A_REJECTION: f64 = 3.0;
 
-/// A test draws so many however little they can change.
+/// A test draws this many however little they can change.
 const LEAST_COUNT: usize = 99;
 
 /// Beyond this many, a test would not end in reasonable time.
@@ -64,7 +64,7 @@ impl<'p> Significance<'p> {
         self.map(|permutations| permutations.progress(progress))
     }
 
-    /// Draws enough permutations that one of so many `tests` can pass at this level, once its
+    /// Draws enough permutations that one of this number of `tests` can pass at this level, once its
     /// p-value is multiplied by their number.
     #[must_use]
     pub fn reaching(self, level: f64, tests: usize) -> Self {
@@ -95,22 +95,22 @@ impl<'p> Significance<'p> {
     }
 
     /// Draws no more than would reach a p-value that another test has already set as the least.
-    fn down_to(self, verdict: Option<Verdict>) -> Self {
-        let Some(verdict) = verdict.filter(|_| self.takes_formula()) else { return self };
-        let enough = (DRAWS_A_REJECTION / verdict.p_value).min(MAX_RAISED_COUNT) as usize;
+    fn down_to(self, robust: Option<RobustTest>) -> Self {
+        let Some(robust) = robust.filter(|_| self.takes_formula()) else { return self };
+        let enough = (DRAWS_A_REJECTION / robust.p_value).min(MAX_RAISED_COUNT) as usize;
         self.map(|all| all.with_count(all.count().min(enough.max(LEAST_COUNT))))
     }
 
-    /// The test of two sides whose rows have had this verdict, if one may be made.
+    /// The test of two sides whose rows have had this robust, if one may be made.
     pub(crate) fn test_sides<M: PairMeasure>(
         self,
         measure: &M,
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
-        verdict: Option<Verdict>,
+        robust: Option<RobustTest>,
     ) -> Result<Option<Test>, Error> {
         let formula = if self.takes_formula() { measure.closed_form_test(x, y)? } else { None };
-        let test = match (formula, self.down_to(verdict).permutations()) {
+        let test = match (formula, self.down_to(robust).permutations()) {
             (None, Some(permutations)) => {
                 let (x_sample, y_sample) = (self.plain(x.sample)?, self.plain(y.sample)?);
                 Some(permutations.test_sides(
@@ -119,13 +119,17 @@ impl<'p> Significance<'p> {
                     Side { sample: &y_sample, ..y },
                 )?)
             }
-            // Where permutations would be slow, the verdict stands alone.
-            (None, None) if self.takes_formula() && verdict.is_some() => {
-                Some(Test::new(measure.describe(x, y)?, 0.0, x.rows(), Null::Formula))
+            // Where permutations would be slow, the robust stands alone.
+            (None, None) => {
+                let Some(robust) = robust.filter(|_| self.takes_formula()) else {
+                    return Ok(None);
+                };
+                let described = measure.describe(x, y)?.widened(robust, x.rows());
+                return Ok(Some(Test::new(described, robust.p_value, x.rows(), Null::Formula)));
             }
             (formula, _) => formula,
         };
-        Ok(test.map(|test| test.allowing(verdict)))
+        Ok(test.map(|test| test.allowing(robust)))
     }
 
     /// The test of a set, if one may be made.
@@ -190,17 +194,26 @@ pub struct Report {
 const FEW_ROWS: usize = 100;
 const FEW_SHARE: usize = 3;
 
+/// From this score on, a reader wonders why it is not significant.
+const HIGH_SCORE: f64 = 0.3;
+
 impl Report {
     /// Where a p-value by simulation comes from, and if the score rests on few effective rows how many.
     pub fn note(&self) -> String {
         let few =
             self.detail.effective_rows.filter(|&rows| rows < FEW_ROWS && FEW_SHARE * rows < self.n);
         let mut parts = Vec::from_iter(few.map(|rows| format!("about {rows} effective rows")));
+        let is_chance = self.score.abs() >= HIGH_SCORE && self.p_value > Some(crate::SIGNIFICANT);
+        parts.extend(self.detail.common.filter(|_| is_chance).map(|common| match common {
+            Common::Trend => "both have a trend; no link beyond it was seen".to_owned(),
+            Common::Cycle(cycle) => format!("both follow the {cycle} cycle; no link beyond it was seen"),
+            Common::Drift => "both move slowly, and so may look alike by chance; no link beyond that was seen".to_owned(),
+        }));
         parts.extend(self.null.map(Null::note).filter(|source| !source.is_empty()));
         parts.join("; ")
     }
 
-    /// A score on so many rows, with any p-value and its source.
+    /// A score on `n` rows, with any p-value and its source.
     pub fn of(described: Described, n: usize, test: Option<(f64, Null)>) -> Self {
         let ((p_value, null), Described { score, detail }) = (test.unzip(), described);
         Self { score, n, p_value, null, detail }

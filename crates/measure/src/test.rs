@@ -2,8 +2,8 @@
 
 use depmeter_stattests::SMALLEST_P;
 
-use crate::related::Verdict;
-use crate::{Described, Detail};
+use crate::{Described, Detail, Weighting, Weights};
+use depmeter_inference::RobustTest;
 
 /// The result of testing for independence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub enum Null {
 }
 
 impl Null {
-    /// The least p-value that so many arrangements could give.
+    /// The least p-value that this number of arrangements could give.
     pub fn floor(self) -> f64 {
         match self {
             Self::Exact | Self::Formula => 0.0,
@@ -74,16 +74,24 @@ impl Test {
         Self { score, p_value: p_value.clamp(SMALLEST_P, 1.0), n, null, detail }
     }
 
-    /// This test of independent rows, with the verdict on rows that are not. Both must reject.
+    /// This test of independent rows, with the robust on rows that are not. Both must reject.
     #[must_use]
-    pub fn allowing(self, verdict: Option<Verdict>) -> Self {
-        let Some(verdict) = verdict else { return self };
-        Self::new(
-            verdict.widen(self.described(), self.n),
-            self.p_value.max(verdict.p_value),
-            self.n,
-            self.null,
-        )
+    pub fn allowing(self, robust: Option<RobustTest>) -> Self {
+        let Some(robust) = robust else { return self };
+        let mut described = self.described().widened(robust, self.n);
+        described.detail.ordinary_p_value = Some(self.p_value);
+        Self::new(described, self.p_value.max(robust.p_value), self.n, self.null)
+    }
+
+    /// This test of as many rows as some weights are worth, with the robust test that they may need.
+    #[must_use]
+    pub fn weighted(self, weights: &Weights, robust: Option<RobustTest>) -> Self {
+        let mut test = self.allowing(robust);
+        test.detail.ordinary_p_value = self.detail.ordinary_p_value;
+        if weights.kind() == Some(Weighting::Sampling) {
+            test.detail.effective_rows.get_or_insert(weights.total().round() as usize);
+        }
+        Self { n: weights.reported(), ..test }
     }
 
     /// The score with its detail.
@@ -94,7 +102,7 @@ impl Test {
 
 /// What a quick look tells of two columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Glance {
+pub struct Screening {
     /// The index of one column.
     pub x: usize,
     /// That of a later one.
@@ -102,5 +110,5 @@ pub struct Glance {
     /// Their p-value, to about a part in a thousand.
     pub p_value: f64,
     /// Their score is no higher than about this.
-    pub ceiling: f64,
+    pub upper_bound: f64,
 }

@@ -1,14 +1,14 @@
 //! From a query about a frame to its answer.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use crate::permutation::SimulatedNull;
-use crate::related::{self, Prepared, Verdict};
+use crate::series::{PreparedColumns, RobustResult};
 use crate::{
-    Error, Frame, Glance, Memory, PairMeasure, Report, Sample, Scorer, Side, Significance,
-    Structure, Test, with_sides,
+    ConditionalTest, Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side,
+    Significance, Structure, Test, with_sides,
 };
+use depmeter_inference::{self as inference, RobustTest};
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
 /// pairs of a table.
@@ -24,17 +24,21 @@ const USUAL_PERMUTATIONS: f64 = 300.0;
 /// A null that all pairs share can be ten times as fine as one pair's own.
 const SHARED_PERMUTATIONS: usize = 9999;
 
-/// An interaction whose p-value is already above this will be no discovery, so the slower tests for related
-/// rows are not worth the time.
+/// An interaction whose p-value is already above this will be no discovery, so its further tests are not
+/// worth the time.
 const WORTH_TESTING: f64 = 0.2;
 
-/// The rough time of so many scores, in nanoseconds.
+/// The prepared series of a table with `LONG_ROWS` rows are kept, up to `KEPT_CELLS` cells.
+const LONG_ROWS: usize = 200_000;
+const KEPT_CELLS: usize = 100_000_000;
+
+/// The rough time of this number of scores, in nanoseconds.
 pub fn work(measure: &impl PairMeasure, rows: usize, columns: usize, scores: f64) -> f64 {
     (measure.work(rows as f64, columns as f64) + LEAST_WORK) * scores
 }
 
-/// Whether so many scores take only a few seconds.
-pub fn is_quick(measure: &impl PairMeasure, rows: usize, columns: usize, scores: usize) -> bool {
+/// Whether this number of scores take only a few seconds.
+fn is_quick(measure: &impl PairMeasure, rows: usize, columns: usize, scores: usize) -> bool {
     work(measure, rows, columns, scores as f64) <= UNASKED_WORK
 }
 
@@ -86,7 +90,15 @@ pub struct Tester<'t, M: PairMeasure> {
     significance: Significance<'t>,
     scorer: Scorer<'t, M>,
     shared_null: Option<SimulatedNull>,
-    prepared: Vec<OnceLock<Prepared>>,
+    prepared: PreparedColumns,
+    conditioned: Option<Conditioned>,
+}
+
+/// Some given columns that many queries share, fitted on their complete rows.
+struct Conditioned {
+    columns: Vec<usize>,
+    rows: usize,
+    test: Box<dyn ConditionalTest>,
 }
 
 impl<'t, M: PairMeasure> Tester<'t, M> {
@@ -101,11 +113,22 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         significance: Significance<'t>,
     ) -> Result<Self, Error> {
         let scorer = measure.bind(frame.filled())?;
-        let prepared = frame.series().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { measure, frame, significance, scorer, shared_null: None, prepared })
+        if let Significance::Permutations(_) = significance {
+            frame.filled().require_no_weights("a test by permutations")?;
+        }
+        let prepared = PreparedColumns::new(frame);
+        Ok(Self {
+            measure,
+            frame,
+            significance,
+            scorer,
+            shared_null: None,
+            prepared,
+            conditioned: None,
+        })
     }
 
-    /// Prepares for so many pairs of single columns. What is affordable is then judged for all of
+    /// Prepares for this number of pairs of single columns. What is affordable is then judged for all of
     /// them together, and those that can share one null do.
     ///
     /// # Errors
@@ -126,10 +149,28 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         Ok(self)
     }
 
+    /// Fits these given columns once, for all queries that have just them. If that fails, each query
+    /// tries for itself and gives the reason.
+    #[must_use]
+    pub fn for_given(mut self, columns: &[usize]) -> Self {
+        let fit = |given: Sample<'_>| {
+            let test = self.measure.condition(&given).ok()?;
+            Some(Conditioned { columns: columns.to_vec(), rows: given.rows(), test })
+        };
+        self.conditioned = self.frame.complete(columns).ok().and_then(fit);
+        self
+    }
+
     /// Frees what the measure has learnt of the columns.
     pub fn forget_columns(&mut self) {
         self.scorer.forget();
-        self.prepared.fill_with(OnceLock::new);
+        self.conditioned.iter_mut().for_each(|conditioned| conditioned.test.forget());
+        // A prepared series is small beside a long column, and slow to make.
+        if self.frame.rows() * self.frame.series().len() > KEPT_CELLS
+            || self.frame.rows() < LONG_ROWS
+        {
+            self.prepared = PreparedColumns::new(self.frame);
+        }
     }
 
     /// Scores and tests some columns.
@@ -150,21 +191,24 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         }
     }
 
-    /// The measure's [quick look](PairMeasure::glances) at those pairs for which it holds.
-    pub fn glances(&self, sides: [Range<usize>; 2]) -> Vec<Glance> {
-        if !self.significance.takes_formula() || self.frame.complete_rows(&[]) != Ok(None) {
+    /// The measure's [quick look](PairMeasure::screenings) at those pairs for which it holds.
+    pub fn screenings(&self, sides: [Range<usize>; 2]) -> Vec<Screening> {
+        if !self.significance.takes_formula()
+            || self.is_weighted()
+            || self.frame.complete_rows(&[]) != Ok(None)
+        {
             return Vec::new();
         }
         let series = self.frame.series();
         let is_complete = |column: usize| !series[column].has_gaps();
-        let mut glances = self.measure.glances(self.frame.filled(), sides);
+        let mut screenings = self.measure.screenings(self.frame.filled(), sides);
         if *self.frame.structure() != Structure::Independent || !(0..series.len()).all(is_complete)
         {
-            glances.retain(|&Glance { x, y, .. }| {
-                is_complete(x) && is_complete(y) && !self.has_memory(&[x], &[y])
+            screenings.retain(|&Screening { x, y, .. }| {
+                is_complete(x) && is_complete(y) && !self.is_autocorrelated(&[x], &[y])
             });
         }
-        glances
+        screenings
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
@@ -174,56 +218,57 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     /// Whether the plain test fails for two sides. Each pair is judged for itself.
-    fn has_memory(&self, x: &[usize], y: &[usize]) -> bool {
-        let memory = |side: &[usize]| {
+    fn is_autocorrelated(&self, x: &[usize], y: &[usize]) -> bool {
+        let autocorrelation = |side: &[usize]| {
             let all = side.iter().filter_map(|&column| self.frame.series().get(column));
-            all.map(|series| series.memory()).max().unwrap_or_default()
+            all.map(|series| series.autocorrelation()).max().unwrap_or_default()
         };
-        *self.frame.structure() != Structure::Independent && memory(x).matters(memory(y))
+        let structure = self.frame.structure();
+        let has_weighted_clusters =
+            self.is_weighted() && matches!(structure, Structure::Grouped(_));
+        has_weighted_clusters
+            || *structure != Structure::Independent
+                && autocorrelation(x).matters(autocorrelation(y))
+    }
+
+    fn is_weighted(&self) -> bool {
+        self.frame.filled().weights().kind().is_some()
     }
 
     fn any_have_memory(&self, columns: &[usize]) -> bool {
-        (1..columns.len()).any(|end| self.has_memory(&columns[..end], &columns[end..=end]))
+        (1..columns.len()).any(|end| self.is_autocorrelated(&columns[..end], &columns[end..=end]))
     }
 
-    /// The given columns on their complete rows, which are independent unless two sides have memory.
-    fn sample(&self, columns: &[usize], has_memory: bool) -> Result<Sample<'t>, Error> {
+    /// The given columns on their complete rows, which are independent unless two sides have autocorrelation.
+    fn sample(&self, columns: &[usize], is_autocorrelated: bool) -> Result<Sample<'t>, Error> {
         let sample = self.frame.complete(columns)?;
-        if has_memory { Ok(sample) } else { sample.structured(Structure::Independent) }
+        if is_autocorrelated { Ok(sample) } else { sample.structured(Structure::Independent) }
     }
 
-    /// What the rows say of two columns. Those without gaps are prepared once.
-    fn verdict(&self, x: usize, y: usize, both: &Sample<'_>) -> Option<Verdict> {
-        let structure = both.structure();
-        let memories = [x, y].map(|column| self.frame.series()[column].memory());
-        if *structure == Structure::Independent
-            || matches!(self.significance, Significance::Skip)
-            || memories == [Memory::Clock; 2]
-        {
+    /// What the rows say of two columns.
+    fn robust(&self, x: usize, y: usize, both: &Sample<'_>) -> Option<RobustResult> {
+        // With weights, the measure's own test is over the clusters.
+        let is_own = self.is_weighted() && !both.structure().is_ordered();
+        if is_own || matches!(self.significance, Significance::Skip) {
             return None;
         }
-        let own = [OnceLock::new(), OnceLock::new()];
-        let cells = if both.rows() == self.frame.rows() {
-            [&self.prepared[x], &self.prepared[y]]
-        } else {
-            own.each_ref()
-        };
-        let [x, y] = [0, 1]
-            .map(|side| cells[side].get_or_init(|| Prepared::new(both.column(side), structure)));
-        Some(match memories {
-            [Memory::Clock, _] => y.drift(x),
-            [_, Memory::Clock] => x.drift(y),
-            _ => x.verdict(y, structure),
-        })
+        self.prepared.test(self.frame, [x, y], both)
     }
 
     fn pair(&self, x: usize, y: usize) -> Result<Report, Error> {
         let keep = self.frame.complete_rows(&[x, y])?;
-        if self.has_memory(&[x], &[y]) {
+        if self.is_autocorrelated(&[x], &[y]) {
             let both = self.sample(&[x, y], true)?;
             let [x_side, y_side] = both.split_at(1)?;
             let test = |x_side: Side<'_, _>, y_side: Side<'_, _>| {
-                self.sides(x_side, y_side, self.verdict(x, y, &both))
+                let robust = self.robust(x, y, &both);
+                let mut report =
+                    self.sides(x_side, y_side, robust.as_ref().map(|robust| robust.test))?;
+                if let Some(robust) = robust {
+                    report.detail.beyond = robust.beyond;
+                    report.detail.common = robust.common;
+                }
+                Ok(report)
             };
             return if keep.is_none() {
                 self.scorer.with_columns(x, y, test)
@@ -244,6 +289,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         };
         let filled = self.frame.filled();
         if self.significance.takes_formula()
+            && !self.is_weighted()
             && let Some(test) =
                 self.measure.test_kept_rows(filled.column(x), filled.column(y), &keep)
         {
@@ -253,9 +299,10 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn between(&self, x: &[usize], y: &[usize]) -> Result<Report, Error> {
-        let [x, y] = self.sample(&[x, y].concat(), self.has_memory(x, y))?.split_at(x.len())?;
+        let [x, y] =
+            self.sample(&[x, y].concat(), self.is_autocorrelated(x, y))?.split_at(x.len())?;
         with_sides(self.measure, &x, &y, |x, y| {
-            self.sides(x, y, related::of_samples(x.sample, Some(y.sample)))
+            self.sides(x, y, inference::of_samples(x.sample, Some(y.sample)))
         })
     }
 
@@ -263,30 +310,42 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         &self,
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
-        verdict: Option<Verdict>,
+        robust: Option<RobustTest>,
     ) -> Result<Report, Error> {
         let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
-        let test = significance.test_sides(self.measure, x, y, verdict)?;
-        Report::new(test, x.rows(), || self.measure.describe(x, y))
+        let test = significance.test_sides(self.measure, x, y, robust)?;
+        Report::new(test, x.sample.weights().reported(), || self.measure.describe(x, y))
     }
 
     /// Rearranging the rows would cut a column's links with the given ones too, so only a formula
     /// can test this.
-    fn remaining(&self, x: usize, y: usize, given: &[usize]) -> Result<Report, Error> {
-        let all = self.sample(&[&[x, y], given].concat(), self.has_memory(&[x], &[y]))?;
+    fn remaining(&self, x: usize, y: usize, columns: &[usize]) -> Result<Report, Error> {
+        if let Significance::Permutations(_) = self.significance {
+            return Err(Error::undefined(
+                "rearranging the rows cannot test a link given other columns",
+            ));
+        }
+        let all = self.sample(&[&[x, y], columns].concat(), self.is_autocorrelated(&[x], &[y]))?;
         let [pair, given] = all.split_at(2)?;
-        let [x, y] = pair.split_at(1)?;
-        let test = self.measure.test_given(&x, &y, &given)?;
+        let test = match &self.conditioned {
+            Some(shared) if shared.columns == columns && shared.rows == pair.rows() => {
+                shared.test.test(&pair, [x, y])?
+            }
+            _ => {
+                let [x, y] = pair.split_at(1)?;
+                self.measure.test_given(&x, &y, &given)?
+            }
+        };
         let is_tested = !matches!(self.significance, Significance::Skip);
         Report::new(is_tested.then_some(test), test.n, || Ok(test.described()))
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
         let set = self.sample(columns, self.any_have_memory(columns))?;
-        set.require_several_columns()?;
+        set.require_several_columns()?.require_no_weights("a set of columns")?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
-        let test = test.map(|test| test.allowing(related::of_samples(&set, None)));
+        let test = test.map(|test| test.allowing(inference::of_samples(&set, None)));
         Report::new(test, set.rows(), || measure.describe(&set))
     }
 
@@ -294,6 +353,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
         let test = self.measure.interactions().ok_or(Error::NoGiven)?;
         let set = self.sample(columns, self.any_have_memory(columns))?;
+        set.require_no_weights("an interaction")?;
         let width = set.require_several_columns()?.width();
         let split = |set: &Sample<'t>, own: usize| {
             let others: Vec<usize> = (0..width).filter(|&other| other != own).collect();
@@ -309,6 +369,9 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         for own in 0..width {
             let [others, own] = split(&plain, own)?;
             weaken(&mut weakest, test.interaction(&others, &own)?.test);
+            if weakest.p_value > WORTH_TESTING {
+                break;
+            }
         }
         if matches!(self.significance, Significance::Skip) {
             return Report::new(None, set.rows(), || Ok(weakest.described()));

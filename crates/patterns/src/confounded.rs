@@ -77,13 +77,18 @@ fn shared(mean: f64, spread: f64, noises: [f64; 2]) -> [f64; 2] {
     noises.map(|noise| mean + spread * noise)
 }
 
-/// One of so many equally likely classes, from a standard normal number.
+/// One of `count` equally likely classes, from a standard normal number.
 fn class(normal: f64, count: f64) -> f64 {
     ((1000.0 * normal).rem_euclid(1.0) * count).floor()
 }
 
+/// The effect of a category, between -2 and 2. It follows no curve of the code.
+fn effect(code: f64) -> f64 {
+    2.0 * (code * code + code).sin()
+}
+
 /// All scenarios.
-pub const SCENARIOS: [Scenario; 20] = [
+pub const SCENARIOS: [Scenario; 29] = [
     scenario("linear", 3, |z, [a, b], _| {
         [0.8 * z[0] + 0.5 * z[1] - 0.4 * z[2] + a, 0.6 * z[0] - 0.3 * z[1] - 0.7 * z[2] + b]
     }),
@@ -132,6 +137,40 @@ pub const SCENARIOS: [Scenario; 20] = [
             [z[0] + z[1].tanh() + a, z[0].sin() + 0.4 * z[1] * z[1] + b]
         })
     },
+    scenario("kink", 2, |z, noises, _| shared(z[0].abs() + (z[1] - 0.7).max(0.0), 0.2, noises)),
+    scenario("jump", 2, |z, noises, _| {
+        shared(2.0 * f64::from(z[0] > 0.4) + 0.5 * z[1], 0.4, noises)
+    }),
+    scenario("floor", 2, |z, noises, _| {
+        shared(z[0] + 0.5 * z[1], 0.15, noises).map(|value| value.max(0.0))
+    }),
+    scenario("rounded", 1, |z, noises, _| shared(6.0 * z[0], 0.6, noises).map(f64::round)),
+    scenario("ratings", 2, |z, noises, _| {
+        shared(1.5 * z[0] + z[1], 0.7, noises).map(|value| value.round().clamp(-2.0, 2.0))
+    }),
+    Scenario {
+        categorical: &[0, 1],
+        link: Link::Linear(2.5),
+        ..scenario("classes", 1, |z, noises, _| {
+            shared(2.0 * (3.0 * z[0]).sin(), 0.5, noises)
+                .map(|value| value.round().clamp(-2.0, 2.0) + 2.0)
+        })
+    },
+    scenario("codes", 1, |z, noises, _| {
+        z[0] = class(z[0], 50.0);
+        shared(effect(z[0]), 1.0, noises)
+    }),
+    Scenario {
+        categorical: &[2, 3],
+        ..scenario("factors", 2, |z, noises, _| {
+            (z[0], z[1]) = (class(z[0], 30.0), class(z[1], 30.0));
+            shared(effect(z[0]) + effect(30.0 + z[1]), 1.0, noises)
+        })
+    },
+    scenario("dummies", 12, |z, noises, _| {
+        z.iter_mut().for_each(|value| *value = f64::from(*value > 0.5));
+        shared(z.iter().zip(1..).map(|(flag, code)| flag * effect(code.into())).sum(), 1.0, noises)
+    }),
     hard("ridge", 5, |z, noises, _| shared(z.iter().sum::<f64>().sin(), 0.5, noises)),
     hard("checker", 2, |z, noises, _| shared((z[0] * z[1]).signum(), 0.5, noises)),
     hard("diagstep", 2, |z, noises, _| shared(f64::from(z[0] + z[1] > 0.0), 0.3, noises)),

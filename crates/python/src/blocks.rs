@@ -1,11 +1,13 @@
-//! Pairs a block at a time, for Dask.
+//! For Dask: pairs a block at a time, and a sample a partition at a time.
 
 use depmeter::analysis::Screen;
-use depmeter::{Error, Memory, Structure};
+use depmeter::{Autocorrelation, Error, Structure};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::findings::Findings;
 use crate::questions::{Keep, with_remarks};
+use crate::reading::Sample;
 use crate::table::{Table, to_python};
 use crate::value_error;
 use crate::work::Options;
@@ -19,7 +21,7 @@ pub(crate) struct Blocks {
     second_start: usize,
     /// The pairs of the whole table.
     total: u64,
-    /// The structure of its rows and the memory of each column, as JSON.
+    /// The structure of its rows and the autocorrelation of each column, as JSON.
     related: String,
 }
 
@@ -37,8 +39,10 @@ pub(crate) fn spread_pairs<'py>(
     let frame = study.frame().map_err(value_error)?;
     let columns = frame.series().iter().map(|series| to_python(py, series));
     let columns = columns.collect::<PyResult<Vec<_>>>()?;
-    let memories = Vec::from_iter(frame.series().iter().map(|series| series.memory()));
-    let related = serde_json::to_string(&(frame.structure(), memories)).map_err(value_error)?;
+    let autocorrelations =
+        Vec::from_iter(frame.series().iter().map(|series| series.autocorrelation()));
+    let related =
+        serde_json::to_string(&(frame.structure(), autocorrelations)).map_err(value_error)?;
     let measure = options.measure()?;
     let mut merged: Option<Screen> = None;
     for part in spread.call1((columns, frame.rows(), related))?.try_iter()? {
@@ -66,17 +70,17 @@ pub(crate) fn screen(
     options: Options,
 ) -> PyResult<String> {
     let Blocks { first_width, first_start, second_start, total, related } = blocks;
-    let (structure, memories): (Structure, Vec<Memory>) =
+    let (structure, autocorrelations): (Structure, Vec<Autocorrelation>) =
         serde_json::from_str(&related).map_err(value_error)?;
     let table_given = table.given.len();
     let (study, measure) = (table.study()?, options.measure()?);
     options.run(py, |progress| {
         let study = options.apply(study()?, progress);
         let width = study.places().len();
-        let given = &memories[memories.len() - table_given..];
+        let given = &autocorrelations[autocorrelations.len() - table_given..];
         let own = [
-            &memories[first_start..][..first_width],
-            &memories[second_start..][..width - first_width],
+            &autocorrelations[first_start..][..first_width],
+            &autocorrelations[second_start..][..width - first_width],
             given,
         ];
         let study = study.related(structure, &own.concat());
@@ -89,4 +93,19 @@ pub(crate) fn screen(
         });
         serde_json::to_string(&screen).map_err(Error::undefined)
     })
+}
+
+/// The ticket of each row of a partition in the draw of a sample.
+#[pyfunction]
+pub(crate) fn tickets<'py>(
+    py: Python<'py>,
+    head: Table<'_>,
+    part: Table<'_>,
+    first_row: usize,
+    sample: Sample,
+) -> PyResult<Bound<'py, PyArray1<u64>>> {
+    let (head, part) = (head.table()?, part.table()?);
+    let draw =
+        |_: depmeter::Progress<'_>| Ok(sample.sampling().tickets(&head()?, &part()?, first_row));
+    Ok(Options::default().run(py, draw)?.into_pyarray(py))
 }

@@ -8,6 +8,8 @@ use pyo3::prelude::*;
 pub(crate) struct Findings<'py> {
     fields: Vec<Field<'py>>,
     remarks: Vec<String>,
+    /// Those of the table, and of any columns that the study made.
+    names: Vec<String>,
 }
 
 #[derive(IntoPyObject)]
@@ -41,6 +43,7 @@ impl<'py> Findings<'py> {
         let remarks = findings.remarks.iter().map(|remark| remark.describe(Spelling::Keywords));
         Self {
             remarks: remarks.collect(),
+            names: findings.names,
             fields: findings.fields.into_iter().map(field).collect(),
         }
     }

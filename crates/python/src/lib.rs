@@ -1,5 +1,6 @@
 //! The native part of the Python package: arrays in, results out. `_native.pyi` describes it.
 
+mod arrow;
 mod blocks;
 mod findings;
 mod monitor;
@@ -26,11 +27,13 @@ fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::blocks::{screen, spread_pairs};
+    use super::arrow::{ArrowColumn, arrow_columns};
+    #[pymodule_export]
+    use super::blocks::{screen, spread_pairs, tickets};
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
-    use super::pictures::{Figure, plot, report};
+    use super::pictures::{Figure, check_output, plot, report, write_whole};
     #[pymodule_export]
     use super::questions::{columns, graph, lags, measures, pairs, score, search, select};
     #[pymodule_export]

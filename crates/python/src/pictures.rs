@@ -1,5 +1,7 @@
 //! Figures and the page.
 
+use std::path::PathBuf;
+
 use depmeter::Study;
 use depmeter_report::{Destination, Report};
 use pyo3::prelude::*;
@@ -24,7 +26,7 @@ impl Figure {
     }
 
     /// Write it to a file whose name ends in .svg or .png.
-    fn save(&self, path: std::path::PathBuf) -> PyResult<()> {
+    fn save(&self, path: PathBuf) -> PyResult<()> {
         Ok(destination(&path.to_string_lossy())?.save(&self.0)?)
     }
 }
@@ -46,11 +48,23 @@ pub(crate) fn report(
     table: Table<'_>,
     title: String,
     command: String,
+    dots: bool,
+    max_lag: Option<usize>,
     options: Options,
 ) -> PyResult<String> {
     let (read, scope) = (table.table()?, table.scope());
     options.run(py, |progress| {
         let report = Report::new(title).command(command).seed(options.seed).progress(progress);
-        report.html(read()?, &scope)
+        report.dots(dots).max_lag(max_lag).html(read()?, &scope)
     })
+}
+
+#[pyfunction]
+pub(crate) fn check_output(output: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+    depmeter_report::check_output(&output, input.as_deref()).map_err(value_error)
+}
+
+#[pyfunction]
+pub(crate) fn write_whole(output: PathBuf, text: &str) -> PyResult<()> {
+    Ok(depmeter_report::write_whole(&output, text.as_bytes())?)
 }

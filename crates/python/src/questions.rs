@@ -92,11 +92,13 @@ pub(crate) fn graph<'py>(
     table: Table<'_>,
     level: f64,
     all: bool,
+    max_lag: Option<usize>,
     options: Options,
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
-    let graph =
-        |study: &Study<'_>| study.graph(&measure.pair(), &depmeter::GraphOptions { level, all });
+    let graph = |study: &Study<'_>| {
+        study.graph(&measure.pair(), &depmeter::GraphOptions { level, all, max_lag })
+    };
     ask(py, &table, &options, graph, |_, findings| Ok(plot::links(findings)))
 }
 

@@ -15,6 +15,7 @@ pub(crate) struct Reading {
     keep: Vec<String>,
     categorical: Vec<String>,
     numeric: Vec<String>,
+    order: Vec<(String, Vec<String>)>,
     keep_totals: bool,
     skip: usize,
     header: Option<bool>,
@@ -27,12 +28,19 @@ pub(crate) struct Reading {
 }
 
 #[derive(FromPyObject)]
-struct Sample {
+pub(crate) struct Sample {
     rows: usize,
     seed: u64,
     group: Option<String>,
     ordered: bool,
     independent: bool,
+}
+
+impl Sample {
+    pub(crate) fn sampling(&self) -> Sampling {
+        let &Self { rows, seed, ref group, ordered, independent } = self;
+        Sampling { rows, seed, group: group.clone(), ordered, independent }
+    }
 }
 
 impl Reading {
@@ -52,11 +60,8 @@ impl Reading {
                 return Err(value_error("dates must be day-first, month-first or year-first"));
             }
         };
-        let sampling = |&Sample { rows, seed, ref group, ordered, independent }: &Sample| {
-            Sampling { rows, seed, group: group.clone(), ordered, independent }
-        };
         let mut reader = Reader::default()
-            .sample(self.sample.as_ref().map(sampling))
+            .sample(self.sample.as_ref().map(Sample::sampling))
             .separator(self.separator.as_deref())
             .map_err(value_error)?
             .encoding(self.encoding.clone())
@@ -68,13 +73,11 @@ impl Reading {
             .date_order(order);
         reader = self.na.iter().fold(reader, |reader, token| reader.missing(token));
         reader = self.keep.iter().fold(reader, |reader, token| reader.keep(token));
+        for (column, categories) in &self.order {
+            reader = reader.order(column, categories);
+        }
         reader = self.numeric.iter().fold(reader, |reader, name| reader.numeric(name));
         Ok(self.categorical.iter().fold(reader, |reader, name| reader.categorical(name)))
-    }
-
-    /// The columns that the settings name.
-    pub(crate) fn named(&self) -> Vec<String> {
-        [&self.categorical[..], &self.numeric].concat()
     }
 }
 

@@ -1,5 +1,6 @@
 //! From the arrays that the Python layer prepares to a study, and back.
 
+use depmeter::sample::{TimeKind, TimeScale};
 use depmeter::table::{self, Reader};
 use depmeter::{Column, Error, Scope, Series, Study};
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -7,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 
+use crate::arrow::ArrowColumn;
 use crate::reading::{File, Reading};
 
 /// Columns, and which of them a question is about.
@@ -24,6 +26,9 @@ pub(crate) struct Table<'py> {
     time: Option<usize>,
     ordered: bool,
     group: Option<usize>,
+    counts: Option<usize>,
+    weights: Option<usize>,
+    by: Option<usize>,
 }
 
 #[derive(FromPyObject)]
@@ -32,8 +37,22 @@ struct Array<'py> {
     values: Option<Values<'py>>,
     present: Option<PyReadonlyArray1<'py, bool>>,
     labels: Vec<String>,
-    is_time: bool,
+    time: Option<Time>,
     is_index: bool,
+}
+
+#[derive(FromPyObject, Clone, Copy)]
+struct Time {
+    seconds: f64,
+    is_duration: bool,
+    is_utc: bool,
+}
+
+impl From<Time> for TimeScale {
+    fn from(Time { seconds, is_duration, is_utc }: Time) -> Self {
+        let kind = if is_duration { TimeKind::Duration } else { TimeKind::Date };
+        Self { seconds, kind, is_utc }
+    }
 }
 
 #[derive(FromPyObject)]
@@ -41,6 +60,7 @@ enum Values<'py> {
     Floats(PyReadonlyArray1<'py, f64>),
     Integers(PyReadonlyArray1<'py, i64>),
     Codes(PyReadonlyArray1<'py, u32>),
+    Arrow(Bound<'py, ArrowColumn>),
     Text(Vec<String>),
 }
 
@@ -70,7 +90,7 @@ impl Table<'_> {
                     ..file.clone()
                 };
             }
-            table.names().positions(&reading.named())?;
+            reader.check_named(&table)?;
             Ok(table)
         })
     }
@@ -94,6 +114,9 @@ impl Table<'_> {
             time: self.time,
             ordered: self.ordered,
             group: self.group,
+            counts: self.counts,
+            weights: self.weights,
+            by: self.by,
             ..Scope::default()
         }
     }
@@ -101,22 +124,28 @@ impl Table<'_> {
 
 impl Array<'_> {
     fn build<'t>(&'t self) -> PyResult<Build<'t>> {
-        let (name, labels, is_time, is_index) =
-            (self.name.as_str(), &self.labels, self.is_time, self.is_index);
+        let (name, labels, time, is_index) =
+            (self.name.as_str(), &self.labels, self.time, self.is_index);
         let present = self.present.as_ref().map(|present| present.as_slice()).transpose()?;
+        let indexed = move |mut column: table::Column<'t>| {
+            if is_index {
+                column.series = column.series.map(Series::into_index);
+            }
+            column
+        };
         let marked = move |column: Column<'t>| {
             let mut series = match present {
                 Some(present) => Series::with_gaps(column, present)?,
                 None => column.into(),
             };
             series = series.with_labels(labels.clone());
-            series = if is_time { series.into_times() } else { series };
-            Ok(if is_index { series.into_index() } else { series }.into())
+            series = if let Some(time) = time { series.into_times_in(time.into()) } else { series };
+            Ok(indexed(series.into()))
         };
         Ok(match &self.values {
             Some(Values::Floats(values)) => {
                 let values = values.as_slice()?;
-                Box::new(move |_| Ok(Series::floats(name, values)?.into()))
+                Box::new(move |_| Ok(indexed(Series::floats(name, values)?.into())))
             }
             Some(Values::Integers(values)) => {
                 let values = values.as_slice()?;
@@ -126,9 +155,13 @@ impl Array<'_> {
                 let codes = codes.as_slice()?;
                 Box::new(move |_| marked(Column::categories(name, codes)?))
             }
-            Some(Values::Text(cells)) => {
-                Box::new(move |reader| Ok(reader.column(name, cells.iter().map(String::as_str))))
+            Some(Values::Arrow(column)) => {
+                let ArrowColumn { field, arrays } = column.get();
+                Box::new(move |reader| Ok(indexed(reader.arrow_column(name, field, arrays))))
             }
+            Some(Values::Text(cells)) => Box::new(move |reader| {
+                Ok(indexed(reader.column(name, cells.iter().map(String::as_str))))
+            }),
             None => Box::new(move |_| {
                 Ok(table::Column::failed(name, table::Error::Nested { column: name.to_owned() }))
             }),

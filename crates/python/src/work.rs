@@ -1,10 +1,10 @@
 //! Running the library without the GIL, and so that Ctrl-C ends it.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use depmeter::{Error, Measure, Progress, Study, interrupt};
 use pyo3::exceptions::PyRuntimeError;
@@ -14,6 +14,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::value_error;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Work shows its progress once it has taken so long.
+const LONG_WORK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default, FromPyObject)]
 pub(crate) struct Options {
@@ -51,21 +54,29 @@ impl Options {
         job: impl FnOnce(Progress<'_>) -> Result<R, Error> + Send,
     ) -> PyResult<R> {
         let is_cancelled = &Arc::new(AtomicBool::new(false));
-        let (sender, receiver) = channel();
+        let ((sender, receiver), percent) = (channel(), &AtomicUsize::new(0));
         self.pool(Arc::clone(is_cancelled))?.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(perform(is_cancelled, job))));
-            wait(py, receiver, is_cancelled)
+            scope.spawn(move |_| drop(sender.send(perform(is_cancelled, percent, job))));
+            let mut meter = Meter { start: Instant::now(), percent, shown: None };
+            let result = wait(py, receiver, is_cancelled, &mut meter);
+            meter.clear(py);
+            result
         })
     }
 }
 
 fn perform<R>(
     is_cancelled: &AtomicBool,
+    percent: &AtomicUsize,
     job: impl FnOnce(Progress<'_>) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let progress = |_, _| match is_cancelled.load(Ordering::Relaxed) {
-        true => ControlFlow::Break(()),
-        false => ControlFlow::Continue(()),
+    let progress = |done: usize, total: usize| {
+        percent.store((100.0 * done as f64 / total.max(1) as f64) as usize, Ordering::Relaxed);
+        if is_cancelled.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
     interrupt::catch(|| job(&progress)).unwrap_or(Err(Error::Cancelled))
 }
@@ -74,6 +85,7 @@ fn wait<R: Send>(
     py: Python<'_>,
     receiver: Receiver<Result<R, Error>>,
     is_cancelled: &AtomicBool,
+    meter: &mut Meter<'_>,
 ) -> PyResult<R> {
     let receiver = Mutex::new(receiver);
     loop {
@@ -82,11 +94,41 @@ fn wait<R: Send>(
         }) {
             Ok(result) => return result.map_err(value_error),
             Err(RecvTimeoutError::Timeout) => {
+                meter.show(py);
                 py.check_signals().inspect_err(|_| is_cancelled.store(true, Ordering::Relaxed))?
             }
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(PyRuntimeError::new_err("the work ended without a result"));
             }
         }
+    }
+}
+
+/// One line that tells how far the work is.
+struct Meter<'m> {
+    start: Instant,
+    percent: &'m AtomicUsize,
+    shown: Option<usize>,
+}
+
+impl Meter<'_> {
+    fn show(&mut self, py: Python<'_>) {
+        let percent = self.percent.load(Ordering::Relaxed).min(100);
+        if self.start.elapsed() > LONG_WORK && self.shown.replace(percent) != Some(percent) {
+            Self::write(py, &format!("depmeter: {percent:3}%"));
+        }
+    }
+
+    fn clear(&self, py: Python<'_>) {
+        if self.shown.is_some() {
+            Self::write(py, "");
+        }
+    }
+
+    /// If the line cannot be written, the work goes on.
+    fn write(py: Python<'_>, line: &str) {
+        drop(
+            py.import("depmeter._progress").and_then(|module| module.call_method1("show", (line,))),
+        );
     }
 }

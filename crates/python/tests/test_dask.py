@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +20,7 @@ def client():
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
         ) as cluster,
-        Client(cluster) as client,
+        Client(cluster, set_as_default=False) as client,
     ):
         yield client
 
@@ -58,3 +59,16 @@ def test_it_outlives_a_worker(client):
     found = depmeter.pairs(table(200), client=client, block=8, top=50)
     assert was_killed.is_set()
     pd.testing.assert_frame_equal(found, depmeter.pairs(table(200), top=50), check_exact=True)
+
+
+@pytest.mark.parametrize("sample", [None, 900])
+@pytest.mark.parametrize("key", ["patient", "day", "other"])
+def test_a_dask_frame_equals_its_pandas_frame(client, key, sample):
+    rows = np.arange(6000)
+    x, noise = np.random.default_rng(0).normal(size=(2, len(rows)))
+    keys = {"patient": rows // 10, "day": pd.to_datetime(rows, unit="D"), "other": noise[::-1]}
+    frame = pd.DataFrame({key: keys[key], "x": x, "kind": np.where(x + noise > 0, "up", "down")})
+    pd.testing.assert_frame_equal(
+        depmeter.pairs(dd.from_pandas(frame, npartitions=7), client=client, sample=sample),
+        depmeter.pairs(frame, sample=sample),
+    )

@@ -1,11 +1,14 @@
 """Frames as people have them."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn.base import clone
 
 import depmeter
@@ -139,3 +142,93 @@ def test_a_sample_of_parquet_equals_that_of_its_frame(key, tmp_path):
     of_file = depmeter.pairs(tmp_path / "table.parquet", **settings)[0]
     of_frame = depmeter.pairs(frame, **settings).iloc[0]
     assert (of_file.n, of_file.score) == (of_frame.n, of_frame.score) and 1450 < of_file.n < 1600
+
+
+def test_series_with_different_labels_are_refused():
+    x, y = pd.Series(X).drop(5), pd.Series(Y).drop(200)
+    with pytest.raises(ValueError, match=r"\.align.*\.to_numpy\(\)"):
+        spearman(x, y)
+    with pytest.raises(ValueError, match="different labels"):
+        depmeter.pairs({"x": x, "y": y})
+    assert spearman(x, pd.Series(np.delete(Y, 5))) == spearman(np.delete(X, 5), np.delete(Y, 5))
+
+
+def test_the_adapters_match_the_target_by_position():
+    backwards = pd.Series(Y, index=np.arange(len(Y))[::-1])
+    scores, _ = dependence_scores(pd.DataFrame({"x": X}), backwards, "spearman")
+    assert scores[0] == pytest.approx(stats.spearmanr(X, Y).statistic)
+
+
+def test_a_column_reads_the_same_in_any_company():
+    logged = np.where(np.arange(300) % 30 == 0, -200, 1000 + 100 * np.c_[X, X, Y].T).T
+    frame = pd.DataFrame(np.c_[logged, Y], columns=["a", "b", "c", "y"])
+    with pytest.warns(UserWarning, match="-200 read as missing"):
+        alone = depmeter.score(frame.a, frame.y)
+        among = depmeter.pairs(frame).set_index(["x", "y"]).loc["a", "y"]
+    assert (alone.n, alone.score) == (among.n, among.score) and alone.n == 290
+
+
+def test_streams_sparse_columns_and_sparse_matrices():
+    few = np.where(X > 1, X, 0)
+    frame = pd.DataFrame({"x": few, "y": Y})
+    for table in [
+        duckdb.from_df(frame),
+        pa.table(frame).to_reader(),
+        frame.astype(pd.SparseDtype(float, 0)),
+        sparse.csr_array(frame.to_numpy()),
+    ]:
+        (score,) = np.asarray(depmeter.pairs(table, "spearman")["score"])
+        assert score == pytest.approx(stats.spearmanr(few, Y).statistic), type(table)
+
+
+def test_every_arrow_type_reads_alike_from_a_table_and_from_its_files(tmp_path):
+    ranks = stats.rankdata(X).astype(int)
+    whole = pa.array(ranks)
+    columns = {
+        "half": pa.array(ranks.astype(np.float16)),
+        "huge": pa.array(ranks.astype(np.uint64) + np.uint64(2**63 - 150)),
+        "cents": whole.cast(pa.decimal128(22, 2)),
+        "wide": whole.cast(pa.decimal256(50, 2)),
+        "born": whole.cast(pa.int32()).cast(pa.date32()),
+        "death": pa.array(ranks * 10**9).cast(pa.timestamp("s")),
+        "span": whole.cast(pa.duration("ms")),
+        "digits": whole.cast(pa.large_string()),
+    }
+    table = pa.table({**columns, "y": Y})
+    pyarrow.feather.write_feather(table, tmp_path / "f", chunksize=70)
+    pyarrow.parquet.write_table(table, tmp_path / "p", row_group_size=70)
+    for data in [table, tmp_path / "f", tmp_path / "p"]:
+        scores = np.asarray(depmeter.pairs(data, "spearman", target="y")["score"])
+        assert scores == pytest.approx([stats.spearmanr(X, Y).statistic] * len(columns))
+
+
+def test_parquet_keeps_the_months_of_an_interval_and_takes_uuids_as_text(tmp_path):
+    duckdb.sql(
+        "select to_months(i::int // 3) + to_days(i::int % 3) as span, i as y, "
+        "('00000000-0000-0000-0000-00000000000' || i % 3)::uuid as kind from range(60) t(i)"
+    ).write_parquet(str(tmp_path / "t"))
+    assert depmeter.pairs(tmp_path / "t", "spearman", columns=["span", "y"]).score[0] == 1
+    assert depmeter.columns(tmp_path / "t").kind[2] == "categories"
+
+
+def test_the_parts_of_a_folder_are_matched_by_name_and_unit(tmp_path):
+    when = pd.date_range("2020", periods=9, freq="D")
+    parts = {
+        "k=a%2Fb/1": {"when": when[:3].as_unit("ns"), "v": [1, 2, 3], "k": ["a/b"] * 3},
+        "k=c/2": {"v": [4.5, 5.5, 6.5], "when": when[3:6].as_unit("us")},
+        "k=a%2Fb/0": {"when": when[6:].as_unit("ms"), "v": pa.nulls(3)},
+    }
+    for name, columns in parts.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        pyarrow.parquet.write_table(pa.table(columns), tmp_path / name)
+    (pair,) = depmeter.pairs(tmp_path, "spearman", columns=["when", "v"])
+    assert (pair.score, pair.n) == (1, 6)
+    read = depmeter.columns(tmp_path)
+    assert dict(zip(read.column, read.distinct, strict=True)) == {"when": 9, "v": 6, "k": 2}
+
+
+def test_text_takes_the_order_that_is_given():
+    (pair,) = depmeter.pairs({"size": WORDS, "y": Y}, "spearman", order={"size": LEVELS})
+    assert pair.score == pytest.approx(stats.spearmanr(CODES, Y).statistic)
+    with pytest.raises(ValueError, match="`high`, which is not in the order"):
+        depmeter.pairs({"size": WORDS, "y": Y}, order={"size": LEVELS[:2]})

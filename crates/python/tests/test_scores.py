@@ -146,7 +146,7 @@ def test_categories_keep_their_declared_order():
 
 
 def test_ctrl_c_stops_one_slow_score_and_leaves_no_work_behind():
-    # MIC of so many rows is a single score of about a minute.
+    # MIC of this many rows is a single score of about a minute.
     x, y = np.random.default_rng(0).normal(size=(2, 190_000))
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):

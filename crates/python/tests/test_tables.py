@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import depmeter
-from depmeter.sklearn import DependenceSelector
+from depmeter.sklearn import DependenceSelector, dependence_scores
 
 ROOT = Path(__file__).parents[3]
 PENGUINS = ROOT / "data/penguins.csv"
@@ -136,3 +136,13 @@ def test_sets_as_lists_keep_a_name_with_a_plus():
     table["y"] = noise + 3 * b
     steps = depmeter.select(table, "y", given="b", max=1, lists=True)
     assert sorted([steps.column[0], *steps.substitutes[0]]) == ["copy", "noise"]
+
+
+def test_the_sklearn_adapters_use_the_units_of_a_frame():
+    random = np.random.default_rng(0)
+    patient = np.repeat(np.arange(20), 30)
+    X = pd.DataFrame(random.normal(size=(20, 10))[patient]).add_prefix("c").assign(patient=patient)
+    y = random.normal(size=20)[patient] + 0.1 * random.normal(size=600)
+    # Twenty patients cannot give ten unrelated columns the evidence that 600 rows seem to.
+    assert dependence_scores(X.to_numpy(), y)[1][:10].max() < 1e-6
+    assert dependence_scores(X, y)[1][:10].min() > 1e-4

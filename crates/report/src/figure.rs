@@ -20,10 +20,15 @@ pub const PALETTE: [&str; 12] = [
 pub(crate) const ORANGE: &str = PALETTE[0];
 pub(crate) const BLUE: &str = PALETTE[1];
 
+pub(crate) const FONTS: &str = "DejaVu Sans, Verdana, sans-serif";
+
+/// The size of a figure that has only a message.
+pub(crate) const EMPTY: [f64; 2] = [480.0, 160.0];
+
 /// The characters of a name that fit beside a figure.
 pub(crate) const NAME_LENGTH: usize = 32;
 
-/// The library sets a text so many pixels above the middle of its place.
+/// The library sets a text this many pixels above the middle of its place.
 pub(crate) const TEXT_LIFT: f64 = 10.0;
 
 /// Some plots on one pair of axes.
@@ -38,7 +43,7 @@ impl Panel {
     /// Axes that hold the plots.
     pub fn new(plots: Vec<Plot>) -> Self {
         let layout = Layout::auto_from_plots(&plots)
-            .with_font_family("DejaVu Sans, Verdana, sans-serif")
+            .with_font_family(FONTS)
             .with_title_size(14)
             .with_subtitle_size(11)
             .with_label_size(13)
@@ -65,7 +70,7 @@ impl Panel {
         panel.with(|layout| layout.with_show_grid(false).with_annotation(text))
     }
 
-    /// Writes in a cell of a [`shaded`] table whose rows are about so many pixels high.
+    /// Writes in a cell of a [`shaded`] table whose rows are about `height` pixels high.
     pub(crate) fn write(&mut self, [row, column]: [usize; 2], text: String, height: f64) {
         let place =
             TextAnnotation::new(text, column as f64 + 1.0, row as f64 + 1.0 - TEXT_LIFT / height);
@@ -106,7 +111,7 @@ impl Figure {
         Self::from(render_multiple(panel.plots, layout))
     }
 
-    /// Panels of this size, so many in a row.
+    /// Panels of this size, `columns` in a row.
     pub fn grid(panels: Vec<Panel>, columns: usize, size: [f64; 2]) -> Self {
         Self::from(Self::arranged(panels, columns, size).render())
     }
@@ -216,8 +221,6 @@ impl Destination {
     /// If the file cannot be written. The message names it.
     pub fn save(&self, figure: &Figure) -> std::io::Result<()> {
         let bytes = if self.is_png { figure.png()? } else { figure.svg().into_bytes() };
-        std::fs::write(&self.path, bytes).map_err(|error| {
-            std::io::Error::other(format!("cannot write {}: {error}", self.path.display()))
-        })
+        crate::write_whole(&self.path, &bytes)
     }
 }

@@ -1,24 +1,28 @@
 //! A picture of the findings of each question.
 
-use depmeter::analysis::{Matrix, Standing};
+use depmeter::analysis::Matrix;
 use depmeter::{Error, Findings, Layout, PairsOptions, Study};
-use kuva::plot::{BarPlot, NetworkLayout, NetworkPlot};
+use kuva::plot::{BarPlot, LinePlot, ScatterPlot};
 use kuva::render::annotations::TextAnnotation;
 use kuva::render::plots::Plot;
-use kuva::render::render::Primitive;
 
-use crate::figure::{BLUE, Figure, NAME_LENGTH, Panel, TEXT_LIFT, shaded, shortened};
+use crate::figure::{
+    BLUE, EMPTY, Figure, NAME_LENGTH, ORANGE, Panel, TEXT_LIFT, shaded, shortened,
+};
+use crate::pair;
 
 /// More columns would not be legible in a heat map, and take long to cluster.
 const MAX_HEAT_COLUMNS: u64 = 300;
 
-/// Up to so many, its cells have room for their scores.
+/// Up to this many, its cells have room for their scores.
 const MAX_WRITTEN: usize = 30;
 
-/// The most bars, pairs and links of one picture.
+/// The most bars and pairs of one picture.
 const MAX_BARS: usize = 30;
 const MAX_PAIRS: usize = 6;
-const MAX_LINKS: usize = 120;
+
+/// More panels side by side would not fit a screen.
+const SEGMENTS_A_ROW: usize = 4;
 
 /// The false discovery rate of what a picture or the page calls real.
 pub(crate) const RATE: f64 = 0.05;
@@ -28,8 +32,6 @@ const CHARACTER: f64 = 6.8;
 
 /// The pixels from one bar to the next.
 const BAR: f64 = 26.0;
-
-const EMPTY: [f64; 2] = [480.0, 160.0];
 
 fn name(findings: &Findings, field: &str, row: usize) -> String {
     shortened(findings.text(field, row).unwrap_or_default(), NAME_LENGTH)
@@ -51,12 +53,33 @@ fn first_pairs(study: &Study<'_>, findings: &Findings) -> Figure {
     crate::pairs(&Vec::from_iter((0..findings.rows()).filter_map(pair).take(MAX_PAIRS)))
 }
 
+/// A panel for each segment, for each of some pairs of places in the table.
+fn by_segment(study: &Study<'_>, pairs: &[[usize; 2]]) -> Result<Figure, Error> {
+    let (segments, mut panels) = (study.segments()?, Vec::new());
+    for (&[x, y], (label, part)) in
+        pairs.iter().flat_map(|pair| segments.iter().map(move |segment| (pair, segment)))
+    {
+        if let Some((x, y)) = part.series(x).zip(part.series(y)) {
+            panels.push(
+                pair::panel(x, y).with(|layout| layout.with_title(shortened(label, NAME_LENGTH))),
+            );
+        }
+    }
+    if panels.is_empty() {
+        return Ok(crate::pairs(&[]));
+    }
+    Ok(Figure::grid(panels, segments.len().min(SEGMENTS_A_ROW), pair::SIZE))
+}
+
 /// Each column of one side of a study against each of the other, or the first pairs of its one set.
 ///
 /// # Errors
 ///
 /// Those of [`Study::frame`].
 pub fn sides(study: &Study<'_>) -> Result<Figure, Error> {
+    if let (&[x, y], true) = (study.places(), study.has_segments()) {
+        return by_segment(study, &[[x, y]]);
+    }
     let (frame, all) = (study.frame()?, Vec::from_iter(0..study.places().len()));
     let [xs, ys] = study.sides().unwrap_or([all.clone(), all]);
     let pairs = xs.iter().flat_map(|&x| ys.iter().filter(move |&&y| x < y).map(move |&y| [x, y]));
@@ -66,6 +89,15 @@ pub fn sides(study: &Study<'_>) -> Result<Figure, Error> {
 
 /// The picture of the findings of `pairs`: the heat map if they hold a matrix, or else the first few.
 pub fn of_pairs(study: &Study<'_>, findings: &Findings, measure: &str) -> Figure {
+    if study.has_segments() {
+        let mut pairs = Vec::from_iter(
+            (0..findings.rows()).map(|row| ["x", "y"].map(|end| findings.columns(end, row)[0])),
+        );
+        pairs.dedup();
+        pairs.truncate(MAX_PAIRS / 2);
+        return by_segment(study, &pairs)
+            .unwrap_or_else(|error| Figure::new(Panel::message(&error.to_string()), EMPTY));
+    }
     let Some(matrix) = &findings.matrix else { return first_pairs(study, findings) };
     let names: Vec<&str> = study.places().iter().map(|&place| &*findings.names[place]).collect();
     heat_map(matrix, &names, measure)
@@ -77,7 +109,7 @@ pub fn of_pairs(study: &Study<'_>, findings: &Findings, measure: &str) -> Figure
 ///
 /// If a heat map would have more than 300 columns.
 pub fn for_drawing(study: &Study<'_>, options: PairsOptions) -> Result<PairsOptions, Error> {
-    if options.missed || study.has_target() {
+    if options.missed || study.has_target() || study.has_segments() {
         return Ok(options);
     }
     Error::check_limit(
@@ -126,89 +158,6 @@ fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure {
     Figure::new(panel, [side + 130.0, side + 70.0])
 }
 
-/// The rows of a graph's findings that its picture shows.
-pub(crate) fn direct(findings: &Findings) -> impl Iterator<Item = usize> {
-    (0..findings.rows()).filter(|&row| findings.standings.get(row) != Some(&Standing::Explained))
-}
-
-/// The direct links of a graph. A thicker one is stronger.
-pub fn links(findings: &Findings) -> Figure {
-    marked_links(findings, |_| String::new())
-}
-
-/// The same, with these attributes on the link of each row.
-pub(crate) fn marked_links(findings: &Findings, attributes: impl Fn(usize) -> String) -> Figure {
-    let rows: Vec<usize> = direct(findings).take(MAX_LINKS).collect();
-    if rows.is_empty() {
-        return Figure::new(Panel::message("No direct link was found."), EMPTY);
-    }
-    // Nodes go by their places, since two shortened names may be equal. All edges weigh the same, so
-    // that strong links do not draw their names on top of each other.
-    let edges: Vec<[usize; 2]> =
-        rows.iter().map(|&row| ["x", "y"].map(|end| findings.columns(end, row)[0])).collect();
-    let mut network = NetworkPlot::new();
-    for (edges, colour) in [(&edges, "#6fa3cc"), (&bridges(&edges), "none")] {
-        for [x, y] in edges {
-            network = network.with_edge_color(x.to_string(), y.to_string(), 1.0, colour);
-        }
-    }
-    for node in &mut network.nodes {
-        let place: usize = node.label.parse().unwrap_or_default();
-        node.label = shortened(&findings.names[place], NAME_LENGTH - 8);
-        node.color = Some("#0b3c6d".to_owned());
-    }
-    let side = (170.0 * (network.nodes.len() as f64).sqrt()).clamp(400.0, 1400.0);
-    let network = network
-        .with_layout(NetworkLayout::KamadaKawai)
-        .with_node_radius(5.0)
-        .with_edge_opacity(0.9)
-        .with_label_size(12)
-        .with_labels()
-        .with_repel_labels();
-    let mut caption = "Direct links. A thicker one is stronger.".to_owned();
-    if direct(findings).count() > rows.len() {
-        caption += &format!(" These are the {MAX_LINKS} strongest.");
-    }
-    let panel =
-        Panel::new(vec![Plot::Network(network)]).with(|layout| layout.with_subtitle(caption));
-    let mut figure = Figure::new(panel, [1.2 * side + 60.0, 0.85 * side]);
-    // The library puts each link in a group with its opacity, in their order.
-    let (mut rows, mut current) = (rows.into_iter(), None);
-    for element in &mut figure.0.elements {
-        match element {
-            Primitive::GroupStart { extra_attrs: Some(own), .. } => {
-                current = rows.next();
-                own.extend(current.map(&attributes));
-            }
-            Primitive::Line { stroke_width, .. } => {
-                let score = current.take().and_then(|row| findings.number("score", row));
-                *stroke_width = score.map_or(*stroke_width, |score| 0.8 + 5.0 * score * score);
-            }
-            _ => {}
-        }
-    }
-    figure
-}
-
-/// Edges that join each other part of a graph to a quiet node of the largest. Left apart, a lone pair
-/// would be given as much room as all the rest.
-fn bridges(edges: &[[usize; 2]]) -> Vec<[usize; 2]> {
-    let mut parts: Vec<Vec<usize>> = Vec::new();
-    for ends in edges {
-        let touches = |part: &mut Vec<usize>| ends.iter().any(|end| part.contains(end));
-        let mut joined: Vec<usize> = parts.extract_if(.., touches).flatten().chain(*ends).collect();
-        joined.sort_unstable();
-        joined.dedup();
-        parts.push(joined);
-    }
-    parts.sort_by_key(Vec::len);
-    for part in &mut parts {
-        part.sort_by_key(|node| edges.iter().filter(|ends| ends.contains(node)).count());
-    }
-    let largest = parts.pop().unwrap_or_default();
-    parts.iter().zip(largest.iter().cycle()).map(|(part, &node)| [node, part[0]]).collect()
-}
-
 /// One bar, with a text at its end.
 struct Bar {
     label: String,
@@ -247,19 +196,46 @@ fn bars(all: impl Iterator<Item = Bar>, axis: &str, if_none: &str) -> Figure {
     Figure::new(panel, [440.0 + widest(&labels), 90.0 + BAR * all.len() as f64])
 }
 
-/// A bar as long as its lag for each discovery of `lags`.
+/// For each pair of `lags` that is a discovery, how strongly the two go together at each lag.
 pub fn leads(findings: &Findings) -> Figure {
-    let lag = |row: usize| findings.number("lag", row).unwrap_or(0.0);
-    let bar = |row: usize| Bar {
-        label: format!("{} leads {}", name(findings, "x", row), name(findings, "y", row)),
-        length: lag(row),
-        text: findings
-            .number("score", row)
-            .map(|score| format!("score {score:.2}"))
-            .unwrap_or_default(),
-    };
-    let leads = discoveries(findings).filter(|&row| lag(row) > 0.0);
-    bars(leads.map(bar), "Lag, in rows", "No series surely leads another.")
+    let (mut shown, mut panels) = (Vec::new(), Vec::new());
+    for row in discoveries(findings).filter(|&row| findings.number("lag", row) > Some(0.0)) {
+        let ends = ["x", "y"].map(|end| name(findings, end, row));
+        let Some(profile) = findings
+            .profiles
+            .get(row)
+            .filter(|_| !shown.contains(&ends) && shown.len() < MAX_PAIRS)
+        else {
+            continue;
+        };
+        let points = || {
+            profile
+                .iter()
+                .zip(-(profile.len() as i32 / 2)..)
+                .map(|(&score, lag)| (f64::from(lag), score))
+        };
+        let line = LinePlot::new().with_data(points()).with_color(BLUE).with_stroke_width(2.0);
+        let lag = findings.number("lag", row).unwrap_or(0.0);
+        let best = ScatterPlot::new()
+            .with_data(points().filter(|point| point.0 == lag))
+            .with_color(ORANGE)
+            .with_size(5.0);
+        let delay = findings
+            .text("delay", row)
+            .filter(|delay| !delay.is_empty())
+            .map_or(format!("{lag} rows"), str::to_owned);
+        panels.push(Panel::new(vec![Plot::Line(line), Plot::Scatter(best)]).with(|layout| {
+            let layout = layout
+                .with_title(format!("{} leads {} by {delay}", ends[0], ends[1]))
+                .with_y_axis_min(0.0);
+            layout.with_x_label("Lag, in steps").with_y_label("Score beyond the past")
+        }));
+        shown.push(ends);
+    }
+    if panels.is_empty() {
+        return Figure::new(Panel::message("No series surely leads another."), EMPTY);
+    }
+    Figure::grid(panels, 2, [480.0, 280.0])
 }
 
 fn score_bar(findings: &Findings, row: usize, label: String) -> Bar {

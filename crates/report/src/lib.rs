@@ -14,12 +14,18 @@
 mod axis;
 mod figure;
 mod findings;
+mod graph;
+mod network;
+mod numbers;
+mod output;
 mod page;
 mod pair;
 mod trace;
 
 pub use figure::{Destination, Figure, PALETTE, Panel, shaded, shortened};
-pub use findings::{for_drawing, leads, links, of_pairs, selection, sets, sides};
+pub use findings::{for_drawing, leads, of_pairs, selection, sets, sides};
+pub use graph::links;
+pub use output::{check_output, write_whole};
 pub use page::Report;
 pub use pair::{pair, pairs};
 pub use trace::Trace;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use depmeter::Series;
-use depmeter::analysis::sampled_rows;
+use depmeter::sample::sampler::Sampler;
+use depmeter::sample::{Weighting, Weights};
 use kuva::plot::{BoxPlot, LinePlot, ScatterPlot};
 use kuva::render::plots::Plot;
 
@@ -13,10 +14,13 @@ use crate::figure::{BLUE, Figure, ORANGE, Panel, shaded, shortened};
 /// More dots would not show more.
 const MAX_DOTS: usize = 1000;
 
-/// The trend and the scales rest on at most so many rows.
+/// The trend and the scales rest on at most this many rows.
 const MAX_ROWS: usize = 20_000;
 
-/// Numbers with at most so many values are drawn as categories in their order.
+/// This many counted rows are all drawn.
+const MAX_COUNTED: usize = 200_000;
+
+/// Numbers with at most this many values are drawn as categories in their order.
 const FEW_VALUES: usize = 6;
 
 /// The most categories of a column that are named. The rest are drawn as one.
@@ -24,11 +28,11 @@ const MAX_BOXES: usize = 24;
 const MAX_CELLS: usize = 12;
 const LABEL_LENGTH: usize = 18;
 
-/// The trend joins the medians of at most so many slices, each with at least so many rows.
+/// The trend joins the medians of at most `SLICES` slices, each with at least `ROWS_A_SLICE` rows.
 const SLICES: usize = 24;
 const ROWS_A_SLICE: usize = 20;
 
-const SIZE: [f64; 2] = [480.0, 380.0];
+pub(crate) const SIZE: [f64; 2] = [480.0, 380.0];
 
 /// Two columns: a scatter with the trend for numbers, a box for each category against numbers, and a
 /// shaded table for two columns of categories.
@@ -47,10 +51,11 @@ pub fn pairs(all: &[[&Series<'_>; 2]]) -> Figure {
     }
 }
 
-fn panel(x: &Series<'_>, y: &Series<'_>) -> Panel {
+pub(crate) fn panel(x: &Series<'_>, y: &Series<'_>) -> Panel {
     let mut points = Vec::new();
     let mut infinite = 0;
-    for row in 0..x.rows() {
+    let (rows, repeats) = drawn_rows(x.column().weights());
+    for row in rows {
         match x.number(row).zip(y.number(row)) {
             Some((x, y)) if x.is_finite() && y.is_finite() => points.push([x, y]),
             Some(_) => infinite += 1,
@@ -69,10 +74,25 @@ fn panel(x: &Series<'_>, y: &Series<'_>) -> Panel {
         (false, false) if y.is_time() && !x.is_time() => scatter([y, x], &swapped()),
         (false, false) => scatter([x, y], &points),
     };
+    caption += repeats;
     if infinite > 0 {
         caption += &format!(" {infinite} infinite values are left out.");
     }
     panel.with(|layout| layout.with_subtitle(caption).with_subtitle_wrap(68))
+}
+
+/// The rows to draw, with the words that say how they were chosen. A row that weighs more comes more often,
+/// by systematic sampling. Counts come in full unless they are very many.
+pub(crate) fn drawn_rows(weights: &Weights) -> (Vec<usize>, &'static str) {
+    let wanted = weights.reported().min(weights.rows().max(MAX_COUNTED));
+    let (mut rows, mut reached) = (Vec::new(), 0.0);
+    for row in 0..weights.rows() {
+        reached += weights.of(row) * wanted as f64 / weights.total();
+        rows.resize(reached.round() as usize, row);
+    }
+    let is_exact = weights.kind().is_none()
+        || weights.kind() == Some(Weighting::Counts) && wanted == weights.reported();
+    (rows, if is_exact { "" } else { " Rows are drawn by their weight." })
 }
 
 fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
@@ -92,10 +112,13 @@ fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
     !series.is_time() && count >= 3 * seen.len()
 }
 
-/// A sample of about so many points, with the extremes of each side.
+/// A sample of about `count` points, with the extremes of each side.
 fn thinned(points: &[[f64; 2]], count: usize) -> Vec<[f64; 2]> {
-    let mut rows: Vec<usize> =
-        sampled_rows(points.len(), count).iter().map(|&row| row as usize).collect();
+    let mut rows: Vec<usize> = Sampler { rows: count, seed: depmeter::DEFAULT_SEED }
+        .draw(points.len(), &depmeter::Structure::Independent)
+        .iter()
+        .map(|&row| row as usize)
+        .collect();
     for side in [0, 1] {
         let order = |a: &usize, b: &usize| points[*a][side].total_cmp(&points[*b][side]);
         rows.extend(
@@ -126,7 +149,7 @@ fn scatter(series: [&Series<'_>; 2], all: &[[f64; 2]]) -> (Panel, String) {
     let [across, up] =
         [0, 1].map(|side| Axis::new(series[side], points.iter().map(|point| point[side])));
     let mut places: Vec<[f64; 2]> =
-        points.iter().map(|&[x, y]| [across.place(x), up.place(y)]).collect();
+        points.iter().map(|&[x, y]| [across.place_of_number(x), up.place_of_number(y)]).collect();
     let shown = thinned(&places, MAX_DOTS);
     let mut caption = dots_caption(shown.len(), all.len());
     let dots = ScatterPlot::new()
@@ -201,7 +224,7 @@ fn boxes([categories, numbers]: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel
     let axis = Axis::new(numbers, thinned(points, MAX_ROWS).iter().map(|point| point[1]));
     let mut groups = vec![Vec::new(); levels.labels.len()];
     for &[level, value] in points {
-        groups[levels.place(level)].push(axis.place(value));
+        groups[levels.place(level)].push(axis.place_of_number(value));
     }
     let mut groups: Vec<(String, Vec<f64>)> = levels.labels.into_iter().zip(groups).collect();
     groups.iter_mut().for_each(|(_, values)| values.sort_unstable_by(f64::total_cmp));

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use depmeter_simd::vectorize;
 
-use crate::Sample;
+use crate::{Sample, Series};
 
 /// Rows whose hashes stay in the first-level cache.
 const BLOCK: usize = 1024;
@@ -83,6 +83,18 @@ impl Sample<'_> {
             fingerprint += row_hashes.iter().copied().map(u64::from).sum::<u64>();
         });
         fingerprint
+    }
+}
+
+impl Series<'_> {
+    /// Mixes each row's value into its hash, so that rows which are equal in all columns get one hash.
+    pub fn mix_into(&self, hashes: &mut [u64]) {
+        for (row, hash) in hashes.iter_mut().enumerate() {
+            // Adding 0 makes −0 equal to 0.
+            let bits = self.number(row).map_or(u64::MAX, |value| (value + 0.0).to_bits());
+            let mixed = (*hash ^ bits ^ bits >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            *hash = (mixed ^ mixed >> 29).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        }
     }
 }
 

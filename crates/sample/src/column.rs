@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use depmeter_copula::{MAX_ROWS, Ranking, Sliding, gather};
 use depmeter_simd::{sum, vectorize};
 
-use crate::{Error, Scaled};
+use crate::{Error, Scaled, Weights};
 
 /// A named column without missing values. It is ranked at most once, when first needed.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Column<'a> {
     name: String,
     pub(crate) data: Data<'a>,
     first_infinite: Option<usize>,
+    pub(crate) is_clock: bool,
+    pub(crate) weights: Weights,
     ranking: OnceLock<Ranking>,
     scaled: OnceLock<Scaled>,
 }
@@ -103,13 +105,16 @@ impl<'a> Column<'a> {
     }
 
     fn new(name: String, data: Data<'a>) -> Result<Self, Error> {
-        let column = Self {
+        let mut column = Self {
             name,
+            weights: Weights::equal(0),
             data,
             first_infinite: None,
+            is_clock: false,
             ranking: OnceLock::new(),
             scaled: OnceLock::new(),
         };
+        column.weights = Weights::equal(column.rows());
         Error::check_limit("rows", MAX_ROWS as u64, column.rows() as u64, "use fewer")?;
         if column.rows() == 0 { Err(Error::Empty) } else { Ok(column) }
     }
@@ -147,11 +152,6 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Whether the values are integers.
-    pub fn is_integer(&self) -> bool {
-        matches!(self.data, Data::Integers(_))
-    }
-
     /// Whether all values are exactly equal.
     pub fn is_constant(&self) -> bool {
         fn all_equal<T: PartialEq>(values: &[T]) -> bool {
@@ -174,6 +174,16 @@ impl<'a> Column<'a> {
             };
             ranking.expect("the constructors refuse what cannot be ranked")
         })
+    }
+
+    /// Whether it is the time of the rows, as [`Autocorrelation::Clock`](crate::Autocorrelation::Clock) says.
+    pub fn is_clock(&self) -> bool {
+        self.is_clock
+    }
+
+    /// The weights of its rows. They stay with it when rows are dropped or moved.
+    pub fn weights(&self) -> &Weights {
+        &self.weights
     }
 
     pub(crate) fn is_ranked(&self) -> bool {
@@ -245,6 +255,8 @@ impl<'a> Column<'a> {
             name: self.name.clone(),
             data: self.data.gathered(rows),
             first_infinite: self.first_infinite.and_then(moved),
+            is_clock: self.is_clock,
+            weights: self.weights.gathered(rows),
             ranking,
             scaled,
         }

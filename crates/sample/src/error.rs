@@ -51,6 +51,11 @@ pub enum Error {
     /// The measure cannot account for other columns.
     #[error("this measure takes no given columns; ardc, pearson and spearman do")]
     NoGiven,
+    /// The rows have counts or weights, and this cannot use them.
+    #[error(
+        "{0} takes no counts or weights; ardc, pearson and spearman do, for one column against one other"
+    )]
+    NoWeights(&'static str),
     /// A column holds more than two categories, and the measure needs an order.
     #[error("column `{column}` holds {categories} categories, and this measure needs numbers")]
     Unordered {
@@ -213,13 +218,14 @@ impl Error {
                 | Self::Setting { .. }
                 | Self::TooLarge { .. }
                 | Self::NoGiven
+                | Self::NoWeights(_)
                 | Self::ColumnCount { .. }),
             ) => Err(error),
             other => Ok(other),
         }
     }
 
-    /// The refusal of a set of so many columns by a measure of two sides.
+    /// The refusal of a set of `found` columns by a measure of two sides.
     pub fn not_a_pair(found: usize) -> Self {
         Self::ColumnCount { expected: "two sides, or a set of two columns", found }
     }

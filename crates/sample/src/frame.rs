@@ -135,14 +135,15 @@ impl<'a> Frame<'a> {
         Self::new(series?)?.structured(self.structure().filtered(&keep))
     }
 
-    /// The number of rows that are complete in the given columns.
+    /// The number of rows that are complete in the given columns, each as often as it is counted.
     ///
     /// # Errors
     ///
     /// If an index is out of range.
     pub fn count_complete(&self, columns: &[usize]) -> Result<usize, Error> {
         let keep = self.complete_rows(columns)?;
-        Ok(keep.map_or(self.rows(), |keep| keep.iter().filter(|&&is_kept| is_kept).count()))
+        let weights = self.filled.weights();
+        Ok(keep.map_or(weights.reported(), |keep| weights.filtered(&keep).reported()))
     }
 
     /// Marks the rows that are complete in the given columns, unless all are.

@@ -20,18 +20,24 @@
 //! # Ok::<(), depmeter_sample::Error>(())
 //! ```
 
+mod calendar;
 mod canonical;
 mod column;
 mod error;
 mod frame;
 mod input;
+mod names;
 mod recode;
 mod sample;
+pub mod sampler;
 mod scaled;
 mod series;
+mod stamps;
 mod structure;
 mod unusable;
+mod weights;
 
+pub use calendar::{Calendar, Cycle, TimeKind, TimeScale};
 pub use column::Column;
 pub use error::Error;
 pub use frame::Frame;
@@ -39,8 +45,17 @@ pub use input::{AsSample, Number};
 pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
-pub use structure::{Memory, Structure};
-pub use unusable::{Unusable, name_words, names_an_identifier};
+pub use structure::{Autocorrelation, Structure};
+pub use unusable::Unusable;
+pub use weights::{Weighting, Weights};
+
+// For the other crates of depmeter.
+#[doc(hidden)]
+pub use {
+    names::{ClockName, DatePart, UnitName, name_words, names_an_identifier},
+    stamps::Stamps,
+};
 
 /// From this many rows, a pass over a column is worth handing to another thread.
+#[doc(hidden)]
 pub const PARALLEL_ROWS: usize = 16_384;

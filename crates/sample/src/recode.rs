@@ -62,7 +62,7 @@ impl<'a> Series<'a> {
     pub fn gaps(&self) -> Option<Series<'static>> {
         let present = self.present.as_ref().filter(|present| present.contains(&true))?;
         let flags = Series::integers(self.name(), present.iter().map(|&has| Some((!has).into())));
-        Some(flags.ok()?.with_memory(self.memory()))
+        Some(self.passing_on(flags.ok()?))
     }
 
     /// Columns without gaps that tell all that this one does. Categories get one more category.
@@ -79,12 +79,18 @@ impl<'a> Series<'a> {
         let order = filled.column(0).ranking().order();
         if self.is_categorical() {
             let codes = rows.map(|row| Some(self.number(row).map_or(0, |code| code as u32 + 1)));
-            return Ok(vec![Series::categories(self.name(), codes)?.with_memory(self.memory())]);
+            return Ok(vec![self.passing_on(Series::categories(self.name(), codes)?)]);
         }
         let median = filled.column(0).to_floats()[order[order.len() / 2] as usize];
         let values: Vec<f64> = rows.map(|row| self.number(row).unwrap_or(median)).collect();
-        let values = Series::floats(self.name(), values)?.with_memory(self.memory());
+        let values = self.passing_on(Series::floats(self.name(), values)?);
         Ok([values].into_iter().chain(self.gaps()).collect())
+    }
+
+    /// A column that was made of this one, with its autocorrelation and its weights.
+    #[must_use]
+    pub(crate) fn passing_on<'o>(&self, other: Series<'o>) -> Series<'o> {
+        other.with_autocorrelation(self.autocorrelation()).weighted(self.column().weights())
     }
 
     /// The rows that `keep` marks.
@@ -145,7 +151,7 @@ impl<'a> Series<'a> {
     }
 
     /// Whether all values are whole numbers, if only as floats.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         match &self.column().data {
             Data::Floats(values) => {
                 values.iter().all(|value| value.fract() == 0.0 && value.abs() < EXACT)
@@ -164,10 +170,13 @@ impl<'a> Series<'a> {
 impl Column<'_> {
     /// The rows that `keep` marks, not yet ranked.
     pub(crate) fn kept(&self, keep: &[bool]) -> Result<Column<'static>, Error> {
-        match &self.data {
+        let mut column = match &self.data {
             Data::Floats(values) => Column::floats(self.name(), kept(values, keep)),
             Data::Integers(values) => Column::integers(self.name(), kept(values, keep)),
             Data::Categories(codes) => Column::categories(self.name(), kept(codes, keep)),
-        }
+        }?;
+        column.is_clock = self.is_clock;
+        column.weights = self.weights.filtered(keep);
+        Ok(column)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use depmeter_copula::Ranking;
 use rayon::prelude::*;
 
-use crate::{Column, Error, PARALLEL_ROWS, Structure};
+use crate::{Column, Error, PARALLEL_ROWS, Structure, Weights};
 
 /// One or more validated columns of the same length: the index that all measures work on.
 ///
@@ -68,8 +68,15 @@ impl<'a> Sample<'a> {
                 expected,
                 found: odd.rows(),
             }),
-            None => Ok(Self { columns, structure: Structure::Independent }),
+            None => {
+                Ok(Self { columns: weighted_alike(columns), structure: Structure::Independent })
+            }
         }
+    }
+
+    /// The weights of the rows.
+    pub fn weights(&self) -> &Weights {
+        self.columns[0].weights()
     }
 
     /// The number of rows, n.
@@ -160,7 +167,7 @@ impl<'a> Sample<'a> {
     /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
     pub fn structured(self, structure: Structure) -> Result<Self, Error> {
-        match structure.codes().or(structure.ticks()) {
+        match structure.codes().or(structure.times()) {
             Some(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
                 column: "groups".to_owned(),
                 expected: self.rows(),
@@ -219,6 +226,15 @@ impl Sample<'_> {
         }
     }
 
+    /// Requires rows that all count once. The message names `what` cannot use weights.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoWeights`] otherwise.
+    pub fn require_no_weights(&self, what: &'static str) -> Result<(), Error> {
+        self.weights().kind().map_or(Ok(()), |_| Err(Error::NoWeights(what)))
+    }
+
     /// Requires at least two columns.
     ///
     /// # Errors
@@ -237,11 +253,8 @@ impl Sample<'_> {
     ///
     /// [`Error::TooFewRows`] otherwise.
     pub fn require_rows(&self, needed: usize) -> Result<(), Error> {
-        if self.rows() < needed {
-            Err(Error::TooFewRows { needed, found: self.rows() })
-        } else {
-            Ok(())
-        }
+        let found = self.weights().total().round() as usize;
+        if found < needed { Err(Error::TooFewRows { needed, found }) } else { Ok(()) }
     }
 
     /// Requires `min_rows` rows and no constant column.
@@ -285,6 +298,18 @@ impl Sample<'_> {
         self.require_variation(min_rows)?;
         self.require_order()
     }
+}
+
+/// Gives the weights of any column to those that have none.
+fn weighted_alike(mut columns: Vec<Arc<Column<'_>>>) -> Vec<Arc<Column<'_>>> {
+    let weights =
+        columns.iter().map(|column| column.weights()).find(|weights| weights.kind().is_some());
+    if let Some(weights) = weights.cloned() {
+        for column in columns.iter_mut().filter(|column| column.weights().kind().is_none()) {
+            Arc::make_mut(column).weights = weights.clone();
+        }
+    }
+    columns
 }
 
 impl<'a> From<Column<'a>> for Sample<'a> {

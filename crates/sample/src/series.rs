@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::column::Data;
-use crate::{Column, Error, Memory, Sample};
+use crate::{Autocorrelation, Column, Error, Sample, TimeKind, TimeScale, Weights};
 
 /// The values of a column. `None` or NaN is a missing value.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +31,8 @@ pub struct Series<'a> {
     pub(crate) filled: Sample<'a>,
     /// Absent if no value is missing.
     pub(crate) present: Option<Arc<[bool]>>,
-    is_time: bool,
-    memory: Memory,
+    time_scale: Option<TimeScale>,
+    autocorrelation: Autocorrelation,
     pub(crate) is_index: bool,
     labels: Arc<[String]>,
 }
@@ -114,10 +114,21 @@ impl<'a> Series<'a> {
         Ok(Self { present: present.contains(&false).then(|| present.into()), ..column.into() })
     }
 
-    /// Says that these whole numbers are the ticks of a clock.
+    /// Says that these whole numbers are dates, in nanoseconds since 1970.
     #[must_use]
     pub fn into_times(self) -> Self {
-        Self { is_time: true, ..self }
+        self.into_times_in(TimeScale { seconds: 1e-9, kind: TimeKind::Date, is_utc: false })
+    }
+
+    /// Says that they are times on this scale.
+    #[must_use]
+    pub fn into_times_in(self, scale: TimeScale) -> Self {
+        Self { time_scale: Some(scale), ..self }
+    }
+
+    /// For times, what their numbers count.
+    pub fn time_scale(&self) -> Option<TimeScale> {
+        self.time_scale
     }
 
     /// Says that this is the index of a frame, which labels its rows and is no feature.
@@ -134,13 +145,18 @@ impl<'a> Series<'a> {
 
     /// Says how far this column follows the structure of the rows.
     #[must_use]
-    pub fn with_memory(self, memory: Memory) -> Self {
-        Self { memory, ..self }
+    pub fn with_autocorrelation(mut self, autocorrelation: Autocorrelation) -> Self {
+        if self.column().is_clock != (autocorrelation == Autocorrelation::Clock) {
+            let mut column = self.column().clone();
+            column.is_clock = autocorrelation == Autocorrelation::Clock;
+            self.filled = column.into();
+        }
+        Self { autocorrelation, ..self }
     }
 
-    /// What [`with_memory`](Self::with_memory) has said.
-    pub fn memory(&self) -> Memory {
-        self.memory
+    /// What [`with_autocorrelation`](Self::with_autocorrelation) has said.
+    pub fn autocorrelation(&self) -> Autocorrelation {
+        self.autocorrelation
     }
 
     /// The column whose row i is row `rows[i]` of this one.
@@ -149,10 +165,39 @@ impl<'a> Series<'a> {
     ///
     /// If a row is out of range.
     pub fn gathered(&self, rows: &[u32]) -> Series<'static> {
-        let mut series = Series::from(self.column().gathered(rows, false));
+        self.with_column(self.column().gathered(rows, false), rows)
+    }
+
+    /// As [`gathered`](Self::gathered), where `rows` has each row once. The ranks move along.
+    ///
+    /// # Panics
+    ///
+    /// If a row is out of range.
+    pub fn permuted(&self, rows: &[u32]) -> Series<'static> {
+        self.with_column(self.column().gathered(rows, true), rows)
+    }
+
+    fn with_column(&self, column: Column<'static>, rows: &[u32]) -> Series<'static> {
+        let mut series = Series::from(column);
         series.present =
             self.present.as_ref().map(|present| depmeter_copula::gather(present, rows).into());
         self.marked_alike(series)
+    }
+
+    /// Gives its rows these weights. A frame takes them from any of its columns.
+    ///
+    /// # Panics
+    ///
+    /// If they are of another number of rows.
+    #[must_use]
+    pub fn weighted(mut self, weights: &Weights) -> Self {
+        assert_eq!(weights.rows(), self.rows(), "each row needs one weight");
+        if weights.kind().is_some() {
+            let mut column = self.column().clone();
+            column.weights = weights.clone();
+            self.filled = column.into();
+        }
+        self
     }
 
     /// The name.
@@ -177,7 +222,7 @@ impl<'a> Series<'a> {
     pub fn values(&self) -> Values {
         match &self.column().data {
             Data::Floats(_) => Values::Floats(self.to_floats()),
-            Data::Integers(ticks) if self.is_time => Values::Times(self.options(ticks).collect()),
+            Data::Integers(ticks) if self.is_time() => Values::Times(self.options(ticks).collect()),
             Data::Integers(values) => Values::Integers(self.options(values).collect()),
             Data::Categories(codes) => Values::Categories {
                 codes: self.options(codes).collect(),
@@ -206,7 +251,12 @@ impl<'a> Series<'a> {
 
     /// Whether the values are times.
     pub fn is_time(&self) -> bool {
-        self.is_time
+        self.time_scale.is_some()
+    }
+
+    /// Whether the values are words or whole numbers, and so could name groups of rows.
+    pub fn could_label(&self) -> bool {
+        self.is_categorical() || !self.labels.is_empty() || self.is_whole()
     }
 
     /// Whether the values are categories without an order.
@@ -260,8 +310,8 @@ impl<'a> Series<'a> {
     /// Another series with this one's labels and marks.
     pub(crate) fn marked_alike<'o>(&self, other: Series<'o>) -> Series<'o> {
         Series {
-            is_time: self.is_time,
-            memory: self.memory,
+            time_scale: self.time_scale,
+            autocorrelation: self.autocorrelation,
             is_index: self.is_index,
             labels: self.labels.clone(),
             ..other
@@ -274,7 +324,11 @@ impl<'a> Series<'a> {
     }
 
     /// The rows that have a value.
-    pub(crate) fn complete(&self) -> Result<Sample<'a>, Error> {
+    ///
+    /// # Errors
+    ///
+    /// If there is none.
+    pub fn complete(&self) -> Result<Sample<'a>, Error> {
         match &self.present {
             Some(present) => Ok(self.column().filtered(present)?.into()),
             None => Ok(self.filled.clone()),
@@ -294,8 +348,8 @@ impl<'a> From<Column<'a>> for Series<'a> {
         Self {
             filled: column.into(),
             present: None,
-            is_time: false,
-            memory: Memory::default(),
+            time_scale: None,
+            autocorrelation: Autocorrelation::default(),
             is_index: false,
             labels: Arc::default(),
         }

@@ -3,20 +3,13 @@
 use std::fmt;
 
 use crate::Series;
+use crate::names::{names_a_counter, names_an_identifier};
 
-/// Text with more labels than this, most of them used once, names rows rather than kinds.
+/// Text with more labels than this names rows rather than kinds, if most rows have one of their own.
 const FEW_LABELS: usize = 10;
 
-/// A name that ends in one of these words is that of an identifier or a code.
-const IDENTIFIER_WORDS: [&str; 9] =
-    ["id", "#", "uuid", "guid", "code", "zip", "zipcode", "postcode", "plz"];
-
-/// So is one of these with `id` joined to it. `paid` and `valid` are not.
-const OWNERS: [&str; 22] = [
-    "row", "user", "customer", "cust", "client", "patient", "subject", "subj", "person",
-    "employee", "emp", "student", "order", "product", "item", "record", "session", "account",
-    "store", "site", "sample", "device",
-];
+/// Numbers are nearly consecutive if they fill this share of their range. Rows may have been dropped.
+const CONSECUTIVE_SHARE: f64 = 0.8;
 
 /// Why a column has nothing to say about any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +39,8 @@ impl fmt::Display for Unusable {
 impl Series<'_> {
     /// Why a question about a whole table should leave this column out, if it should.
     ///
-    /// An identifier is text that seldom repeats, or distinct integers under a name such as `id`.
+    /// An identifier is text that seldom repeats, distinct integers under a name with the word `id`,
+    /// or nearly consecutive ones under a name such as `RowNumber`.
     pub fn unusable(&self) -> Option<Unusable> {
         let Ok(sample) = self.complete() else { return Some(Unusable::Empty) };
         let column = sample.column(0);
@@ -57,61 +51,24 @@ impl Series<'_> {
             return Some(Unusable::Index);
         }
         let is_identifier = if column.is_categorical() {
-            column.ranking().distinct() > FEW_LABELS.max(column.rows() / 2)
+            let ranking = column.ranking();
+            let used_once = ranking.distinct() - ranking.ties().len();
+            ranking.distinct() > FEW_LABELS && 2 * used_once > column.rows()
         } else {
-            self.is_whole()
-                && !column.ranking().has_ties()
-                && numbers_rows(self.name(), column.ranking().order().is_sorted())
+            self.numbers_rows() && self.is_whole() && !column.ranking().has_ties()
         };
         is_identifier.then_some(Unusable::Identifier)
     }
-}
 
-/// Whether distinct whole numbers under this name are the names of rows.
-fn numbers_rows(name: &str, is_sorted: bool) -> bool {
-    let last_word = name_words(name).pop().unwrap_or_default();
-    let is_unnamed =
-        name == "column1" || name.starts_with("Unnamed: ") || name.starts_with("__index_level_");
-    let is_counter = ["index", "row", "rownames", "no", "nr"].contains(&last_word.as_str());
-    names_an_identifier(name) || (is_unnamed || is_counter) && is_sorted
-}
-
-/// The words of a name, in lower case.
-///
-/// ```
-/// assert_eq!(depmeter_sample::name_words("CustomerID_old#"), ["customer", "id", "old", "#"]);
-/// ```
-pub fn name_words(name: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut before = ' ';
-    for letter in name.chars() {
-        if !letter.is_alphanumeric()
-            || letter.is_uppercase() && before.is_lowercase()
-            || before == '#'
-        {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric() || letter == '#') {
-            word.extend(letter.to_lowercase());
-        }
-        before = letter;
+    /// Whether its name would make distinct whole numbers the names of the rows.
+    fn numbers_rows(&self) -> bool {
+        let name = self.name();
+        let is_saved_index = name.starts_with("Unnamed: ") || name.starts_with("__index_level_");
+        let is_consecutive = || {
+            let range = self.range_between(f64::NEG_INFINITY, f64::INFINITY);
+            let span = range.map_or(0.0, |[low, high]| high - low + 1.0);
+            self.count() as f64 >= CONSECUTIVE_SHARE * span
+        };
+        is_saved_index || names_an_identifier(name) || names_a_counter(name) && is_consecutive()
     }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
-/// Whether a column of this name holds names, even if they are written as numbers.
-///
-/// ```
-/// use depmeter_sample::names_an_identifier;
-///
-/// assert!(["userID", "rowid", "subject#", "zip_code"].into_iter().all(names_an_identifier));
-/// assert!(!["paid", "valid", "malic_acid", "# of rooms"].into_iter().any(names_an_identifier));
-/// ```
-pub fn names_an_identifier(name: &str) -> bool {
-    let words = name_words(name);
-    let Some(last) = words.last() else { return false };
-    let is_owned = last.strip_suffix("id").is_some_and(|owner| OWNERS.contains(&owner));
-    let is_amount = words.len() > 2 && words[words.len() - 2] == "of";
-    (IDENTIFIER_WORDS.contains(&last.as_str()) || is_owned || words[0] == "id") && !is_amount
 }

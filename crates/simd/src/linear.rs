@@ -8,6 +8,36 @@ const UNROLL: usize = 4;
 /// The targets that share one pass over their sources. With their accumulators they fill the registers.
 const TARGETS: usize = 3;
 
+/// The left vectors of a tile of products.
+const TILE_ROWS: usize = 3;
+
+/// Single or double floats. Sums of either are handed over as double ones.
+pub trait Float: fearless_simd::SimdFloatElement + Copy + Default + Into<f64> + Sync {
+    /// The widest vector of them.
+    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+
+    /// The nearest to a double float.
+    fn of(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    type Vector<S: Simd> = S::f32s;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    type Vector<S: Simd> = S::f64s;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
+    }
+}
+
 /// Σ aᵢbᵢ over the length of the shorter slice.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
@@ -55,13 +85,13 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
 /// # Panics
 ///
 /// If the lengths differ, or `sums` is too short.
-pub fn add_products(left: &[&[f64]], right: &[&[f64]], sums: &mut [f64]) {
+pub fn add_products<T: Float>(left: &[&[T]], right: &[&[T]], sums: &mut [f64]) {
     crate::interrupt::checkpoint();
     crate::vectorize!(simd => for (start, right_part) in (0..).step_by(UNROLL).zip(right.chunks(UNROLL)) {
         let four = std::array::from_fn(|at| right_part[at.min(right_part.len() - 1)]);
-        for (first, pair) in (0..).step_by(2).zip(left.chunks(2)) {
-            let tile = tile(simd, [pair[0], pair[pair.len() - 1]], four);
-            for (row, products) in tile.iter().enumerate().take(pair.len()) {
+        for (first, left_part) in (0..).step_by(TILE_ROWS).zip(left.chunks(TILE_ROWS)) {
+            let tile = tile(simd, std::array::from_fn(|at| left_part[at.min(left_part.len() - 1)]), four);
+            for (row, products) in tile.iter().enumerate().take(left_part.len()) {
                 let sums = &mut sums[(first + row) * right.len() + start..][..right_part.len()];
                 sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
             }
@@ -69,106 +99,117 @@ pub fn add_products(left: &[&[f64]], right: &[&[f64]], sums: &mut [f64]) {
     });
 }
 
-/// Eight dot products for six loads.
+/// Twelve dot products for seven loads.
 #[inline(always)]
-fn tile<S: Simd>(simd: S, left: [&[f64]; 2], right: [&[f64]; UNROLL]) -> [[f64; UNROLL]; 2] {
-    let (lanes, len) = (S::f64s::LEN, left[0].len());
-    let mut sums = [[S::f64s::splat(simd, 0.0); UNROLL]; 2];
-    let [a, b] = [&left[0][..len], &left[1][..len]].map(|values| values.chunks_exact(lanes));
+fn tile<S: Simd, T: Float>(
+    simd: S,
+    left: [&[T]; TILE_ROWS],
+    right: [&[T]; UNROLL],
+) -> [[f64; UNROLL]; TILE_ROWS] {
+    let (lanes, len) = (T::Vector::<S>::LEN, left[0].len());
+    let mut sums = [[T::Vector::<S>::splat(simd, T::default()); UNROLL]; TILE_ROWS];
+    let [a, b, c] = [&left[0][..len], &left[1][..len], &left[2][..len]]
+        .map(|values| values.chunks_exact(lanes));
     let [w, x, y, z] = [&right[0][..len], &right[1][..len], &right[2][..len], &right[3][..len]]
         .map(|values| values.chunks_exact(lanes));
-    for (((((a, b), w), x), y), z) in a.zip(b).zip(w).zip(x).zip(y).zip(z) {
-        let (a, b) = (S::f64s::from_slice(simd, a), S::f64s::from_slice(simd, b));
-        for (index, values) in [w, x, y, z].into_iter().enumerate() {
-            let values = S::f64s::from_slice(simd, values);
-            sums[0][index] = a.mul_add(values, sums[0][index]);
-            sums[1][index] = b.mul_add(values, sums[1][index]);
+    for ((((((a, b), c), w), x), y), z) in a.zip(b).zip(c).zip(w).zip(x).zip(y).zip(z) {
+        let left = [
+            T::Vector::<S>::from_slice(simd, a),
+            T::Vector::<S>::from_slice(simd, b),
+            T::Vector::<S>::from_slice(simd, c),
+        ];
+        for (column, values) in [w, x, y, z].into_iter().enumerate() {
+            let values = T::Vector::<S>::from_slice(simd, values);
+            for row in 0..TILE_ROWS {
+                sums[row][column] = left[row].mul_add(values, sums[row][column]);
+            }
         }
     }
-    let mut products = [[0.0; UNROLL]; 2];
-    for row in 0..2 {
+    let mut products = [[0.0; UNROLL]; TILE_ROWS];
+    for row in 0..TILE_ROWS {
         for column in 0..UNROLL {
-            products[row][column] = sums[row][column].reduce_sum();
-            for at in len - len % lanes..len {
-                products[row][column] += left[row][at] * right[column][at];
+            products[row][column] = sums[row][column].reduce_sum().into();
+        }
+    }
+    for at in len - len % lanes..len {
+        for row in 0..TILE_ROWS {
+            for column in 0..UNROLL {
+                products[row][column] += left[row][at].into() * right[column][at].into();
             }
         }
     }
     products
 }
 
-/// `target += Σ weightsᵢ · sourcesᵢ`.
-///
-/// # Panics
-///
-/// If a source is shorter than the target.
-pub fn add_combination(target: &mut [f64], weights: &[f64], sources: &[&[f64]]) {
-    add_combinations(&mut [target], &[weights], sources);
-}
-
-/// The same for several targets of one length, each with its weights. Any that it lacks are 0.
+/// `target += Σ weightsᵢ · sourcesᵢ` for several targets of one length, each with its own weights. Missing
+/// weights are 0.
 ///
 /// # Panics
 ///
 /// If a source is shorter than the targets, or their lengths differ.
-pub fn add_combinations(
-    targets: &mut [&mut [f64]],
+pub fn add_combinations<T: Float>(
+    targets: &mut [&mut [T]],
     weights: &[impl AsRef<[f64]>],
-    sources: &[&[f64]],
+    sources: &[&[T]],
 ) {
     for (targets, weights) in targets.chunks_mut(TARGETS).zip(weights.chunks(TARGETS)) {
         let longest = weights.iter().map(|own| own.as_ref().len()).max().unwrap_or(0);
-        let mut of_sources = vec![[0.0; TARGETS]; longest];
+        let mut of_sources = vec![[T::default(); TARGETS]; longest];
         for (target, own) in weights.iter().enumerate() {
             for (of_source, &weight) in of_sources.iter_mut().zip(own.as_ref()) {
-                of_source[target] = weight;
+                of_source[target] = T::of(weight);
             }
         }
         combine_some(targets, &of_sources, sources);
     }
 }
 
-fn combine_some(targets: &mut [&mut [f64]], weights: &[[f64; TARGETS]], sources: &[&[f64]]) {
+fn combine_some<T: Float>(targets: &mut [&mut [T]], weights: &[[T; TARGETS]], sources: &[&[T]]) {
     crate::vectorize!(simd => match targets.len() {
-        1 => combine::<_, 1>(simd, targets, weights, sources),
-        2 => combine::<_, 2>(simd, targets, weights, sources),
-        _ => combine::<_, TARGETS>(simd, targets, weights, sources),
+        1 => combine::<_, T, 1>(simd, targets, weights, sources),
+        2 => combine::<_, T, 2>(simd, targets, weights, sources),
+        _ => combine::<_, T, TARGETS>(simd, targets, weights, sources),
     });
 }
 
-/// A stretch of `N` targets stays in registers while all sources pass.
+/// A stretch of `N` targets stays in registers while all sources pass. The last stretch is padded, so
+/// that every row is rounded alike.
 #[inline(always)]
-fn combine<S: Simd, const N: usize>(
+fn combine<S: Simd, T: Float, const N: usize>(
     simd: S,
-    targets: &mut [&mut [f64]],
-    weights: &[[f64; TARGETS]],
-    sources: &[&[f64]],
+    targets: &mut [&mut [T]],
+    weights: &[[T; TARGETS]],
+    sources: &[&[T]],
 ) {
-    let (lanes, len) = (S::f64s::LEN, targets[0].len());
-    let whole = len - len % (UNROLL * lanes);
-    for start in (0..whole).step_by(UNROLL * lanes) {
-        let mut sums = [[S::f64s::splat(simd, 0.0); UNROLL]; N];
+    let (lanes, len) = (T::Vector::<S>::LEN, targets[0].len());
+    let stretch = UNROLL * lanes;
+    let mut padded = vec![T::default(); stretch];
+    for start in (0..len).step_by(stretch) {
+        let rows = stretch.min(len - start);
+        let mut sums = [[T::Vector::<S>::splat(simd, T::default()); UNROLL]; N];
         for (weights, source) in weights.iter().zip(sources) {
-            let source = &source[start..][..UNROLL * lanes];
+            let mut source = &source[start..][..rows];
+            if rows < stretch {
+                padded[..rows].copy_from_slice(source);
+                source = &padded;
+            }
+            let source = &source[..stretch];
             for at in 0..UNROLL {
-                let values = S::f64s::from_slice(simd, &source[at * lanes..][..lanes]);
+                let values = T::Vector::<S>::from_slice(simd, &source[at * lanes..][..lanes]);
                 for target in 0..N {
-                    sums[target][at] = values.mul_add(weights[target], sums[target][at]);
+                    let weight = T::Vector::<S>::splat(simd, weights[target]);
+                    sums[target][at] = values.mul_add(weight, sums[target][at]);
                 }
             }
         }
         for (sums, target) in sums.into_iter().zip(targets.iter_mut()) {
-            for (sum, target) in sums.into_iter().zip(target[start..].chunks_exact_mut(lanes)) {
-                (sum + S::f64s::from_slice(simd, target)).store_slice(target);
+            let target = &mut target[start..][..rows];
+            padded[..rows].copy_from_slice(target);
+            for (sum, part) in sums.into_iter().zip(padded.chunks_exact_mut(lanes)) {
+                (sum + T::Vector::<S>::from_slice(simd, part)).store_slice(part);
             }
+            target.copy_from_slice(&padded[..rows]);
         }
-    }
-    for row in whole..len {
-        let mut sums = [0.0; TARGETS];
-        for (weights, source) in weights.iter().zip(sources) {
-            add_scaled(&mut sums, source[row], weights);
-        }
-        targets.iter_mut().zip(sums).for_each(|(target, sum)| target[row] += sum);
     }
 }
 
@@ -185,7 +226,7 @@ mod tests {
         for level in levels() {
             let (mut sums, mut target) = ([0.0; 3 * 7], [0.0; 77]);
             with_level(level, || add_products(&rows[..3], &rows, &mut sums));
-            with_level(level, || add_combination(&mut target, rows[1], &rows));
+            with_level(level, || add_combinations(&mut [&mut target[..]], &[rows[1]], &rows));
             for at in 0..21 {
                 assert_eq!(
                     sums[at],

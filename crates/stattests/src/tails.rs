@@ -84,7 +84,7 @@ pub fn correlation(r: f64, freedom: f64) -> f64 {
     }
 }
 
-/// P(R² ≥ `share`) for a fit of so many `terms` to normal noise, which leaves `freedom` degrees of
+/// P(R² ≥ `share`) for a fit of a number of `terms` to normal noise, which leaves `freedom` degrees of
 /// freedom: the F test. Neither need be whole.
 ///
 /// ```

@@ -25,7 +25,10 @@ pub enum Error {
         /// The most allowed.
         limit: u64,
     },
-    /// A row has too few or too many cells.
+    /// The memory of this machine cannot hold the table.
+    #[error("the table does not fit into the memory that is free")]
+    OutOfMemory,
+    /// A row has too many cells, or too few where spaces separate them.
     #[error("the table has {expected} columns, but line {line} has {found}")]
     Ragged {
         /// Where the row begins.
@@ -113,6 +116,22 @@ pub enum Error {
         /// The column.
         column: String,
     },
+    /// The files of a folder give a column types that do not go together.
+    #[error(
+        "column `{column}` holds numbers, times or text in one file, and another of these in the next"
+    )]
+    MixedTypes {
+        /// The column.
+        column: String,
+    },
+    /// The [order](crate::Reader::order) of a column's categories leaves one out.
+    #[error("column `{column}` holds `{label}`, which is not in the order given for it")]
+    NotInOrder {
+        /// The column.
+        column: String,
+        /// The category.
+        label: String,
+    },
     /// A typed column holds lists, structures or raw bytes.
     #[error("column `{column}` holds neither numbers, times nor text")]
     Nested {
@@ -122,12 +141,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether a setting or a corrected cell would make the column readable. A question about a whole
-    /// table then stops, and otherwise sets the column aside.
-    pub fn can_be_mended(&self) -> bool {
-        !matches!(self, Self::Nested { .. } | Self::MixedUnits { .. } | Self::UnknownForm { .. })
-    }
-
     pub(crate) fn unreadable<E: Display>(kind: &'static str) -> impl Fn(E) -> Self {
         move |cause| Self::Unreadable { kind, cause: cause.to_string() }
     }

@@ -1,6 +1,6 @@
 //! Reads a table as people save it, into named, typed columns.
 //!
-//! It takes delimited text in any common encoding, workbooks and Parquet, each optionally
+//! It takes delimited text, JSON lines, workbooks, Parquet and Feather, each optionally
 //! compressed, and tells them apart by their content. From the head of a file it learns the
 //! separator, the header and what each column holds. It then reads the wanted columns in parallel
 //! batches, and leaves out titles, comments, totals and codes for gaps.
@@ -20,34 +20,17 @@
 //! its numbers, or with dates that read two ways, holds an [`Error`] that names the cell. The other
 //! columns stay usable.
 
-mod cells;
-mod dates;
-mod decode;
-mod delimited;
+mod arrow;
 mod error;
-mod gaps;
-mod grid;
-mod header;
-mod labels;
+mod folder;
 mod layout;
 mod limits;
-mod line_reader;
-mod lines;
-mod missing;
 mod names;
 mod note;
-mod number;
-mod numerals;
-mod parquet;
 mod reader;
-mod reading;
-mod record;
 mod sampling;
 mod source;
-mod split;
-mod stream;
-mod time;
-mod totals;
+mod text;
 mod typing;
 mod wanted;
 mod workbook;
@@ -55,13 +38,17 @@ mod workbook;
 use depmeter_sample::name_words;
 pub use depmeter_sample::{Series, Values};
 pub use error::Error;
-pub use names::{Names, listed};
+pub use names::Names;
 pub use note::Note;
-pub use number::Decimal;
 pub use reader::Reader;
 pub use sampling::Sampling;
-pub use stream::{Kind, Stream};
-pub use time::DateOrder;
+pub use text::stream::{Kind, Stream};
+pub use typing::number::Decimal;
+pub use typing::time::DateOrder;
+
+// For the other crates of depmeter.
+#[doc(hidden)]
+pub use {names::listed, text::legibility::Legibility};
 
 /// Columns of one length.
 #[derive(Clone, Debug)]
@@ -72,8 +59,8 @@ pub struct Table<'a> {
     pub rows: usize,
     /// How the file was read, in words.
     pub form: String,
-    /// Whether its columns came with their types, as those of Parquet and of frames do.
-    pub is_typed: bool,
+    /// The legacy encoding that its text was taken to have, which may be the wrong one.
+    pub guessed_encoding: Option<&'static str>,
 }
 
 /// One column of a table.
@@ -86,13 +73,16 @@ pub struct Column<'a> {
     pub series: Result<Series<'a>, Error>,
     /// The guesses that went into them.
     pub notes: Vec<Note>,
+    /// If it has [stray cells](Error::Stray) but few values, as `0`, `1` and `2+` are: those as
+    /// categories.
+    pub as_categories: Option<Series<'a>>,
 }
 
 impl<'a> Table<'a> {
     /// A table of columns that come from elsewhere.
     pub fn new(columns: Vec<Column<'a>>, form: &str) -> Self {
         let rows = columns.iter().flat_map(|column| &column.series).next().map_or(0, Series::rows);
-        Self { columns, rows, form: form.to_owned(), is_typed: true }
+        Self { columns, rows, form: form.to_owned(), guessed_encoding: None }
     }
 
     /// The names of the columns, in which to look some up.
@@ -104,7 +94,7 @@ impl<'a> Table<'a> {
 impl Column<'_> {
     /// A column that cannot be read.
     pub fn failed(name: &str, error: Error) -> Self {
-        Self { name: name.to_owned(), series: Err(error), notes: Vec::new() }
+        Self { name: name.to_owned(), series: Err(error), notes: Vec::new(), as_categories: None }
     }
 
     fn unread(name: &str) -> Self {
@@ -123,7 +113,8 @@ impl Column<'_> {
 
 impl<'a> From<Series<'a>> for Column<'a> {
     fn from(series: Series<'a>) -> Self {
-        Self { name: series.name().to_owned(), series: Ok(series), notes: Vec::new() }
+        let name = series.name().to_owned();
+        Self { name, series: Ok(series), notes: Vec::new(), as_categories: None }
     }
 }
 

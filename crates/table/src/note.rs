@@ -12,6 +12,8 @@ pub enum Note {
     Suspect(f32),
     /// This usual spelling of a gap was read as a category.
     Word(String),
+    /// This usual spelling of a gap was read as one, though it may be a category.
+    MaybeWord(String),
     /// Its numbers were read as categories.
     Codes,
 }
@@ -22,6 +24,7 @@ impl fmt::Display for Note {
             Self::Gap(value) => write!(formatter, "{value} read as missing"),
             Self::Suspect(value) => write!(formatter, "{value} kept, though it may mean missing"),
             Self::Word(word) => write!(formatter, "`{word}` read as a category"),
+            Self::MaybeWord(word) => write!(formatter, "`{word}` read as missing"),
             Self::Codes => formatter.write_str("numbers read as categories"),
         }
     }

@@ -4,16 +4,20 @@ use std::io::Read;
 use std::path::Path;
 
 use depmeter_sample::names_an_identifier;
+use rayon::prelude::*;
 
-use crate::cells::{Cells, Quick};
+use crate::layout::lines::Lines;
 use crate::limits::MAX_BYTES;
-use crate::lines::Lines;
-use crate::missing::Missing;
 use crate::source::{Format, Packed, Stored, sniff};
+use crate::text::delimited;
+use crate::text::json;
 use crate::typing::Typing;
+use crate::typing::cells::{Cells, Quick};
+use crate::typing::gaps;
+use crate::typing::labels;
+use crate::typing::missing::Missing;
 use crate::{
-    Column, DateOrder, Decimal, Error, Note, Sampling, Table, delimited, gaps, parquet, wanted,
-    workbook,
+    Column, DateOrder, Decimal, Error, Note, Sampling, Table, arrow, folder, wanted, workbook,
 };
 
 /// Reads tables. The default finds out everything that a file shows; the settings are for the rest.
@@ -24,6 +28,8 @@ pub struct Reader {
     pub(crate) missing: Missing,
     pub(crate) categorical: Vec<String>,
     pub(crate) numeric: Vec<String>,
+    /// Columns, each with its categories from the lowest to the highest.
+    pub(crate) orders: Vec<(String, Vec<String>)>,
     pub(crate) only: Vec<String>,
     pub(crate) excluded: Vec<String>,
     pub(crate) header: Option<bool>,
@@ -59,6 +65,46 @@ impl Reader {
         self
     }
 
+    /// Reads a column as categories in this order, from the lowest to the highest.
+    ///
+    /// ```
+    /// let reader = depmeter_table::Reader::default().order("size", &["small", "large"]);
+    /// let table = reader.read("size,n\nlarge,7\nsmall,2\n".as_bytes())?;
+    /// assert_eq!(table.columns[0].series.clone()?.to_floats(), [1.0, 0.0]);
+    /// # Ok::<(), depmeter_table::Error>(())
+    /// ```
+    #[must_use]
+    pub fn order(mut self, column: &str, categories: &[impl AsRef<str>]) -> Self {
+        let categories = categories.iter().map(|label| label.as_ref().trim().to_owned());
+        self.orders.push((column.to_owned(), categories.collect()));
+        self
+    }
+
+    /// The lists of columns that are categories, with or without an order.
+    pub(crate) fn categories_named(&self) -> Vec<String> {
+        self.categorical
+            .iter()
+            .chain(self.orders.iter().map(|(column, _)| column))
+            .cloned()
+            .collect()
+    }
+
+    /// Checks that the columns which the settings give a kind or an order are in a table.
+    ///
+    /// # Errors
+    ///
+    /// If one is not, or is named twice, or has a category that its order lacks.
+    pub fn check_named(&self, table: &Table<'_>) -> Result<(), depmeter_sample::Error> {
+        for place in
+            table.names().positions(&[self.categories_named(), self.numeric.clone()].concat())?
+        {
+            if let Err(error @ Error::NotInOrder { .. }) = &table.columns[place].series {
+                return Err(error.clone().into());
+            }
+        }
+        Ok(())
+    }
+
     /// Reads these columns as numbers, even where they look like codes.
     #[must_use]
     pub fn numeric(mut self, columns: &str) -> Self {
@@ -67,7 +113,7 @@ impl Reader {
     }
 
     /// Asks for these columns. Others may then be left [unread](Error::Unread), unless they seem to
-    /// be a clock, an identifier or a sort key.
+    /// be a clock or a unit.
     #[must_use]
     pub fn only(mut self, columns: &str) -> Self {
         self.only.push(columns.to_owned());
@@ -87,7 +133,7 @@ impl Reader {
         Self { header, ..self }
     }
 
-    /// Skips so many lines at the top.
+    /// Skips this number of lines at the top.
     #[must_use]
     pub fn skip(self, skip: usize) -> Self {
         Self { skip, ..self }
@@ -164,8 +210,8 @@ impl Reader {
     pub fn interpret(&self, table: &mut Table<'_>, is_frame: bool) {
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
         let (categorical, numeric) =
-            (wanted::named(&names, &self.categorical), wanted::named(&names, &self.numeric));
-        gaps::mark(self, &mut table.columns, is_frame);
+            (wanted::named(&names, &self.categories_named()), wanted::named(&names, &self.numeric));
+        table.columns.par_iter_mut().for_each(|column| gaps::mark(self, column, is_frame));
         for (index, column) in table.columns.iter_mut().enumerate() {
             let Ok(series) = &mut column.series else { continue };
             let are_codes = is_frame
@@ -179,18 +225,27 @@ impl Reader {
                 *series = series.to_categories();
             }
         }
+        for (name, order) in &self.orders {
+            for index in wanted::named(&names, std::slice::from_ref(name)) {
+                let column = &mut table.columns[index];
+                let Ok(series) = &column.series else { continue };
+                let not_in_order = |label| Error::NotInOrder { column: column.name.clone(), label };
+                column.series =
+                    labels::ordered(&series.to_categories(), order).map_err(not_in_order);
+            }
+        }
     }
 
     /// Refuses an input by its length, before it is read.
     ///
     /// # Errors
     ///
-    /// If [`read`](Self::read) would refuse so many bytes.
-    pub fn check_length(bytes: u64) -> Result<(), Error> {
+    /// If [`read`](Self::read) would refuse this number of bytes.
+    pub(crate) fn check_length(bytes: u64) -> Result<(), Error> {
         Error::check_limit("bytes", MAX_BYTES, bytes)
     }
 
-    /// Reads a file, or a folder of Parquet files.
+    /// Reads a file, or a folder whose files are the parts of one table.
     ///
     /// # Errors
     ///
@@ -199,7 +254,7 @@ impl Reader {
         let (path, failed) = (path.as_ref(), Error::unreadable("file"));
         let metadata = path.metadata().map_err(&failed)?;
         if metadata.is_dir() {
-            return self.finish(parquet::read_folder(self, path));
+            return self.finish(folder::read(self, path));
         }
         let file = std::fs::File::open(path).map_err(&failed)?;
         if !metadata.is_file() {
@@ -215,7 +270,7 @@ impl Reader {
     ///
     /// # Errors
     ///
-    /// If the input is damaged, has no rows or rows of unequal length, or is past a limit: 4 GB
+    /// If the input is damaged, has no rows or a row with too many cells, or is past a limit: 4 GB
     /// unpacked, 300 million cells or 200,000 columns.
     pub fn read(&self, input: impl Read) -> Result<Table<'static>, Error> {
         self.finish(match sniff(input)? {
@@ -226,16 +281,21 @@ impl Reader {
 
     fn read_stored(&self, stored: &Stored, format: Format) -> Result<Table<'static>, Error> {
         let packed = Packed { stored, format, member: self.sheet.as_deref() };
+        let typed = |stored: Stored, format: Format| {
+            let form = if format == Format::Parquet { "Parquet" } else { "Arrow" };
+            arrow::read(self, &[arrow::Part::open(stored, format, Vec::new())?], form.to_owned())
+        };
         match format {
-            Format::Parquet => return parquet::read(self, stored),
+            _ if format.is_typed() => return typed(stored.clone(), format),
             Format::OldWorkbook => return workbook::read(self, stored),
             Format::Zip if packed.is_workbook() => return workbook::read(self, stored),
             _ => {}
         }
         packed.unpack(|input| match sniff(input)? {
             (Format::Text, input) => delimited::read(self, input, Some(&packed)),
-            (Format::Parquet, input) => {
-                packed.count_lines().and_then(|_| parquet::read(self, &Stored::of(input)?))
+            (Format::JsonLines, input) => json::read(self, input),
+            (format, input) if format.is_typed() => {
+                packed.count_lines().and_then(|_| typed(Stored::of(input)?, format))
             }
             (Format::Zip | Format::OldWorkbook, input) => {
                 packed.count_lines().and_then(|_| workbook::read(self, &Stored::of(input)?))

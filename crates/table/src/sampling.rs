@@ -1,17 +1,12 @@
-//! A sample of a table's rows, drawn in one pass and in bounded memory.
-//!
-//! Each row belongs to a unit: its group, its stretch of time, or itself. A unit gets a random ticket,
-//! and the units with the lowest tickets are kept, as far as they fit whole.
+//! A sample of a table as it is read: what it keeps whole, and the words that say so.
 
 use std::ops::Range;
 
-use depmeter_sample::{Series, names_an_identifier};
+use depmeter_sample::sampler::{Drawn, Pool, Sampler, Unit};
+use depmeter_sample::{ClockName, Series, UnitName};
 
 use crate::limits::HEAD_ROWS;
-use crate::{Error, Reader, Table, wanted};
-
-/// A sample of a series has about so many stretches.
-const STRETCHES: usize = 16;
+use crate::{Column, Error, Reader, Table, wanted};
 
 /// How many rows to keep, and which belong together.
 #[derive(Clone, Debug, Default)]
@@ -20,24 +15,16 @@ pub struct Sampling {
     pub rows: usize,
     /// The seed of the choice.
     pub seed: u64,
-    /// Rows that share a value of this column are kept together. By default those of an identifier are.
+    /// Rows that share a value of this column are kept together. By default those of a unit, such
+    /// as `patient` or `store_id`, are.
     pub group: Option<String>,
-    /// Keeps stretches of consecutive rows, as it does by default for a table with a column of times.
+    /// Keeps stretches of consecutive rows, as it does by default for a table with a clock.
     pub ordered: bool,
     /// Takes single rows, whatever the table shows.
     pub independent: bool,
 }
 
-/// What is kept or left out whole.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Unit {
-    Row,
-    Stretch,
-    /// The rows that share a value of the column with this place.
-    Group(usize),
-}
-
-/// Whether the first values of an identifier show groups that are small beside the whole table.
+/// Whether the first values of a unit show groups that are small beside the whole table.
 fn has_small_groups(head: &Series<'_>) -> bool {
     let changes = (1..head.rows()).filter(|&row| head.number(row) != head.number(row - 1)).count();
     let distinct = head.distinct();
@@ -46,26 +33,18 @@ fn has_small_groups(head: &Series<'_>) -> bool {
     distinct > 1 && !is_counter && (stand_together || 4 * distinct >= head.rows())
 }
 
-/// SplitMix64's finaliser: each bit of the result depends on all of the input.
-fn mixed(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+/// Whether the first values show times, or numbers that count time and tell most rows apart.
+fn is_clock(head: &Series<'_>) -> bool {
+    let is_named = matches!(
+        ClockName::of(head.name()),
+        Some(ClockName::Sure | ClockName::Count | ClockName::Part(_))
+    );
+    head.is_time() || is_named && 2 * head.distinct() > head.rows()
 }
 
 impl Sampling {
-    /// Which of so many rows it keeps: whole `groups` if there are any, stretches if it is `ordered`,
-    /// and otherwise single rows.
-    pub fn draw(&self, rows: usize, groups: Option<&Series<'_>>) -> Vec<usize> {
-        let unit = match groups {
-            Some(_) => Unit::Group(0),
-            None if self.ordered => Unit::Stretch,
-            None => Unit::Row,
-        };
-        let mut pool = Pool::new(self.rows);
-        self.offer(unit, 0..rows, groups, &mut pool);
-        pool.settle();
-        pool.drawn.iter().map(|drawn| drawn.row as usize).collect()
+    pub(crate) fn sampler(&self) -> Sampler {
+        Sampler { rows: self.rows, seed: self.seed }
     }
 
     /// From the names of a table's columns and their first rows.
@@ -73,34 +52,57 @@ impl Sampling {
         if self.independent {
             return Unit::Row;
         }
-        let is_identifier = |(name, head): (&String, &Option<Series<'_>>)| {
-            names_an_identifier(name) && head.as_ref().is_some_and(has_small_groups)
+        let is_unit = |(name, head): (&String, &Option<Series<'_>>)| {
+            UnitName::of(name).is_some() && head.as_ref().is_some_and(has_small_groups)
         };
         let group = match &self.group {
             Some(group) => wanted::named(names, std::slice::from_ref(group)).first().copied(),
             None if self.ordered => None,
-            None => names.iter().zip(heads).position(is_identifier),
+            None => names.iter().zip(heads).position(is_unit),
         };
         match group {
             Some(column) => Unit::Group(column),
-            None if self.ordered || heads.iter().flatten().any(Series::is_time) => Unit::Stretch,
+            None if self.ordered || heads.iter().flatten().any(is_clock) => Unit::Stretch,
             None => Unit::Row,
         }
     }
 
-    /// The ticket of the row with this number, whose group is named by these bytes, if any.
-    pub(crate) fn ticket(&self, unit: Unit, row: u64, group: &[u8]) -> u64 {
-        let start = mixed(self.seed.wrapping_add(0x9e37_79b9_7f4a_7c15));
-        match unit {
-            Unit::Group(_) if !group.is_empty() => {
-                group.iter().fold(start, |ticket, &byte| mixed(ticket ^ u64::from(byte)))
-            }
-            Unit::Stretch => mixed(start ^ mixed(row / (self.rows / STRETCHES).max(1) as u64)),
-            _ => mixed(start ^ mixed(row)),
-        }
+    /// The ticket of each row of one `part` of a table that begins with `head`. A sample of the whole
+    /// keeps the rows whose tickets are below the lowest one that does not fit.
+    pub fn tickets(&self, head: &Table<'_>, part: &Table<'_>, first_row: usize) -> Vec<u64> {
+        let unit = self.unit_of(head);
+        let group = part.group(unit);
+        self.of_rows(unit, first_row..first_row + part.rows, group)
+            .map(|drawn| drawn.ticket)
+            .collect()
     }
 
-    /// Offers the rows of a typed table, by their numbers. `group` is its column on those rows.
+    fn unit_of(&self, table: &Table<'_>) -> Unit {
+        let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
+        let first: Vec<u32> = (0..HEAD_ROWS.min(table.rows) as u32).collect();
+        let head = |column: &Column<'_>| Some(column.series.as_ref().ok()?.gathered(&first));
+        self.unit(&names, &Vec::from_iter(table.columns.iter().map(head)))
+    }
+
+    /// The rows of a typed table, by their numbers. `group` is its column on those rows.
+    fn of_rows(
+        &self,
+        unit: Unit,
+        rows: Range<usize>,
+        group: Option<&Series<'_>>,
+    ) -> impl Iterator<Item = Drawn<()>> {
+        rows.enumerate().map(move |(place, row)| {
+            let number = group.and_then(|group| group.number(place)).map(f64::to_le_bytes);
+            let label = group.and_then(|group| group.label(place)).map(str::as_bytes);
+            let name = label.or(number.as_ref().map(|bytes| &bytes[..])).unwrap_or_default();
+            Drawn {
+                ticket: self.sampler().ticket(unit, row as u64, name),
+                row: row as u64,
+                content: (),
+            }
+        })
+    }
+
     pub(crate) fn offer(
         &self,
         unit: Unit,
@@ -108,84 +110,42 @@ impl Sampling {
         group: Option<&Series<'_>>,
         pool: &mut Pool<()>,
     ) {
-        for (place, row) in rows.enumerate() {
-            let number = group.and_then(|group| group.number(place)).map(f64::to_le_bytes);
-            let label = group.and_then(|group| group.label(place)).map(str::as_bytes);
-            let name = label.or(number.as_ref().map(|bytes| &bytes[..])).unwrap_or_default();
-            let ticket = self.ticket(unit, row as u64, name);
-            pool.offer(Drawn { ticket, row: row as u64, content: () });
-        }
+        self.of_rows(unit, rows, group).for_each(|drawn| pool.offer(drawn));
     }
 }
 
-/// A row that may be kept.
-pub(crate) struct Drawn<T> {
-    pub(crate) ticket: u64,
-    pub(crate) row: u64,
-    pub(crate) content: T,
+impl<'a> Table<'a> {
+    fn group(&self, unit: Unit) -> Option<&Series<'a>> {
+        let Unit::Group(column) = unit else { return None };
+        self.columns.get(column)?.series.as_ref().ok()
+    }
 }
 
-/// The rows with the lowest tickets so far.
-pub(crate) struct Pool<T> {
-    drawn: Vec<Drawn<T>>,
-    size: usize,
-    /// A ticket from this one on is out: its unit did not fit, or would not.
-    pub(crate) bar: u64,
-}
-
-impl<T> Pool<T> {
-    pub(crate) fn new(size: usize) -> Self {
-        Self { drawn: Vec::new(), size, bar: u64::MAX }
+/// The rows of a sample in their order, and if any of `all` were left out, the words that say so.
+pub(crate) fn finish<T>(
+    pool: Pool<T>,
+    unit: Unit,
+    names: &[String],
+    all: u64,
+) -> Result<(Vec<Drawn<T>>, Option<String>), Error> {
+    let (drawn, is_whole) = pool.finish();
+    if is_whole {
+        return Ok((drawn, None));
     }
-
-    pub(crate) fn offer(&mut self, drawn: Drawn<T>) {
-        if drawn.ticket < self.bar {
-            self.drawn.push(drawn);
-            if self.drawn.len() > self.size.saturating_add(self.size / 2) {
-                self.trim();
-            }
+    let has_several = drawn.iter().any(|one| one.ticket != drawn[0].ticket);
+    let how = match unit {
+        Unit::Group(column) if !has_several => {
+            let reason = format!(
+                "it is too small for two whole groups of `{}`; take more rows, or independent ones",
+                names[column]
+            );
+            return Err(Error::unreadable("sample")(reason));
         }
-    }
-
-    fn trim(&mut self) {
-        if self.drawn.len() > self.size {
-            self.bar =
-                self.drawn.select_nth_unstable_by_key(self.size, |drawn| drawn.ticket).1.ticket;
-            self.drawn.retain(|drawn| drawn.ticket < self.bar);
-        }
-    }
-
-    fn settle(&mut self) {
-        self.trim();
-        self.drawn.sort_unstable_by_key(|drawn| drawn.row);
-    }
-
-    /// The rows in their order, and if any of all were left out, the words that say so.
-    pub(crate) fn finish(
-        mut self,
-        unit: Unit,
-        names: &[String],
-        all: u64,
-    ) -> Result<(Vec<Drawn<T>>, Option<String>), Error> {
-        self.settle();
-        if self.bar == u64::MAX {
-            return Ok((self.drawn, None));
-        }
-        let has_several = self.drawn.iter().any(|drawn| drawn.ticket != self.drawn[0].ticket);
-        let how = match unit {
-            Unit::Group(column) if !has_several => {
-                let reason = format!(
-                    "it is too small for two whole groups of `{}`; take more rows, or independent ones",
-                    names[column]
-                );
-                return Err(Error::unreadable("sample")(reason));
-            }
-            Unit::Group(column) => format!(" in whole groups of {}", names[column]),
-            Unit::Stretch => " in stretches".to_owned(),
-            Unit::Row => String::new(),
-        };
-        Ok((self.drawn, Some(format!("a sample of {all} rows{how}"))))
-    }
+        Unit::Group(column) => format!(" in whole groups of {}", names[column]),
+        Unit::Stretch => " in stretches".to_owned(),
+        Unit::Row => String::new(),
+    };
+    Ok((drawn, Some(format!("a sample of {all} rows{how}"))))
 }
 
 impl Reader {
@@ -207,23 +167,21 @@ impl Reader {
             return Ok(table);
         };
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
-        let all: Vec<Option<&Series<'_>>> =
-            table.columns.iter().map(|column| column.series.as_ref().ok()).collect();
-        if all.iter().flatten().any(|series| series.rows() != table.rows) {
+        let mut all = table.columns.iter().flat_map(|column| &column.series);
+        if all.any(|series| series.rows() != table.rows) {
             return Err(Error::unreadable("table")("its columns differ in length"));
         }
-        let first: Vec<u32> = (0..HEAD_ROWS.min(table.rows) as u32).collect();
-        let heads: Vec<_> = all.iter().map(|series| Some((*series)?.gathered(&first))).collect();
-        let (unit, mut pool) = (sampling.unit(&names, &heads), Pool::new(sampling.rows));
-        let group = if let Unit::Group(column) = unit { all[column] } else { None };
-        sampling.offer(unit, 0..table.rows, group, &mut pool);
-        let (drawn, words) = pool.finish(unit, &names, table.rows as u64)?;
+        let (unit, mut pool) = (sampling.unit_of(&table), Pool::new(sampling.rows));
+        sampling.offer(unit, 0..table.rows, table.group(unit), &mut pool);
+        let (drawn, words) = finish(pool, unit, &names, table.rows as u64)?;
         if drawn.is_empty() {
             return Err(Error::Empty);
         }
         let kept: Vec<u32> = drawn.iter().map(|drawn| drawn.row as u32).collect();
-        for series in table.columns.iter_mut().filter_map(|column| column.series.as_mut().ok()) {
-            *series = series.gathered(&kept);
+        for column in &mut table.columns {
+            for series in column.series.iter_mut().chain(&mut column.as_categories) {
+                *series = series.gathered(&kept);
+            }
         }
         table.rows = kept.len();
         table.form.extend(words.map(|words| format!(", {words}")));

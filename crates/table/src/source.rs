@@ -13,14 +13,10 @@ use crate::{Error, listed};
 const SIGNATURE: u64 = 512;
 
 /// Formats that are not read, by the bytes that they begin with.
-const FOREIGN: [(&[u8], &str, &str); 19] = [
-    (b"\xfd7zXZ\0", "xz", UNPACK),
-    (b"BZh91AY", "bzip2", UNPACK),
+const FOREIGN: [(&[u8], &str, &str); 15] = [
     (b"7z\xbc\xaf", "7z", UNPACK),
     (b"Rar!\x1a", "RAR", UNPACK),
     (b"\x04\x22\x4d\x18", "LZ4", UNPACK),
-    (b"ARROW1\0", "Arrow (Feather)", CONVERT),
-    (b"\xff\xff\xff\xff", "Arrow", CONVERT),
     (b"<stata_dta>", "Stata", CONVERT),
     (b"$FL2@(#)", "SPSS", CONVERT),
     (b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60", "SAS", CONVERT),
@@ -42,10 +38,22 @@ pub(crate) enum Format {
     Text,
     Gzip,
     Zstd,
+    Bzip2,
+    Xz,
     /// A workbook too.
     Zip,
     OldWorkbook,
     Parquet,
+    Feather,
+    ArrowStream,
+    JsonLines,
+}
+
+impl Format {
+    /// Whether it stores columns with their types.
+    pub(crate) fn is_typed(self) -> bool {
+        matches!(self, Self::Parquet | Self::Feather | Self::ArrowStream)
+    }
 }
 
 /// Tells the format, and gives the input back whole. It waits for no more than one read.
@@ -78,13 +86,18 @@ fn format(start: &[u8]) -> Result<Format, Error> {
     match start {
         [0x1f, 0x8b, ..] => Ok(Format::Gzip),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Ok(Format::Zstd),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Ok(Format::Bzip2),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Ok(Format::Xz),
+        [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Ok(Format::Feather),
+        [0xff, 0xff, 0xff, 0xff, ..] => Ok(Format::ArrowStream),
         [b'P', b'K', 3, 4, ..] => Ok(Format::Zip),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Format::OldWorkbook),
         [b'P', b'A', b'R', b'1', 0x15 | 0x16 | 0x19, ..] => Ok(Format::Parquet),
         [0x71..=0x73, 1 | 2, 1, 0, ..] => foreign("Stata", CONVERT),
         [0x80, 2..=5, ..] => foreign("pickle", CONVERT),
         _ if start.get(257..262) == Some(b"ustar") => foreign("tar", UNPACK),
-        _ if begins(&["{\"", "[{", "[["]) => foreign("JSON", CONVERT),
+        _ if begins(&["{\""]) => Ok(Format::JsonLines),
+        _ if begins(&["[{", "[["]) => foreign("JSON", "save it with one object on each line"),
         _ if begins(&["<?xml", "<!doctype", "<html", "<table"]) => foreign("HTML or XML", CONVERT),
         _ => Ok(Format::Text),
     }
@@ -177,7 +190,7 @@ impl Packed<'_> {
                     return Ok(lines);
                 }
                 bytes += length as u64;
-                lines += crate::split::count_lines(&buffer[..length]);
+                lines += crate::text::split::count_lines(&buffer[..length]);
                 Error::check_limit("bytes", MAX_BYTES, bytes)?;
             }
         })
@@ -210,6 +223,8 @@ pub(crate) fn decompressed<'i>(
         Format::Zstd => {
             Box::new(zstd::Decoder::new(input).map_err(Error::unreadable("zstd file"))?)
         }
+        Format::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(input)),
+        Format::Xz => Box::new(lzma_rust2::XzReader::new(BufReader::new(input), true)),
         _ => Box::new(input),
     })
 }

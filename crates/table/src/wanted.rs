@@ -1,8 +1,13 @@
 //! Which columns are read.
 
-use depmeter_sample::{Series, names_an_identifier};
+use std::collections::HashSet;
 
-use crate::{Names, Reader, gaps};
+use depmeter_sample::{ClockName, Series, UnitName};
+
+use crate::{Names, Reader};
+
+/// A panel's unit is sought beside at most this many columns that may be its clock.
+const MAX_CLOCKS: usize = 8;
 
 /// The columns that some comma-separated lists name. A list with an unknown name names none.
 pub(crate) fn named(names: &[String], lists: &[String]) -> Vec<usize> {
@@ -20,16 +25,24 @@ impl Reader {
     }
 }
 
-/// Whether the head of a column shows that it may say something about the rows or the other columns:
-/// that it is a clock, an identifier or a sort key, or has a code for gaps.
-pub(crate) fn tells_of_others(head: &Series<'_>) -> bool {
-    let values: Vec<f64> = (0..head.rows()).filter_map(|row| head.number(row)).collect();
-    let steps = |is: fn(&f64, &f64) -> bool| {
-        values.windows(2).filter(|pair| is(&pair[0], &pair[1])).count()
+/// Whether the head of each column shows that it may be a clock or a unit.
+pub(crate) fn tell_of_others(heads: &[Option<Series<'_>>]) -> Vec<bool> {
+    let is_clock = |head: &&Series<'_>| head.is_time() || ClockName::of(head.name()).is_some();
+    let clocks: Vec<&Series<'_>> =
+        heads.iter().flatten().filter(is_clock).take(MAX_CLOCKS).collect();
+    let tells = |head: &Series<'_>| {
+        is_clock(&head)
+            || UnitName::of(head.name()).is_some()
+            || head.could_label() && clocks.iter().any(|clock| may_form_grid(head, clock))
     };
-    let (rises, falls) = (steps(f64::lt), steps(f64::gt));
-    let is_name_of_each_row = head.labels().len() == values.len();
-    let is_key = 10 * rises.min(falls) <= values.len() && (rises + falls > 0 || !values.is_empty());
-    !is_name_of_each_row && (head.is_time() || names_an_identifier(head.name()) || is_key)
-        || gaps::has_far_value(head)
+    heads.iter().map(|head| head.as_ref().is_some_and(tells)).collect()
+}
+
+/// Whether a column may be the unit of a panel, though its name does not say so: it has not changed
+/// yet, or it tells apart most rows that share a time.
+fn may_form_grid(head: &Series<'_>, clock: &Series<'_>) -> bool {
+    let mut hashes = vec![0; head.rows()];
+    [head, clock].iter().for_each(|series| series.mix_into(&mut hashes));
+    let (cells, stamps) = (HashSet::<u64>::from_iter(hashes).len(), clock.distinct());
+    head.distinct() == 1 || 10 * (head.rows() - cells) < head.rows() - stamps
 }

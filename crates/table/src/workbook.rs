@@ -5,15 +5,15 @@ use std::io::{Read, Seek};
 
 use calamine::{Data, Dimensions, Reader as _, SheetType, SheetVisible, Sheets};
 
-use crate::grid::{Batch, Grid, Plan};
 use crate::layout::Layout;
+use crate::layout::grid::{Batch, Grid, Plan};
+use crate::layout::record::Record;
 use crate::limits::HEAD_ROWS;
-use crate::record::Record;
 use crate::source::Stored;
-use crate::split::{Cell, Row};
+use crate::text::split::{Cell, Row};
 use crate::{Error, Reader, Table, listed};
 
-/// A sheet with up to so many rows is small, and read whole.
+/// A sheet with up to this many rows is small, and read whole.
 const SMALL_ROWS: usize = 10_000;
 
 /// The cells of one row that are not empty.

@@ -45,6 +45,11 @@ fn every_saved_form_reads_like_the_clean_one() {
         CLEAN.replace('\n', "\n\n,,\n"),
         CLEAN.replace(",\n", ",#N/A\n"),
         CLEAN.replace(",\n", ",-\n"),
+        CLEAN.replace(",\n", "\n"),
+        r#"{"site": "Åre", "mass": 1234.5, "count": 3}
+           {"mass": -0.25, "site": "Süd"}
+           {"site": "Åre", "mass": 17, "count": 1200}"#
+            .to_owned(),
         CLEAN.replace(",\n", ",NA\n").replace(',', "   "),
         CLEAN.replace("Süd", "site,mass,count\nSüd"),
         format!("\u{feff}sep=,\n{CLEAN}"),
@@ -63,6 +68,9 @@ fn every_saved_form_reads_like_the_clean_one() {
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        include_bytes!("files/clean.csv.bz2").to_vec(),
+        include_bytes!("files/clean.csv.xz").to_vec(),
+        include_bytes!("files/clean.feather").to_vec(),
         include_bytes!("files/clean.xlsx").to_vec(),
         include_bytes!("files/clean.parquet").to_vec(),
     ];
@@ -82,6 +90,14 @@ fn headers_are_told_from_data() {
     for (text, names, rows) in [
         ("1.5,2\n3,4\n", vec!["column1", "column2"], 2),
         ("a,1,NA\nb,2,3\n", vec!["column1", "column2", "column3"], 2),
+        ("<LOD,2.5\n1.5,3.5\n2,4\n", vec!["column1", "column2"], 3),
+        (
+            "n.d.,2.5,7,1\n1.5,3.5,6,2\n2,2,8,1\n",
+            vec!["column1", "column2", "column3", "column4"],
+            3,
+        ),
+        ("dose,1,2,3\n5,1,2,2\n6,3,1,4\n", vec!["dose", "1", "2", "3"], 2),
+        ("state,2022\nOhio,11756058\nUtah,3380800\nIowa,3200517\n", vec!["state", "2022"], 3),
         ("0,1\n0.5,0.7\n", vec!["0", "1"], 1),
         ("land,2020,2021\nx,5,9\n", vec!["land", "2020", "2021"], 1),
         (",x\n0,5\n1,7\n", vec!["column1", "x"], 2),
@@ -166,11 +182,11 @@ fn damaged_files_are_refused_with_the_place() {
     assert_eq!(read("").err(), Some(Error::Empty));
     assert_eq!(read("x,y\n").err(), Some(Error::Empty));
     assert_eq!(
-        read("x,y\r\n1,2\r\n\r\n3\r\n5,6\r\n").err(),
-        Some(Error::Ragged { line: 4, found: 1, expected: 2 })
+        read("x,y\r\n1,2\r\n\r\n3,4,5\r\n5,6\r\n").err(),
+        Some(Error::Ragged { line: 4, found: 3, expected: 2 })
     );
     assert_eq!(read("x,y\n1,a\n2,\"b\n3,c\n").unwrap().rows, 3);
-    assert!(matches!(read("{\"x\": 1}\n"), Err(Error::Foreign { format: "JSON", .. })));
+    assert!(matches!(read("[{\"x\": 1}]\n"), Err(Error::Foreign { format: "JSON", .. })));
     assert!(matches!(read(b"\x00\x01\x02"), Err(Error::NotText { .. })));
     assert_eq!(
         read(",".repeat(200_000) + "x").err(),
@@ -215,4 +231,53 @@ fn in_a_stream_a_long_run_of_bare_separators_is_an_outage() {
 fn a_row_of_units_may_be_all_dashes() {
     let table = Reader::default().read("site,a,b\n,-,-\nx,1,2\ny,3,5\nx,4,4\n".as_bytes()).unwrap();
     assert_eq!(table.rows, 3);
+}
+
+#[test]
+fn a_stream_keeps_a_quoted_line_break_and_outlives_a_stray_quote() {
+    let text = format!("a,t,b\n1,\"p,\nq\",2\n3,\"r,4\n{}7,\"s\nt\",8\n", "5,s,6\n".repeat(150));
+    let mut stream = Reader::default().stream(text.as_bytes(), 10).unwrap();
+    let mut rows = Vec::new();
+    while let Some(row) = stream.next_row(&[0, 2]) {
+        rows.push(row.unwrap().to_vec());
+    }
+    assert_eq!(rows.len(), 153);
+    assert_eq!([&rows[0], &rows[1], &rows[152]], [&[1.0, 2.0], &[3.0, 4.0], &[7.0, 8.0]]);
+}
+
+#[test]
+fn a_legacy_encoding_is_called_a_guess_unless_it_is_named() {
+    let bytes = encoding_rs::WINDOWS_1250.encode("długość,x\n1,2\n").0;
+    assert!(read(&bytes).unwrap().guessed_encoding.is_some());
+    let named = Reader::default().encoding(Some("windows-1250".into())).read(&bytes[..]).unwrap();
+    assert_eq!((named.guessed_encoding, named.columns[0].name.as_str()), (None, "długość"));
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn valid_csv_has_the_cells_that_the_csv_crate_reads(
+        texts in proptest::collection::vec(["#?k([a,;\t|\"\n#1 ]{0,12}b)?"; 2], 3..40),
+        quotes_all: bool,
+        has_returns: bool,
+    ) {
+        let mut writer = csv::WriterBuilder::new();
+        writer.quote_style(if quotes_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary });
+        writer.terminator(if has_returns { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') });
+        let mut writer = writer.from_writer(Vec::new());
+        writer.write_record(["n", "first", "second"]).unwrap();
+        for (row, [first, second]) in texts.iter().enumerate() {
+            writer.write_record([&(row * row % 7).to_string(), first, second]).unwrap();
+        }
+        let bytes = writer.into_inner().unwrap();
+        let expected: Vec<csv::StringRecord> = csv::Reader::from_reader(&bytes[..]).records().flatten().collect();
+        let table = read(&bytes).unwrap();
+        assert_eq!((table.rows, table.columns.len()), (expected.len(), 3));
+        for (row, record) in expected.iter().enumerate() {
+            for column in [1, 2] {
+                assert_eq!(table.columns[column].series.as_ref().unwrap().label(row), Some(&record[column]));
+            }
+        }
+    }
 }

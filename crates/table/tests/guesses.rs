@@ -144,6 +144,14 @@ fn codes_for_gaps_are_missing_and_their_like_are_not() {
         [Note::Gap(99.0)]
     );
     assert_eq!(notes(|row| [9.0, 19.0, 29.0, 99.0][row % 4]), [Note::Suspect(99.0)]);
+    for price in [999.0, 5000.0] {
+        let prices = (0..60).map(|row| if row % 9 == 0 { price } else { 10.0 + row as f64 });
+        assert_eq!(
+            column(prices.map(|price| price.to_string())).notes,
+            [Note::Suspect(price as f32)]
+        );
+    }
+    assert_eq!(notes(|row| if row % 3 == 0 { -100.0 } else { 5.0 * row as f64 }), []);
     assert_eq!(notes(|row| (row as f64 * 2000.0).min(99_999.0)), []);
     assert_eq!(notes(|row| if row < 50 { 0.0 } else { 1000.0 + row as f64 }), []);
 
@@ -233,4 +241,73 @@ fn a_folder_of_parquet_files_is_one_table() {
         floats(&Reader::default().open(folder.path()).unwrap(), 3),
         [[2020.0; 3], [2021.0; 3]].concat()
     );
+}
+
+#[test]
+fn parts_in_text_are_matched_by_name_and_a_versioned_table_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("site=a%20b")).unwrap();
+    for (name, text) in [
+        ("README.md", "About"),
+        ("part-2.csv", "x,y\n1,2\n"),
+        ("part-3.csv", "x,y\n"),
+        ("site=a%20b/part-10.csv", "\u{feff}y,x\n4,3\n6,5\n"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let table = Reader::default().open(folder.path()).unwrap();
+    assert_eq!([floats(&table, 0), floats(&table, 1)], [[1.0, 3.0, 5.0], [2.0, 4.0, 6.0]]);
+    assert_eq!(table.columns[2].series.as_ref().unwrap().labels(), ["a b"]);
+
+    std::fs::create_dir(folder.path().join("_delta_log")).unwrap();
+    for path in [folder.path().to_owned(), folder.path().join("site=a%20b")] {
+        assert!(Reader::default().open(path).unwrap_err().to_string().contains("Delta Lake"));
+    }
+}
+
+#[test]
+fn no_row_of_a_thousand_noise_tables_is_a_total() {
+    let labels = [
+        "under 12", "12", "13", "14", "15", "16", "17", "18", "19", "20", "21", "22-23", "24-25",
+        "26-29", "50-64", "65+",
+    ];
+    // A linear congruential generator, whose high bits are uniform.
+    let mut state = 1_u64;
+    let mut uniform = || {
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        ((state >> 11) + 1) as f64 / (1_u64 << 53) as f64
+    };
+    for table in 0..1000 {
+        let (width, decimals, is_signed) = ([2, 5, 16][table % 3], table / 3 % 2, table % 5 == 0);
+        let mut text =
+            format!("age{}\n", String::from_iter((0..width).map(|column| format!(",v{column}"))));
+        for label in labels {
+            text += label;
+            for column in 0..width {
+                let value =
+                    -uniform().ln() * f64::from(1 + column % 7) - if is_signed { 2.0 } else { 0.0 };
+                write!(text, ",{value:.decimals$}").unwrap();
+            }
+            text += "\n";
+        }
+        assert_eq!(read(&text).rows, labels.len(), "{text}");
+    }
+    assert_eq!(
+        read(&format!(
+            "s,x,y\nodd,inf,1\n{}last,inf,inf\n",
+            body(0..24, |row| format!("site{row}"))
+        ))
+        .rows,
+        26
+    );
+}
+
+#[test]
+fn na_that_may_be_a_word_is_named() {
+    let notes = |text: &str| read(text).columns.remove(0).notes;
+    let maybe = [Note::MaybeWord("NA".to_owned())];
+    assert_eq!(notes("region,x\nEurope,1\nNA,2\nAsia,3\n"), maybe);
+    assert_eq!(notes("region,x\nEU,1\nNA,2\nEU,3\n"), maybe);
+    assert_eq!(notes("sex,x\nmale,1\nNA,NA\nfemale,3\n"), []);
 }

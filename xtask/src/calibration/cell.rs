@@ -35,7 +35,7 @@ impl Rates {
         self.rejected[level] as f64 / self.samples as f64
     }
 
-    /// The rate less so many standard errors, on the root scale, where small counts are near
+    /// The rate less a number of standard errors, on the root scale, where small counts are near
     /// normal.
     pub(super) fn lower(&self, level: usize, errors: f64) -> f64 {
         ((self.rejected[level] as f64).sqrt() - errors / 2.0).max(0.0).powi(2) / self.samples as f64

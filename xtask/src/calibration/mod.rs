@@ -18,7 +18,7 @@ const LEVELS: [(f64, f64); 3] = [(0.05, 1.2), (0.01, 1.3), (0.001, 2.0)];
 /// chance.
 const STANDARD_ERRORS: f64 = 4.0;
 
-/// A full cell has so many samples, which give a rate of 0.05 to within a tenth.
+/// A full cell has this many samples, which give a rate of 0.05 to within a tenth.
 const FULL_CELL: usize = 2000;
 
 const KINDS: [&str; 5] = ["continuous", "five-level", "2%-ones", "90%-zeros", "30-category"];

@@ -12,7 +12,7 @@ use crate::trial::mean;
 
 const SAMPLES: u64 = 400;
 
-/// An interval should hold the score of so many rows.
+/// An interval should hold the score of this many rows.
 const MANY_ROWS: usize = 1_000_000;
 
 #[derive(Clone, Copy)]

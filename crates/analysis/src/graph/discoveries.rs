@@ -1,202 +1,109 @@
-//! What the tests of the pairs alone tell a graph.
+//! What the tests of the pairs alone tell a graph. Nothing here rests on the places of the columns.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
-use depmeter_measure::{PairMeasure, Query, Report, Tester};
-use itertools::Itertools;
-
-use super::{Link, Standing};
 use crate::{Frame, Pair};
+
+/// The most columns that one column may take its parents from.
+const MAX_CANDIDATES: usize = 24;
 
 /// Columns that each explain this share of the other are near copies.
 const NEAR_COPY: f64 = 0.96;
 
-/// Columns that reach this score against a category leave too few rows in which its values can be
-/// compared, so a test given them could not reject.
-const NO_OVERLAP: f64 = 0.9;
+/// This many categories cost the search more than most links are worth.
+const MANY_CATEGORIES: usize = 10;
 
-/// What the scores of a link's two halves may lose to the limits of their resolution.
-const SLACK: f64 = 0.05;
+/// A link through a column is about the product of its two halves. Columns that the search may have missed
+/// are given if together they could carry this part of a link.
+const CARRIED_PART: f64 = 0.25;
 
-/// The links as they stand before the sets of one size are tried.
-pub(super) struct Skeleton {
-    neighbours: Vec<Vec<usize>>,
-    shields: BTreeSet<Shield>,
-}
-
-/// Two columns, and between them the one that explains their link.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Shield {
-    from: usize,
-    between: usize,
-    to: usize,
-}
-
-impl Skeleton {
-    pub(super) fn new(links: &[Link], width: usize) -> Self {
-        let (mut neighbours, mut shields) = (vec![Vec::new(); width], BTreeSet::new());
-        for link in links {
-            for [from, to] in [[link.x, link.y], [link.y, link.x]] {
-                match (link.standing, &link.given[..]) {
-                    (Standing::Direct, _) => neighbours[from].push(to),
-                    (Standing::Explained, &[between]) => {
-                        shields.extend([Shield { from, between, to }])
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Self { neighbours, shields }
-    }
-}
-
-/// Some sets of columns with which to test a link.
-pub(super) struct Candidates {
-    /// The likeliest first.
-    pub(super) sets: Vec<Vec<usize>>,
-    pub(super) are_all: bool,
-}
-
-/// The pair tests of all discoveries, and an order of the columns that their places do not set.
 pub(super) struct Discoveries<'d> {
-    pub(super) pairs: BTreeMap<[usize; 2], &'d Pair>,
-    pub(super) frame: &'d Frame<'d>,
+    /// The strongest first.
+    pub(super) pairs: Vec<Pair>,
+    places: HashMap<[usize; 2], usize>,
+    frame: &'d Frame<'d>,
 }
 
-impl Discoveries<'_> {
-    fn score(&self, x: usize, y: usize) -> f64 {
-        self.pairs
-            .get(&[x.min(y), x.max(y)])
-            .map_or(0.0, |pair| pair.report().map_or(0.0, |report| report.score.abs()))
-    }
-
-    fn name(&self, column: usize) -> &str {
-        self.frame.series()[column].name()
-    }
-
-    /// Whether a test that finds nothing shows that some columns explain a link, or only lacks power.
-    ///
-    /// A link that runs through them is at most the product of their links with its two ends. That is
-    /// so for a correlation of normal columns, and for the maximal correlation of any.
-    pub(super) fn could_explain<M: PairMeasure>(
-        &self,
-        tester: &Tester<'_, M>,
-        ends: [usize; 2],
-        alone: Report,
-        given: &[usize],
-    ) -> bool {
-        let Some(interval) = alone.detail.interval else { return true };
-        let least = interval.low.abs().min(interval.high.abs()) - SLACK;
-        let mut product = 1.0;
-        for end in ends {
-            let mut score = given.iter().map(|&column| self.score(end, column)).fold(0.0, f64::max);
-            if given.len() > 1 {
-                let Ok(together) = tester.answer(Query::Between { x: given, y: &[end] }) else {
-                    continue;
-                };
-                score = score.max(together.score.abs());
-                if self.frame.series()[end].is_categorical() && score >= NO_OVERLAP {
-                    return false;
-                }
-            }
-            product *= score;
-        }
-        product >= least
-    }
-
-    /// Every discovery as a link. Those of a near copy are explained by the column that stands for it.
-    pub(super) fn links(&self, stand_ins: &[usize]) -> Vec<Link> {
-        let mut links = Vec::new();
-        for (&[x, y], pair) in &self.pairs {
-            let Some(report) = pair.report() else { continue };
-            let mut given = vec![stand_ins[x], stand_ins[y]];
-            given.retain(|&column| column != x && column != y);
-            given.dedup();
-            let standing = match (given.is_empty(), stand_ins[x] == stand_ins[y]) {
-                (true, false) => Standing::Direct,
-                (true, true) => Standing::Copies,
-                (false, _) => Standing::Explained,
-            };
-            links.push(Link { x, y, report, standing, given });
-        }
-        links
-    }
-
-    /// The links that stand come first, each kind by strength and then by its names.
-    pub(super) fn sort(&self, links: &mut [Link]) {
-        let is_explained = |link: &Link| link.standing == Standing::Explained;
-        let names = |link: &Link| {
-            let [x, y] = [link.x, link.y].map(|column| self.name(column));
+impl<'d> Discoveries<'d> {
+    pub(super) fn new(mut pairs: Vec<Pair>, frame: &'d Frame<'d>) -> Self {
+        pairs.retain(|pair| pair.strength() > 0.0);
+        let names = |pair: &Pair| {
+            let [x, y] = [pair.x, pair.y].map(|column| frame.series()[column].name());
             (x.min(y), x.max(y))
         };
-        links.sort_by(|a, b| {
-            let by_score = b.report.score.abs().total_cmp(&a.report.score.abs());
-            is_explained(a).cmp(&is_explained(b)).then(by_score).then(names(a).cmp(&names(b)))
-        });
+        // Rounding may differ with the order of the two columns.
+        pairs.sort_by_key(|pair| (-(pair.strength() * 1e9).round() as i64, names(pair)));
+        let places =
+            pairs.iter().enumerate().map(|(place, pair)| ([pair.x, pair.y], place)).collect();
+        Self { pairs, places, frame }
     }
 
-    /// The fullest column of some near copies stands for them.
-    pub(super) fn stand_ins(&self) -> Vec<usize> {
-        let width = self.frame.series().len();
-        let mut order: Vec<usize> = (0..width).collect();
-        order.sort_by_cached_key(|&column| {
-            (std::cmp::Reverse(self.frame.series()[column].count()), self.name(column))
-        });
-        let are_copies = |x: usize, y: usize| {
-            let Some(pair) = self.pairs.get(&[x.min(y), x.max(y)]) else { return false };
-            let share = pair.score.as_ref().map_or(0.0, |score| score * score);
-            let shares = [pair.detail.x_predicts_y, pair.detail.y_predicts_x];
-            shares.into_iter().all(|predicted| predicted.unwrap_or(share) >= NEAR_COPY)
-        };
-        let mut stand_ins: Vec<usize> = (0..width).collect();
-        for (place, &column) in order.iter().enumerate() {
-            let copy = order[..place].iter().find(|&&earlier| are_copies(earlier, column));
-            stand_ins[column] = copy.map_or(column, |&copy| stand_ins[copy]);
-        }
-        stand_ins
+    pub(super) fn of(&self, x: usize, y: usize) -> Option<&Pair> {
+        Some(&self.pairs[*self.places.get(&[x.min(y), x.max(y)])?])
     }
 
-    /// Sets of neighbours of one end of a link.
-    pub(super) fn sets(
-        &self,
-        link: &Link,
-        skeleton: &Skeleton,
-        size: usize,
-        limit: usize,
-    ) -> Candidates {
-        // A column explains a link only as far as it is tied to both ends.
-        let merit = |column: usize| self.score(link.x, column) * self.score(link.y, column);
-        let by_merit = |a: &usize, b: &usize| {
-            merit(*b).total_cmp(&merit(*a)).then(self.name(*a).cmp(self.name(*b)))
-        };
-        let (mut sets, mut are_all) = (Vec::new(), true);
-        for [end, other] in [[link.x, link.y], [link.y, link.x]] {
-            let mut columns = skeleton.neighbours[end].clone();
-            // A column that one end shields from the other cannot explain their link in turn.
-            let is_shielded =
-                |from| skeleton.shields.contains(&Shield { from, between: end, to: other });
-            columns.retain(|&column| merit(column) > 0.0 && !is_shielded(column));
-            columns.sort_by(by_merit);
-            are_all &= columns.len() <= size + limit;
-            columns.truncate(size + limit);
-            sets.extend(columns.into_iter().combinations(size));
-        }
-        // The best set so far, with one more column, comes first.
-        let shared = |set: &Vec<usize>| {
-            link.given.len() + 1 == size && link.given.iter().all(|column| set.contains(column))
-        };
-        let total = |set: &Vec<usize>| set.iter().map(|&column| merit(column)).sum::<f64>();
-        let names =
-            |set: &Vec<usize>| set.iter().map(|&column| self.name(column)).collect::<Vec<_>>();
-        sets.sort_by(|a, b| {
-            shared(b)
-                .cmp(&shared(a))
-                .then(total(b).total_cmp(&total(a)))
-                .then_with(|| names(a).cmp(&names(b)))
-        });
-        sets.dedup();
-        are_all &= sets.len() <= limit;
-        sets.truncate(limit);
-        Candidates { sets, are_all }
+    fn score(&self, x: usize, y: usize) -> f64 {
+        self.of(x, y).map_or(0.0, Pair::strength)
     }
+
+    /// All columns by their names.
+    pub(super) fn order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.frame.series().len()).collect();
+        order.sort_by_key(|&column| self.frame.series()[column].name());
+        order
+    }
+
+    /// The strongest partners of each column. Two columns are candidates of each other or of neither.
+    pub(super) fn candidates(&self) -> Vec<Vec<usize>> {
+        let mut all = vec![Vec::new(); self.frame.series().len()];
+        for pair in &self.pairs {
+            if all[pair.x].len().max(all[pair.y].len()) < MAX_CANDIDATES {
+                all[pair.x].push(pair.y);
+                all[pair.y].push(pair.x);
+            }
+        }
+        all
+    }
+
+    /// The common partners of two columns that a search by scores tends to miss: columns of many categories,
+    /// and the dummies of one such column. `dummies` holds the latter's sets.
+    pub(super) fn costly_confounders(&self, pair: &Pair, dummies: &[Vec<usize>]) -> Vec<usize> {
+        let has_many = |&column: &usize| {
+            self.frame.series()[column].is_categorical()
+                && self.frame.series()[column].column().ranking().distinct() >= MANY_CATEGORIES
+        };
+        let singles = self.order().into_iter().filter(has_many).map(|column| vec![column]);
+        let carried = |set: &[usize]| {
+            set.iter()
+                .map(|&column| self.score(pair.x, column) * self.score(pair.y, column))
+                .sum::<f64>()
+        };
+        let could_carry = |set: &Vec<usize>| {
+            !set.contains(&pair.x)
+                && !set.contains(&pair.y)
+                && carried(set) >= CARRIED_PART * pair.strength()
+        };
+        singles.chain(dummies.iter().cloned()).filter(could_carry).flatten().collect()
+    }
+
+    /// The strongest pairs that join the parts of a graph with these links, as in Kruskal's method. Two dependent
+    /// columns must be joined by some path.
+    pub(super) fn bridges(&self, links: impl Iterator<Item = [usize; 2]>) -> Vec<&Pair> {
+        let mut parts: Vec<usize> = (0..self.frame.series().len()).collect();
+        let mut join = |[x, y]: [usize; 2]| {
+            let (kept, joined) = (parts[x], parts[y]);
+            if kept != joined {
+                parts.iter_mut().filter(|part| **part == joined).for_each(|part| *part = kept);
+            }
+            kept != joined
+        };
+        links.for_each(|link| _ = join(link));
+        self.pairs.iter().filter(|pair| join([pair.x, pair.y])).collect()
+    }
+}
+
+pub(super) fn are_copies(pair: &Pair) -> bool {
+    [pair.detail.x_predicts_y, pair.detail.y_predicts_x]
+        .into_iter()
+        .all(|share| share.unwrap_or(pair.strength().powi(2)) >= NEAR_COPY)
 }

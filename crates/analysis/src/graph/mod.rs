@@ -1,38 +1,42 @@
 //! The links that no other columns explain away.
+//!
+//! 1. [`discoveries`] holds the pairs that are dependent at all.
+//! 2. [`order`] finds each column's few parents, from the products of some features in [`gram`].
+//! 3. One conditional test confirms each link, given the child's other parents.
 
 mod discoveries;
+mod family;
+mod gram;
+mod lagged;
+mod order;
 
 use depmeter_measure::{Error, PairMeasure, Progress, Query, Report, Significance, Tester};
 use rayon::prelude::*;
 
+use crate::confirm::{self, Stopping};
 use crate::progress::Counter;
-use crate::{Frame, Pairs};
-use discoveries::{Candidates, Discoveries, Skeleton};
+use crate::{Frame, Hidden, Pair, Pairs};
+use discoveries::{Discoveries, are_copies};
+use gram::Gram;
+use order::Ordering;
 
 /// The most columns. Their pairs are all kept.
 const MAX_COLUMNS: u64 = 2000;
 
-/// The most given columns in one test. With more, a link fades for lack of rows.
-const MAX_GIVEN: usize = 4;
+/// The search reads this many rows, and weighs its evidence as if there were no more.
+const SEARCHED_ROWS: usize = 4000;
 
-/// A test must keep this share of its pair's rows. Otherwise gaps would explain links away.
-const KEPT_ROWS: f64 = 2.0 / 3.0;
+/// The pairs that are no candidates are tested on this many rows.
+const EXPLAINED_ROWS: usize = 2000;
 
-/// Rows times tests for all sets of one size, about 20 s of one core. A test also costs as much as
-/// some rows, and from the last number of rows on it fits ever more terms.
-const WORK_A_SIZE: usize = 4_000_000;
-const ROWS_A_TEST: usize = 200;
-const LONG_ROWS: usize = 8000;
-
-/// However much work that leaves, a link is tried with so many sets of each size.
-const SETS_A_SIZE: std::ops::RangeInclusive<usize> = 1..=10;
+/// A candidate whose score is surely below this needs no more rows.
+const NEGLIGIBLE: f64 = 0.1;
 
 /// Finds the direct links among the columns of a frame. It claims no direction of cause.
 ///
-/// A pair enters if it is a discovery at the false discovery rate `level`, and leaves if a test given
-/// other columns is not significant at that level. Those columns are neighbours of one of the two,
-/// the likeliest first, in sets of 1 to 4. This is the skeleton of the PC-stable algorithm (Colombo
-/// and Maathuis, 2014), so that the order of the columns does not matter.
+/// A pair enters if it is a discovery at the false discovery rate `level`. A search then gives each column
+/// the few others that explain it best, and a link stays if a test given the rest of those is significant at
+/// that level. Neither the order of the columns nor the number of threads changes the result.
 ///
 /// ```
 /// use depmeter_analysis::{Frame, Graph, Series};
@@ -50,6 +54,7 @@ const SETS_A_SIZE: std::ops::RangeInclusive<usize> = 1..=10;
 #[derive(Clone, Copy)]
 pub struct Graph<'p> {
     level: f64,
+    all: bool,
     progress: Option<Progress<'p>>,
 }
 
@@ -59,52 +64,65 @@ pub struct Graph<'p> {
 pub struct Link {
     /// The index of one column.
     pub x: usize,
-    /// The index of a later one.
+    /// The index of a later one, or of the series that x leads.
     pub y: usize,
-    /// For a direct link, its least significant test. Otherwise the test of the pair alone.
+    /// By how many steps x comes before y. It is 0 within a row.
+    pub lag: usize,
+    /// For a direct link, its test given the columns of `given`. Otherwise the test of the pair alone.
     pub report: Report,
     /// Whether it is direct.
     pub standing: Standing,
-    /// The given columns of that test, or those that explain the pair.
+    /// The given columns of its test.
     pub given: Vec<usize>,
 }
 
 /// What became of a dependent pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
-    /// Nothing explains it away.
+    /// The search chose it, and its test confirmed it.
     Direct,
-    /// The two are near copies, of which one stands for both in all other links.
+    /// The same, for two columns that are near copies.
     Copies,
-    /// Other columns seem to explain it, but then nothing would join its two ends. It is the strongest
-    /// of the links that could.
-    Joining,
-    /// Other columns explain it.
+    /// Something is left of it beside the given columns, but the search found better links.
+    Weak,
+    /// No test could be made, or none that would have shown a link as strong as the pair's.
+    Untested,
+    /// The given columns explain it.
     Explained,
+}
+
+impl Standing {
+    /// Whether it is a link of the graph.
+    pub fn is_direct(self) -> bool {
+        self <= Self::Copies
+    }
 }
 
 /// The result of [`Graph::run`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Links {
-    /// Every dependent pair: the direct ones, the near copies and the rest, each strongest first.
+    /// The direct links and then any other dependent pairs, each strongest first.
     pub links: Vec<Link>,
-    /// For each column, the one that stands for it. That is itself, unless it is a near copy.
-    pub stand_ins: Vec<usize>,
-    /// How many direct links were not tried with every set of their neighbours.
-    pub not_exhausted: usize,
 }
 
 impl Links {
     /// The links that nothing explains away.
     pub fn direct(&self) -> impl Iterator<Item = &Link> {
-        self.links.iter().filter(|link| link.standing != Standing::Explained)
+        self.links.iter().filter(|link| link.standing.is_direct())
+    }
+
+    fn sorted(mut links: Vec<Link>) -> Self {
+        links.sort_by_key(|link| {
+            (!link.standing.is_direct(), -(link.report.score.abs() * 1e9).round() as i64)
+        });
+        Self { links }
     }
 }
 
 impl Default for Graph<'_> {
     fn default() -> Self {
-        Self { level: 0.05, progress: None }
+        Self { level: 0.05, all: false, progress: None }
     }
 }
 
@@ -115,113 +133,210 @@ impl<'p> Graph<'p> {
         Self { level, ..self }
     }
 
+    /// Whether to test the other dependent pairs too, and so to say what explains each.
+    #[must_use]
+    pub fn all(self, all: bool) -> Self {
+        Self { all, ..self }
+    }
+
     /// Sets a callback that follows the work and can cancel it.
     #[must_use]
     pub fn progress(self, progress: Progress<'p>) -> Self {
         Self { progress: Some(progress), ..self }
     }
 
-    /// Finds the links of a frame.
+    /// Finds the links within the rows of a frame.
     ///
     /// # Errors
     ///
     /// If the level is out of range, the measure takes no given columns, the frame has one column or
     /// more than 2,000, or on cancellation.
     pub fn run<M: PairMeasure>(&self, measure: &M, frame: &Frame<'_>) -> Result<Links, Error> {
-        Error::check_rate("the level", self.level)?;
-        Error::check_limit("columns", MAX_COLUMNS, frame.series().len() as u64, "use fewer")?;
+        self.check(measure, frame)?;
         let mut pairs = Pairs::default().fdr(Some(self.level));
         if let Some(progress) = self.progress {
             pairs = pairs.progress(progress);
         }
-        let screened = pairs.run(measure, frame)?;
-        let found = Discoveries {
-            pairs: screened.pairs.iter().map(|pair| ([pair.x, pair.y], pair)).collect(),
-            frame,
-        };
-        let stand_ins = found.stand_ins();
-        let mut links = found.links(&stand_ins);
+        let found = Discoveries::new(pairs.run(measure, frame)?.pairs, frame);
+        let (candidates, searched) =
+            (found.candidates(), confirm::part(frame, SEARCHED_ROWS, &[])?);
+        let rows = searched.filled().weights().total().min(SEARCHED_ROWS as f64);
+        let ordering = order::search(
+            &Gram::new(&searched, &candidates),
+            &candidates,
+            rows,
+            found.order(),
+            &Counter::new(self.progress, 1),
+        )?;
 
-        let tester = Tester::new(measure, frame, Significance::Formula)?;
-        let mut is_exhausted = vec![true; links.len()];
-        for size in 1..=MAX_GIVEN {
-            let skeleton = Skeleton::new(&links, frame.series().len());
-            let direct = links.iter().filter(|link| link.standing == Standing::Direct).count();
-            let work = (frame.rows() + ROWS_A_TEST) * (1 + frame.rows() / LONG_ROWS);
-            let limit = WORK_A_SIZE / work / direct.max(1);
-            let limit = limit.clamp(*SETS_A_SIZE.start(), *SETS_A_SIZE.end());
-            let counter = Counter::new(self.progress, direct);
-            let tried = links
-                .par_iter_mut()
-                .zip(&mut is_exhausted)
-                .filter(|(link, _)| link.standing == Standing::Direct);
-            tried.try_for_each(|(link, is_exhausted)| {
+        let mut dummies = Vec::from_iter(
+            Hidden::new(frame)
+                .constant_sums(frame.series().len())
+                .into_iter()
+                .map(|sum| sum.columns),
+        );
+        dummies.retain(|set| {
+            set.len() > 2 && set.iter().all(|&column| frame.series()[column].distinct() == 2)
+        });
+        let is_chosen = |pair: &&Pair| {
+            ordering.parents[pair.x].contains(&pair.y) || ordering.parents[pair.y].contains(&pair.x)
+        };
+        let confirmed = |pairs: Vec<&Pair>| -> Result<Vec<Link>, Error> {
+            let counter = Counter::new(self.progress, pairs.len());
+            let of_pair = |pair: &&Pair| {
                 counter.step()?;
-                let Candidates { sets, are_all } = found.sets(link, &skeleton, size, limit);
-                *is_exhausted &= are_all && (size < MAX_GIVEN || sets.len() <= 1);
-                self.try_sets(&tester, &found, link, sets)
-            })?;
-        }
-
-        let is_cut = |(link, is_exhausted): &(&Link, bool)| {
-            link.standing == Standing::Direct && !is_exhausted
+                let mut given = ordering.given(pair);
+                given.extend(
+                    found
+                        .costly_confounders(pair, &dummies)
+                        .into_iter()
+                        .filter(|column| !ordering.given(pair).contains(column)),
+                );
+                self.confirmed(measure, frame, pair, given)
+            };
+            pairs.par_iter().map(of_pair).collect()
         };
-        let not_exhausted = links.iter().zip(is_exhausted).filter(is_cut).count();
-        found.sort(&mut links);
-        join_parts(&mut links, frame.series().len());
-        found.sort(&mut links);
-        Ok(Links { links, stand_ins, not_exhausted })
+        let mut links = confirmed(found.pairs.iter().filter(is_chosen).collect())?;
+        let mut bridges = found.bridges(
+            links.iter().filter(|link| link.standing.is_direct()).map(|link| [link.x, link.y]),
+        );
+        bridges.retain(|pair| !is_chosen(pair));
+        links.extend(confirmed(bridges)?);
+        if self.all {
+            let tested = std::collections::HashSet::<_>::from_iter(
+                links.iter().map(|link| [link.x, link.y]),
+            );
+            let others = Vec::from_iter(
+                found.pairs.iter().filter(|pair| !tested.contains(&[pair.x, pair.y])),
+            );
+            links.extend(self.explained(measure, frame, &ordering, &others)?);
+        }
+        links.retain(|link| self.all || link.standing.is_direct());
+        Ok(Links::sorted(links))
     }
 
-    /// Tests a link given each set, until one explains it.
-    fn try_sets<M: PairMeasure>(
+    fn check(&self, measure: &impl PairMeasure, frame: &Frame<'_>) -> Result<(), Error> {
+        Error::check_rate("the level", self.level)?;
+        Error::check_limit("columns", MAX_COLUMNS, frame.series().len() as u64, "use fewer")?;
+        // Whatever else may be wrong with so few rows, a measure that takes no given columns says so.
+        let probe = depmeter_measure::Sample::from_columns(&[[0.0]])?;
+        Error::split(measure.test_given(&probe, &probe, &probe)).map(drop)
+    }
+
+    /// Tests a candidate given as many of some columns as a test can take, from the first on.
+    fn confirmed(
         &self,
-        tester: &Tester<'_, M>,
-        found: &Discoveries<'_>,
-        link: &mut Link,
-        sets: Vec<Vec<usize>>,
-    ) -> Result<(), Error> {
-        let Some(alone) = found.pairs[&[link.x, link.y]].report() else { return Ok(()) };
-        for given in sets {
-            let rows = found.frame.count_complete(&[&given[..], &[link.x, link.y]].concat())?;
-            if (rows as f64) < KEPT_ROWS * alone.n as f64 {
-                continue;
-            }
-            let report = match tester.answer(Query::Given { x: link.x, y: link.y, given: &given }) {
-                Ok(report) => report,
-                Err(error @ (Error::NoGiven | Error::Cancelled)) => return Err(error),
-                // A test that cannot be made removes nothing.
-                Err(_) => continue,
-            };
-            if report.p_value > Some(self.level) {
-                if !found.could_explain(tester, [link.x, link.y], alone, &given) {
-                    continue;
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        pair: &Pair,
+        mut given: Vec<usize>,
+    ) -> Result<Link, Error> {
+        let stopping = Stopping { settled: self.level / 1e3, negligible: NEGLIGIBLE };
+        while !given.is_empty() && !are_copies(pair) {
+            let columns = [pair.x, pair.y].into_iter().chain(given.iter().copied());
+            let own = Frame::new(columns.map(|column| frame.series()[column].clone()))?
+                .structured(frame.structure().clone())?;
+            match confirm::confirm(measure, &own, Significance::Formula, stopping) {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                result @ (Ok(_) | Err(Error::Determined { .. })) => {
+                    return Ok(self.classified(pair, given, result, Standing::Direct));
                 }
-                (link.report, link.standing, link.given) = (alone, Standing::Explained, given);
-                break;
-            }
-            if link.given.is_empty() || report.p_value > link.report.p_value {
-                (link.report, link.given) = (report, given);
-            }
+                Err(_) => given.pop(),
+            };
         }
-        Ok(())
+        let standing = if are_copies(pair) { Standing::Copies } else { Standing::Direct };
+        Ok(Link { standing, ..alone(pair) })
+    }
+
+    /// Tests each pair given the parents of its later column. Those of one column share their fit.
+    fn explained(
+        &self,
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        ordering: &Ordering,
+        pairs: &[&Pair],
+    ) -> Result<Vec<Link>, Error> {
+        let (part, counter) =
+            (confirm::part(frame, EXPLAINED_ROWS, &[])?, Counter::new(self.progress, pairs.len()));
+        let of_child = |child: usize| {
+            let (own, given) = (
+                Vec::from_iter(pairs.iter().filter(|pair| ordering.later(pair) == child)),
+                &ordering.parents[child],
+            );
+            let tester = Tester::new(measure, &part, Significance::Formula)?
+                .for_given(if own.len() > 1 { given } else { &[] });
+            let mut links = Vec::new();
+            for pair in own {
+                counter.step()?;
+                links.push(self.classified(
+                    pair,
+                    given.clone(),
+                    tester.answer(Query::Given { x: pair.x, y: pair.y, given }),
+                    Standing::Weak,
+                ));
+            }
+            Ok(links)
+        };
+        Ok((0..frame.series().len())
+            .into_par_iter()
+            .map(of_child)
+            .collect::<Result<Vec<_>, Error>>()?
+            .concat())
+    }
+
+    /// The link of a pair after its test. `if_left` is its standing if the test is significant.
+    fn classified(
+        &self,
+        pair: &Pair,
+        given: Vec<usize>,
+        test: Result<Report, Error>,
+        if_left: Standing,
+    ) -> Link {
+        let standing = match &test {
+            Ok(report) if report.p_value <= Some(self.level) && report.score != 0.0 => if_left,
+            Ok(report) => {
+                let most = report
+                    .detail
+                    .interval
+                    .map_or(0.0, |interval| interval.high.abs().max(interval.low.abs()));
+                if most < pair.strength().max(NEGLIGIBLE) && !given.is_empty() {
+                    Standing::Explained
+                } else {
+                    Standing::Untested
+                }
+            }
+            Err(Error::Determined { .. }) => Standing::Explained,
+            Err(_) => Standing::Untested,
+        };
+        match test {
+            // A common effect among the given columns would inflate the link, so it never counts for more than alone.
+            Ok(report) if standing == Standing::Direct && report.score.abs() > pair.strength() => {
+                Link { standing, ..alone(pair) }
+            }
+            Ok(report) if standing == Standing::Direct => {
+                Link { report, standing, given, ..alone(pair) }
+            }
+            _ => Link { standing, given, ..alone(pair) },
+        }
     }
 }
 
-/// Two dependent columns are joined by a path of direct links. Columns that resemble each other can
-/// explain all such paths away in turn, and then the strongest link comes back, as in Kruskal's method.
-/// The links are in their order.
-fn join_parts(links: &mut [Link], width: usize) {
-    let mut parts: Vec<usize> = (0..width).collect();
-    for link in links {
-        let (kept, joined) = (parts[link.x], parts[link.y]);
-        if kept == joined {
-            continue;
-        }
-        parts.iter_mut().filter(|part| **part == joined).for_each(|part| *part = kept);
-        if link.standing == Standing::Explained {
-            link.standing = Standing::Joining;
-            link.given.clear();
-        }
+fn alone(pair: &Pair) -> Link {
+    let report = pair.report().unwrap_or(Report::of(0.0.into(), pair.n, None));
+    Link { x: pair.x, y: pair.y, lag: 0, report, standing: Standing::Untested, given: Vec::new() }
+}
+
+impl Ordering {
+    fn later(&self, pair: &Pair) -> usize {
+        if self.places[pair.x] > self.places[pair.y] { pair.x } else { pair.y }
+    }
+
+    /// The other parents of a pair's later column.
+    fn given(&self, pair: &Pair) -> Vec<usize> {
+        self.parents[self.later(pair)]
+            .iter()
+            .copied()
+            .filter(|&parent| parent != pair.x && parent != pair.y)
+            .collect()
     }
 }

@@ -1,71 +1,281 @@
-//! A column of times that ticks nearly regularly. Other dates, such as of birth, are ordinary columns.
+//! The columns that may give the time of each row, and the ticks of that time.
 
 use depmeter_measure::Series;
-use depmeter_sample::name_words;
+use depmeter_sample::{Calendar, ClockName, Cycle, DatePart, TimeKind};
 
-use super::{Columns, groups, numbered};
+use super::key::Key;
+use super::{Columns, is_nearly_full, numbered};
 
-/// Numbers are times under a name with one of these words.
-const TIME_WORDS: [&str; 17] = [
-    "t",
-    "time",
-    "timestamp",
-    "ts",
-    "epoch",
-    "date",
-    "datetime",
-    "year",
-    "month",
-    "week",
-    "day",
-    "hour",
-    "step",
-    "period",
-    "wave",
-    "visit",
-    "frame",
-];
+/// A clock tells rows apart if it has at most this many rows a stamp.
+pub(super) const ROWS_A_STAMP: usize = 3;
 
-/// So large a share of the steps must be near the usual one. Working days have four in five.
-const REGULAR: f64 = 0.7;
+/// With fewer stamps, no trend can be told from chance.
+const LEAST_STAMPS: usize = 6;
 
-/// A clock has at least so many ticks, or in each of many groups a few.
-const LEAST_TICKS: usize = 10;
-const LEAST_TICKS_IN_GROUPS: usize = 3;
+/// A more crowded date counts from this many values. With fewer it is an ordinary column, as the year of
+/// a survey is.
+const LEAST_CROWDED_STAMPS: usize = 30;
+
+/// A clock is regular if so large a share of its steps lie this near a whole number of ticks. Working
+/// days have four in five at one tick, and months differ by a tenth.
+const REGULAR_SHARE: f64 = 0.7;
+const NEAR: f64 = 0.15;
+
+/// The usual step of an uneven clock has this many ticks, so that the lengths of its gaps survive.
+const TICKS_AN_UNEVEN_STEP: f64 = 32.0;
+
+/// More columns than this under the names of times are a wide table of measurements.
+const MAX_CANDIDATES: usize = 8;
 
 const WEEK: usize = 7;
 
-fn candidates<'c>(columns: &'c Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> {
-    let is_named = |series: &Series<'_>| {
-        name_words(series.name()).iter().any(|word| TIME_WORDS.contains(&word.as_str()))
-    };
-    let times = numbered(columns).filter(|(_, series)| series.is_time());
-    let numbers = numbered(columns).filter(move |(_, series)| {
-        !series.is_time() && !series.is_categorical() && is_named(series)
-    });
-    times.chain(numbers).filter(|(_, series)| 10 * series.count() >= 9 * series.rows())
+/// A column, or several that hold the parts of one date.
+#[derive(Clone, Debug)]
+pub(super) struct Clock {
+    /// From coarse to fine.
+    pub(super) columns: Vec<usize>,
+    pub(super) stamps: Key,
+    pub(super) name: ClockName,
 }
 
-/// The times, where a gap has that of the row before it.
-pub(crate) fn carried(series: &Series<'_>) -> Vec<f64> {
-    let mut last = (0..series.rows()).find_map(|row| series.number(row)).unwrap_or(0.0);
-    let carry = |row: usize| {
-        last = series.number(row).unwrap_or(last);
-        last
-    };
-    (0..series.rows()).map(carry).collect()
+/// What a column's kind and name say of it as a clock.
+pub(super) fn name(series: &Series<'_>) -> Option<ClockName> {
+    let is_number = !series.is_categorical() && series.labels().is_empty();
+    let is_duration = series.time_scale().is_some_and(|scale| scale.kind == TimeKind::Duration);
+    match ClockName::of(series.name()) {
+        Some(ClockName::Describing) => None,
+        _ if is_duration => Some(ClockName::Doubtful),
+        _ if series.is_time() => Some(ClockName::Sure),
+        Some(ClockName::Count) if is_number && series.is_whole() => Some(ClockName::Sure),
+        Some(ClockName::Count) if is_number => Some(ClockName::Doubtful),
+        name => name.filter(|_| is_number),
+    }
 }
 
-/// The ticks from each row to the next, at least 1. A tick is the median step within the `groups`.
-/// Days of the week on which no row ever falls are no gaps.
-pub(crate) fn steps(times: &[f64], groups: Option<&[u32]>) -> Option<Vec<usize>> {
-    let is_within = |&row: &usize| groups.is_none_or(|codes| codes[row] == codes[row - 1]);
-    let mut within: Vec<f64> =
-        (1..times.len()).filter(is_within).map(|row| times[row] - times[row - 1]).collect();
-    let middle = within.len().checked_sub(1)?.div_ceil(2);
-    let tick = Some(*within.select_nth_unstable_by(middle, f64::total_cmp).1)
-        .filter(|&tick| tick > 0.0)?;
+/// For times, the seconds of one step of their numbers.
+fn step(series: &Series<'_>) -> Option<f64> {
+    series.time_scale().map(|scale| scale.seconds)
+}
 
+/// The part of a date that a column may hold beside others.
+fn part(series: &Series<'_>) -> Option<DatePart> {
+    match name(series)? {
+        ClockName::Part(part) => Some(part),
+        _ if series.name().eq_ignore_ascii_case("time") => Some(DatePart::Minute),
+        _ if series.time_scale().is_some_and(|scale| scale.kind == TimeKind::OfDay) => {
+            Some(DatePart::Minute)
+        }
+        _ if series.is_time() || series.name().eq_ignore_ascii_case("date") => Some(DatePart::Day),
+        _ => None,
+    }
+}
+
+impl Clock {
+    pub(super) fn declared(column: usize, series: &Series<'_>) -> Self {
+        Self { columns: vec![column], stamps: Key::new(series), name: ClockName::Sure }
+    }
+
+    /// All that may be one: the sure before the doubtful, and of those the finest first.
+    pub(super) fn candidates(columns: &Columns<'_>) -> Vec<Self> {
+        let mut named = Vec::new();
+        for (column, series) in numbered(columns) {
+            let name = name(series).filter(|_| is_nearly_full(series));
+            named.extend(name.map(|name| (column, series, name)));
+        }
+        named.sort_by_key(|&(_, _, name)| !is_sure(name));
+        named.truncate(MAX_CANDIDATES);
+
+        let (mut clocks, mut parts) = (Vec::new(), Vec::new());
+        for (column, series, name) in named {
+            parts.extend(part(series).map(|part| (part, clocks.len())));
+            clocks.push(Self { name, ..Self::declared(column, series) });
+        }
+        parts.sort_unstable();
+        // A start and an end are two dates, and a time of day needs a day.
+        parts.dedup_by_key(|(part, _)| *part);
+        if !parts.iter().any(|(part, _)| matches!(part, DatePart::Day | DatePart::Hour)) {
+            parts.retain(|&(part, _)| part < DatePart::Day);
+        }
+        let whole = Self::joined(parts.iter().map(|&(_, place)| &clocks[place]));
+        clocks.extend(whole);
+        clocks.retain(|clock| clock.stamps.count > 1);
+        clocks.sort_by_key(|clock| (!clock.is_sure(), std::cmp::Reverse(clock.stamps.count)));
+        clocks
+    }
+
+    /// The parts of a date as one clock, if each adds to the coarser ones.
+    fn joined<'p>(mut parts: impl Iterator<Item = &'p Self>) -> Option<Self> {
+        let mut whole = parts.find(|part| part.stamps.count > 1)?.clone();
+        for part in parts {
+            // An hour goes round within each day. A duration under `time` has ever new values.
+            let goes_round = ROWS_A_STAMP * part.stamps.count <= 2 * part.stamps.rows();
+            if part.is_sure() || goes_round {
+                let stamps = whole.stamps.crossed(&part.stamps);
+                if stamps.count > whole.stamps.count.max(part.stamps.count) {
+                    whole.columns.extend(&part.columns);
+                    whole.stamps = stamps;
+                }
+            }
+        }
+        (whole.columns.len() > 1).then_some(whole)
+    }
+
+    pub(super) fn is_sure(&self) -> bool {
+        is_sure(self.name)
+    }
+
+    /// Whether it tells the rows of a single series apart.
+    pub(super) fn is_fine(&self) -> bool {
+        let Key { count, .. } = self.stamps;
+        count >= LEAST_STAMPS
+            && ROWS_A_STAMP * count >= self.stamps.rows()
+            && self.name != ClockName::Age
+    }
+
+    /// Whether it is a date with many values and more rows still. The day of the month is none.
+    pub(super) fn is_crowded_date(&self) -> bool {
+        let cycle = if let ClockName::Part(part) = self.name { part.cycle() } else { 0 };
+        self.is_sure()
+            && !self.is_fine()
+            && self.stamps.count >= LEAST_CROWDED_STAMPS.max(cycle + 1)
+    }
+
+    /// Whether nearly each row is one step after another, as no duration or outcome is.
+    pub(super) fn is_evenly_stepped(&self, columns: &Columns<'_>) -> bool {
+        let steps = differences(&self.times(columns));
+        let Some(tick) = quantile(&steps, 0.5) else { return false };
+        let near = steps.iter().filter(|&&step| (step - tick).abs() <= NEAR * tick).count();
+        near as f64 >= REGULAR_SHARE * (self.stamps.rows() - 1) as f64
+    }
+
+    /// The finite time of each stamp that has one. A date and a time of day are added up. The stamps of other parts
+    /// are just counted.
+    fn times(&self, columns: &Columns<'_>) -> Vec<f64> {
+        let counted = || Vec::from_iter((0..self.stamps.count).map(|stamp| stamp as f64));
+        let Some(parts) = self.added_parts(columns) else { return counted() };
+        let mut times = vec![None; self.stamps.count];
+        for (row, &stamp) in self.stamps.codes.iter().enumerate() {
+            let each = parts.iter().map(|(series, unit)| Some(series.number(row)? * unit));
+            times[stamp as usize] = each.sum();
+        }
+        let times: Vec<f64> = times.into_iter().flatten().collect();
+        let is_usable = times.len() > 1 && times.is_sorted();
+        if is_usable && (times[times.len() - 1] - times[0]).is_finite() { times } else { counted() }
+    }
+
+    /// Its columns, each with its unit in that of the first, if they add up to a time.
+    fn added_parts<'c>(&self, columns: &Columns<'c>) -> Option<Vec<(&'c Series<'c>, f64)>> {
+        let date = columns[self.columns[0]]?;
+        let mut parts = vec![(date, 1.0)];
+        for &column in &self.columns[1..] {
+            let series = columns[column]?;
+            let is_hour = part(series) == Some(DatePart::Hour);
+            let seconds = step(series).or(is_hour.then_some(3600.0))?;
+            parts.push((series, seconds / step(date)?));
+        }
+        Some(parts)
+    }
+
+    /// The tick of each stamp. Rows without a time come last.
+    pub(super) fn ticks(&self, columns: &Columns<'_>) -> Ticks {
+        let times = self.times(columns);
+        let apart = differences(&times);
+        // Where rows are absent, the shorter steps still show the tick.
+        let tick = quantile(&apart, 0.25).unwrap_or(1.0);
+        let is_regular = is_regular(&apart, tick);
+        let steps = match is_regular {
+            true => steps(&times, tick),
+            false => {
+                apart.iter().map(|step| (TICKS_AN_UNEVEN_STEP * step / tick) as usize).collect()
+            }
+        };
+        // Very long gaps are cut, so that all ticks fit.
+        let longest = u32::MAX as usize / self.stamps.count;
+        let mut ticks = vec![0];
+        for stamp in 1..self.stamps.count {
+            let step = steps.get(stamp - 1).map_or(1, |&step| step.clamp(1, longest));
+            ticks.push(ticks[stamp - 1] + step as u32);
+        }
+        let seconds = self.seconds(columns);
+        let mean = (times[times.len() - 1] - times[0]) / f64::from(ticks[times.len() - 1].max(1));
+        let calendar = seconds
+            .filter(|_| is_regular)
+            .map(|seconds| Calendar::of_tick(seconds * mean))
+            .unwrap_or_default();
+        let size = if is_regular { tick } else { tick / TICKS_AN_UNEVEN_STEP };
+        Ticks {
+            of_stamps: ticks,
+            calendar,
+            length: TickLength {
+                size: size * seconds.unwrap_or(1.0),
+                is_seconds: seconds.is_some(),
+            },
+        }
+    }
+
+    /// The length of one step of its [`times`](Self::times), if its kind or its name tells.
+    fn seconds(&self, columns: &Columns<'_>) -> Option<f64> {
+        if let Some(unit) = self.added_parts(columns).and_then(|parts| step(parts[0].0)) {
+            return Some(unit);
+        }
+        let finest = columns[*self.columns.last()?].filter(|finest| !finest.is_time())?;
+        let (day, year) = (Cycle::Day.seconds(), Cycle::Year.seconds());
+        let ClockName::Part(part) = name(finest)? else { return None };
+        // The stamps of several parts are counted, so the finest must take all its values.
+        let is_counted_in_full = self.columns.len() == 1 || finest.distinct() + 1 >= part.cycle();
+        match part {
+            _ if !is_counted_in_full => None,
+            DatePart::Year => Some(year),
+            DatePart::Quarter => Some(year / 4.0),
+            DatePart::Month => Some(year / 12.0),
+            DatePart::Week => Some(Cycle::Week.seconds()),
+            DatePart::Day => Some(day),
+            DatePart::Hour => Some(day / 24.0),
+            _ => None,
+        }
+    }
+}
+
+pub(super) struct Ticks {
+    pub(super) of_stamps: Vec<u32>,
+    pub(super) calendar: Calendar,
+    pub(super) length: TickLength,
+}
+
+/// How long one tick of a clock usually is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TickLength {
+    /// The length.
+    pub size: f64,
+    /// Whether that is in seconds, and not in the clock's own numbers.
+    pub is_seconds: bool,
+}
+
+/// Without a day, `hour` is a time of day, and `hr` may be a heart rate.
+fn is_sure(name: ClockName) -> bool {
+    name == ClockName::Sure || matches!(name, ClockName::Part(part) if part <= DatePart::Day)
+}
+
+/// Whether most of some steps are whole numbers of a tick.
+pub(crate) fn is_regular(steps: &[f64], tick: f64) -> bool {
+    let is_whole = |&&step: &&f64| (step / tick - (step / tick).round().max(1.0)).abs() <= NEAR;
+    steps.iter().filter(is_whole).count() as f64 >= REGULAR_SHARE * steps.len() as f64
+}
+
+fn differences(times: &[f64]) -> Vec<f64> {
+    times.windows(2).map(|pair| pair[1] - pair[0]).collect()
+}
+
+/// That of some steps, unless it is 0.
+pub(crate) fn quantile(steps: &[f64], share: f64) -> Option<f64> {
+    let place = (steps.len().checked_sub(1)? as f64 * share).round() as usize;
+    Some(*steps.to_vec().select_nth_unstable_by(place, f64::total_cmp).1).filter(|&step| step > 0.0)
+}
+
+/// The ticks of this length from each time to the next, at least 1. Days of the week on which no time
+/// ever falls are no gaps.
+pub(crate) fn steps(times: &[f64], tick: f64) -> Vec<usize> {
     let day =
         |time: f64| ((time - times[0]) / tick).round().rem_euclid(WEEK as f64) as usize % WEEK;
     let mut is_open = [false; WEEK];
@@ -77,87 +287,5 @@ pub(crate) fn steps(times: &[f64], groups: Option<&[u32]>) -> Option<Vec<usize>>
             (1..=ticks % WEEK).filter(|ahead| is_open[(day(times[0]) + ahead) % WEEK]);
         (ticks / WEEK * open_days + of_last_week.count()).max(1)
     };
-    Some(times.windows(2).map(step).collect())
-}
-
-/// The tick of each row in this order, or only the first if most rows share their time.
-pub(super) fn ticks(clock: &Series<'_>, order: Option<&[u32]>) -> Vec<u32> {
-    let mut times = carried(clock);
-    if let Some(order) = order {
-        times = depmeter_copula::gather(&times, order);
-    }
-    let (mut ticks, mut tick) = (vec![0], 0_u32);
-    for step in steps(&times, None).unwrap_or_default() {
-        tick = tick.saturating_add(step.try_into().unwrap_or(u32::MAX));
-        ticks.push(tick);
-    }
-    ticks
-}
-
-/// The median of some numbers, if most are near it.
-pub(crate) fn usual(mut values: Vec<f64>) -> Option<f64> {
-    let middle = values.len().checked_sub(1)? / 2;
-    let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let near = values.iter().filter(|&&value| (value - median).abs() <= 0.15 * median).count();
-    (near as f64 >= REGULAR * values.len() as f64).then_some(median)
-}
-
-/// How many rows share each tick, if the ticks are regular within each group.
-fn rows_a_tick(times: &[f64], codes: Option<&[u32]>) -> Option<f64> {
-    struct Row {
-        group: u32,
-        time: f64,
-    }
-    let row =
-        |(row, &time): (usize, &f64)| Row { group: codes.map_or(0, |codes| codes[row]), time };
-    let mut rows: Vec<Row> = times.iter().enumerate().map(row).collect();
-    rows.sort_by(|a, b| a.group.cmp(&b.group).then(a.time.total_cmp(&b.time)));
-    let (mut steps, mut counts, mut groups) = (Vec::new(), Vec::new(), 0);
-    for group in rows.chunk_by(|a, b| a.group == b.group) {
-        counts.extend(group.chunk_by(|a, b| a.time == b.time).map(|tick| tick.len() as f64));
-        let apart = group.windows(2).map(|pair| pair[1].time - pair[0].time);
-        steps.extend(apart.filter(|&step| step > 0.0));
-        groups += 1;
-    }
-    let has_ticks = counts.len() >= LEAST_TICKS.max(LEAST_TICKS_IN_GROUPS * groups);
-    usual(steps).and(usual(counts)).filter(|_| has_ticks)
-}
-
-/// The clock, within the groups if there are any. A date may stand for several rows in turn, as a
-/// year does for its quarters, if the rows are in its order.
-pub(super) fn find(columns: &Columns<'_>, codes: Option<&[u32]>) -> Option<usize> {
-    let mut best: Option<(f64, usize)> = None;
-    for (index, series) in candidates(columns) {
-        let times = carried(series);
-        let is_sorted = times.is_sorted() || times.iter().rev().is_sorted();
-        let count = rows_a_tick(&times, codes).filter(|&count| count == 1.0 || is_sorted);
-        if let Some(count) = count.filter(|&count| best.is_none_or(|best| count < best.0)) {
-            best = Some((count, index));
-        }
-    }
-    best.map(|(_, index)| index)
-}
-
-/// Categories and a clock, where each category has each tick once, as stations have their hours.
-pub(super) fn find_panel(columns: &Columns<'_>, clock: Option<usize>) -> Option<(usize, usize)> {
-    const MAX_TRIED: usize = 8;
-    let known = clock.and_then(|clock| Some((clock, columns[clock]?)));
-    let clocks: Vec<_> = if known.is_some() {
-        Vec::from_iter(known)
-    } else {
-        candidates(columns).take(MAX_TRIED).collect()
-    };
-    for (clock, series) in
-        clocks.into_iter().filter(|(_, series)| 3 * series.distinct() <= 2 * series.rows())
-    {
-        let times = carried(series);
-        for (group, labels) in
-            numbered(columns).filter(|(_, series)| series.is_categorical()).take(MAX_TRIED)
-        {
-            if rows_a_tick(&times, Some(&groups::codes(labels))) == Some(1.0) {
-                return Some((group, clock));
-            }
-        }
-    }
-    None
+    times.windows(2).map(step).collect()
 }

@@ -1,41 +1,25 @@
 //! Finding out how the rows of a table relate.
 //!
-//! The danger runs both ways: unrelated series look dependent, but most ordinary tables have some
-//! order in them too. So what the user says comes first. Then come groups and a clock, then the keys
-//! that a file is sorted by and steps between stacked batches. Only what those leave is memory.
+//! Unrelated series look dependent, and so do unrelated numbers for each patient in a table of visits.
+//! But most ordinary tables are sorted by something, so the order of a file proves little. Structure
+//! therefore comes from the user, or from the columns: a clock, a unit, or copied rows. Only where
+//! there is none does the order of the file count, and only for two smooth paths.
 
+mod arrangement;
 pub(crate) mod clock;
-mod groups;
-mod keys;
-mod sampled;
-mod steps;
+mod copies;
+mod course;
+mod evidence;
+mod finder;
+mod key;
+mod unit;
 
-use depmeter_measure::related::{Features, memory};
-use depmeter_measure::{Error, Memory, Series, Structure};
-use depmeter_sample::Unusable;
-use depmeter_stattests::tails;
-use rayon::prelude::*;
+use depmeter_measure::{Autocorrelation, Error, Series, Structure};
+use depmeter_sample::UnitName;
 
-use sampled::Sampled;
-
-/// With fewer rows, no memory can be told from chance.
-const MIN_ROWS: usize = 20;
-
-/// The chance that any column of independent rows seems to have clear memory, and about the number of
-/// tests of each.
-const FALSE_ALARM: f64 = 0.012;
-const TESTS_A_COLUMN: f64 = 8.0;
-
-/// The z from which a column may have memory.
-const POSSIBLE: f64 = 2.2;
-
-/// The z from which it is taken to have some where the user says that the rows are related. On few
-/// rows it always is.
-const DECLARED: f64 = 1.5;
-const FEW_ROWS: usize = 100;
-
-/// The quick look has other features, and so asks for this much less.
-const QUICK_MARGIN: f64 = 0.7;
+use arrangement::Arrangement;
+pub use clock::TickLength;
+use finder::Finder;
 
 /// What the user says of the rows. Columns are given by their index.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,16 +43,28 @@ pub enum Groups {
     Copies,
 }
 
+/// What the order of a file shows, where no column says how the rows relate.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileOrder {
+    /// The columns that move smoothly from row to row, if there are two. They are tested as series
+    /// against each other.
+    pub paths: Vec<usize>,
+    /// The columns whose neighbouring rows are alike, unless the file is sorted by a column. They may
+    /// be noisy series, which only the user can tell.
+    pub alike: Vec<usize>,
+}
+
 /// How the rows of a table relate.
 ///
 /// ```
 /// use depmeter_analysis::{Declared, Rows, Series};
-/// use depmeter_measure::{Memory, Structure};
+/// use depmeter_measure::{Autocorrelation, Structure};
 ///
 /// let wave = |pace: f64| Vec::from_iter((0..300).map(|row| (pace * f64::from(row)).sin()));
 /// let slow = [Series::floats("a", wave(0.1))?, Series::floats("b", wave(0.23))?];
 /// let rows = Rows::find(&[Some(&slow[0]), Some(&slow[1])], Declared::default())?;
-/// assert_eq!((rows.structure, rows.memories), (Structure::Ordered, vec![Memory::Clear; 2]));
+/// assert_eq!((rows.structure, rows.autocorrelations), (Structure::Ordered, vec![Autocorrelation::Clear; 2]));
 /// # Ok::<(), depmeter_measure::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -76,16 +72,20 @@ pub enum Groups {
 pub struct Rows {
     /// The rows to use, in the order that the structure refers to, unless that is the table's own.
     pub order: Option<Vec<u32>>,
-    /// How they relate.
+    /// How the tests take them.
     pub structure: Structure,
+    /// Their units and times, even where those change no test.
+    pub layout: Structure,
     /// For each column.
-    pub memories: Vec<Memory>,
-    /// The column that is the clock.
-    pub clock: Option<usize>,
+    pub autocorrelations: Vec<Autocorrelation>,
+    /// The column that is the clock, or the parts of a date from coarse to fine.
+    pub clock: Vec<usize>,
+    /// The length of one of its ticks.
+    pub tick: Option<TickLength>,
     /// What forms the groups.
     pub groups: Option<Groups>,
-    /// The code of each row's group in that order, even where the groups change no test.
-    pub codes: Option<Vec<u32>>,
+    /// What the order of the file shows, if nothing else was found.
+    pub file_order: FileOrder,
 }
 
 /// The columns of a table that could be read.
@@ -93,6 +93,11 @@ type Columns<'c> = [Option<&'c Series<'c>>];
 
 fn numbered<'c>(columns: &'c Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> + Clone {
     columns.iter().enumerate().filter_map(|(index, series)| Some((index, (*series)?)))
+}
+
+/// A clock or a unit has a value in nine rows of ten.
+fn is_nearly_full(series: &Series<'_>) -> bool {
+    10 * series.count() >= 9 * series.rows()
 }
 
 impl Rows {
@@ -109,227 +114,79 @@ impl Rows {
                 "rows are either independent, or ordered or grouped; say one of the two",
             ));
         }
-        let independent = Self { memories: vec![Memory::None; columns.len()], ..Self::default() };
         let rows = numbered(columns).next().map_or(0, |(_, series)| series.rows());
         let is_even = numbered(columns).all(|(_, series)| series.rows() == rows);
-        if declared.independent || !is_even || rows < MIN_ROWS && !is_declared {
-            return Ok(independent);
+        if declared.independent || !is_even || rows == 0 && !is_declared {
+            return Ok(Self::independent(columns.len()));
         }
-        let threshold = tails::normal_quantile(FALSE_ALARM / TESTS_A_COLUMN / columns.len() as f64);
-        let mut found = independent.arrange(columns, declared, threshold)?;
-        if found.groups == Some(Groups::Copies)
-            && let Some(series) = found.of_copied_series(columns)?
-        {
-            return Ok(series);
-        }
-        let is_arranged = is_declared || found.codes.is_some() || found.clock.is_some();
-        if !is_arranged && !sampled::may_have_memory(columns, threshold - QUICK_MARGIN) {
-            return Ok(found);
-        }
-        let sampled = Sampled::new(columns, found.order.as_deref(), found.codes.as_deref());
-        let evidence = found.judge(columns, &sampled, declared, threshold);
-        let clear = if is_declared { DECLARED } else { threshold };
-        let memory = |z: f64| match z {
-            _ if z > clear || is_declared && rows < FEW_ROWS && z > f64::MIN => Memory::Clear,
-            _ if z > POSSIBLE => Memory::Possible,
-            _ => Memory::None,
-        };
-        found.memories = evidence.into_iter().map(memory).collect();
-        if let Some(Groups::Column(group)) = found.groups {
-            found.memories[group] = Memory::None;
-        }
-        if let Some(clock) = found.clock {
-            found.memories[clock] = Memory::Clock;
-        }
-        let with_memory = found.memories.iter().filter(|&&memory| memory > Memory::None).count();
-        let has_clear = found.memories.contains(&Memory::Clear);
-        if !is_declared && (!has_clear || with_memory < 2) {
-            found.structure = Structure::Independent;
-            found.memories.fill(Memory::None);
-        }
-        Ok(found)
+        let finder = Finder::new(columns, rows);
+        if is_declared { finder.declared(declared) } else { Ok(finder.found()) }
     }
 
-    /// The column that had this index, in the [`order`](Self::order) and with its memory.
+    /// The column that had this index, in the [`order`](Self::order) and with its autocorrelation. Numbers that
+    /// name the units become categories.
     ///
     /// # Panics
     ///
     /// If it was not among the columns, or is shorter than they were.
     pub fn arranged<'a>(&self, series: &Series<'a>, index: usize) -> Series<'a> {
-        let ordered =
-            self.order.as_ref().map_or_else(|| series.clone(), |order| series.gathered(order));
-        ordered.with_memory(self.memories[index])
-    }
-
-    /// Finds the groups and the clock, and puts the rows in their order.
-    fn arrange(
-        mut self,
-        columns: &Columns<'_>,
-        declared: Declared,
-        threshold: f64,
-    ) -> Result<Self, Error> {
-        let named = |index: usize| {
-            columns
-                .get(index)
-                .copied()
-                .flatten()
-                .ok_or(Error::NoSuchColumn { index, columns: columns.len() })
+        let mut ordered = match &self.order {
+            Some(order) => arrangement::arranged(series, order),
+            None => series.clone(),
         };
-        let is_free = !declared.ordered && declared.time.is_none() && declared.group.is_none();
-        let mut codes = None;
-        if let Some(group) = declared.group {
-            let series = named(group)?;
-            if series.distinct() < 2 {
-                return Err(Error::Constant { column: series.name().to_owned() });
-            }
-            (self.groups, codes) = (Some(Groups::Column(group)), Some(groups::codes(series)));
-        } else if is_free && let Some((groups, found)) = groups::find(columns, threshold) {
-            (self.groups, codes) = (Some(groups), Some(found));
+        // Without a telling name, the units of a grid may be amounts, such as doses.
+        let is_named = UnitName::of(series.name()).is_some_and(|name| !name.may_be_amount());
+        if self.groups == Some(Groups::Column(index)) && is_named && !series.is_categorical() {
+            ordered = ordered.to_categories();
         }
-        self.clock = declared.time;
-        if let Some(series) =
-            declared.time.map(named).transpose()?.filter(|series| series.is_categorical())
-        {
-            return Err(Error::table(format!(
-                "the clock `{}` must hold times or numbers",
-                series.name()
-            )));
-        }
-        if self.clock.is_none() && self.groups != Some(Groups::Copies) {
-            self.clock = clock::find(columns, codes.as_deref());
-        }
-        if declared.group.is_none()
-            && codes.is_none()
-            && let Some((group, clock)) = clock::find_panel(columns, self.clock)
-        {
-            (self.groups, self.clock, codes) =
-                (Some(Groups::Column(group)), Some(clock), Some(groups::codes(named(group)?)));
-        }
-
-        let rows = numbered(columns).next().map_or(0, |(_, series)| series.rows());
-        let mut order: Vec<u32> = Vec::new();
-        if codes.is_some() || self.clock.is_some() {
-            order.extend(0..rows as u32);
-        }
-        if let Some(times) = self.clock.map(named).transpose()?.map(clock::carried) {
-            order.sort_by(|&a, &b| times[a as usize].total_cmp(&times[b as usize]));
-        }
-        if let Some(codes) = &codes {
-            order.sort_by_key(|&row| codes[row as usize]);
-        }
-        if let Some(groups) = declared.group.map(named).transpose()? {
-            order.retain(|&row| groups.has(row as usize));
-        }
-        self.codes = codes.map(|codes| depmeter_copula::gather(&codes, &order));
-        let is_own = order.is_empty() || order.len() == rows && order.is_sorted();
-        Ok(Self { order: (!is_own).then_some(order), ..self })
+        ordered.with_autocorrelation(self.autocorrelations[index])
     }
 
-    /// Where rows were copied, how they relate if the distinct ones are a series. Each is then
-    /// followed by its copies, as if its values were held.
-    fn of_copied_series(&self, columns: &Columns<'_>) -> Result<Option<Self>, Error> {
-        let codes = self.codes.as_deref().unwrap_or_default();
-        let order = self.order.clone().unwrap_or_else(|| (0..codes.len() as u32).collect());
-        let mut rest = &order[..];
-        let mut copies: Vec<&[u32]> = Vec::new();
-        for group in codes.chunk_by(u32::eq) {
-            copies.extend(rest.split_off(..group.len()));
-        }
-        let firsts: Vec<u32> = copies.iter().map(|rows| rows[0]).collect();
-        let distinct: Vec<Option<Series<'_>>> =
-            columns.iter().map(|series| series.map(|series| series.gathered(&firsts))).collect();
-        let inner =
-            Self::find(&Vec::from_iter(distinct.iter().map(Option::as_ref)), Declared::default())?;
-        if !inner.structure.is_ordered() {
-            return Ok(None);
-        }
+    /// Whether the structure changes the test of any two of the columns with these indices.
+    pub fn matters_among(&self, columns: &[usize]) -> bool {
+        let mut autocorrelations: Vec<Autocorrelation> =
+            columns.iter().map(|&column| self.autocorrelations[column]).collect();
+        // Two clocks have the ordinary test.
+        autocorrelations.sort_unstable();
+        autocorrelations.dedup_by(|a, b| [*a, *b] == [Autocorrelation::Clock; 2]);
+        self.structure != Structure::Independent
+            && matches!(autocorrelations[..], [.., second, most] if second.matters(most))
+    }
 
-        // For each row in the new order, the place of its original among the distinct rows.
-        let (mut order, mut places) = (Vec::new(), Vec::new());
-        for place in 0..firsts.len() {
-            let rows = copies[inner.order.as_ref().map_or(place, |order| order[place] as usize)];
-            order.extend(rows);
-            places.extend(std::iter::repeat_n(place as u32, rows.len()));
-        }
-        Ok(Some(Self {
+    fn changes_a_test(&self) -> bool {
+        self.autocorrelations.contains(&Autocorrelation::Clear)
+            && self.matters_among(&Vec::from_iter(0..self.autocorrelations.len()))
+    }
+
+    fn independent(columns: usize) -> Self {
+        Self { autocorrelations: vec![Autocorrelation::None; columns], ..Self::default() }
+    }
+
+    fn new(arrangement: Arrangement, autocorrelations: Vec<Autocorrelation>) -> Self {
+        let Arrangement { order, structure, clock, groups, tick } = arrangement;
+        let layout = structure.clone();
+        Self {
             order: Some(order),
-            structure: inner.structure.gathered(&places),
-            memories: inner.memories.iter().map(|&memory| memory.max(Memory::Clear)).collect(),
-            codes: inner.codes.map(|codes| depmeter_copula::gather(&codes, &places)),
-            ..inner
-        }))
+            structure,
+            layout,
+            autocorrelations,
+            clock,
+            tick,
+            groups,
+            ..Self::default()
+        }
     }
 
-    /// Sets the structure, and returns the z of each column's memory under it.
-    fn judge(
-        &mut self,
-        columns: &Columns<'_>,
-        sampled: &Sampled,
-        declared: Declared,
-        threshold: f64,
-    ) -> Vec<f64> {
-        let each = |evidence: &(dyn Fn(&Features) -> f64 + Sync)| -> Vec<f64> {
-            sampled
-                .features
-                .par_iter()
-                .map(|features| features.as_ref().map_or(f64::MIN, evidence))
-                .collect()
-        };
-        let count_clear = |evidence: &[f64]| evidence.iter().filter(|&&z| z > threshold).count();
-        let is_timed = declared.ordered || declared.time.is_some();
-        if let (Some(codes), Some(sampled_codes)) = (&self.codes, &sampled.codes) {
-            let between = each(&|features| memory::of_groups(features, sampled_codes));
-            let within =
-                each(&|features| memory::of_neighbours(&features.within(sampled_codes), true));
-            if !is_timed && count_clear(&within) < 2 {
-                self.structure = Structure::Grouped(codes[..].into());
-                return between;
-            }
-            self.structure = Structure::Panel(codes[..].into());
-            return between
-                .into_iter()
-                .zip(within)
-                .map(|(between, within)| between.max(within))
-                .collect();
-        }
-        self.structure = Structure::Ordered;
-        let evidence = each(&|features| memory::of_neighbours(features, false));
-        if let Some(clock) = self.clock.and_then(|clock| columns[clock]) {
-            self.structure = Structure::at_ticks(&clock::ticks(clock, self.order.as_deref()));
-            return evidence;
-        }
-        if is_timed || count_clear(&evidence) == 0 {
-            return evidence;
-        }
+    fn into_independent(mut self) -> Self {
+        self.autocorrelations.fill(Autocorrelation::None);
+        Self { structure: Structure::Independent, ..self }
+    }
 
-        // A sorted file is no time series, and nor are stacked batches.
-        let is_suspect = |&(index, _): &(usize, &Series<'_>)| evidence[index] > POSSIBLE;
-        let is_key_like =
-            |(_, series): &(usize, &Series<'_>)| series.unusable() != Some(Unusable::Identifier);
-        let mut runs = keys::Runs::find(&Vec::from_iter(
-            numbered(columns).filter(is_suspect).filter(is_key_like),
-        ));
-        let left = |runs: &keys::Runs| {
-            let mut evidence = each(&|features| runs.evidence(features, sampled));
-            runs.keys.iter().for_each(|&key| evidence[key] = f64::MIN);
-            evidence
-        };
-        let mut evidence = if runs.keys.is_empty() { evidence } else { left(&runs) };
-        let remembering = sampled.features.iter().zip(&evidence).filter(|(_, z)| **z > threshold);
-        let remainders: Vec<Features> = remembering
-            .filter_map(|(features, _)| Some(runs.remainder(features.as_ref()?, sampled)))
-            .collect();
-        if let Some(cuts) = steps::find(&remainders) {
-            runs.cut(cuts.into_iter().map(|cut| sampled.row(cut)));
-            evidence = left(&runs);
-        }
-        // A key of a few runs may be a series that seldom switches. It is, if the runs leave memory.
-        if runs.are_few() {
-            runs.keys.iter().for_each(|&key| evidence[key] = threshold);
-        }
-        if let Some(codes) = runs.codes() {
-            self.structure = Structure::Batched(codes.into());
-        }
-        evidence
+    /// Copies share their unit and their time, so the structure allows for them if every column follows it.
+    fn with_copies(mut self) -> Self {
+        self.autocorrelations.iter_mut().for_each(|autocorrelation| {
+            *autocorrelation = Autocorrelation::Clear.max(*autocorrelation)
+        });
+        self
     }
 }

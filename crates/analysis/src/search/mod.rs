@@ -46,6 +46,7 @@ const MAX_SIZE: usize = 6;
 pub struct Search<'p> {
     min_size: usize,
     max_size: usize,
+    target: Option<usize>,
     budget: Option<Duration>,
     significance: Significance<'p>,
     progress: Option<Progress<'p>>,
@@ -88,6 +89,7 @@ impl Default for Search<'_> {
         Self {
             min_size: 2,
             max_size: 3,
+            target: None,
             budget: None,
             significance: Significance::default(),
             progress: None,
@@ -106,6 +108,13 @@ impl<'p> Search<'p> {
     #[must_use]
     pub fn max_size(self, max_size: usize) -> Self {
         Self { max_size, ..self }
+    }
+
+    /// Keeps to the sets of three or more that hold this column: those whose other members interact in their
+    /// effect on it.
+    #[must_use]
+    pub fn target(self, target: Option<usize>) -> Self {
+        Self { target, ..self }
     }
 
     /// Sets the time after which the search returns what it has. The first few sets are always
@@ -163,6 +172,11 @@ impl<'p> Search<'p> {
         Error::check_range("the least size", 2..=self.max_size, self.min_size)?;
         let width = frame.filled().require_several_columns()?.width();
         Error::check_limit("columns", MAX_COLUMNS, width as u64, "use fewer")?;
+        if let Some(target) = self.target {
+            frame.filled().select(&[target])?;
+            Error::check_range("the size of a set with a target", 3..=MAX_SIZE, self.max_size)?;
+            return run::search(&self.min_size(self.min_size.max(3)), test, ranking, frame);
+        }
         run::search(self, test, ranking, frame)
     }
 }

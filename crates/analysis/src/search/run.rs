@@ -14,7 +14,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Found, Search, Subspace, triples};
-use crate::confirm::{confirm, sampled};
+use crate::confirm::{FIRST_ROWS, SETTLED, Stopping, confirm, part, sampled};
 
 /// A size is searched in full up to this many sets times rows, which takes about ten seconds. It
 /// always is with few sets, and never with many.
@@ -39,6 +39,9 @@ const NO_DOUBT: f64 = 1e-4;
 /// Above this p-value of a check, a triple is taken for a chain and scores 0.
 const CHAIN: f64 = 0.01;
 
+/// A set whose score is surely below this needs no more rows of a long table.
+const NEGLIGIBLE: f64 = 0.1;
+
 /// The share of a budget after which the screen ends, so that its best can still be tested.
 const SCREEN_SHARE: f64 = 0.8;
 
@@ -52,6 +55,9 @@ const MAX_BATCH: usize = 64;
 
 /// The triples that are checked even if the budget is spent, since none is listed unchecked.
 const ALWAYS_CHECKED: usize = 4;
+
+/// This many further ones are checked between two looks at the clock.
+const CHECKED_TOGETHER: usize = 256;
 
 pub(super) fn search(
     settings: &Search<'_>,
@@ -75,15 +81,26 @@ pub(super) fn search(
     let significance = if is_related { settings.significance } else { Significance::default() };
     let significance = significance.progress(&go_on);
     let tester = Tester::new(test, frame, significance)?;
-    let run = Run { test, ranking, frame, tester, clock: &clock };
+    let first_rows =
+        if frame.rows() < 2 * FIRST_ROWS { frame.clone() } else { part(frame, FIRST_ROWS, &[])? };
+    let run = Run { test, ranking, frame, tester, significance, first_rows, clock: &clock };
 
     let (mut found, mut seeds) = (Found::default(), Vec::new());
     let listed_sizes = sizes.clone().filter(|&size| size >= settings.min_size).count().max(1);
     for size in sizes {
-        let possible = binomial(width, size);
+        let possible = settings.possible(width, size);
         let in_full = if size == 3 { FEW_TRIPLES } else { planned(size) };
         let sets = if possible <= in_full as u128 {
-            (0..width).combinations(size).collect()
+            match settings.target {
+                Some(target) => {
+                    let others =
+                        (0..width).filter(|&column| column != target).combinations(size - 1);
+                    others
+                        .map(|others| others.into_iter().chain([target]).sorted().collect())
+                        .collect()
+                }
+                None => (0..width).combinations(size).collect(),
+            }
         } else if size == 3 {
             run.likeliest_triples(planned(size), &mut found)
         } else {
@@ -114,6 +131,13 @@ pub(super) fn search(
     Ok(found)
 }
 
+impl Search<'_> {
+    /// The number of sets of one size.
+    fn possible(&self, width: usize, size: usize) -> u128 {
+        if self.target.is_some() { binomial(width - 1, size - 1) } else { binomial(width, size) }
+    }
+}
+
 /// The budget and the callback.
 struct Clock<'c> {
     settings: &'c Search<'c>,
@@ -139,6 +163,9 @@ struct Run<'r, T: PairMeasure> {
     ranking: Option<&'r dyn JointMeasure>,
     frame: &'r Frame<'r>,
     tester: Tester<'r, T>,
+    significance: Significance<'r>,
+    /// The rows of the first look at a long table.
+    first_rows: Frame<'r>,
     clock: &'r Clock<'r>,
 }
 
@@ -146,8 +173,9 @@ impl<T: PairMeasure> Run<'_, T> {
     /// The first few of the screen, and up to `room` in all of those that could be discoveries.
     fn likeliest_triples(&self, room: usize, found: &mut Found) -> Vec<Vec<usize>> {
         let go_on = || self.clock.flow(SCREEN_SHARE).is_continue();
-        let leads = triples::screen(self.frame.series(), room + 1, &go_on);
-        let possible = binomial(self.frame.series().len(), 3) as f64;
+        let leads =
+            triples::screen(self.frame.series(), self.clock.settings.target, room + 1, &go_on);
+        let possible = self.clock.settings.possible(self.frame.series().len(), 3) as f64;
         // Benjamini and Hochberg's rule on the screen's rough p-values.
         let passes = |place: &usize| {
             let p_value = tails::chi_squared(leads.best[*place].evidence, 1.0);
@@ -191,7 +219,20 @@ impl<T: PairMeasure> Run<'_, T> {
     }
 
     fn judge(&self, columns: &[usize]) -> Result<Subspace, Error> {
-        let report = self.tester.answer(Query::Interaction(columns))?;
+        let report = match columns.len() {
+            2 => self.tester.answer(Query::Interaction(columns))?,
+            size => {
+                let own =
+                    Frame::new(self.series(columns))?.structured(self.frame.structure().clone())?;
+                let stopping = Stopping { settled: SETTLED, negligible: NEGLIGIBLE };
+                stopping.answer(
+                    self.test,
+                    &own,
+                    self.significance,
+                    Query::Interaction(&Vec::from_iter(0..size)),
+                )?
+            }
+        };
         let score = match self.ranking {
             Some(measure) => self.rank(measure, columns)?,
             None => report.score,
@@ -224,29 +265,66 @@ impl<T: PairMeasure> Run<'_, T> {
         let mut doubtful: Vec<Subspace> =
             triples.extract_if(.., |triple| triple.q_value <= WORTH_CHECKING).collect();
         doubtful.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
-        let (first, rest) = doubtful.split_at(doubtful.len().min(ALWAYS_CHECKED));
-        let checked: Result<Vec<_>, _> = first.par_iter().map(|one| self.checked(one)).collect();
-        triples.extend(checked?);
-        self.in_batches(rest, |triple| self.checked(triple), triples)
+        let (first, mut rest) = doubtful.split_at(doubtful.len().min(ALWAYS_CHECKED));
+        triples.extend(self.checked(first)?);
+        while let Some(batch) =
+            rest.split_off(..CHECKED_TOGETHER.min(rest.len())).filter(|batch| !batch.is_empty())
+        {
+            if self.clock.flow(1.0).is_break() {
+                return Ok(true);
+            }
+            triples.extend(self.checked(batch)?);
+        }
+        Ok(false)
     }
 
-    fn checked(&self, triple: &Subspace) -> Result<Subspace, Error> {
-        let (mut triple, mut series) = (triple.clone(), self.series(&triple.columns));
-        for _ in 0..series.len() {
-            let frame = Frame::new(series.clone())?.structured(self.frame.structure().clone())?;
-            let report = confirm(self.test, &frame, Significance::Formula, NO_DOUBT)?;
-            // A column that one other determines has no test, and needs no third.
-            let p_value = report.and_then(|report| report.p_value).unwrap_or(1.0);
+    /// Tests each two of a triple given the third. The tests that share a given column share its fits.
+    fn checked(&self, triples: &[Subspace]) -> Result<Vec<Subspace>, Error> {
+        let stopping = Stopping { settled: NO_DOUBT, negligible: NEGLIGIBLE };
+        let of_given = |given: usize| {
+            let tester = Tester::new(self.test, &self.first_rows, Significance::Formula)?
+                .for_given(&[given]);
+            let mut p_values = Vec::new();
+            for (place, triple) in
+                triples.iter().enumerate().filter(|(_, triple)| triple.columns.contains(&given))
+            {
+                let pair = Vec::from_iter(
+                    triple.columns.iter().copied().filter(|&column| column != given),
+                );
+                let mut report = Error::split(tester.answer(Query::Given {
+                    x: pair[0],
+                    y: pair[1],
+                    given: &[given],
+                }))?
+                .ok();
+                if self.first_rows.rows() < self.frame.rows()
+                    && report.is_none_or(|report| !stopping.is_decided(report))
+                {
+                    let frame = Frame::new(self.series(&[pair[0], pair[1], given]))?
+                        .structured(self.frame.structure().clone())?;
+                    report =
+                        Error::split(confirm(self.test, &frame, Significance::Formula, stopping))?
+                            .ok();
+                }
+                // A column that one other determines has no test, and needs no third.
+                p_values.push((place, report.and_then(|report| report.p_value).unwrap_or(1.0)));
+            }
+            Ok(p_values)
+        };
+        let givens =
+            BTreeSet::from_iter(triples.iter().flat_map(|triple| triple.columns.iter().copied()));
+        let mut checked = triples.to_vec();
+        for (place, p_value) in
+            givens.into_par_iter().map(of_given).collect::<Result<Vec<_>, Error>>()?.concat()
+        {
             if p_value > NO_DOUBT {
-                triple.p_value = triple.p_value.max(p_value);
+                checked[place].p_value = checked[place].p_value.max(p_value);
             }
             if p_value > CHAIN && self.ranking.is_none() {
-                triple.score = 0.0;
-                break;
+                checked[place].score = 0.0;
             }
-            series.rotate_left(1);
         }
-        Ok(triple)
+        Ok(checked)
     }
 }
 

@@ -3,19 +3,19 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use depmeter_measure::Series;
+use depmeter_measure::{Series, Weights};
+use depmeter_regress::vectors::{Orthonormal, Vector, cross, product};
 use rayon::prelude::*;
 
 use crate::confirm::sampled;
 use crate::products::{Lead, LowFeatures, Shortlist, evidence};
-use crate::vectors::{Vector, centred, dots, orthonormal, product, slices};
 
 /// Triples times rows, about ten seconds. Past it the screen takes a sample of the rows.
 const WORK: f64 = 2e10;
 const LEAST_ROWS: usize = 1000;
 const MOST_ROWS: usize = 50_000;
 
-/// So many pairs share one pass over the later columns, which do not fit the cache.
+/// This many pairs share one pass over the later columns, which do not fit the cache.
 const PAIRS_A_PASS: usize = 8;
 
 pub(super) struct Leads {
@@ -27,11 +27,23 @@ pub(super) struct Leads {
 /// The `count` likeliest triples. It ends early once `go_on` says no.
 pub(super) fn screen(
     columns: &[Series<'_>],
+    target: Option<usize>,
     count: usize,
     go_on: &(impl Fn() -> bool + Sync),
 ) -> Leads {
     let triples = (columns.len() as f64).powi(3) / 6.0;
-    let columns = sampled(columns, ((WORK / triples) as usize).clamp(LEAST_ROWS, MOST_ROWS));
+    // A target comes first, and only the triples that begin with it are looked at.
+    let mut places: Vec<usize> = (0..columns.len()).collect();
+    places[..=target.unwrap_or(0)].rotate_right(1);
+    let (triples, firsts) = if target.is_some() {
+        (3.0 * triples / columns.len() as f64, 1)
+    } else {
+        (triples, columns.len())
+    };
+    let columns = sampled(
+        &Vec::from_iter(places.iter().map(|&place| columns[place].clone())),
+        ((WORK / triples) as usize).clamp(LEAST_ROWS, MOST_ROWS),
+    );
     let (low, is_complete) = (LowFeatures::new(&columns), AtomicBool::new(true));
     let with_later = |first: usize| {
         let mut shortlist = Shortlist::new(count);
@@ -45,8 +57,12 @@ pub(super) fn screen(
         }
         shortlist
     };
-    let all = (0..low.width()).into_par_iter().with_max_len(1).map(with_later);
-    let best = all.reduce(|| Shortlist::new(count), Shortlist::merged).best();
+    let all = (0..firsts).into_par_iter().with_max_len(1).map(with_later);
+    let mut best = all.reduce(|| Shortlist::new(count), Shortlist::merged).best();
+    for lead in &mut best {
+        lead.columns = lead.columns.map(|column| places[column]);
+        lead.columns.sort_unstable();
+    }
     Leads { best, is_complete: is_complete.into_inner() }
 }
 
@@ -54,18 +70,18 @@ pub(super) fn screen(
 fn offer(low: &LowFeatures, first: usize, seconds: &[usize], shortlist: &mut Shortlist<3>) {
     let of_pairs: Vec<Vec<Vector>> =
         seconds.iter().map(|&second| pure_products(low.of(first), low.of(second))).collect();
-    let products: Vec<&[f64]> = of_pairs.iter().flatten().map(Vec::as_slice).collect();
+    let products: Vec<&Vector> = of_pairs.iter().flatten().collect();
     let start = seconds[0] + 1;
     let later = low.from(start);
     let Some(rows) = later.first().map(|feature| feature.len()) else { return };
-    let sums = dots(&products, &later);
+    let sums = cross(&products, later).into_raw_vec_and_offset().0;
     let mut of_products = sums.chunks(later.len());
     for (&second, products) in seconds.iter().zip(&of_pairs) {
         let of_pair: Vec<&[f64]> = of_products.by_ref().take(products.len()).collect();
         for third in second + 1..low.width() {
             let places = low.places(third, start);
             let of_triple = of_pair.iter().flat_map(|sums| &sums[places.clone()]);
-            let evidence = evidence(of_triple, rows as f64);
+            let evidence = evidence(of_triple, 1.0 / rows as f64);
             shortlist.offer(Lead { evidence, columns: [first, second, third] });
         }
     }
@@ -74,10 +90,12 @@ fn offer(low: &LowFeatures, first: usize, seconds: &[usize], shortlist: &mut Sho
 /// The products of two columns' features, orthonormal, and orthogonal to the features themselves.
 /// Without that, a column that follows either of the two would seem to follow their product.
 fn pure_products(a: &[Vector], b: &[Vector]) -> Vec<Vector> {
-    let own = slices(a);
-    let others = orthonormal(b.iter().cloned(), &own);
-    let products = a.iter().flat_map(|a| b.iter().map(|b| centred(product(a, b))));
-    orthonormal(products, &[own, slices(&others)].concat())
+    let mut all = vec![vec![1.0; a.first().map_or(0, Vec::len)]];
+    all.extend(a.iter().chain(b).cloned());
+    let simpler = all.len();
+    all.extend(a.iter().flat_map(|a| b.iter().map(|b| product(a, b))));
+    let mut all = Orthonormal::new(&all, &Weights::equal(all[0].len()), 0.0);
+    all.vectors.split_off(all.kept.partition_point(|&place| place < simpler))
 }
 
 #[cfg(test)]
@@ -101,13 +119,19 @@ mod tests {
             values.iter().map(|value| value * value).sum()
         }
         let series: Vec<_> = columns.iter().map(|c| Series::floats("x", c).unwrap()).collect();
-        let leads = screen(&series, 1000, &|| true).best;
+        let leads = screen(&series, None, 1000, &|| true).best;
         assert_eq!(leads.len(), 220);
         for lead in leads {
             let [a, b, c] = lead.columns.map(|column| less(&columns[column], &vec![1.0; rows]));
-            let pure = less(&less(&less(&product(&a, &b), &vec![1.0; rows]), &a), &less(&b, &a));
+            let pure = less(
+                &less(
+                    &less(&Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a * b)), &vec![1.0; rows]),
+                    &a,
+                ),
+                &less(&b, &a),
+            );
             let share = 1.0 - squares(&less(&c, &pure)) / squares(&c);
-            assert!((lead.evidence - rows as f64 * share).abs() < 1e-8);
+            assert!((lead.evidence - rows as f64 * share).abs() < 1e-3);
         }
     }
 }

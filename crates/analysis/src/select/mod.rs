@@ -1,7 +1,7 @@
 //! Feature selection: a quick model screens the columns, and the conditional test confirms each pick.
 
 mod candidate;
-mod judge;
+mod confirmation;
 mod model;
 mod path;
 mod screen;
@@ -10,9 +10,9 @@ mod together;
 use depmeter_measure::{Error, Frame, PairMeasure, Permutations, Progress, Significance};
 use rayon::prelude::*;
 
-use crate::confirm::{SETTLED, sampled};
+use crate::confirm::{SETTLED, part};
 use candidate::Candidate;
-use judge::Judge;
+use confirmation::Confirmation;
 use model::Model;
 use path::{Path, Preference};
 
@@ -22,8 +22,8 @@ const MAX_CELLS: u64 = 200_000_000;
 /// Later picks would rest on a model that has no room for products.
 const MAX_STEPS: usize = 100;
 
-/// A score of several columns is taken on at most so many rows, which fix it to about 0.005.
-const SCORED_ROWS: usize = 50_000;
+/// A longer table is searched on this many rows, with all those of rare values. They show a gain of 0.04.
+const SEARCHED_ROWS: usize = 10_000;
 
 /// Adds, one at a time, the column that tells most about a target beyond those already chosen. When
 /// none adds anything it tries pairs, and then it drops any pick that later ones made needless.
@@ -67,11 +67,11 @@ pub struct Select<'p> {
 pub struct Step {
     /// Its index.
     pub column: usize,
-    /// The measure of all columns so far against the target. A measure of single columns gives that
-    /// of this column alone. Unless the picks go [by score](Select::by_score), it is the best so far,
-    /// since more columns cannot tell less.
+    /// How well all columns so far explain the target. The first is the score of the pair, and each gain
+    /// then takes its square from what is left: 1 − score² = (1 − the score before²)·(1 − gain²). Where the
+    /// picks go [by score](Select::by_score), it is that measure's.
     pub score: f64,
-    /// The strength of what it adds, from 0 to 1.
+    /// How strongly it predicts what the columns before it could not, from 0 to 1.
     pub gain: f64,
     /// The chance that one of this step's candidates would seem to add as much, if none did.
     pub p_value: f64,
@@ -157,23 +157,29 @@ impl<'p> Select<'p> {
             "use fewer",
         )?;
         let target = frame.complete(&[self.target])?;
-        measure.validate()?;
+        measure.bind(&target)?;
         measure.summarise(&target)?;
         test.summarise(&target)?;
         frame.complete_rows(self.given)?;
 
-        let frame = frame.where_complete(&[self.target])?;
+        let whole = frame.where_complete(&[self.target])?;
+        let frame = part(&whole, SEARCHED_ROWS, &Vec::from_iter(0..whole.series().len()))?;
         let candidates = frame.series().par_iter().cloned().map(Candidate::new);
         let candidates: Vec<Candidate<'_>> = candidates.collect::<Result<_, _>>()?;
         let is_open = |column: &usize| {
-            *column != self.target && !self.given.contains(column) && candidates[*column].varies()
+            let is_known = |&given: &usize| {
+                given == *column || candidates[given].determines(&candidates[*column])
+            };
+            *column != self.target
+                && !self.given.iter().any(is_known)
+                && candidates[*column].varies()
         };
         let open: Vec<usize> = (0..candidates.len()).filter(is_open).collect();
         let score = |chosen: &[usize], column| self.score(measure, &frame, chosen, column);
         let size = |chosen: &[usize], column| Ok(score(chosen, column)?.map_or(-1.0, f64::abs));
         let significance = Significance::Automatic(self.permutations);
         let path = Path {
-            judge: Judge {
+            confirmation: Confirmation {
                 test,
                 candidates: &candidates,
                 target: self.target,
@@ -186,29 +192,53 @@ impl<'p> Select<'p> {
             preference: self.by_score.then_some(&size as Preference<'_>),
             progress: self.progress,
         };
+        let target = frame.complete(&[self.target])?;
         let base = Model::new(target.column(0)).with(self.given, &candidates);
         let picks = path.run(&base, open)?;
 
         let columns = [self.given, &path::columns(&picks)].concat();
-        let places = (self.given.len()..columns.len()).into_par_iter();
-        let scores: Vec<Option<f64>> = places
-            .map(|place| score(&columns[..place], columns[place]))
-            .collect::<Result<_, _>>()?;
+        let mut before = if self.given.is_empty() { 0.0 } else { base.r_squared().max(0.0).sqrt() };
         let mut steps: Vec<Step> = Vec::new();
-        for (pick, score) in picks.into_iter().zip(scores) {
-            let before = steps.last().map_or(0.0, |step| step.score);
-            let score = score.unwrap_or(before);
+        for (place, pick) in (self.given.len()..).zip(picks) {
+            let mut gain = pick.partial_r2.clamp(0.0, 1.0).sqrt();
+            let measured = match place {
+                _ if self.by_score => score(&columns[..place], pick.column)?,
+                0 if pick.partner.is_none() => {
+                    gain = self.first_score(measure, &whole, pick.column)?.unwrap_or(gain);
+                    None
+                }
+                _ => None,
+            };
+            let score =
+                measured.unwrap_or((1.0 - (1.0 - before * before) * (1.0 - gain * gain)).sqrt());
+            before = score;
             steps.push(Step {
                 column: pick.column,
-                score: if self.by_score { score } else { score.max(before) },
-                gain: pick.merit.clamp(0.0, 1.0).sqrt(),
+                score,
+                gain,
                 p_value: pick.p_value,
-                n: frame.rows(),
+                n: frame.filled().weights().reported(),
                 substitutes: pick.substitutes,
                 partner: pick.partner,
             });
         }
         Ok(steps)
+    }
+
+    /// The score of a column against the target as a pair, or that of its gaps if they tell more.
+    fn first_score(
+        &self,
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        column: usize,
+    ) -> Result<Option<f64>, Error> {
+        let (series, mut best) = (&frame.series()[column], None);
+        for own in [Some(series.clone()), series.gaps()].into_iter().flatten() {
+            let pair = Frame::new([own, frame.series()[self.target].clone()])?;
+            let score = pair.sides(&[0], &[1]).and_then(|[x, y]| measure.score(&x, &y));
+            best = best.into_iter().chain(Error::split(score)?.ok()).reduce(f64::max);
+        }
+        Ok(best)
     }
 
     /// The measure of the chosen columns and one more against the target, where that is defined.
@@ -223,12 +253,9 @@ impl<'p> Select<'p> {
         for &column in chosen.iter().chain([&column]) {
             all.extend(frame.series()[column].with_gaps_as_values()?);
         }
-        if all.len() > 2 {
-            all = sampled(&all, SCORED_ROWS);
-        }
         let [target, set] = Frame::new(all)?.filled().split_at(1)?;
         let score = match measure.score(&set, &target) {
-            Err(Error::ColumnCount { .. }) => {
+            Err(Error::ColumnCount { .. } | Error::NoWeights(_)) => {
                 let [alone, target] = frame.sides(&[column], &[self.target])?;
                 measure.score(&alone, &target)
             }

@@ -1,16 +1,15 @@
 //! A least-squares model of the target in the chosen columns. It is quick to ask what any other
 //! column would add, and so screens the candidates for the conditional test.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use depmeter_cca::Cholesky;
-use depmeter_features::given::{Coordinate, Strata, normal_scores};
 use depmeter_measure::Column;
+use depmeter_regress::Regression;
+use depmeter_regress::nuisance::{Coordinate, Strata, normal_scores};
+use depmeter_regress::vectors::{Vector, narrow, product};
 
 use super::candidate::Candidate;
-use crate::vectors::{
-    NEW_SHARE, Vector, constant, dot, dots, new_part, product, project_out, slices,
-};
 
 /// The most categories of a target that are told apart, and the rows that each needs.
 const TARGET_CATEGORIES: usize = 16;
@@ -37,63 +36,85 @@ pub(super) struct Model {
     target: Arc<[Vector]>,
     /// What the terms leave of those.
     pub(super) residuals: Vec<Vector>,
-    /// The terms, orthonormal, from the constant on.
-    basis: Vec<Arc<[f64]>>,
+    /// Its first vectors are those of the target.
+    pub(super) regression: Regression,
     /// The columns that were added.
     pub(super) columns: Vec<usize>,
     /// The first features of the first of them.
     pub(super) partners: Vec<Arc<[Vector]>>,
-    /// The degrees of freedom of the residuals.
-    pub(super) freedom: usize,
+    /// The degrees of freedom that means of categories have used, beyond one for each of their terms.
+    absorbed: usize,
     /// Whether the target has a spread beside its level.
     pub(super) has_spread: bool,
 }
 
 impl Model {
     pub(super) fn new(target: &Column<'_>) -> Self {
-        let (rows, ranking) = (target.rows(), target.ranking());
+        let (weights, ranking) = (target.weights(), target.ranking());
         let has_spread = !target.is_categorical() && ranking.distinct() > 2;
         let vectors = if has_spread {
-            vec![Coordinate::new(&target.to_floats(), ranking, &normal_scores(ranking)).values]
+            vec![narrow(
+                &Coordinate::new(
+                    &target.to_floats(),
+                    ranking,
+                    &normal_scores(ranking, weights),
+                    weights,
+                )
+                .values,
+            )]
         } else {
-            let count = (rows / ROWS_A_CATEGORY).clamp(2, TARGET_CATEGORIES);
-            Strata::new(rows, [ranking]).indicators(count)
+            let count = (weights.total() as usize / ROWS_A_CATEGORY).clamp(2, TARGET_CATEGORIES);
+            Strata::new(weights, [ranking]).indicators(count)
         };
+        let mut regression = Regression::weighted(weights);
+        regression.enter(vectors.clone());
         Self {
             target: vectors.clone().into(),
             residuals: vectors,
-            basis: vec![constant(rows).into()],
+            regression,
             columns: Vec::new(),
             partners: Vec::new(),
-            freedom: rows - 1,
+            absorbed: 0,
             has_spread,
         }
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.basis[0].len()
+        self.regression.design().rows()
     }
 
-    pub(super) fn basis(&self) -> Vec<&[f64]> {
-        slices(&self.basis)
+    /// The numbers of the target's vectors in the regression.
+    pub(super) fn targets(&self) -> Range<usize> {
+        0..self.target.len()
+    }
+
+    /// The degrees of freedom of the residuals.
+    pub(super) fn freedom(&self) -> usize {
+        self.regression.freedom().saturating_sub(self.absorbed).max(1)
     }
 
     /// The sum of the squares of the residuals.
     pub(super) fn squares(&self) -> f64 {
-        self.residuals.iter().map(|residual| dot(residual, residual)).sum()
+        self.left(&self.regression)
     }
 
-    /// Whether anything but rounding is left of the target.
+    fn left(&self, regression: &Regression) -> f64 {
+        self.targets().map(|target| regression.sums().left(target)).sum()
+    }
+
+    /// The share of the target that is explained.
+    pub(super) fn r_squared(&self) -> f64 {
+        1.0 - self.squares()
+            / self.targets().map(|target| self.regression.sums().squares(target)).sum::<f64>()
+    }
+
+    /// Whether nothing but rounding is left of the target.
     pub(super) fn is_exact(&self) -> bool {
-        self.squares() < 1e-12 * self.rows() as f64
+        !self.targets().any(|target| self.regression.sums().is_new(target))
     }
 
-    /// The fitted values. Those that are equal but for rounding become equal.
-    pub(super) fn fitted(&self) -> impl Iterator<Item = Vector> {
-        self.target.iter().zip(&self.residuals).map(|(target, residual)| {
-            let fitted = target.iter().zip(residual).map(|(value, residual)| value - residual);
-            fitted.map(|value| (value * 1e9).round() / 1e9).collect()
-        })
+    pub(super) fn fitted(&self) -> Vec<Vector> {
+        self.regression.fitted(&self.target)
     }
 
     /// The model with some more columns.
@@ -107,9 +128,7 @@ impl Model {
     }
 
     fn add(&mut self, candidate: &Candidate<'_>) {
-        if let Some(gaps) = candidate.gaps() {
-            self.add_term(gaps, 0.0);
-        }
+        self.regression.add(Vec::from_iter(candidate.gaps()));
         let features = candidate.features(OWN_FEATURES);
         let factors: Arc<[Vector]> = features[..features.len().min(FACTORS)].into();
         if candidate.is_categorical() && candidate.cells.sizes.len() > OWN_FEATURES {
@@ -117,102 +136,63 @@ impl Model {
         } else {
             self.add_first_terms(features);
         }
-        for partner in self.partners.clone() {
+        let mut products = Vec::new();
+        for partner in &self.partners {
             for (degree, own) in factors.iter().enumerate() {
-                for other in partner.iter().take(FACTORS - degree) {
-                    self.add_term(product(own, other), PRODUCT_COST);
-                }
+                products
+                    .extend(partner.iter().take(FACTORS - degree).map(|other| product(own, other)));
             }
         }
+        self.add_worthy_terms(products);
         if self.partners.len() < MAX_PARTNERS {
             self.partners.push(factors);
         }
+        self.residuals = self.regression.residuals(self.target.to_vec());
     }
 
-    /// Adds a term if its t² reaches `cost`, and half of the rows stay free.
-    fn add_term(&mut self, term: Vector, cost: f64) {
-        if 2 * self.freedom <= self.rows() {
-            return;
-        }
-        let Some(unit) = new_part(term, &self.basis()) else { return };
-        let explained: f64 =
-            self.residuals.iter().map(|residual| dot(residual, &unit).powi(2)).sum();
-        if explained * self.freedom as f64 >= cost * self.squares() {
-            for residual in &mut self.residuals {
-                project_out(residual, &unit);
+    /// Adds each of some terms whose t² reaches the cost of a product.
+    fn add_worthy_terms(&mut self, terms: Vec<Vector>) {
+        let (mut trial, mut worthy) = (self.regression.clone(), Vec::new());
+        for (number, term) in trial.enter(terms.clone()).zip(terms) {
+            let sums = trial.sums();
+            let explained =
+                self.targets().map(|target| sums.partial_r2(number, target) * sums.left(target));
+            if explained.sum::<f64>() * self.freedom() as f64 >= PRODUCT_COST * self.left(&trial)
+                && trial.include(number)
+            {
+                worthy.push(term);
             }
-            self.basis.push(unit.into());
-            self.freedom -= 1;
         }
+        self.regression.add(worthy);
     }
 
     /// Adds as many terms from the start of a list as pay best, and at least one.
-    fn add_first_terms(&mut self, terms: Vec<Vector>) {
-        let (mut squares, mut freedom) = (self.squares(), self.freedom as f64);
+    fn add_first_terms(&mut self, mut terms: Vec<Vector>) {
+        let mut trial = self.regression.clone();
         let (mut profit, mut best_profit, mut count) = (0.0, f64::NEG_INFINITY, 0);
-        for (index, explained) in self.explained(&terms, &slices(&self.residuals)) {
-            let explained: f64 = explained.iter().sum();
-            // The fall in −2 log likelihood, which is about t².
-            profit += freedom * (squares / (squares - explained).max(1e-9 * squares)).ln();
-            profit -= FEATURE_COST;
-            (squares, freedom) = ((squares - explained).max(0.0), freedom - 1.0);
-            if profit > best_profit {
-                (best_profit, count) = (profit, index + 1);
+        for (index, number) in trial.enter(terms.clone()).enumerate() {
+            let before = self.left(&trial);
+            if trial.include(number) {
+                // The fall in −2 log likelihood, which is about t².
+                profit += self.freedom() as f64
+                    * (before / self.left(&trial).max(1e-6 * before)).ln()
+                    - FEATURE_COST;
+                if profit > best_profit {
+                    (best_profit, count) = (profit, index + 1);
+                }
             }
         }
-        for term in terms.into_iter().take(count.max(1)) {
-            self.add_term(term, 0.0);
-        }
+        terms.truncate(count.max(1));
+        self.regression.add(terms);
     }
 
     fn add_means(&mut self, cells: &Strata) {
-        let before = self.freedom;
+        let before = self.regression.freedom();
         for _ in 0..MEAN_ROUNDS {
-            for residual in self.residuals.clone() {
-                let means = cells.means(&residual);
-                self.add_term(cells.codes.iter().map(|&code| means[code as usize]).collect(), 0.0);
-            }
+            let residuals = self.regression.residuals(self.target.to_vec());
+            self.regression
+                .add(residuals.iter().map(|residual| cells.means_by_row(residual)).collect());
         }
-        self.freedom = before.saturating_sub(cells.sizes.len() - 1).max(1);
+        self.absorbed += (cells.sizes.len() - 1).saturating_sub(before - self.regression.freedom());
     }
-
-    /// For each term that is new beside the model and those before it: its place, and the squares of
-    /// each target that it would explain. The targets must be orthogonal to the model.
-    pub(super) fn explained(&self, terms: &[Vector], targets: &[&[f64]]) -> Vec<(usize, Vec<f64>)> {
-        let terms = slices(terms);
-        let others = [&self.basis(), targets, &terms].concat();
-        let sums = dots(&terms, &others);
-        let of_term = |term: usize| {
-            let (basis, rest) =
-                sums[term * others.len()..][..others.len()].split_at(self.basis.len());
-            let (targets, terms) = rest.split_at(targets.len());
-            Products { basis, targets, terms }
-        };
-
-        let (mut factor, mut kept) = (Cholesky::default(), Vec::new());
-        for term in 0..terms.len() {
-            let own = of_term(term);
-            let left = |other: usize| own.terms[other] - dot(own.basis, of_term(other).basis);
-            let coordinates = factor.coordinates(kept.iter().map(|&other| left(other)).collect());
-            let new = left(term) - dot(&coordinates, &coordinates);
-            if new > NEW_SHARE * own.terms[term] && factor.push(coordinates, left(term)).is_some() {
-                kept.push(term);
-            }
-        }
-        let mut all: Vec<(usize, Vec<f64>)> = kept.iter().map(|&term| (term, Vec::new())).collect();
-        for target in 0..targets.len() {
-            let products = kept.iter().map(|&term| of_term(term).targets[target]).collect();
-            for ((_, squares), coordinate) in all.iter_mut().zip(factor.coordinates(products)) {
-                squares.push(coordinate * coordinate);
-            }
-        }
-        all
-    }
-}
-
-/// The dot products of one term.
-struct Products<'p> {
-    basis: &'p [f64],
-    targets: &'p [f64],
-    terms: &'p [f64],
 }

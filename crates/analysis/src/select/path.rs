@@ -4,7 +4,7 @@
 use depmeter_measure::{Error, PairMeasure, Progress, Series};
 use rayon::prelude::*;
 
-use super::judge::Judge;
+use super::confirmation::Confirmation;
 use super::model::Model;
 use super::screen::{Gain, Screen};
 use super::together;
@@ -12,7 +12,7 @@ use crate::products::LowFeatures;
 use crate::progress::Counter;
 
 /// The most columns of one step that are put to the conditional test.
-const MAX_JUDGED: usize = 24;
+const MAX_CONFIRMED: usize = 24;
 
 /// The screen spends the whole level on columns that have nothing to do with the others. The
 /// conditional test, the pairs and the review each add only this share of it.
@@ -20,11 +20,11 @@ const CONFIRMING_SHARE: f64 = 0.5;
 const PAIRS_SHARE: f64 = 0.2;
 const REVIEW_SHARE: f64 = 0.2;
 
-/// A column is remembered as a possible substitute if it has this share of a pick's merit.
+/// A column is remembered as a possible substitute if it has this share of a pick's partial R².
 const RIVAL_SHARE: f64 = 0.3;
 
-/// In a pick's place, a substitute has at least the first share of its merit. Beside the pick it
-/// keeps at most the second share of its own.
+/// In a pick's place, a substitute has at least `COMPARABLE` of its partial R². Beside the pick it
+/// keeps at most `LEFT_OVER` of its own.
 const COMPARABLE: f64 = 0.9;
 const LEFT_OVER: f64 = 0.3;
 
@@ -32,14 +32,14 @@ const LEFT_OVER: f64 = 0.3;
 const STILL_EXPLAINED: f64 = 0.1;
 
 /// Among gains that differ by no more than chance, a column that tells much alone is the better bet.
-/// It gets up to so many times what chance gives one term: 0.04 at 1,000 rows.
+/// It gets up to this many times what chance gives one term: 0.04 at 1,000 rows.
 const PRIOR: f64 = 40.0;
 
 /// One chosen column.
 #[derive(Clone, Debug)]
 pub(super) struct Pick {
     pub(super) column: usize,
-    pub(super) merit: f64,
+    pub(super) partial_r2: f64,
     /// The squares of the target that it explained when it was confirmed.
     explained: f64,
     pub(super) p_value: f64,
@@ -48,17 +48,17 @@ pub(super) struct Pick {
 }
 
 impl Pick {
-    fn new(column: usize, merit: f64, p_value: f64, model: &Model) -> Self {
-        let explained = merit * model.squares();
-        Self { column, merit, explained, p_value, partner: None, substitutes: Vec::new() }
+    fn new(column: usize, partial_r2: f64, p_value: f64, model: &Model) -> Self {
+        let explained = partial_r2 * model.squares();
+        Self { column, partial_r2, explained, p_value, partner: None, substitutes: Vec::new() }
     }
 }
 
-/// A score by which to pick a column beside some others, in place of its merit.
+/// A score by which to pick a column beside some others, in place of its partial R².
 pub(super) type Preference<'p> = &'p (dyn Fn(&[usize], usize) -> Result<f64, Error> + Sync);
 
 pub(super) struct Path<'p, T> {
-    pub(super) judge: Judge<'p, T>,
+    pub(super) confirmation: Confirmation<'p, T>,
     pub(super) max: usize,
     pub(super) level: f64,
     pub(super) preference: Option<Preference<'p>>,
@@ -76,23 +76,32 @@ impl<T: PairMeasure> Path<'_, T> {
     pub(super) fn run(&self, base: &Model, mut open: Vec<usize>) -> Result<Vec<Pick>, Error> {
         let (mut picks, mut rivals) = (Vec::new(), Vec::new());
         let mut model = base.clone();
-        let mut alone = vec![0.0; self.judge.candidates.len()];
+        let mut alone = vec![0.0; self.confirmation.candidates.len()];
         loop {
             while picks.len() < self.max && !open.is_empty() {
                 let screen = Screen::new(&model);
                 let screened = self.screened(&screen, &open)?;
                 for one in screened.iter().filter(|_| picks.is_empty()) {
-                    alone[one.column] = one.gain.merit.max(0.0);
+                    alone[one.column] = one.gain.partial_r2.max(0.0);
                 }
                 let mut new = Vec::from_iter(self.best_column(&model, &screened, &alone)?);
                 if new.is_empty() && picks.len() + 2 <= self.max {
                     new = self.best_pair(&screen, &open)?;
                 }
                 let Some(first) = new.first() else { break };
-                let is_rival = |other: &&Screened| other.gain.merit >= RIVAL_SHARE * first.merit;
+                let is_rival =
+                    |other: &&Screened| other.gain.partial_r2 >= RIVAL_SHARE * first.partial_r2;
                 rivals.extend(screened.iter().filter(is_rival).map(|rival| rival.column));
-                model = model.with(&columns(&new), self.judge.candidates);
-                open.retain(|column| !model.columns.contains(column));
+                model = model.with(&columns(&new), self.confirmation.candidates);
+                let candidates = self.confirmation.candidates;
+                let is_spent = |column: usize| {
+                    new.iter().any(|pick| {
+                        pick.column == column
+                            || candidates[pick.column].determines(&candidates[column])
+                    })
+                };
+                rivals.extend(open.iter().filter(|&&column| is_spent(column)));
+                open.retain(|&column| !is_spent(column));
                 picks.extend(new);
             }
             rivals.sort_unstable();
@@ -102,13 +111,23 @@ impl<T: PairMeasure> Path<'_, T> {
             };
             // It does not return to the open columns, so the search must end.
             let dropped = picks.remove(needless).column;
-            for pick in &mut picks {
-                pick.partner = pick.partner.filter(|&partner| partner != dropped);
+            let partner = picks.iter().position(|pick| pick.partner == Some(dropped));
+            if let Some(place) = partner {
+                picks[place].partner = None;
             }
-            model = base.with(&columns(&picks[..needless]), self.judge.candidates);
-            for pick in &mut picks[needless..] {
-                pick.merit = Screen::new(&model).gain(&self.judge.candidates[pick.column]).merit;
-                model = model.with(&[pick.column], self.judge.candidates);
+            // Without it, its partner and the later picks have other gains, and perhaps another order.
+            let unchanged = partner.map_or(needless, |place| place.min(needless));
+            model = base.with(&columns(&picks[..unchanged]), self.confirmation.candidates);
+            for place in unchanged..picks.len() {
+                let screen = Screen::new(&model);
+                for pick in &mut picks[place..] {
+                    pick.partial_r2 =
+                        screen.gain(&self.confirmation.candidates[pick.column]).partial_r2;
+                }
+                if self.preference.is_none() {
+                    picks[place..].sort_by(|a, b| b.partial_r2.total_cmp(&a.partial_r2));
+                }
+                model = model.with(&[picks[place].column], self.confirmation.candidates);
             }
         }
     }
@@ -117,7 +136,7 @@ impl<T: PairMeasure> Path<'_, T> {
         let counter = Counter::new(self.progress, columns.len());
         let screened = |&column: &usize| {
             counter.step()?;
-            Ok(Screened { column, gain: screen.gain(&self.judge.candidates[column]) })
+            Ok(Screened { column, gain: screen.gain(&self.confirmation.candidates[column]) })
         };
         columns.par_iter().map(screened).collect()
     }
@@ -135,7 +154,7 @@ impl<T: PairMeasure> Path<'_, T> {
             counter.step()?;
             let rank = match self.preference {
                 Some(preference) => preference(&model.columns, one.column)?,
-                None => one.gain.merit + PRIOR * alone[one.column] / model.freedom as f64,
+                None => one.gain.partial_r2 + PRIOR * alone[one.column] / model.freedom() as f64,
             };
             Ok((rank, *one))
         };
@@ -143,17 +162,18 @@ impl<T: PairMeasure> Path<'_, T> {
         let mut passing: Vec<(f64, Screened)> =
             passing.map(ranked).collect::<Result<_, Error>>()?;
         passing.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        passing.truncate(MAX_JUDGED);
+        passing.truncate(MAX_CONFIRMED);
 
         let (count, counter) = (passing.len(), Counter::new(self.progress, passing.len()));
         for (place, (_, Screened { column, gain })) in passing.into_iter().enumerate() {
             counter.step()?;
             // The best has half of the share, and the others divide the rest.
             let parts = if place == 0 { count.min(2) } else { 2 * (count - 1) } as f64;
-            let confirmed = self.judge.p_value(model, None, column)? * parts / CONFIRMING_SHARE;
+            let confirmed =
+                self.confirmation.p_value(model, None, column)? * parts / CONFIRMING_SHARE;
             let p_value = corrected(gain).max(confirmed).min(1.0);
             if p_value <= self.level {
-                return Ok(Some(Pick::new(column, gain.merit, p_value, model)));
+                return Ok(Some(Pick::new(column, gain.partial_r2, p_value, model)));
             }
         }
         Ok(None)
@@ -161,7 +181,7 @@ impl<T: PairMeasure> Path<'_, T> {
 
     /// Two picks, or none.
     fn best_pair(&self, screen: &Screen<'_>, open: &[usize]) -> Result<Vec<Pick>, Error> {
-        let series = |&column: &usize| self.judge.candidates[column].series.clone();
+        let series = |&column: &usize| self.confirmation.candidates[column].series.clone();
         let all: Vec<Series<'_>> = open.iter().map(series).collect();
         let pairs = (open.len() * (open.len() - 1) / 2) as f64;
         let mut passing = Vec::new();
@@ -173,9 +193,9 @@ impl<T: PairMeasure> Path<'_, T> {
                 passing.push((pair, gain));
             }
         }
-        passing.sort_by(|(_, a), (_, b)| b.merit.total_cmp(&a.merit));
+        passing.sort_by(|(_, a), (_, b)| b.partial_r2.total_cmp(&a.partial_r2));
         for &([first, second], gain) in &passing {
-            let confirmed = self.judge.p_value(screen.model, Some(first), second)?;
+            let confirmed = self.confirmation.p_value(screen.model, Some(first), second)?;
             let p_value =
                 (gain.p_value * pairs).max(confirmed * passing.len() as f64) / PAIRS_SHARE;
             if p_value <= self.level {
@@ -183,7 +203,7 @@ impl<T: PairMeasure> Path<'_, T> {
                     Pick { partner: Some(second), ..Pick::new(first, 0.0, p_value, screen.model) },
                     Pick {
                         partner: Some(first),
-                        ..Pick::new(second, gain.merit, p_value, screen.model)
+                        ..Pick::new(second, gain.partial_r2, p_value, screen.model)
                     },
                 ]);
             }
@@ -204,33 +224,33 @@ impl<T: PairMeasure> Path<'_, T> {
         let beside_all = self.screened(&Screen::new(full), &rivals)?;
         let review = |model: &Model, column: usize| {
             let screen = Screen::new(model);
-            let own = screen.gain(&self.judge.candidates[column]);
+            let own = screen.gain(&self.confirmation.candidates[column]);
             let mut substitutes = self.screened(&screen, &rivals)?;
             let mut beside_all = beside_all.iter();
             substitutes.retain(|Screened { gain, .. }| {
-                let left = beside_all.next().map_or(1.0, |rival| rival.gain.merit);
-                own.merit > 0.0
-                    && gain.merit >= COMPARABLE * own.merit
+                let left = beside_all.next().map_or(1.0, |rival| rival.gain.partial_r2);
+                own.partial_r2 > 0.0
+                    && gain.partial_r2 >= COMPARABLE * own.partial_r2
                     && gain.p_value <= 0.01
-                    && left <= LEFT_OVER * gain.merit
+                    && left <= LEFT_OVER * gain.partial_r2
             });
-            substitutes.sort_by(|a, b| b.gain.merit.total_cmp(&a.gain.merit));
+            substitutes.sort_by(|a, b| b.gain.partial_r2.total_cmp(&a.gain.partial_r2));
             let is_unchanged = |pick: &Pick| {
                 pick.column == column
-                    && own.merit * model.squares() >= STILL_EXPLAINED * pick.explained
+                    && own.partial_r2 * model.squares() >= STILL_EXPLAINED * pick.explained
             };
             let level = REVIEW_SHARE * self.level;
             let is_needed = self.level >= 1.0
                 || picks.iter().any(is_unchanged) && own.p_value <= self.level
-                || own.p_value <= level && self.judge.p_value(model, None, column)? <= level;
-            Ok(Review { merit: own.merit, is_needed, substitutes })
+                || own.p_value <= level && self.confirmation.p_value(model, None, column)? <= level;
+            Ok(Review { partial_r2: own.partial_r2, is_needed, substitutes })
         };
         let reviews = self.without_each(base, &chosen, &review)?;
         for (pick, review) in picks.iter_mut().zip(&reviews) {
             pick.substitutes = review.substitutes.iter().map(|rival| rival.column).collect();
         }
         let needless = (0..reviews.len()).filter(|&place| !reviews[place].is_needed);
-        Ok(needless.min_by(|&a, &b| reviews[a].merit.total_cmp(&reviews[b].merit)))
+        Ok(needless.min_by(|&a, &b| reviews[a].partial_r2.total_cmp(&reviews[b].partial_r2)))
     }
 
     /// Reviews each of some columns with a model of all the others. By halves, k columns take
@@ -247,7 +267,7 @@ impl<T: PairMeasure> Path<'_, T> {
             _ => columns.split_at(columns.len() / 2),
         };
         let half = |own, others| {
-            self.without_each(&model.with(others, self.judge.candidates), own, review)
+            self.without_each(&model.with(others, self.confirmation.candidates), own, review)
         };
         let (early, late) = rayon::join(|| half(early, late), || half(late, early));
         Ok(early?.into_iter().chain(late?).collect())
@@ -256,7 +276,7 @@ impl<T: PairMeasure> Path<'_, T> {
 
 /// How a pick stands beside all the others.
 struct Review {
-    merit: f64,
+    partial_r2: f64,
     is_needed: bool,
     substitutes: Vec<Screened>,
 }

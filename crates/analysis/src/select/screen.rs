@@ -1,17 +1,19 @@
 //! What a column would add to the model, by F tests of ever more of its terms.
 
 use depmeter_copula::Ranking;
-use depmeter_features::given::{Strata, rank_polynomials};
+use depmeter_features::adaptive::{Basis, Ordered};
+use depmeter_regress::Regression;
+use depmeter_regress::nuisance::Strata;
+use depmeter_regress::vectors::{Orthonormal, Vector, product, widen};
 use depmeter_stattests::{HarmonicMean, tails};
 
 use super::candidate::Candidate;
 use super::model::Model;
-use crate::vectors::{Vector, dot, orthonormal, product, slices};
 
 /// The numbers of features of a curve that are tested, each with its share of the evidence.
 const CURVES: [(usize, f64); 4] = [(1, 0.4), (2, 0.15), (4, 0.1), (8, 0.05)];
 
-/// So many categories have a term each. More are judged by their means.
+/// This many categories have a term each. More are judged by their means.
 const CATEGORIES: usize = 12;
 
 /// The shares of the evidence for categories, for each block of products, and for bins.
@@ -19,10 +21,10 @@ const CATEGORIES_WEIGHT: f64 = 0.7;
 const PRODUCTS_WEIGHT: f64 = 0.1;
 const BINS_WEIGHT: f64 = 0.05;
 
-/// So many chosen columns also enter products of degree 3.
+/// This many chosen columns also enter products of degree 3.
 const BENT_PARTNERS: usize = 3;
 
-/// The spread of the target counts for this much beside its level, as evidence and as merit.
+/// The spread of the target counts for this much beside its level, as evidence and as partial R².
 const SPREAD_WEIGHT: f64 = 0.15;
 
 /// Each term is charged twice what chance explains, as in Akaike's criterion: it costs that much in
@@ -33,7 +35,7 @@ const TERM_CHARGE: f64 = 2.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gain {
     /// The share of what is left of the target that they would predict.
-    pub(super) merit: f64,
+    pub(super) partial_r2: f64,
     /// It holds for independent rows and a right model.
     pub(super) p_value: f64,
 }
@@ -45,7 +47,10 @@ pub(super) struct Screen<'m> {
     pub(super) level: Vec<Vector>,
     /// One vector, or none.
     spread: Vec<Vector>,
-    squares: f64,
+    /// The model's, with those entered.
+    regression: Regression,
+    /// The numbers there of the residuals, the level and the spread.
+    targets: Vec<usize>,
 }
 
 /// The shares that some terms explain.
@@ -60,13 +65,20 @@ struct Block {
 impl<'m> Screen<'m> {
     pub(super) fn new(model: &'m Model) -> Self {
         let (mut level, mut spread) = (model.residuals.clone(), Vec::new());
+        let weights = model.regression.weights();
         if model.has_spread {
-            let ranking = Ranking::new(&level[0]).expect("a fit gives no NaN");
-            level = rank_polynomials(&ranking, 2);
+            let ranking = Ranking::new(&widen(&level[0])).expect("a fit gives no NaN");
+            level = Basis::new(Ordered::from(&ranking).weighted(weights.values()), false)
+                .of_rows(&ranking, 2);
             spread = level.split_off(level.len().min(1));
         }
-        let [level, spread] = [level, spread].map(|vectors| orthonormal(vectors, &model.basis()));
-        Self { model, level, spread, squares: model.squares() }
+        let [level, spread] = [level, spread].map(|vectors| {
+            Orthonormal::new(&model.regression.residuals(vectors), weights, 0.0).vectors
+        });
+        let mut regression = model.regression.clone();
+        let targets =
+            model.targets().chain(regression.enter([&level[..], &spread].concat())).collect();
+        Self { model, level, spread, regression, targets }
     }
 
     /// What a column adds by itself, and through its products with the chosen ones.
@@ -101,31 +113,40 @@ impl<'m> Screen<'m> {
             let weight = if candidate.is_categorical() { CATEGORIES_WEIGHT } else { BINS_WEIGHT };
             blocks.push((self.means(&candidate.cells), weight));
         }
-        self.judge(&blocks)
+        self.combined(&blocks)
     }
 
     /// What the products of two columns' features add: the first alone, or all.
     pub(super) fn gain_together(&self, a: &[Vector], b: &[Vector]) -> Gain {
         let terms: Vec<Vector> = a.iter().flat_map(|a| b.iter().map(|b| product(a, b))).collect();
-        self.judge(&self.blocks(&terms, &[(1, 1.0), (terms.len(), 1.0)]))
+        self.combined(&self.blocks(&terms, &[(1, 1.0), (terms.len(), 1.0)]))
     }
 
-    fn targets(&self) -> Vec<&[f64]> {
-        [slices(&self.model.residuals), slices(&self.level), slices(&self.spread)].concat()
-    }
-
-    /// Counts in so many terms, which explain these squares of the [`targets`](Self::targets).
+    /// Adds `terms` terms, which explain these squares of the residuals, the level and the spread.
     fn count_in(&self, block: &mut Block, terms: usize, squares: &[f64]) {
         let (residuals, tested) = squares.split_at(self.model.residuals.len());
         let (level, spread) = tested.split_at(self.level.len());
         block.terms += terms;
-        block.residuals += residuals.iter().sum::<f64>() / self.squares;
-        block.level += level.iter().sum::<f64>() / level.len() as f64;
-        block.spread += spread.iter().sum::<f64>();
+        block.residuals += residuals.iter().sum::<f64>() / self.model.squares();
+        let rows = self.regression.weights().total();
+        block.level += level.iter().sum::<f64>() / (rows * level.len() as f64);
+        block.spread += spread.iter().sum::<f64>() / rows;
     }
 
     fn blocks(&self, terms: &[Vector], ends: &[(usize, f64)]) -> Vec<(Block, f64)> {
-        let explained = self.model.explained(terms, &self.targets());
+        let (mut trial, mut explained) = (self.regression.clone(), Vec::new());
+        for (term, number) in trial.enter(terms.to_vec()).enumerate() {
+            if trial.include(number) {
+                let coordinates = self
+                    .targets
+                    .iter()
+                    .filter_map(|&target| trial.sums().coordinates(target).last());
+                explained.push((
+                    term,
+                    Vec::from_iter(coordinates.map(|coordinate| coordinate * coordinate)),
+                ));
+            }
+        }
         let up_to = |&(end, weight): &(usize, f64)| {
             let mut block = Block::default();
             for (_, squares) in explained.iter().filter(|(term, _)| *term < end) {
@@ -138,38 +159,50 @@ impl<'m> Screen<'m> {
 
     /// The analysis of variance over some cells. It takes one pass however many they are.
     fn means(&self, cells: &Strata) -> Block {
-        let between = |target: &&[f64]| {
-            let means = cells.means(target);
-            dot(&product(&means, &means), &cells.sizes)
+        let between = |target: &Vector| -> f64 {
+            cells
+                .means(target)
+                .iter()
+                .zip(&cells.sizes)
+                .map(|(&mean, size)| f64::from(mean).powi(2) * size)
+                .sum()
         };
         let mut block = Block::default();
-        let squares: Vec<f64> = self.targets().iter().map(between).collect();
+        let squares: Vec<f64> = self
+            .model
+            .residuals
+            .iter()
+            .chain(&self.level)
+            .chain(&self.spread)
+            .map(between)
+            .collect();
         self.count_in(&mut block, cells.sizes.len() - 1, &squares);
         block
     }
 
-    fn judge(&self, blocks: &[(Block, f64)]) -> Gain {
-        let (mut merit, mut evidence) = (-1.0_f64, HarmonicMean::default());
+    fn combined(&self, blocks: &[(Block, f64)]) -> Gain {
+        let (mut partial_r2, mut evidence) = (-1.0_f64, HarmonicMean::default());
         if self.level.is_empty() || self.model.is_exact() {
-            return Gain { merit, p_value: 1.0 };
+            return Gain { partial_r2, p_value: 1.0 };
         }
         for (block, weight) in blocks {
-            if block.terms == 0 || block.terms + 2 > self.model.freedom {
+            if block.terms == 0 || block.terms + 2 > self.model.freedom() {
                 continue;
             }
-            let (terms, left) = (block.terms as f64, (self.model.freedom - block.terms) as f64);
+            let (terms, left) = (block.terms as f64, (self.model.freedom() - block.terms) as f64);
             let charged = |share: f64| share - (1.0 - share) * TERM_CHARGE * terms / left;
             let targets = self.level.len() as f64;
-            merit = merit.max(charged(block.residuals));
+            partial_r2 = partial_r2.max(charged(block.residuals));
             let level = tails::explained(block.level.min(1.0), terms * targets, left * targets);
             evidence.add(*weight, level);
             if !self.spread.is_empty() {
-                // A merit below 0 would rise if it were scaled.
-                merit = merit.max(charged(block.spread).min(SPREAD_WEIGHT * charged(block.spread)));
+                // A partial R² below 0 would rise if it were scaled.
+                partial_r2 = partial_r2
+                    .max(charged(block.spread).min(SPREAD_WEIGHT * charged(block.spread)));
                 let spread = tails::explained(block.spread.min(1.0), terms, left);
                 evidence.add(SPREAD_WEIGHT * weight, spread);
             }
         }
-        Gain { merit, p_value: evidence.p_value() }
+        Gain { partial_r2, p_value: evidence.p_value() }
     }
 }

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use depmeter::Spelling;
 
+use crate::common::Common;
 use crate::input::Reading;
-use crate::{Common, output, remark};
+use crate::output;
+use crate::output::remark;
 
 #[derive(clap::Args)]
 pub(crate) struct Columns {
-    /// A table: CSV, TSV, Parquet or Excel, compressed or not; `-` is standard input
+    /// A table: CSV, TSV, Excel, Parquet, Feather or JSON lines, or a folder of parts; `-` is standard input
     file: PathBuf,
     #[command(flatten)]
     reading: Reading,

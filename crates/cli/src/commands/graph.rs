@@ -6,9 +6,10 @@ use anyhow::Result;
 use depmeter::{GraphOptions, Measure};
 use depmeter_report::{self as plot, Destination};
 
+use crate::common::Common;
 use crate::input::{Named, Source};
 use crate::output::Format;
-use crate::{Common, output, progress};
+use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Graph {
@@ -24,6 +25,9 @@ pub(crate) struct Graph {
     /// Also list the other dependent pairs, each with the columns that explain it
     #[arg(long)]
     all: bool,
+    /// For series, the longest lag to try, in steps of the clock; 0 takes the rows as they are [default: 20, or one cycle]
+    #[arg(long, value_name = "K")]
+    max_lag: Option<usize>,
     /// Draw the links, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<Destination>,
@@ -42,7 +46,7 @@ impl Graph {
             },
             common,
         )?;
-        let options = GraphOptions { level: self.level, all: self.all };
+        let options = GraphOptions { level: self.level, all: self.all, max_lag: self.max_lag };
         let findings = study.progress(&progress::bar("graph")).graph(&measure.pair(), &options)?;
         if let Some(destination) = &self.plot {
             destination.save(&plot::links(&findings))?;

@@ -23,7 +23,11 @@ Output:
   q_value       The same, allowing for all pairs: of those under 0.05, about 5% are flukes
   x_predicts_y  The share of y's variation that x explains; y_predicts_x is the reverse
   note          Why there is no score, or what to know about it
-  spearman      With --missed, the rank correlation";
+  beyond        For series, the score once trends, cycles and each one's own past are taken out
+  spearman      With --missed, the rank correlation
+  segment       With --by, the rows that this line is about
+  difference    How far the link differs between segments; for straight links, the gap between
+                their correlations. difference_p and difference_q say how sure that is";
 
 pub(super) const SCORE: &str = "\
 Example:
@@ -37,7 +41,8 @@ Output:
   n             The rows that have all the values
   p_value       How often unrelated columns would look this related
   x_predicts_y  The share of y's variation that x explains; y_predicts_x is the reverse
-  note          Why there is no score, or where the p-value comes from";
+  note          Why there is no score, or where the p-value comes from
+  beyond        For series, and `segment` and `difference` with --by: see `depmeter pairs --help`";
 
 pub(super) const GRAPH: &str = "\
 Example:
@@ -45,21 +50,23 @@ Example:
 
 Output:
   x, y          Two columns whose link no others explain. That is no proof of a cause
-  score         What is left of the link, from 0 to 1, in the test that came nearest to explaining it
-  n, p_value    The rows and the p-value of that test
+  score         What is left of the link, from 0 to 1, once the columns in the note are accounted for
+  n, p_value    The rows and the p-value of that test. A long table needs only a part of its rows
   note          The columns that were given in it, or that the two are near copies
-  explained_by  With --all, the columns that explain a link which is not direct";
+  explained_by  With --all, the columns that explain a link which is not direct
+  lag, delay    For series: x comes this many steps of the clock before y, and that in time";
 
 pub(super) const LAGS: &str = "\
 Example:
   depmeter lags sales.csv -x adverts -y orders --max-lag 14
 
 Output:
-  x, y, lag  A change in x shows in y so many rows later; 0 is at once
+  x, y, lag  A change in x shows in y this many steps of the clock later; 0 is at once
   score      How strongly the two depend on each other at that lag, from 0 to 1
   n          The rows that have both values at that lag
   p_value    How often unrelated series would look this related at some lag
-  q_value    The same, allowing for all pairs: of those under 0.05, about 5% are flukes";
+  q_value    The same, allowing for all pairs: of those under 0.05, about 5% are flukes
+  delay      The lag in time, such as 2h";
 
 pub(super) const SELECT: &str = "\
 Example:
@@ -67,10 +74,11 @@ Example:
 
 Output:
   step, column  Each pick tells most about the target beyond those before it
-  score         How well the picks so far explain the target, from 0 to 1
+  score         How well the picks so far explain the target, from 0 to 1. The first is that of `pairs`
   p_value       How often some column would seem to add as much, if none did
-  gain          How strongly the pick goes with what was left, from 0 to 1
-  n             The rows that have a target
+  gain          How strongly the pick predicts what those above it could not, from 0 to 1.
+                It takes gain² of what was left, which is 1 − score²
+  n             The rows that have a target; of a long table, about 10,000
   substitutes   Columns that would have done nearly as well in its place
   note          A pick that it needs, or that its gaps give the target away";
 
@@ -82,7 +90,8 @@ Output:
   columns  A set, joined by +. In a triple, the link of two columns changes with the third
   score    The strength of what needs all of them, from 0 to 1
   p_value  How often chance would give as much
-  q_value  The same, allowing for all sets: of those under 0.05, about 5% are flukes";
+  q_value  The same, allowing for all sets: of those under 0.05, about 5% are flukes
+  note     For a triple, which two columns are linked and which one changes the link";
 
 pub(super) const WATCH: &str = "\
 Example:

@@ -4,8 +4,9 @@ use anyhow::Result;
 use depmeter::Measure;
 use depmeter_report::{self as plot, Destination};
 
+use crate::common::Common;
 use crate::input::{Named, Source};
-use crate::{Common, output, progress};
+use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Lags {
@@ -18,13 +19,16 @@ pub(crate) struct Lags {
     /// Use only these columns [default: all but the clock]
     #[arg(short, long, value_name = "COLS", conflicts_with_all = ["x", "y"])]
     columns: Vec<String>,
-    /// The longest lag to try, in rows [default: 20, or a fifth of the rows]
+    /// Account for these series, at every lag
+    #[arg(long, value_name = "COLS")]
+    given: Vec<String>,
+    /// The longest lag to try, in steps of the clock [default: 20, or one cycle]
     #[arg(long, value_name = "K")]
     max_lag: Option<usize>,
     /// The measure of the score
     #[arg(short, long, value_name = "M", default_value = "ardc")]
     measure: String,
-    /// Draw the lags that are discoveries, as .svg or .png
+    /// Draw the score at each lag of the discoveries, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<Destination>,
     #[command(flatten)]
@@ -39,6 +43,7 @@ impl Lags {
             Named {
                 columns,
                 against: &self.y,
+                given: &self.given,
                 output: self.plot.as_ref().map(Destination::path),
                 is_series: true,
                 ..Named::default()

@@ -2,8 +2,9 @@
 
 use depmeter::{Measure, Takes};
 
-use crate::Common;
-use crate::output::{self, Cell};
+use crate::cell::Cell;
+use crate::common::Common;
+use crate::output::{self};
 
 pub(super) fn run(common: &Common) -> anyhow::Result<()> {
     let rows = Measure::all().into_iter().map(|measure| {

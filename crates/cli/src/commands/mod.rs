@@ -16,8 +16,9 @@ use std::time::Duration;
 
 use depmeter::Findings;
 
+use crate::common::Common;
 use crate::output::Format;
-use crate::{Common, remark};
+use crate::output::remark;
 
 /// More rows than this are of no use on a screen.
 const SCREENFUL: usize = 50;

@@ -5,9 +5,10 @@ use depmeter::{Layout, Measure, PairsOptions};
 use depmeter_report::{self as plot, Destination};
 
 use super::{remark_if_cut, top};
+use crate::common::Common;
 use crate::input::{Named, Source};
 use crate::output;
-use crate::{Common, progress};
+use crate::progress;
 
 #[derive(clap::Args)]
 pub(crate) struct Pairs {
@@ -23,6 +24,9 @@ pub(crate) struct Pairs {
     /// Account for these columns, and score only what is left
     #[arg(long, value_name = "COLS")]
     given: Vec<String>,
+    /// Score each segment of the rows, by the values of this column, and test whether they differ
+    #[arg(long, value_name = "COL", conflicts_with_all = ["matrix", "missed"])]
+    by: Option<String>,
     /// Keep only the discoveries at this false discovery rate, such as 0.05
     #[arg(long, value_name = "Q")]
     fdr: Option<f64>,
@@ -51,6 +55,7 @@ impl Pairs {
         let named = Named {
             columns: &self.columns,
             given: &self.given,
+            by: self.by.as_deref(),
             target: self.target.as_deref(),
             output: self.plot.as_ref().map(Destination::path),
             ..Named::default()

@@ -4,8 +4,9 @@ use anyhow::Result;
 use depmeter::NamedMeasure;
 use depmeter_report::{self as plot, Destination};
 
+use crate::common::Common;
 use crate::input::{Named, Source};
-use crate::{Common, output, progress};
+use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Score {
@@ -21,6 +22,9 @@ pub(crate) struct Score {
     /// Account for these columns, and score only what is left
     #[arg(long, value_name = "COLS")]
     given: Vec<String>,
+    /// Score each segment of the rows, by the values of this column, and test whether they differ
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
     /// A measure, with any settings, as in rdc:k=30,s=0.5; may repeat [default: the usual ones]
     #[arg(short, long, value_name = "M")]
     measure: Vec<String>,
@@ -44,6 +48,7 @@ impl Score {
                 columns,
                 against: &self.y,
                 given: &self.given,
+                by: self.by.as_deref(),
                 output: self.plot.as_ref().map(Destination::path),
                 ..Named::default()
             },

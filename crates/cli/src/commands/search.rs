@@ -9,8 +9,9 @@ use depmeter::{Measure, SearchOptions};
 use depmeter_report::{self as plot, Destination};
 
 use super::{duration, remark_if_cut, top};
+use crate::common::Common;
 use crate::input::{Named, Source};
-use crate::{Common, output, progress};
+use crate::{output, progress};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -22,6 +23,9 @@ pub(crate) struct Search {
     /// Use only these columns [default: all that vary and are no identifiers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
+    /// Find the pairs of columns that interact in their effect on this one
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
     /// The fewest columns in a set; 3 leaves out the pairs
     #[arg(long, value_name = "K", default_value_t = SearchOptions::default().min_size)]
     min_size: usize,
@@ -37,7 +41,7 @@ pub(crate) struct Search {
     /// Show only the discoveries at this false discovery rate, such as 0.05
     #[arg(long, value_name = "Q")]
     fdr: Option<f64>,
-    /// Test ordered or grouped rows by so many rearrangements [default: a formula]
+    /// Test ordered or grouped rows by this many rearrangements [default: a formula]
     #[arg(long, value_name = "N")]
     permutations: Option<usize>,
     /// Draw the scores of the discoveries, as .svg or .png
@@ -53,6 +57,7 @@ impl Search {
         let study = self.source.study(
             Named {
                 columns: &self.columns,
+                target: self.target.as_deref(),
                 output: self.plot.as_ref().map(Destination::path),
                 ..Named::default()
             },

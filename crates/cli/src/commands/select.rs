@@ -4,8 +4,9 @@ use anyhow::Result;
 use depmeter::{Measure, SelectOptions};
 use depmeter_report::{self as plot, Destination};
 
+use crate::common::Common;
 use crate::input::{Named, Source};
-use crate::{Common, output, progress};
+use crate::{output, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Select {

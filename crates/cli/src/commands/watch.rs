@@ -7,14 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use depmeter::analysis::{self, Estimate, Monitor};
-use depmeter::table::{Error, Kind, Names, Stream, listed};
-use depmeter::{AnyJoint, Measure};
-use depmeter_report::{Destination, Trace};
+use depmeter::table::{Error, Kind, Legibility, Names, Stream, listed};
+use depmeter::{AnyJoint, Measure, Remark, Spelling};
+use depmeter_report::{Destination, Trace, check_output};
 
 use super::duration;
-use crate::input::{Reading, ensure_apart, open, shown};
-use crate::output::{Cell, Live};
-use crate::{Common, remark};
+use crate::cell::Cell;
+use crate::common::Common;
+use crate::input::{Reading, open, shown};
+use crate::output::Live;
+use crate::output::remark;
 
 /// The layout is learnt from this many lines, or from a window if that is fewer, so nothing waits.
 const HEAD: usize = 100;
@@ -23,7 +25,7 @@ const HEADER: &[&str] = &["row", "columns", "score", "event", "change", "since",
 
 #[derive(clap::Args)]
 pub(crate) struct Watch {
-    /// Delimited text, gzipped or not; `-` is standard input
+    /// Delimited text, compressed or not; `-` is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The rows behind each estimate
@@ -60,7 +62,7 @@ pub(crate) struct Watch {
 impl Watch {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let measure = Measure::parse(&self.measure, common.seed)?;
-        self.plot.iter().try_for_each(|plot| ensure_apart(&self.file, plot.path()))?;
+        self.plot.iter().try_for_each(|plot| check_output(plot.path(), Some(&self.file)))?;
         let mut stream = self
             .reading
             .reader(common)?
@@ -107,7 +109,13 @@ impl Watch {
             (0..monitor.subspaces().len()).map(|set| monitor.label(set)).collect();
         let mut out = Live::start(common.format, HEADER, &labels)?;
         let (mut rows, mut notes, mut row) = (0, vec![String::new(); labels.len()], Vec::new());
+        let mut legibility = Legibility::default();
         while let Some(values) = stream.next_row(used) {
+            if let Some(is_alarm) = legibility.take(values.as_ref().err()) {
+                for label in &labels {
+                    out.print(&unreadable(rows, label, is_alarm, legibility.since()))?;
+                }
+            }
             match values {
                 Ok(values) => values.clone_into(&mut row),
                 Err(error @ Error::Ragged { .. }) => {
@@ -116,8 +124,7 @@ impl Watch {
                     continue;
                 }
                 Err(error) => {
-                    return Err(depmeter::Spelling::Flags.explain(error))
-                        .with_context(|| shown(&self.file));
+                    return Err(Spelling::Flags.explain(error)).with_context(|| shown(&self.file));
                 }
             }
             rows += 1;
@@ -141,6 +148,12 @@ impl Watch {
                 out.print(&cells(&estimate, label, monitor.names(), stream.time()))?;
             }
         }
+        ensure!(
+            !legibility.is_alarmed(),
+            "{}: the lines from {} on could not be read",
+            shown(&self.file),
+            legibility.since()
+        );
         Ok(rows)
     }
 
@@ -196,6 +209,12 @@ impl Watch {
             used.len(),
             monitor.learning()
         ));
+        if let Some(guess) = stream.guessed_encoding() {
+            remark(format_args!(
+                "Note that {}.",
+                Remark::Encoding(guess).describe(Spelling::Flags)
+            ));
+        }
         Ok((used, monitor))
     }
 }
@@ -210,6 +229,19 @@ fn cells(estimate: &Estimate, label: &str, names: &[String], time: Option<&str>)
         Cell::Text(cause.map(|cause| cause.change.to_string()).unwrap_or_default()),
         Cell::Text(cause.map(|cause| cause.since.to_string()).unwrap_or_default()),
         Cell::text(time.unwrap_or_default()),
+    ]
+}
+
+/// The line for a stream that has become unreadable, or readable again.
+fn unreadable(row: usize, label: &str, is_alarm: bool, since: u64) -> [Cell; 7] {
+    [
+        Cell::Count(row),
+        Cell::text(label),
+        Cell::Number(None),
+        Cell::text(if is_alarm { "alarm: input" } else { "recovered: input" }),
+        Cell::text("unreadable"),
+        Cell::Text(if is_alarm { format!("line {since}") } else { String::new() }),
+        Cell::text(""),
     ]
 }
 

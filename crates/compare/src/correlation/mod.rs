@@ -8,6 +8,7 @@ mod multivariate;
 mod partial;
 mod pearson;
 mod spearman;
+mod weighted;
 mod xi;
 
 use depmeter_measure::{Described, Null, Test};

@@ -35,7 +35,7 @@ impl Moments {
     }
 
     pub(super) fn of_ranks(ranking: &Ranking) -> Self {
-        // The variance and the fourth moment of so many untied doubled ranks.
+        // The variance and the fourth moment of `size` untied doubled ranks.
         let spread = |size: f64| {
             let variance = (size * size - 1.0) / 3.0;
             [variance, variance * (3.0 * size * size - 7.0) / 5.0]

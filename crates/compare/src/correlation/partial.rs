@@ -1,14 +1,18 @@
 //! The classical partial correlation.
 
 use depmeter_cca::{Basis, DEFAULT_TOLERANCE, Factor};
-use depmeter_measure::{Column, Error, Sample, Structure, Test, related};
+use depmeter_measure::{Column, Error, Sample, Structure, Test};
+use depmeter_stattests::tails;
 use ndarray::s;
 
 use super::interval::with_interval;
 use super::student_test;
 
 /// The most given numbers and categories. Each category is a column of the regression.
-const MAX_TERMS: u64 = 1000;
+pub(super) const MAX_TERMS: u64 = 1000;
+
+/// The given columns explain a column if the F test of their fit rejects at this level.
+const EXPLAINED_LEVEL: f64 = 1e-3;
 
 /// The correlation of what a linear regression on the given columns leaves of x and of y. `values`
 /// gives a column's numbers, and `noise` the textbook variance of the coefficient on Fisher's scale.
@@ -55,7 +59,7 @@ pub(super) fn test(
     let coordinates = factor.coordinates();
     let basis = Basis::new(coordinates.slice(s![.., ..terms]), DEFAULT_TOLERANCE);
     pair.require_rows(basis.kept.len() + 4)?;
-    let mut residuals = Vec::new();
+    let (mut residuals, mut is_explained) = (Vec::new(), false);
     for side in 0..2 {
         let centred = coordinates.slice(s![1.., terms + side]);
         let residual = &centred - &basis.vectors.dot(&basis.vectors.t().dot(&centred));
@@ -63,6 +67,9 @@ pub(super) fn test(
         if norm <= DEFAULT_TOLERANCE * centred.dot(&centred).sqrt() {
             return Err(Error::Determined { column: pair.column(side).name().to_owned() });
         }
+        let (share, count) = (1.0 - norm * norm / centred.dot(&centred), basis.kept.len() as f64);
+        is_explained |= count > 0.0
+            && tails::explained(share.max(0.0), count, rows as f64 - 1.0 - count) < EXPLAINED_LEVEL;
         residuals.push(residual / norm);
     }
     let (r, left) = (residuals[0].dot(&residuals[1]).clamp(-1.0, 1.0), rows - basis.kept.len());
@@ -86,11 +93,12 @@ pub(super) fn test(
     };
     let numbers: Vec<&[f64]> = numbers.iter().map(Vec::as_slice).collect();
     let (given, values) = numbers.split_at(numbers.len() - 2);
-    let fit = related::Fitted {
+    let fit = depmeter_inference::Conditional {
         columns: [pair.column(0), pair.column(1)],
         values: [values[0], values[1]],
-        remainders: [&of_rows(0), &of_rows(1)],
+        residuals: [&of_rows(0), &of_rows(1)],
         given,
+        is_explained,
     };
-    Ok(test.allowing(fit.verdict(pair.structure())))
+    Ok(test.allowing(fit.test(pair.structure())))
 }

@@ -9,6 +9,7 @@ use depmeter_simd::vectorize;
 use super::interval::{inflation, with_interval};
 use super::moments::Moments;
 use super::student_test;
+use super::weighted::Coefficient;
 use crate::units::mean;
 
 /// Rows that are summed by themselves, which keeps rounding errors from piling up.
@@ -39,6 +40,9 @@ const BLOCK: usize = 512;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pearson;
 
+const COEFFICIENT: Coefficient =
+    Coefficient { values: |column| Ok(column.scaled()?.values.clone()), noise: |_| 1.0 };
+
 impl PairMeasure for Pearson {
     /// The moments wait until a test asks for them, so that a score takes one pass.
     type Summary = OnceLock<Moments>;
@@ -55,6 +59,10 @@ impl PairMeasure for Pearson {
         true
     }
 
+    fn takes_weights(&self) -> bool {
+        true
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<OnceLock<Moments>, Error> {
         side.require_one_column()?.require_ranks(2)?;
         Ok(OnceLock::new())
@@ -66,6 +74,9 @@ impl PairMeasure for Pearson {
         x: Side<'_, OnceLock<Moments>>,
         y: Side<'_, OnceLock<Moments>>,
     ) -> Result<f64, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(test.score);
+        }
         let floats = x.sample.column(0).as_floats().zip(y.sample.column(0).as_floats());
         let near_mean = |values: &[f64]| mean(&values[..values.len().min(BLOCK)]);
         if let Some((r, true)) = floats.map(|(x, y)| correlation([x, y], [x, y].map(near_mean))) {
@@ -80,6 +91,9 @@ impl PairMeasure for Pearson {
         x: Side<'_, OnceLock<Moments>>,
         y: Side<'_, OnceLock<Moments>>,
     ) -> Result<Described, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(test.described());
+        }
         let (r, moments) = (self.compare(x, y)?, [summary(x)?, summary(y)?]);
         let noise = inflation([values(x)?, values(y)?], |value| value, moments, r, 1.0);
         Ok(with_interval(r, noise, x.rows() as f64 - 3.0))
@@ -91,7 +105,10 @@ impl PairMeasure for Pearson {
         y: &Sample<'_>,
         given: &Sample<'_>,
     ) -> Result<Test, Error> {
-        super::partial::test([x, y], given, |column| Ok(column.scaled()?.values.clone()), |_| 1.0)
+        match x.weights().kind() {
+            Some(_) => COEFFICIENT.test([x, y], Some(given)),
+            None => super::partial::test([x, y], given, COEFFICIENT.values, COEFFICIENT.noise),
+        }
     }
 
     fn closed_form_test(
@@ -99,6 +116,9 @@ impl PairMeasure for Pearson {
         x: Side<'_, OnceLock<Moments>>,
         y: Side<'_, OnceLock<Moments>>,
     ) -> Result<Option<Test>, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(Some(test));
+        }
         let holds = summary(x)?.is_near_normal_with(summary(y)?, x.rows());
         holds.then(|| Ok(student_test(self.describe(x, y)?, x.rows()))).transpose()
     }

@@ -7,6 +7,7 @@ use depmeter_simd::vectorize;
 use super::interval::{inflation_of_ranks, spearman_noise, with_interval};
 use super::moments::Moments;
 use super::student_test;
+use super::weighted::Coefficient;
 
 /// The 9! arrangements take a few milliseconds to count.
 const MAX_EXACT_ROWS: usize = 9;
@@ -36,6 +37,11 @@ const MAX_EXACT_ROWS: usize = 9;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Spearman;
 
+const COEFFICIENT: Coefficient = Coefficient {
+    values: |column| Ok(column.weights().mid_ranks(column.ranking())),
+    noise: spearman_noise,
+};
+
 impl PairMeasure for Spearman {
     type Summary = Moments;
 
@@ -51,16 +57,26 @@ impl PairMeasure for Spearman {
         true
     }
 
+    fn takes_weights(&self) -> bool {
+        true
+    }
+
     fn summarise(&self, side: &Sample<'_>) -> Result<Moments, Error> {
         side.require_one_column()?.require_ranks(2)?;
         Ok(Moments::of_ranks(side.column(0).ranking()))
     }
 
     fn compare(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<f64, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(test.score);
+        }
         Ok(rho(x.ranking(), y.ranking()))
     }
 
     fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(test.described());
+        }
         let rho = self.compare(x, y)?;
         let inflation = inflation_of_ranks([x, y], rho);
         Ok(with_interval(rho, inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
@@ -72,7 +88,10 @@ impl PairMeasure for Spearman {
         y: &Sample<'_>,
         given: &Sample<'_>,
     ) -> Result<Test, Error> {
-        super::partial::test([x, y], given, |column| Ok(column.ranking().copula()), spearman_noise)
+        match x.weights().kind() {
+            Some(_) => COEFFICIENT.test([x, y], Some(given)),
+            None => super::partial::test([x, y], given, COEFFICIENT.values, COEFFICIENT.noise),
+        }
     }
 
     fn closed_form_test(
@@ -80,6 +99,9 @@ impl PairMeasure for Spearman {
         x: Side<'_, Moments>,
         y: Side<'_, Moments>,
     ) -> Result<Option<Test>, Error> {
+        if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
+            return Ok(Some(test));
+        }
         let (score, rows) = (self.describe(x, y)?, x.rows());
         if rows <= MAX_EXACT_ROWS {
             return Ok(Some(Test::new(

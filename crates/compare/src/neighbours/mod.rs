@@ -50,7 +50,7 @@ impl Search {
         )
     }
 
-    /// The jittered columns, for so many searches. Their rows and columns are in an order that the
+    /// The jittered columns, for a number of searches. Their rows and columns are in an order that the
     /// data fix, so the same value gets the same jitter however the file was arranged.
     fn prepare(&self, sample: &Sample<'_>, searches: f64) -> Result<Vec<Vec<f64>>, Error> {
         // A search visits about 32·2^d points, or all of them.

@@ -1,38 +1,74 @@
 //! Which columns a study can use, and how they were read.
 
+use std::collections::BTreeMap;
+
 use depmeter_sample::{Error, Series};
 use depmeter_table::{self as table, Note, Table};
 use rayon::prelude::*;
 
 use crate::{Findings, Remark, SetAside, Spelling};
 
-/// Those of some columns that a question about a whole table takes. The rest become remarks.
-pub(super) fn usable(
-    table: &Table<'_>,
+/// Those of some columns that a question about a whole table takes, with their places. It stops for
+/// none: what it leaves out, or takes in a way of its own, becomes a remark. A column of one value and
+/// gaps is not left out of a question that `uses_gaps`.
+pub(super) fn usable<'a>(
+    table: &Table<'a>,
     places: &[usize],
-    spelling: Spelling,
+    uses_gaps: bool,
     remarks: &mut Vec<Remark>,
-) -> Result<Vec<usize>, Error> {
-    let reason = |&place: &usize| table.columns[place].series.as_ref().map(Series::unusable);
+) -> BTreeMap<usize, Series<'a>> {
+    let reason =
+        |&place: &usize| table.columns[place].series.as_ref().ok().and_then(Series::unusable);
     let reasons: Vec<_> = places.par_iter().map(reason).collect();
-    let (mut usable, mut aside, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut usable, mut aside, mut odd) = (BTreeMap::new(), Vec::new(), Vec::new());
     for (&place, reason) in places.iter().zip(reasons) {
-        match reason {
-            Ok(None) => usable.push(place),
-            Ok(Some(reason)) => {
-                aside.push(SetAside { column: table.columns[place].name.clone(), reason })
+        let column = &table.columns[place];
+        match (&column.series, reason, &column.as_categories) {
+            (Ok(series), Some(_), _)
+                if uses_gaps && series.has_gaps() && series.distinct() == 1 => {}
+            (_, Some(reason), _) => aside.push(SetAside { column: column.name.clone(), reason }),
+            (Ok(series), ..) => drop(usable.insert(place, series.clone())),
+            (Err(error), _, Some(categories)) => {
+                usable.insert(place, categories.clone());
+                odd.push(Remark::AsCategories(error.clone()));
             }
-            Err(error) if error.can_be_mended() && !table.is_typed => {
-                return Err(spelling.explain(error.clone()));
-            }
-            Err(error) => unreadable.push(Remark::Unreadable(error.clone())),
+            (Err(error), _, None) => odd.push(Remark::Unreadable(error.clone())),
         }
     }
     if !aside.is_empty() {
         remarks.push(Remark::SetAside(aside));
     }
-    remarks.extend(unreadable);
-    Ok(usable)
+    remarks.extend(odd);
+    usable
+}
+
+/// Stops for the named columns that cannot be read, and names them all.
+pub(super) fn require(
+    table: &Table<'_>,
+    places: &[usize],
+    spelling: Spelling,
+) -> Result<(), Error> {
+    let (columns, mut faults) = (table.columns.len(), Vec::new());
+    for &index in places {
+        let column = table.columns.get(index).ok_or(Error::NoSuchColumn { index, columns })?;
+        let fault =
+            column.series.as_ref().err().map(|error| spelling.explain(error.clone()).to_string());
+        faults.extend(fault.filter(|fault| !faults.contains(fault)));
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Error::table(faults.join("; and "))) }
+}
+
+/// Columns that come one by one, as from Python, may differ in length.
+pub(super) fn require_one_length<'s>(
+    mut all: impl Iterator<Item = &'s Series<'s>>,
+) -> Result<(), Error> {
+    let expected = all.next().map_or(0, Series::rows);
+    match all.find(|series| series.rows() != expected) {
+        Some(odd) => {
+            Err(Error::UnequalLengths { column: odd.name().into(), expected, found: odd.rows() })
+        }
+        None => Ok(()),
+    }
 }
 
 /// Each guess of the reader about some columns, once.
@@ -46,10 +82,9 @@ pub(super) fn guesses(table: &Table<'_>, places: &[usize]) -> Vec<Remark> {
             }
         }
     }
-    guesses
-        .into_iter()
-        .map(|(note, columns)| Remark::Read { note: note.clone(), columns })
-        .collect()
+    let read =
+        guesses.into_iter().map(|(note, columns)| Remark::Read { note: note.clone(), columns });
+    table.guessed_encoding.map(Remark::Encoding).into_iter().chain(read).collect()
 }
 
 /// How each column of a table was read. The fields are `column, kind, n, missing, distinct, note`.
@@ -62,6 +97,7 @@ pub fn columns(table: &Table<'_>, spelling: Spelling) -> Findings {
         names: all().map(|column| column.name.clone()).collect(),
         ..Findings::default()
     };
+    findings.remarks.extend(table.guessed_encoding.map(Remark::Encoding));
     findings.add_columns("column", 0..table.columns.len());
     findings
         .add_text("kind", all().map(|column| column.series.as_ref().map_or("unreadable", kind)));

@@ -1,10 +1,19 @@
 //! The direct links.
 
-use depmeter_analysis::{Graph, Link, Links, Standing};
+use depmeter_analysis::{Graph, Grid, Link, Standing};
 use depmeter_measure::{Error, PairMeasure};
+
+use depmeter_sample::Stamps;
 
 use super::Study;
 use crate::{Findings, Remark};
+
+/// A series has lagged links from `LONG_SERIES` times, with at most `ROWS_A_TIME` rows at each.
+const LONG_SERIES: usize = 50;
+const ROWS_A_TIME: usize = 3;
+
+/// They are sought in stretches with this many rows.
+const MAX_LAGGED_ROWS: usize = 50_000;
 
 /// Which links [`Study::graph`] gives.
 #[derive(Clone, Copy, Debug)]
@@ -14,18 +23,20 @@ pub struct GraphOptions {
     pub level: f64,
     /// Adds the other dependent pairs, each with the columns that explain it.
     pub all: bool,
+    /// For series, the longest lag, as in [`Grid::new`]. With `Some(0)` the rows are taken as they are.
+    pub max_lag: Option<usize>,
 }
 
 impl Default for GraphOptions {
     fn default() -> Self {
-        Self { level: 0.05, all: false }
+        Self { level: 0.05, all: false, max_lag: None }
     }
 }
 
 impl Study<'_> {
-    /// Lists the links that no set of other columns explains away, strongest first. The fields are
-    /// `x, y, score, n, p_value, note`, and with `all` also `explained_by`. A direct link has the
-    /// score and the p-value of its least significant test.
+    /// Lists the links that no other columns explain away, strongest first. The fields are
+    /// `x, y, score, n, p_value, note`, with `all` also `explained_by`, and for series also `lag, delay`. A
+    /// link has the score and the p-value of its test given the columns in its note.
     ///
     /// # Errors
     ///
@@ -35,56 +46,81 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &GraphOptions,
     ) -> Result<Findings, Error> {
-        let graph = Graph::default().level(options.level).progress(self.callback());
-        let found = graph.run(measure, &self.frame()?)?;
-        let links = || {
-            found.links.iter().filter(|link| options.all || link.standing != Standing::Explained)
-        };
-
-        let mut findings = self.findings();
-        findings
-            .remarks
-            .extend(found.links.is_empty().then_some(Remark::NoDiscovery(options.level)));
-        if found.not_exhausted > 0 {
-            findings.remarks.push(Remark::NotExhausted(found.not_exhausted));
+        self.require_no_segments()?;
+        let graph =
+            Graph::default().level(options.level).all(options.all).progress(self.callback());
+        if !options.max_lag.map_or(self.has_long_series(), |reach| reach > 0) {
+            return Ok(self.links_found(
+                &graph.run(measure, &self.frame()?)?.links,
+                options,
+                false,
+            ));
         }
-        findings.standings = links().map(|link| link.standing).collect();
-        findings.add_columns("x", links().map(|link| self.places[link.x]));
-        findings.add_columns("y", links().map(|link| self.places[link.y]));
-        findings.add_numbers("score", links().map(|link| link.report.score));
-        findings.add_counts("n", links().map(|link| link.report.n));
-        findings.add_numbers("p_value", links().map(|link| link.report.p_value));
-        findings.add_text("note", links().map(|link| self.link_note(link, &found)));
+        self.frame()?.filled().require_no_weights("a search for lags")?;
+        let series = self.of_columns(&self.series_places()).of_rows(MAX_LAGGED_ROWS)?;
+        let frame = series.in_time_order()?;
+        let grid = Grid::new(&frame, None, options.max_lag)?;
+        let links = graph.run_lagged(measure, &frame, &grid)?.links;
+        let mut findings = series.links_found(&links, options, true);
+        findings.remarks.push(self.reach(&grid));
+        findings.add_counts("lag", links.iter().map(|link| link.lag));
+        findings.add_text("delay", links.iter().map(|link| self.delay(&grid, link.lag)));
+        Ok(findings)
+    }
+
+    /// Whether the rows are series that are long enough for lags, with about one row for each time.
+    fn has_long_series(&self) -> bool {
+        let (layout, rows) = (&self.related.layout, self.rows());
+        let units = layout.codes().map_or(1, |codes| codes.chunk_by(u32::eq).count());
+        let times = Stamps::of(layout).map_or(rows, |stamps| stamps.count());
+        let is_long = times >= LONG_SERIES * units && ROWS_A_TIME * times >= rows;
+        self.is_series()
+            && is_long
+            && self.series_places().len() > 1
+            && self.scope.counts.or(self.scope.weights).is_none()
+    }
+
+    fn links_found(&self, links: &[Link], options: &GraphOptions, is_lagged: bool) -> Findings {
+        let mut findings = self.findings();
+        findings.remarks.extend(links.is_empty().then_some(Remark::NoDiscovery(options.level)));
+        findings.standings = links.iter().map(|link| link.standing).collect();
+        findings.add_columns("x", links.iter().map(|link| self.places[link.x]));
+        findings.add_columns("y", links.iter().map(|link| self.places[link.y]));
+        findings.add_numbers("score", links.iter().map(|link| link.report.score));
+        findings.add_counts("n", links.iter().map(|link| link.report.n));
+        findings.add_numbers("p_value", links.iter().map(|link| link.report.p_value));
+        findings.add_text("note", links.iter().map(|link| self.link_note(link, is_lagged)));
         if options.all {
             let explained_by = |link: &Link| match link.standing {
                 Standing::Explained => self.join(&link.given, ", "),
                 _ => String::new(),
             };
-            findings.add_text("explained_by", links().map(explained_by));
+            findings.add_text("explained_by", links.iter().map(explained_by));
         }
-        Ok(findings)
+        findings
     }
 
-    fn link_note(&self, link: &Link, found: &Links) -> String {
-        match link.standing {
-            Standing::Direct if !link.given.is_empty() => {
-                format!("given {}", self.join(&link.given, ", "))
+    fn link_note(&self, link: &Link, is_lagged: bool) -> String {
+        let given = self.join(&link.given, ", ");
+        match (link.standing, given.is_empty()) {
+            (Standing::Direct, true) if is_lagged => "given the past".to_owned(),
+            (Standing::Direct, false) if is_lagged => format!("given the past and {given}"),
+            (Standing::Direct, false) => format!("given {given}"),
+            (Standing::Copies, _) => "near copies".to_owned(),
+            (Standing::Weak, true) => "too weak for the graph".to_owned(),
+            (Standing::Weak, false) => {
+                format!("some is left beside {given}, but other links fit better")
             }
-            Standing::Joining => {
-                "the likeliest of several links that explain each other".to_owned()
-            }
-            _ if found.stand_ins[link.x] == found.stand_ins[link.y] => format!(
-                "near copies; {} stands for both",
-                self.join(&[found.stand_ins[link.x]], "")
-            ),
+            (Standing::Untested, true) => "no test could be made".to_owned(),
+            (Standing::Untested, false) => format!("no test beside {given} could tell"),
             _ => String::new(),
         }
     }
 }
 
 impl Findings {
-    /// The links of a [graph](Study::graph) in Graphviz's language. Those that are explained away
-    /// are dotted.
+    /// The links of a [graph](Study::graph) in Graphviz's language. An arrow means "comes first", and
+    /// pairs that are no direct links are dotted.
     pub fn to_dot(&self) -> String {
         let quoted = |text: &str| {
             let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
@@ -95,10 +131,14 @@ impl Findings {
             let [x, y] = ["x", "y"].map(|end| quoted(self.text(end, row).unwrap_or_default()));
             let score = self.number("score", row).unwrap_or(0.0);
             let style = match self.standings.get(row) {
-                Some(Standing::Explained) => "style=dotted".to_owned(),
+                Some(standing) if !standing.is_direct() => "style=dotted".to_owned(),
                 _ => format!("penwidth={:.1}", 0.5 + 4.0 * score.abs()),
             };
-            dot += &format!("  {x} -- {y} [label=\"{score:.2}\", {style}];\n");
+            let (after, arrow) = match self.number("lag", row).filter(|&lag| lag > 0.0) {
+                Some(lag) => (format!(", lag {lag}"), ", dir=forward"),
+                None => (String::new(), ""),
+            };
+            dot += &format!("  {x} -- {y} [label=\"{score:.2}{after}\", {style}{arrow}];\n");
         }
         dot + "}\n"
     }

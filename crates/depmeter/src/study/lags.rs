@@ -1,14 +1,16 @@
 //! Which series leads which.
 
-use depmeter_analysis::Lags;
-use depmeter_measure::{Error, Memory, PairMeasure, Structure};
+use depmeter_analysis::{Grid, Groups, Lags};
+use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure, Structure};
+use depmeter_sample::Stamps;
 
 use super::Study;
-use crate::Findings;
+use crate::{Findings, Remark};
 
 impl Study<'_> {
     /// Lists each pair's best lag, and any other that stands by itself. The fields are
-    /// `x, y, lag, score, n, p_value, q_value`, where x leads y by `lag` rows.
+    /// `x, y, lag, score, n, p_value, q_value, delay`. x leads y by `lag` steps of the clock, and `delay` says
+    /// that in time. Any given columns are accounted for at every lag.
     ///
     /// The pairs are those of the scope's columns with its other side, or else all but the clock's and
     /// the group's. `max_lag` is as in [`Lags::max_lag`].
@@ -21,21 +23,12 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         max_lag: Option<usize>,
     ) -> Result<Findings, Error> {
-        let structure = self
-            .related
-            .codes
-            .as_ref()
-            .map_or(Structure::Ordered, |codes| Structure::Panel(codes[..].into()));
-        let frame = self.frame()?.structured(structure)?;
-        let (width, against) = (self.series.len(), self.scope.against.len());
-        let is_series = |column: usize| {
-            let (series, place) = (&self.series[column], self.places[column]);
-            let is_group = self.related.groups == Some(depmeter_analysis::Groups::Column(place));
-            let is_clock = series.memory() == Memory::Clock
-                || series.is_time()
-                || self.related.clock == Some(place);
-            !self.scope.columns.is_empty() || !is_clock && !is_group
-        };
+        self.require_no_segments()?;
+        let frame = if max_lag == Some(0) { self.frame()? } else { self.in_time_order()? };
+        let (width, against, places) =
+            (self.series.len(), self.scope.against.len(), self.series_places());
+        let is_series =
+            |column: usize| !self.scope.columns.is_empty() || places.contains(&self.places[column]);
         let mut pairs = Vec::new();
         for y in (if against > 0 { width - against } else { 1 }..width).filter(|&y| is_series(y)) {
             pairs.extend((0..y.min(width - against)).filter(|&x| is_series(x)).map(|x| [x, y]));
@@ -44,8 +37,8 @@ impl Study<'_> {
             return Err(Error::table("this needs two series besides the clock"));
         }
         let lags =
-            Lags::default().max_lag(max_lag).clock(self.clock.as_ref()).progress(self.callback());
-        let leads = lags.run(measure, &frame, &pairs)?;
+            Lags::default().max_lag(max_lag).given(self.given.len()).progress(self.callback());
+        let leads = lags.significance(self.significance()).run(measure, &frame, &pairs)?;
 
         let mut findings = Findings { total: leads.len() as u64, ..self.findings() };
         findings.add_columns("x", leads.iter().map(|lead| self.places[lead.x]));
@@ -55,6 +48,99 @@ impl Study<'_> {
         findings.add_counts("n", leads.iter().map(|lead| lead.n));
         findings.add_numbers("p_value", leads.iter().map(|lead| lead.p_value));
         findings.add_numbers("q_value", leads.iter().map(|lead| lead.q_value));
+        let grid = Grid::new(&frame, None, max_lag)?;
+        findings.add_text("delay", leads.iter().map(|lead| self.delay(&grid, lead.lag)));
+        findings.remarks.push(self.reach(&grid));
+        findings.profiles = leads.into_iter().map(|lead| lead.profile).collect();
         Ok(findings)
     }
+
+    /// The places in the table of the columns that are neither the clock nor the unit.
+    #[doc(hidden)]
+    pub fn series_places(&self) -> Vec<usize> {
+        let is_series = |&(series, &place): &(&depmeter_measure::Series<'_>, &usize)| {
+            let is_clock = series.autocorrelation() == Autocorrelation::Clock
+                || series.is_time()
+                || self.related.clock.contains(&place);
+            !is_clock && self.related.groups != Some(Groups::Column(place))
+        };
+        self.series.iter().zip(&self.places).filter(is_series).map(|(_, &place)| place).collect()
+    }
+
+    /// `lag` steps of a grid in time, such as `2h`. Without a clock it is empty.
+    pub(super) fn delay(&self, grid: &Grid, lag: usize) -> String {
+        let Some((tick, step)) = self.related.tick.zip(grid.step()) else { return String::new() };
+        let size = tick.size * step * lag as f64;
+        if tick.is_seconds { duration(size) } else { rounded(size).to_string() }
+    }
+
+    pub(super) fn reach(&self, grid: &Grid) -> Remark {
+        Remark::Reach { steps: grid.reach(), delay: self.delay(grid, grid.reach()) }
+    }
+
+    /// The columns with one row for each time of each unit. Without a clock the rows are in the order of the file.
+    pub(super) fn in_time_order(&self) -> Result<Frame<'_>, Error> {
+        let mut series = self.frame()?.series().to_vec();
+        let mut layout = self.related.layout.clone();
+        if let Some(stamps) = Stamps::of(&layout) {
+            series = series.iter().map(|series| stamps.series(series)).collect();
+            layout = stamps.structure().clone();
+        } else if let (Structure::Grouped(codes), Some(in_file)) = (&layout, &self.related.order) {
+            let has_units = self.related.groups != Some(Groups::Copies);
+            let mut rows: Vec<u32> = (0..codes.len() as u32).collect();
+            rows.sort_by_key(|&row| {
+                (has_units.then(|| codes[row as usize]), in_file[row as usize])
+            });
+            series = series.iter().map(|series| series.permuted(&rows)).collect();
+            layout = if has_units { layout.gathered(&rows) } else { Structure::Ordered };
+        }
+        let layout = match layout {
+            Structure::Independent => Structure::Ordered,
+            Structure::Grouped(codes) => Structure::Panel(codes),
+            layout => layout,
+        };
+        Frame::new(series)?.structured(layout)
+    }
+}
+
+/// To three digits.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
+}
+
+/// In the largest unit of which it is a whole number, or else the largest of which it has two.
+fn duration(seconds: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    const UNITS: [(f64, &str); 7] = [
+        (365.25 * DAY, "y"),
+        (30.44 * DAY, "mo"),
+        (DAY, "d"),
+        (3600.0, "h"),
+        (60.0, "min"),
+        (1.0, "s"),
+        (1e-3, "ms"),
+    ];
+    // Months and years differ in length.
+    let slack = |unit: f64| if unit > DAY { 0.02 } else { 1e-3 };
+    let is_whole = |&&(unit, _): &&(f64, &str)| {
+        (seconds / unit / (seconds / unit).round() - 1.0).abs() <= slack(unit)
+    };
+    match UNITS.iter().find(|one| is_whole(one) || seconds >= 100.0 * one.0) {
+        Some(one) if is_whole(&one) => format!("{}{}", (seconds / one.0).round(), one.1),
+        _ if seconds == 0.0 => "0".to_owned(),
+        _ => {
+            let (unit, name) =
+                UNITS.into_iter().find(|&(unit, _)| seconds >= 2.0 * unit).unwrap_or(UNITS[6]);
+            format!("{}{name}", rounded(seconds / unit))
+        }
+    }
+}
+
+#[test]
+fn a_delay_is_in_the_unit_that_people_would_use() {
+    let (hour, day) = (3600.0, 86_400.0);
+    let all =
+        [0.0, 900.0, 2.0 * hour, 24.0 * hour, 36.0 * hour, 14.0 * day, 93.0 * day, 730.0 * day]
+            .map(duration);
+    assert_eq!(all, ["0", "15min", "2h", "1d", "36h", "14d", "3mo", "2y"]);
 }

@@ -2,17 +2,21 @@
 
 mod columns;
 mod graph;
+mod hidden;
 mod lags;
 mod pairs;
 mod part;
+mod rows;
 mod score;
+mod segments;
 mod sets;
+mod weights;
 
 use std::collections::HashSet;
 
-use depmeter_analysis::{Declared, Groups, Rows};
-use depmeter_measure::{DEFAULT_SEED, Permutations, Progress, Significance};
-use depmeter_sample::{Error, Frame, Memory, Series, Structure};
+use depmeter_analysis::{Declared, Rows};
+use depmeter_measure::{DEFAULT_SEED, Detail, Permutations, Progress, Significance};
+use depmeter_sample::{Autocorrelation, Error, Frame, Series, Structure, Weighting, Weights};
 use depmeter_table::Table;
 
 pub use columns::columns;
@@ -45,6 +49,13 @@ pub struct Scope {
     pub ordered: bool,
     /// Rows that share a value of this column belong together.
     pub group: Option<usize>,
+    /// Each row stands for as many equal rows as this column says.
+    pub counts: Option<usize>,
+    /// The column of sampling weights.
+    pub weights: Option<usize>,
+    /// For [`Study::score`] and [`Study::pairs`]: each value of this column is a segment of the rows. Each is
+    /// scored by itself, and their links are compared.
+    pub by: Option<usize>,
     /// How messages name options.
     pub spelling: Spelling,
 }
@@ -57,17 +68,28 @@ pub struct Study<'a> {
     series: Vec<Series<'a>>,
     places: Vec<usize>,
     given: Vec<Series<'a>>,
-    /// The gaps of columns that were set aside, by their places. They may still tell a target.
-    gaps_aside: Vec<(usize, Series<'static>)>,
-    clock: Option<Series<'a>>,
+    /// With a target, the gaps of the other columns, even of those that were set aside.
+    gaps: Vec<Gaps>,
+    /// The segment of each row.
+    by: Option<Series<'static>>,
     related: Rows,
+    /// Those of the table, and then those of the gaps.
     names: Vec<String>,
+    width: usize,
     rows: usize,
     form: String,
     remarks: Vec<Remark>,
     seed: u64,
     permutations: Option<usize>,
     progress: Option<Progress<'a>>,
+}
+
+/// Whether a column has a value, as a column of its own.
+#[derive(Clone)]
+struct Gaps {
+    /// The place in the table of the column that has them.
+    of: usize,
+    series: Series<'static>,
 }
 
 impl<'a> Study<'a> {
@@ -77,75 +99,113 @@ impl<'a> Study<'a> {
     ///
     /// If one of them is not in the table or cannot be read, or those of [`Rows::find`].
     pub fn new(table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
-        let columns = table.columns.len();
-        let take = |index: usize| {
-            let column = table.columns.get(index).ok_or(Error::NoSuchColumn { index, columns })?;
-            column.series.clone().map_err(|error| scope.spelling.explain(error))
-        };
         let mut places = scope.columns.clone();
         places.extend(scope.target.filter(|target| !places.contains(target)));
         places.extend(&scope.against);
-        let mut series = places.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
-        let mut given =
-            scope.given.iter().map(|&place| take(place)).collect::<Result<Vec<_>, _>>()?;
+        let weighting = scope.weighting()?;
+        let of_rows = Vec::from_iter(scope.by.into_iter().chain(weighting.map(|(place, _)| place)));
+        let named = places
+            .iter()
+            .chain(&scope.given)
+            .chain(&scope.group)
+            .chain(&scope.time)
+            .chain(&of_rows);
+        columns::require(&table, &Vec::from_iter(named.copied()), scope.spelling)?;
+        let take = |places: &[usize]| -> Vec<Series<'a>> {
+            places.iter().flat_map(|&place| table.columns[place].series.clone()).collect()
+        };
+        let (mut series, mut given) = (take(&places), take(&scope.given));
         if let Some(&place) = scope.given.iter().find(|place| places.contains(place)) {
             let name = &table.columns[place].name;
             return Err(Error::table(format!(
                 "column `{name}` is both scored and given; name it once"
             )));
         }
-        scope.group.into_iter().chain(scope.time).try_for_each(|place| take(place).map(drop))?;
+        if let Some(&place) =
+            of_rows.iter().find(|place| places.contains(place) || scope.given.contains(place))
+        {
+            let name = &table.columns[place].name;
+            return Err(Error::table(format!(
+                "column `{name}` describes the rows, so it cannot be scored or given too"
+            )));
+        }
 
-        let (mut remarks, mut gaps_aside) = (Vec::new(), Vec::new());
+        let mut remarks = Vec::new();
+        let mut looked_at = [&places[..], &scope.given].concat();
         if scope.columns.is_empty() && scope.against.is_empty() {
             let named = places.iter().chain(&scope.group).chain(&scope.exclude).chain(&scope.given);
-            let named: HashSet<usize> = named.copied().collect();
-            let rest: Vec<usize> = (0..columns).filter(|place| !named.contains(place)).collect();
-            let usable = columns::usable(&table, &rest, scope.spelling, &mut remarks)?;
+            let named: HashSet<usize> = named.chain(&of_rows).copied().collect();
+            let rest: Vec<usize> =
+                (0..table.columns.len()).filter(|place| !named.contains(place)).collect();
+            let mut usable = columns::usable(&table, &rest, scope.target.is_some(), &mut remarks);
+            looked_at.extend(&rest);
             for place in rest {
-                if usable.binary_search(&place).is_ok() {
+                if let Some(own) = usable.remove(&place) {
                     places.push(place);
-                    series.push(take(place)?);
-                } else if scope.target.is_some() {
-                    let gaps = table.columns[place].series.as_ref().ok().and_then(Series::gaps);
-                    gaps_aside.extend(gaps.map(|gaps| (place, gaps)));
+                    series.push(own);
                 }
             }
+            remarks.extend(weighting.is_none().then(|| weights::hint(&table, &places)).flatten());
         }
-        remarks.extend(columns::guesses(&table, &[&places[..], &scope.given].concat()));
+        remarks.extend(columns::guesses(&table, &looked_at));
 
-        let readable: Vec<_> =
+        let mut readable: Vec<_> =
             table.columns.iter().map(|column| column.series.as_ref().ok()).collect();
-        let &Scope { independent, ordered, time, group, .. } = scope;
+        columns::require_one_length(
+            series.iter().chain(of_rows.iter().flat_map(|&place| readable[place])),
+        )?;
+        let weights =
+            weighting.and_then(|(place, kind)| Some((readable[place].take()?, place, kind)));
+        weights.map_or(Ok(()), |(column, _, kind)| Weights::check(column, kind))?;
+        let &Scope { ordered, time, group, .. } = scope;
+        let is_declared = ordered || time.is_some() || group.is_some();
+        // The cells of a table of counts are no observations, so they show no series and no copies.
+        let independent = scope.independent || scope.counts.is_some() && !is_declared;
         let related = Rows::find(&readable, Declared { independent, ordered, time, group })?;
-        let mut clock = related.clock.map(take).transpose()?;
         let all = series.iter_mut().zip(&places).chain(given.iter_mut().zip(&scope.given));
-        for (series, &place) in all.chain(clock.iter_mut().zip(&related.clock)) {
+        for (series, &place) in all {
             *series = related.arranged(series, place);
         }
-        for (place, gaps) in &mut gaps_aside {
-            *gaps = related.arranged(gaps, *place);
+        let mut names: Vec<String> =
+            table.columns.iter().map(|column| column.name.clone()).collect();
+        if !is_declared {
+            remarks.extend(rows::remarks(&related, &places, &names));
         }
-        let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
-        if !ordered && time.is_none() && group.is_none() && is_related(&related, &series) {
-            remarks.push(Remark::Rows(describe(&related, &names)));
+        let mut gaps = Vec::new();
+        for &of in looked_at.iter().filter(|&&place| {
+            scope.target.is_some_and(|target| target != place) && !scope.given.contains(&place)
+        }) {
+            if let Some(series) = readable[of].and_then(Series::gaps) {
+                names.push(format!("{} (missing)", names[of]));
+                gaps.push(Gaps { of, series: related.arranged(&series, of) });
+            }
         }
-        Ok(Self {
+        let by = scope
+            .by
+            .and_then(|place| Some(segments::of_column(&related.arranged(readable[place]?, place))))
+            .transpose()?;
+        let weights = weights.map(|(column, place, kind)| (related.arranged(column, place), kind));
+        let study = Self {
             scope: scope.clone(),
             series,
             places,
             given,
-            gaps_aside,
-            clock,
+            gaps,
+            by,
             related,
             names,
+            width: table.columns.len(),
             rows: table.rows,
             form: table.form,
             remarks,
             seed: DEFAULT_SEED,
             permutations: None,
             progress: None,
-        })
+        };
+        match weights {
+            Some((column, kind)) => study.weighted(&column, kind),
+            None => Ok(study),
+        }
     }
 
     /// Sets the seed of any permutations.
@@ -154,7 +214,7 @@ impl<'a> Study<'a> {
         Self { seed, ..self }
     }
 
-    /// Takes every p-value from so many permutations, or with 0 gives none. `None` takes a formula
+    /// Takes every p-value from this number of permutations, or with 0 gives none. `None` takes a formula
     /// where one holds, and otherwise permutes if that is quick.
     #[must_use]
     pub fn permutations(self, permutations: Option<usize>) -> Self {
@@ -172,21 +232,40 @@ impl<'a> Study<'a> {
         &self.remarks
     }
 
-    /// One sentence: what was read, the [`remarks`](Self::remarks), and how the rows are taken.
+    /// One sentence: what was read, the [`remarks`](Self::remarks), and any structure that was declared.
     pub fn summary(&self) -> String {
-        let Self { rows, form, .. } = self;
-        let mut parts = vec![format!("Read {rows} rows and {} columns ({form})", self.names.len())];
+        let mut parts = vec![self.describe_input()];
         parts.extend(self.remarks.iter().map(|remark| remark.describe(self.scope.spelling)));
-        if !self.remarks.iter().any(|remark| matches!(remark, Remark::Rows(_))) {
-            let Scope { ordered, time, group, .. } = self.scope;
-            let is_declared = ordered || time.is_some() || group.is_some();
-            parts.push(if is_declared {
-                describe(&self.related, &self.names)
-            } else {
-                "rows taken as independent".to_owned()
-            });
+        parts.extend(self.declared_rows());
+        if let Some(weights) = self.series.first().map(|series| series.column().weights()) {
+            parts.extend(
+                (weights.kind() == Some(Weighting::Counts))
+                    .then(|| format!("they count {} observations", weights.reported())),
+            );
         }
         parts.join("; ") + "."
+    }
+
+    /// The size and the form of what was read.
+    #[doc(hidden)]
+    pub fn describe_input(&self) -> String {
+        format!("Read {} rows and {} columns ({})", self.rows, self.width, self.form)
+    }
+
+    /// How the rows relate, if that was declared or if it matters to a pair of the columns.
+    #[doc(hidden)]
+    pub fn describe_rows(&self) -> Option<String> {
+        let found = |remark: &Remark| match remark {
+            Remark::Rows(found) => Some(found.clone()),
+            _ => None,
+        };
+        self.declared_rows().or_else(|| self.remarks.iter().find_map(found))
+    }
+
+    fn declared_rows(&self) -> Option<String> {
+        let Scope { ordered, time, group, .. } = self.scope;
+        let is_declared = ordered || time.is_some() || group.is_some();
+        is_declared.then(|| rows::describe(&self.related, &self.names))
     }
 
     /// The place in the table of each column of the [`frame`](Self::frame).
@@ -194,9 +273,19 @@ impl<'a> Study<'a> {
         &self.places
     }
 
+    /// With a target, the place that [`Findings::names`] gives to the gaps of the column at this one.
+    #[doc(hidden)]
+    pub fn gaps_of(&self, place: usize) -> Option<usize> {
+        Some(self.width + self.gaps.iter().position(|gaps| gaps.of == place)?)
+    }
+
     /// The column at this place in the table, if it is in use.
     pub fn series(&self, place: usize) -> Option<&Series<'a>> {
-        Some(&self.series[self.places.iter().position(|&own| own == place)?])
+        match place.checked_sub(self.width) {
+            _ if Some(place) == self.scope.by => self.by.as_ref(),
+            Some(made) => Some(&self.gaps.get(made)?.series),
+            None => Some(&self.series[self.places.iter().position(|&own| own == place)?]),
+        }
     }
 
     /// The number of rows in use.
@@ -205,21 +294,31 @@ impl<'a> Study<'a> {
     }
 
     /// Whether the scope has a target.
+    #[doc(hidden)]
     pub fn has_target(&self) -> bool {
         self.scope.target.is_some()
     }
 
+    /// Whether it has segments.
+    #[doc(hidden)]
+    pub fn has_segments(&self) -> bool {
+        self.by.is_some()
+    }
+
     /// Whether the rows are a time series by a clock, or because the scope says so.
     pub fn is_series(&self) -> bool {
-        self.clock.is_some() || self.scope.ordered
+        !self.related.clock.is_empty() || self.scope.ordered
     }
 
     /// Replaces what was found of the rows, for a part of a table whose whole has been studied. There
-    /// is a memory for each column of the [`frame`](Self::frame).
+    /// is an autocorrelation for each column of the [`frame`](Self::frame).
     #[must_use]
-    pub fn related(mut self, structure: Structure, memories: &[Memory]) -> Self {
-        for (series, &memory) in self.series.iter_mut().chain(&mut self.given).zip(memories) {
-            *series = series.clone().with_memory(memory);
+    #[doc(hidden)]
+    pub fn related(mut self, structure: Structure, autocorrelations: &[Autocorrelation]) -> Self {
+        for (series, &autocorrelation) in
+            self.series.iter_mut().chain(&mut self.given).zip(autocorrelations)
+        {
+            *series = series.clone().with_autocorrelation(autocorrelation);
         }
         self.related.structure = structure;
         self
@@ -233,7 +332,11 @@ impl<'a> Study<'a> {
     /// If there are fewer than two, their lengths differ, or there is only one group.
     pub fn frame(&self) -> Result<Frame<'a>, Error> {
         if let found @ ..2 = self.series.len() {
-            return Err(Error::table(format!("this needs two columns that vary, and has {found}")));
+            let mut parts = vec![format!("this needs two columns that vary, and has {found}")];
+            let causes =
+                self.remarks.iter().filter(|remark| matches!(remark, Remark::Unreadable(_)));
+            parts.extend(causes.map(|remark| remark.describe(self.scope.spelling)));
+            return Err(Error::table(parts.join("; ")));
         }
         self.frame_of_any_width()
     }
@@ -241,6 +344,13 @@ impl<'a> Study<'a> {
     fn frame_of_any_width(&self) -> Result<Frame<'a>, Error> {
         Frame::new([&self.series[..], &self.given].concat())?
             .structured(self.related.structure.clone())
+    }
+
+    /// For the questions that are asked of all rows together.
+    fn require_no_segments(&self) -> Result<(), Error> {
+        self.by
+            .as_ref()
+            .map_or(Ok(()), |_| Err(Error::table("segments are compared by score and pairs alone")))
     }
 
     /// The place of the target in the frame.
@@ -256,6 +366,17 @@ impl<'a> Study<'a> {
         all.seed(self.seed)
     }
 
+    /// Permuting a column would cut its links with the given ones too.
+    fn check_permutations(&self) -> Result<(), Error> {
+        match self.permutations {
+            Some(count @ 1..) if !self.given.is_empty() => Err(Error::table(format!(
+                "with given columns the p-value comes from a formula; leave out {}",
+                self.scope.spelling.option("permutations", count)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     fn significance(&self) -> Significance<'a> {
         match self.permutations {
             Some(0) => Significance::Skip,
@@ -269,7 +390,7 @@ impl<'a> Study<'a> {
     }
 
     /// Says which of two words counts as higher, since a signed score rests on that.
-    fn order_note(&self, columns: [usize; 2]) -> Option<String> {
+    fn order_note(&self, columns: &[usize]) -> Option<String> {
         let note = |column: &usize| match (
             self.series[*column].is_categorical(),
             self.series[*column].labels(),
@@ -281,28 +402,16 @@ impl<'a> Study<'a> {
         (!notes.is_empty()).then(|| notes.join("; "))
     }
 
+    /// A pair that is taken as two series for the order of the file alone gives the other p-value too.
+    fn ordinary_note(&self, detail: Detail) -> Option<String> {
+        let p_value =
+            detail.ordinary_p_value.filter(|_| !self.related.file_order.paths.is_empty())?;
+        let shown =
+            if p_value < 0.001 { format!("{p_value:.1e}") } else { format!("{p_value:.3}") };
+        Some(format!("tested as two series; the ordinary p-value is {shown}"))
+    }
+
     fn findings(&self) -> Findings {
         Findings { names: self.names.clone(), ..Findings::default() }
     }
-}
-
-/// Whether the structure of the rows changes the test of any two of some columns.
-fn is_related(rows: &Rows, series: &[Series<'_>]) -> bool {
-    let mut memories: Vec<Memory> = series.iter().map(Series::memory).collect();
-    memories.sort_unstable();
-    rows.structure != Structure::Independent
-        && matches!(memories[..], [.., second, most] if second.matters(most))
-}
-
-fn describe(rows: &Rows, names: &[String]) -> String {
-    let grouped = match rows.groups {
-        Some(Groups::Column(group)) => Some(format!("grouped by {}", names[group])),
-        Some(Groups::Copies) => Some("groups of exact copies".to_owned()),
-        None => None,
-    };
-    let ordered = rows.structure.is_ordered().then(|| match rows.clock {
-        Some(clock) => format!("ordered by {}", names[clock]),
-        None => "ordered".to_owned(),
-    });
-    format!("rows taken as {}", Vec::from_iter(grouped.into_iter().chain(ordered)).join(" and "))
 }

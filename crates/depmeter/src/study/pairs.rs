@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use depmeter_analysis::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
+use depmeter_analysis::{Baseline, Hidden, Matrix, Pair, Pairs, Screen, Screened};
 use depmeter_compare::Spearman;
 use depmeter_measure::{Error, Frame, PairMeasure, Significance};
+use rayon::prelude::*;
 
 use super::Study;
 use crate::{Findings, Remark};
@@ -17,7 +18,7 @@ const MISSED_FDR: f64 = 0.05;
 /// Which pairs [`Study::pairs`] gives, and how.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PairsOptions {
-    /// Keeps only so many of the strongest.
+    /// Keeps only this many of the strongest.
     pub top: Option<usize>,
     /// Keeps only the discoveries at this false discovery rate.
     pub fdr: Option<f64>,
@@ -48,13 +49,28 @@ impl PairsOptions {
 impl Study<'_> {
     /// Scores and tests every pair of columns, or the scope's target with each other. The fields of
     /// the list are `x, y, score, n, p_value, q_value, note`, with `missed` also `spearman`, and then
-    /// `low, high, shape, x_predicts_y, y_predicts_x`.
+    /// `low, high, shape, x_predicts_y, y_predicts_x`. Gaps that tell a target are rows of their own.
+    ///
+    /// With segments there is a row for each pair in each, and the pairs that differ most come first. The
+    /// further fields are `segment, difference, difference_p, difference_q`, and `fdr` goes by the last.
     ///
     /// # Errors
     ///
     /// Those of [`Pairs::run`]; if the options contradict each other; or if a false discovery rate
     /// is asked for and some pairs have no p-value.
     pub fn pairs(
+        &self,
+        measure: &impl PairMeasure,
+        options: &PairsOptions,
+    ) -> Result<Findings, Error> {
+        if self.by.is_some() {
+            self.pairs_by_segment(measure, options)
+        } else {
+            self.plain_pairs(measure, options)
+        }
+    }
+
+    pub(super) fn plain_pairs(
         &self,
         measure: &impl PairMeasure,
         options: &PairsOptions,
@@ -70,7 +86,7 @@ impl Study<'_> {
                 self.progress,
             )?),
         };
-        self.pairs_found(screened, matrix, options, measure.is_signed())
+        self.pairs_found(screened, matrix, options, measure)
     }
 
     /// The pairs of an x in the first range of the frame with a later y in the second, as part of a
@@ -100,10 +116,11 @@ impl Study<'_> {
         screen: Screen,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
-        self.pairs_found(screen.finish()?, None, options, measure.is_signed())
+        self.pairs_found(screen.finish()?, None, options, measure)
     }
 
     fn screening(&self, options: &PairsOptions) -> Result<Pairs<'_>, Error> {
+        self.check_permutations()?;
         let is_partial = options.missed || self.scope.target.is_some();
         match options.layout {
             Layout::Matrix if options.top.is_some() => return Err(not_a_square()),
@@ -142,7 +159,7 @@ impl Study<'_> {
         screened: Screened,
         matrix: Option<Matrix>,
         options: &PairsOptions,
-        is_signed: bool,
+        measure: &impl PairMeasure,
     ) -> Result<Findings, Error> {
         let Screened { mut pairs, total, untested, floored, .. } = screened;
         let mut findings = self.findings();
@@ -165,9 +182,24 @@ impl Study<'_> {
                 self.add_square(&mut findings, matrix)
             }
             _ => {
-                pairs.truncate(options.top.unwrap_or(usize::MAX));
                 findings.total = total;
-                self.add_list(&mut findings, &pairs, options.missed, is_signed);
+                for mut gaps in
+                    if options.missed { Vec::new() } else { self.telling_gaps(measure)? }
+                {
+                    (gaps.x, gaps.y) = (self.series.len() + gaps.x, self.target().unwrap_or(0));
+                    let is_kept = options
+                        .fdr
+                        .is_none_or(|rate| gaps.q_value.is_some_and(|q_value| q_value <= rate));
+                    if is_kept {
+                        pairs.insert(pairs.partition_point(|pair| pair.bound >= gaps.bound), gaps);
+                        findings.total += 1;
+                    }
+                }
+                pairs.truncate(options.top.unwrap_or(usize::MAX));
+                let frame = self.frame_of_any_width()?;
+                let hidden = Hidden::new(&frame);
+                findings.remarks.extend(self.hidden_remarks(&hidden)?);
+                self.add_list(&mut findings, &pairs, options.missed, measure, &hidden);
             }
         }
         Ok(Findings { matrix, ..findings })
@@ -178,25 +210,46 @@ impl Study<'_> {
         findings: &mut Findings,
         pairs: &[Pair],
         has_baseline: bool,
-        is_signed: bool,
+        measure: &impl PairMeasure,
+        hidden: &Hidden<'_>,
     ) {
-        let note = |pair: &Pair| {
-            let has_sign = pair.score.is_ok() && (is_signed || pair.baseline.is_some());
-            let order = has_sign.then(|| self.order_note([pair.x, pair.y])).flatten();
-            let parts = order.into_iter().chain(Some(pair.note()).filter(|note| !note.is_empty()));
-            parts.collect::<Vec<_>>().join("; ")
+        let is_of_gaps = |pair: &Pair| pair.x >= self.series.len();
+        let hides = |pair: &Pair| {
+            let report = pair.report().filter(|_| !is_of_gaps(pair))?;
+            self.hidden_note(hidden, measure, [pair.x, pair.y], report)
         };
-        findings.add_columns("x", pairs.iter().map(|pair| self.places[pair.x]));
+        let hidden: Vec<Option<String>> = pairs.par_iter().map(hides).collect();
+        let note = |(pair, hides): (&Pair, &Option<String>)| {
+            let has_sign = pair.score.is_ok() && (measure.is_signed() || pair.baseline.is_some());
+            let ordered = if is_of_gaps(pair) { &[pair.y][..] } else { &[pair.x, pair.y] };
+            let mut parts = Vec::from_iter(has_sign.then(|| self.order_note(ordered)).flatten());
+            parts.extend(Some(pair.note()).filter(|note| !note.is_empty()));
+            parts.extend(self.ordinary_note(pair.detail));
+            parts.extend(hides.clone());
+            parts.join("; ")
+        };
+        // Past the columns of the frame come the gaps.
+        let place = |column: usize| {
+            self.places
+                .get(column)
+                .map_or_else(|| self.width + column - self.series.len(), |&place| place)
+        };
+        findings.add_columns("x", pairs.iter().map(|pair| place(pair.x)));
         findings.add_columns("y", pairs.iter().map(|pair| self.places[pair.y]));
         findings.add_numbers("score", pairs.iter().map(|pair| pair.score.as_ref().ok().copied()));
         findings.add_counts("n", pairs.iter().map(|pair| pair.n));
         findings.add_numbers("p_value", pairs.iter().map(|pair| pair.p_value));
         findings.add_numbers("q_value", pairs.iter().map(|pair| pair.q_value));
-        findings.add_text("note", pairs.iter().map(note));
+        findings.add_text("note", pairs.iter().zip(&hidden).map(note));
+        findings.bounds = pairs.iter().map(|pair| pair.bound).collect();
+        findings.hidden = hidden;
         if has_baseline {
             findings.add_numbers("spearman", pairs.iter().map(|pair| pair.baseline));
         }
         findings.add_details(pairs.iter().map(|pair| pair.detail));
+        if self.related.structure.is_ordered() {
+            findings.add_numbers("beyond", pairs.iter().map(|pair| pair.detail.beyond));
+        }
     }
 
     fn add_square(&self, findings: &mut Findings, matrix: &Matrix) {

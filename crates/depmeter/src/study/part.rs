@@ -2,27 +2,39 @@
 
 use std::collections::HashSet;
 
-use depmeter_sample::{Error, Series, Structure};
-use depmeter_table::Sampling;
+use depmeter_sample::sampler::Sampler;
+use depmeter_sample::{Error, Series};
 
 use super::Study;
 
-/// Groups are kept whole if the sample then holds so many.
-const LEAST_GROUPS: usize = 30;
-
 impl Study<'_> {
-    /// The same study of only the columns at these places in the table, and with no target.
+    /// The same study of only the columns at these places in the table, with no target and no segments.
     #[must_use]
     pub fn of_columns(&self, places: &[usize]) -> Self {
-        let wanted: HashSet<&usize> = places.iter().collect();
+        let mut part = self.clone().without_segments();
+        part.scope.target = None;
+        part.keeping(places)
+    }
+
+    /// The same study of only its target and the columns at these places.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn keeping(&self, places: &[usize]) -> Self {
+        let wanted: HashSet<&usize> = places.iter().chain(&self.scope.target).collect();
         let all = self.places.iter().copied().zip(self.series.iter().cloned());
         let mut part = self.clone();
         (part.places, part.series) = all.filter(|(place, _)| wanted.contains(place)).unzip();
-        part.scope.target = None;
         part
     }
 
-    /// The same study of at most about so many rows: random ones, whole groups, or stretches of a series.
+    /// The same study of all rows together.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn without_segments(self) -> Self {
+        Self { by: None, ..self }
+    }
+
+    /// The same study of at most about `count` rows: random ones, whole groups, or stretches of a series.
     ///
     /// # Errors
     ///
@@ -30,37 +42,41 @@ impl Study<'_> {
     pub fn of_rows(&self, count: usize) -> Result<Self, Error> {
         Error::check_setting(count > 0, "the rows of a sample", "at least 1", count)?;
         let rows = self.rows();
-        if rows <= count {
+        // Some of the cells of a table of counts are no sample of what it counts.
+        if rows <= count || self.scope.counts.is_some() {
             return Ok(self.clone());
         }
-        let groups = match &self.related.structure {
-            Structure::Grouped(codes) if has_small_groups(codes, count) => {
-                Some(Series::categories("group", codes.iter().copied().map(Some))?)
-            }
-            _ => None,
-        };
-        let ordered = self.related.structure != Structure::Independent;
-        let sampling = Sampling { rows: count, seed: self.seed, ordered, ..Sampling::default() };
         let mut keep = vec![false; rows];
-        for row in sampling.draw(rows, groups.as_ref()) {
-            keep[row] = true;
+        for row in (Sampler { rows: count, seed: self.seed }).draw(rows, &self.related.structure) {
+            keep[row as usize] = true;
         }
+        self.filtered(&keep)
+    }
+
+    /// Replaces every column.
+    pub(super) fn change_series(
+        &mut self,
+        change: impl for<'s> Fn(&Series<'s>) -> Result<Series<'s>, Error>,
+    ) -> Result<(), Error> {
+        for series in self.series.iter_mut().chain(&mut self.given) {
+            *series = change(series)?;
+        }
+        for series in self.gaps.iter_mut().map(|gaps| &mut gaps.series).chain(&mut self.by) {
+            *series = change(series)?;
+        }
+        Ok(())
+    }
+
+    /// The same study of the rows that `keep` marks.
+    pub(super) fn filtered(&self, keep: &[bool]) -> Result<Self, Error> {
         let mut part = self.clone();
-        for series in part.series.iter_mut().chain(&mut part.given).chain(&mut part.clock) {
-            *series = series.filtered(&keep)?;
-        }
-        for (_, gaps) in &mut part.gaps_aside {
-            *gaps = Series::filtered(gaps, &keep)?;
-        }
-        part.related.structure = self.related.structure.filtered(&keep);
-        if let Some(codes) = &mut part.related.codes {
+        part.change_series(|series| series.filtered(keep))?;
+        part.related.structure = self.related.structure.filtered(keep);
+        part.related.layout = self.related.layout.filtered(keep);
+        if let Some(order) = &mut part.related.order {
             let mut is_kept = keep.iter();
-            codes.retain(|_| is_kept.next() == Some(&true));
+            order.retain(|_| is_kept.next() == Some(&true));
         }
         Ok(part)
     }
-}
-
-fn has_small_groups(codes: &[u32], count: usize) -> bool {
-    codes.iter().collect::<HashSet<_>>().len() * count >= LEAST_GROUPS * codes.len()
 }

@@ -1,6 +1,7 @@
 //! One question, under several measures.
 
-use depmeter_measure::{Error, PairMeasure, Query, Report, Tester, is_quick};
+use depmeter_analysis::Hidden;
+use depmeter_measure::{Error, PairMeasure, Query, Report, Significance, Tester, work};
 
 use super::Study;
 use crate::{AnyPair, Findings, Measure, Spelling, Takes};
@@ -9,6 +10,10 @@ use crate::{AnyPair, Findings, Measure, Spelling, Takes};
 const USUAL: [&str; 9] =
     ["ardc", "rdc", "mwp", "ksp", "pearson", "spearman", "kendall", "dcor", "hsic"];
 
+/// The time that a measure which was not asked for may take, in rough nanoseconds.
+const USUAL_WORK: f64 = 1.5e8;
+
+/// Those that take given columns and weights.
 const USUAL_GIVEN: [&str; 3] = ["ardc", "pearson", "spearman"];
 
 /// A measure with the name of its row in a result.
@@ -53,19 +58,29 @@ impl Study<'_> {
     /// `measure, score, n, p_value, note, low, high, shape, x_predicts_y, y_predicts_x`, with a row
     /// for each measure.
     ///
+    /// With segments it has a row for each of those too, and also the fields
+    /// `segment, difference, difference_p, difference_q`.
+    ///
     /// With no measures it takes the usual ones, as far as they suit the columns and are quick.
     ///
     /// # Errors
     ///
-    /// If no row is complete or a setting is out of range; if every measure refuses so many columns
+    /// If no row is complete or a setting is out of range; if every measure refuses that number of columns
     /// or rows; or on cancellation. Any other cause is a row's note.
     pub fn score(&self, measures: &[NamedMeasure]) -> Result<Findings, Error> {
         let frame = self.frame()?;
         let all: Vec<usize> = (0..frame.series().len()).collect();
-        let n = frame.count_complete(&all)?;
-        if n == 0 {
+        if frame.count_complete(&all)? == 0 {
             frame.complete(&all)?;
         }
+        if self.by.is_some() { self.score_by_segment(measures) } else { self.scores(measures) }
+    }
+
+    pub(super) fn scores(&self, measures: &[NamedMeasure]) -> Result<Findings, Error> {
+        self.check_permutations()?;
+        let frame = self.frame()?;
+        let all: Vec<usize> = (0..frame.series().len()).collect();
+        let (n, hidden) = (frame.count_complete(&all)?, Hidden::new(&frame));
         let sides = self.sides();
         let given = &all[self.series.len()..];
         let query = match &sides {
@@ -80,7 +95,10 @@ impl Study<'_> {
         let mut rows = Vec::new();
         let mut refusals = Vec::new();
         for named @ NamedMeasure { name, measure, .. } in measures.iter().chain(&usual) {
-            if is_usual && name != USUAL[0] && !is_quick(measure, n, all.len(), 1) {
+            let is_slow = |scores: f64| {
+                is_usual && work(measure, n.min(frame.rows()), all.len(), scores) > USUAL_WORK
+            };
+            if name != USUAL[0] && is_slow(1.0) {
                 let option = match self.scope.spelling {
                     Spelling::Flags => format!("-m {name}"),
                     Spelling::Keywords => "its name".to_owned(),
@@ -89,9 +107,16 @@ impl Study<'_> {
                 rows.push(Row { name, report: None, note });
                 continue;
             }
-            match Tester::new(measure, &frame, self.significance())?.answer(query) {
+            let significance = match self.significance() {
+                Significance::Affordable(permutations) if is_slow(permutations.count() as f64) => {
+                    Significance::Formula
+                }
+                asked => asked,
+            };
+            match Tester::new(measure, &frame, significance).and_then(|tester| tester.answer(query))
+            {
                 Ok(report) => {
-                    let note = self.note(named, query, &report);
+                    let note = self.note(named, query, &report, &hidden);
                     rows.push(Row { name, report: Some(report), note });
                 }
                 Err(Error::Unordered { .. }) if is_usual => {}
@@ -99,7 +124,10 @@ impl Study<'_> {
                 Err(error) => {
                     if matches!(
                         error,
-                        Error::TooLarge { .. } | Error::ColumnCount { .. } | Error::NoGiven
+                        Error::TooLarge { .. }
+                            | Error::ColumnCount { .. }
+                            | Error::NoGiven
+                            | Error::NoWeights(_)
                     ) {
                         refusals.push(Error::undefined(format!("{name}: {error}")));
                     }
@@ -118,7 +146,10 @@ impl Study<'_> {
         findings.add_numbers("p_value", rows.iter().map(|row| row.report?.p_value));
         findings.add_text("note", rows.iter().map(|row| &row.note));
         let details = rows.iter().map(|row| row.report.map(|report| report.detail));
-        findings.add_details(details.map(Option::unwrap_or_default));
+        findings.add_details(details.clone().map(Option::unwrap_or_default));
+        if self.related.structure.is_ordered() {
+            findings.add_numbers("beyond", details.map(|detail| detail?.beyond));
+        }
         Ok(findings)
     }
 
@@ -138,7 +169,9 @@ impl Study<'_> {
         for name in USUAL {
             let named = NamedMeasure::parse(name, self.seed)?;
             let suits = match named.takes {
-                _ if !self.given.is_empty() => USUAL_GIVEN.contains(&name),
+                _ if !self.given.is_empty() || self.scope.weighting()?.is_some() => {
+                    USUAL_GIVEN.contains(&name)
+                }
                 Some(Takes::Columns) => width == 2,
                 Some(Takes::Groups) => matches!(query, Query::Between { .. }),
                 _ => true,
@@ -148,7 +181,13 @@ impl Study<'_> {
         Ok(usual)
     }
 
-    fn note(&self, named: &NamedMeasure, query: Query<'_>, report: &Report) -> String {
+    fn note(
+        &self,
+        named: &NamedMeasure,
+        query: Query<'_>,
+        report: &Report,
+        hidden: &Hidden<'_>,
+    ) -> String {
         let mut parts = Vec::new();
         if let Query::Between { x, y } = query
             && named.takes == Some(Takes::Set)
@@ -159,9 +198,13 @@ impl Study<'_> {
         if let Query::Between { x: &[x], y: &[y] } | Query::Given { x, y, .. } = query
             && named.measure.is_signed()
         {
-            parts.extend(self.order_note([x, y]));
+            parts.extend(self.order_note(&[x, y]));
         }
         parts.extend(Some(report.note()).filter(|note| !note.is_empty()));
+        parts.extend(self.ordinary_note(report.detail));
+        if let Query::Between { x: &[x], y: &[y] } = query {
+            parts.extend(self.hidden_note(hidden, &named.measure, [x, y], *report));
+        }
         if report.null.is_none() && self.permutations.is_none() {
             let option = self.scope.spelling.option("permutations", 999);
             parts.push(format!("for a p-value pass {option}"));

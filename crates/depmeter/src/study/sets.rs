@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use depmeter_analysis::{Search, Select, Step};
-use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Structure, Tester};
+use depmeter_analysis::{Groups, Pair, Pairs, Search, Select, Step, Subspace};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, Series, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
 use rayon::prelude::*;
 
@@ -13,6 +13,9 @@ use crate::{AnyJoint, Findings, Remark};
 /// The gaps of a column tell the target if they explain this share of it, at this level.
 const LEAK_SHARE: f64 = 0.2;
 const LEAK_LEVEL: f64 = 0.01;
+
+/// With fewer effective rows, even a correlation of 0.4 is mostly missed among several candidates.
+const FEW_ROWS: usize = 50;
 
 /// When [`Study::select`] stops.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +41,7 @@ pub struct SearchOptions {
     pub max_size: usize,
     /// The time after which it returns what it has.
     pub budget: Option<Duration>,
-    /// Keeps only so many of the strongest sets.
+    /// Keeps only this many of the strongest sets.
     pub top: Option<usize>,
     /// Keeps only the discoveries at this false discovery rate.
     pub fdr: Option<f64>,
@@ -65,11 +68,22 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &SelectOptions,
     ) -> Result<Findings, Error> {
+        if let Some(unit) = self.panel_unit() {
+            let mut rest = self.clone();
+            rest.places.remove(unit);
+            let column = rest.series.remove(unit).name().to_owned();
+            let mut findings = rest.select(measure, options)?;
+            findings.remarks.insert(0, Remark::NamesRows(column));
+            return Ok(findings);
+        }
         let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
         let (mut series, mut places) = (self.series.clone(), self.places.clone());
-        for (place, gaps) in &self.gaps_aside {
-            series.push(gaps.clone());
-            places.push(*place);
+        self.require_no_segments()?;
+        for gaps in self.gaps.iter().filter(|gaps| {
+            !self.places.contains(&gaps.of) && self.related.groups != Some(Groups::Column(gaps.of))
+        }) {
+            series.push(gaps.series.clone());
+            places.push(gaps.of);
         }
         let given: Vec<usize> = (series.len()..series.len() + self.given.len()).collect();
         if series.len() < 2 {
@@ -99,15 +113,20 @@ impl Study<'_> {
                 .remarks
                 .push(Remark::NothingAdds { level: options.level, chosen: steps.len() });
         }
+        if steps.is_empty() {
+            findings.remarks.extend(self.few_rows(&frame, target)?.map(Remark::FewRows));
+        }
         let note = |step: &Step| {
             let mut parts = Vec::from_iter(step.partner.map(|p| format!("only with {}", name(p))));
             if leaks.contains(&step.column) {
                 parts.push("its gaps tell the target, which may be a leak".to_owned());
             } else if step.column >= self.series.len() {
                 parts.push("only its gaps are used".to_owned());
+            } else if step.column == steps[0].column
+                && self.gaps_tell_more(measure, &frame, [step.column, target])
+            {
+                parts.push("its gaps tell more than its values".to_owned());
             }
-            parts.push(frame.structure().note().to_owned());
-            parts.retain(|part| !part.is_empty());
             parts.join("; ")
         };
         let substitutes = |step: &Step| step.substitutes.iter().map(|&one| places[one]).collect();
@@ -120,6 +139,45 @@ impl Study<'_> {
         findings.add_sets("substitutes", ", ", steps.iter().map(substitutes));
         findings.add_text("note", steps.iter().map(note));
         Ok(findings)
+    }
+
+    /// What the rows are worth in the strongest pair with the target, if that is too little to show a link.
+    fn few_rows(&self, frame: &Frame<'_>, target: usize) -> Result<Option<usize>, Error> {
+        let pairs = Pairs::default()
+            .target(Some(target))
+            .significance(Significance::Formula)
+            .run(&AdaptiveRdc, frame)?
+            .pairs;
+        let strongest =
+            pairs.iter().filter_map(Pair::report).max_by(|a, b| a.score.total_cmp(&b.score));
+        Ok(strongest
+            .map(|report| report.detail.effective_rows.unwrap_or(report.n))
+            .filter(|&rows| rows < FEW_ROWS))
+    }
+
+    fn gaps_tell_more(
+        &self,
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        [column, target]: [usize; 2],
+    ) -> bool {
+        let score = |own: Series<'_>| {
+            let [x, y] =
+                Frame::new([own, frame.series()[target].clone()]).ok()?.sides(&[0], &[1]).ok()?;
+            measure.score(&x, &y).ok()
+        };
+        frame.series()[column]
+            .gaps()
+            .is_some_and(|gaps| score(gaps) > score(frame.series()[column].clone()))
+    }
+
+    /// The place in the frame of a panel's unit, unless the user named it. With the clock it names each
+    /// row, and so would explain any target.
+    fn panel_unit(&self) -> Option<usize> {
+        let Some(Groups::Column(unit)) = self.related.groups else { return None };
+        let is_named = self.scope.columns.contains(&unit) || self.scope.target == Some(unit);
+        let is_candidate = !is_named && !self.related.clock.is_empty() && self.places.len() > 2;
+        self.places.iter().position(|&place| place == unit).filter(|_| is_candidate)
     }
 
     /// Those of the first `count` columns of a frame whose gaps alone tell the target.
@@ -141,7 +199,8 @@ impl Study<'_> {
     }
 
     /// Finds the sets of columns that matter only together. The fields are
-    /// `columns, score, p_value, q_value`, and for rows that are not independent also `note`.
+    /// `columns, score, p_value, q_value, note`. With a target, it finds the pairs of columns that interact in
+    /// their effect on it.
     ///
     /// Unless the measure has a conditional test of its own, the adaptive RDC gives the p-values,
     /// and the measure ranks the sets. A cancelled search returns what it has.
@@ -151,12 +210,15 @@ impl Study<'_> {
     /// Those of [`Search::run_by`].
     pub fn search(&self, measure: &AnyJoint, options: &SearchOptions) -> Result<Findings, Error> {
         let frame = self.frame()?;
+        self.require_no_segments()?;
+        frame.filled().require_no_weights("a search")?;
         let rate = options.fdr.unwrap_or(1.0);
         Error::check_rate("the false discovery rate", rate)?;
         let mut search = Search::default()
             .min_size(options.min_size)
             .max_size(options.max_size)
             .budget(options.budget)
+            .target(self.target())
             .progress(self.callback());
         if self.permutations > Some(0) {
             search = search.permutations(self.rearrangements());
@@ -187,10 +249,42 @@ impl Study<'_> {
         findings.add_numbers("score", sets().map(|set| set.score));
         findings.add_numbers("p_value", sets().map(|set| set.p_value));
         findings.add_numbers("q_value", sets().map(|set| set.q_value));
-        if *frame.structure() != Structure::Independent {
-            findings.add_text("note", sets().map(|_| frame.structure().note()));
-        }
+        let tester = Tester::new(&AdaptiveRdc, &frame, Significance::Formula)?;
+        let roles: Vec<Option<[usize; 3]>> =
+            Vec::from_iter(sets()).into_par_iter().map(|set| self.roles(&tester, set)).collect();
+        findings.add_text(
+            "note",
+            roles.iter().map(|roles| roles.map_or(String::new(), |roles| self.roles_note(roles))),
+        );
+        findings.roles = roles
+            .iter()
+            .map(|roles| roles.map(|roles| roles.map(|column| self.places[column])))
+            .collect();
         Ok(findings)
+    }
+
+    /// For a triple that is a discovery: the two columns that are linked most, and the one that changes their
+    /// link. A target is always one of the two.
+    fn roles(&self, tester: &Tester<'_, AdaptiveRdc>, set: &Subspace) -> Option<[usize; 3]> {
+        let &[a, b, c] =
+            Some(&set.columns[..]).filter(|_| set.q_value <= depmeter_measure::SIGNIFICANT)?
+        else {
+            return None;
+        };
+        let score = |&[x, y, _]: &[usize; 3]| {
+            tester.answer(Query::Among(&[x, y])).map_or(0.0, |report| report.score)
+        };
+        let all = [[b, c, a], [a, c, b], [a, b, c]]
+            .into_iter()
+            .filter(|roles| Some(roles[2]) != self.target());
+        let [x, y, third] =
+            all.map(|roles| (score(&roles), roles)).max_by(|a, b| a.0.total_cmp(&b.0))?.1;
+        Some(if Some(x) == self.target() { [y, x, third] } else { [x, y, third] })
+    }
+
+    fn roles_note(&self, roles: [usize; 3]) -> String {
+        let [x, y, third] = roles.map(|column| self.series[column].name());
+        format!("the link of {x} and {y} changes with {third}")
     }
 
     pub(super) fn join(&self, columns: &[usize], separator: &str) -> String {

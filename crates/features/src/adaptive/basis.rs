@@ -10,6 +10,7 @@ use depmeter_copula::Ranking;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{MAX_LANES, add_scaled, dot, vectorize};
 
+use super::bins::MAX_CATEGORIES;
 use super::{Bins, Level, Ordered};
 
 /// The numbers of features at which a numeric column is looked at.
@@ -20,7 +21,7 @@ pub(super) const LADDER: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 const WARP: f64 = 0.7;
 
 /// A column is smooth if no tie holds more than one row in this many.
-const SMOOTH_VALUES: usize = 10;
+const SMOOTH_VALUES: f64 = 10.0;
 
 /// A feature needs this many rows to tell more than noise.
 pub(super) const ROWS_A_FEATURE: usize = 4;
@@ -38,6 +39,7 @@ pub struct Basis {
     /// The features of one bin after another. Each is padded with zeros to `stride`.
     pub(super) values: Vec<f64>,
     pub(super) stride: usize,
+    is_weighted: bool,
 }
 
 /// A basis, with the sorted rows of its column.
@@ -49,6 +51,7 @@ pub struct SortedBasis<'b> {
     pub order: &'b [u32],
     /// The ranking whose quantiles are the bins, if there is one.
     pub(super) ranking: Option<&'b Ranking>,
+    pub(super) weights: Option<&'b [f64]>,
 }
 
 impl<'b> SortedBasis<'b> {
@@ -84,19 +87,33 @@ impl Basis {
     ///
     /// If the column is empty.
     pub fn new(column: Ordered<'_>, is_categorical: bool) -> Self {
-        let rows = column.order.len();
-        let is_nominal = is_categorical && column.distinct() > 2;
-        let bins = if is_nominal { Bins::of_categories(column) } else { Bins::of_numbers(column) };
-        let shares: Vec<f64> = bins.sizes.iter().map(|size| size / rows as f64).collect();
+        Self::with_categories(column, if is_categorical { MAX_CATEGORIES } else { 0 })
+    }
+
+    /// The same with at most `most` categories, of which the last holds all rarer ones. 0 is for numbers.
+    ///
+    /// # Panics
+    ///
+    /// If the column is empty.
+    pub fn with_categories(column: Ordered<'_>, most: usize) -> Self {
+        let (total, is_weighted) = (column.total(), column.weights.is_some());
+        let rows = total.round() as usize;
+        let is_nominal = most > 0 && column.distinct() > 2;
+        let bins = if is_nominal {
+            Bins::of_categories(column, most.min(MAX_CATEGORIES))
+        } else {
+            Bins::of_numbers(column)
+        };
+        let shares: Vec<f64> = bins.sizes.iter().map(|size| size / total).collect();
         let mut count = shares.len() - 1;
         let features = if is_nominal {
             contrasts(&shares)
         } else {
             count = count.min(LADDER[LADDER.len() - 1]).min(rows / ROWS_A_FEATURE);
-            vectorize!(simd => polynomials(simd, &shares, count, !column.ties.is_empty()))
+            vectorize!(simd => polynomials(simd, &shares, count, is_weighted || !column.ties.is_empty()))
         };
-        let is_smooth =
-            !is_nominal && column.ties.iter().all(|tie| tie.len() * SMOOTH_VALUES <= rows);
+        let is_smooth = !is_nominal
+            && column.repeated().into_iter().all(|tie| column.size(tie) * SMOOTH_VALUES <= total);
 
         let stride = count.next_multiple_of(MAX_LANES);
         let mut values = vec![0.0; shares.len() * stride];
@@ -114,7 +131,7 @@ impl Basis {
             }
         }
         Level::drop_fragile(&mut levels, rows);
-        Self { bins, levels, is_nominal, values, stride }
+        Self { bins, levels, is_nominal, values, stride, is_weighted }
     }
 
     /// The same for numbers. Untied columns of one length all have one basis, so each thread keeps the
@@ -122,7 +139,7 @@ impl Basis {
     pub fn shared(column: Ordered<'_>) -> Arc<Self> {
         thread_local!(static UNTIED: Cell<Option<(usize, Arc<Basis>)>> = const { Cell::new(None) });
         let (rows, fresh) = (column.order.len(), || Arc::new(Self::new(column, false)));
-        if !column.ties.is_empty() {
+        if !column.ties.is_empty() || column.weights.is_some() {
             return fresh();
         }
         let known = UNTIED.take().filter(|(known, _)| *known == rows);
@@ -144,6 +161,19 @@ impl Basis {
     #[inline(always)]
     pub fn of_bin(&self, bin: u8) -> &[f64] {
         &self.values[usize::from(bin) * self.stride..][..self.count()]
+    }
+
+    /// At most `count` features of the column with this ranking, each with a value for every row.
+    pub fn of_rows(&self, ranking: &Ranking, count: usize) -> Vec<Vec<f32>> {
+        let bins = self.over(ranking.into()).bins(ranking.len());
+        let feature = |index: usize| {
+            let mut of_bins = [0.0; 256];
+            for (value, of_bin) in of_bins.iter_mut().zip(self.values.chunks_exact(self.stride)) {
+                *value = of_bin[index] as f32;
+            }
+            bins.iter().map(|&bin| of_bins[usize::from(bin)]).collect()
+        };
+        (0..self.count().min(count)).map(feature).collect()
     }
 
     /// One combination of the leading features, at every bin.
@@ -178,9 +208,20 @@ impl Basis {
 
     /// This basis, for a column with its ties.
     pub fn over<'b>(&'b self, column: Ordered<'b>) -> SortedBasis<'b> {
-        let ranking = column.ranking.filter(|_| !self.is_nominal);
-        SortedBasis { basis: self, order: column.order, ranking }
+        let ranking = column.ranking.filter(|_| !self.is_nominal && !self.is_weighted);
+        SortedBasis { basis: self, order: column.order, ranking, weights: column.weights }
     }
+}
+
+/// The first `count` features of bins with these shares of the rows, one feature after another. There
+/// must be more bins than that, and none may be empty.
+pub fn of_shares(shares: &[f64], count: usize, is_nominal: bool) -> Vec<f64> {
+    if !is_nominal {
+        return vectorize!(simd => polynomials(simd, shares, count, true));
+    }
+    let mut features = contrasts(shares);
+    features.truncate(count * shares.len());
+    features
 }
 
 /// Each category against those after it, one feature after another.

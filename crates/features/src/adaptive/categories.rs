@@ -4,6 +4,7 @@
 use depmeter_copula::gather;
 use depmeter_simd::{add_scaled, vectorize};
 
+use super::bins::REPEATED;
 use super::{Level, Ordered, SortedBasis};
 
 /// The indicators of a column's categories, as features. Like a [`Basis`](super::Basis), they
@@ -43,8 +44,8 @@ pub struct Contingency {
 impl Categories {
     /// The categories of a column, which are its distinct values.
     pub fn new(column: Ordered<'_>) -> Self {
-        let rows = column.order.len() as f64;
-        let shares: Vec<f64> = column.values().map(|value| value.len() as f64 / rows).collect();
+        let rows = column.total();
+        let shares: Vec<f64> = column.values().map(|value| column.size(value) / rows).collect();
         let pooled: Vec<f64> = pooled_sizes(column).iter().map(|size| size / rows).collect();
         Self { each: level(&shares), pooled: (pooled.len() > 1).then(|| level(&pooled)), shares }
     }
@@ -59,30 +60,30 @@ impl Categories {
         other: SortedBasis<'_>,
         all_rows: usize,
     ) -> Vec<Explained> {
-        let (basis, rows) = (other.basis, column.order.len() as f64);
+        let (basis, rows) = (other.basis, column.total());
         let bins = gather(&other.bins(all_rows), column.order);
         let zeros = || vec![0.0; basis.stride];
         let (mut sums, mut squares, mut between) = (zeros(), zeros(), zeros());
         let (mut lone_sums, mut lone_squares, mut lone) = (zeros(), zeros(), 0.0_f64);
         vectorize!(_ => for category in column.values() {
-            let size = category.len() as f64;
+            let size = column.size(category.clone());
             sums.fill(0.0);
-            for &bin in &bins[category] {
-                add_scaled(&mut sums, 1.0, &basis.values[usize::from(bin) * basis.stride..]);
+            for (&bin, &row) in bins[category.clone()].iter().zip(&column.order[category]) {
+                add_scaled(&mut sums, column.weight(row), &basis.values[usize::from(bin) * basis.stride..]);
             }
-            if size == 1.0 {
-                lone += 1.0;
+            add_squares(&mut squares, 1.0, &sums);
+            if size < REPEATED {
+                lone += size;
                 add_scaled(&mut lone_sums, 1.0, &sums);
-                add_squares(&mut lone_squares, 1.0, &sums);
+                add_squares(&mut lone_squares, 1.0 / size, &sums);
             } else {
-                add_squares(&mut squares, 1.0, &sums);
                 add_squares(&mut between, 1.0 / size, &sums);
             }
         });
         let of_feature = |at: usize| Explained {
             by_each: (between[at] + lone_squares[at]) / rows,
             by_pooled: (between[at] + lone_sums[at].powi(2) / lone.max(1.0)) / rows,
-            of_indicators: (squares[at] + lone_squares[at]) / (rows * rows),
+            of_indicators: squares[at] / (rows * rows),
         };
         (0..basis.count()).map(of_feature).collect()
     }
@@ -93,18 +94,19 @@ impl Categories {
     ///
     /// As [`explained`](Self::explained).
     pub fn contingency(x: Ordered<'_>, y: Ordered<'_>, all_rows: usize) -> Contingency {
-        let rows = x.order.len() as f64;
+        let rows = x.total();
         let (x_sizes, y_sizes) = (pooled_sizes(x), pooled_sizes(y));
-        let y_pool = y.ties.len();
+        let (x_ties, y_ties) = (x.repeated(), y.repeated());
+        let y_pool = y_ties.len();
         let mut codes = vec![y_pool as u32; all_rows];
-        for (code, tie) in y.ties.iter().enumerate() {
-            for &row in &y.order[tie.start as usize..tie.end as usize] {
+        for (code, tie) in y_ties.into_iter().enumerate() {
+            for &row in &y.order[tie] {
                 codes[row as usize] = code as u32;
             }
         }
-        let lone_rows: Vec<u32> =
-            x.values().filter(|value| value.len() == 1).map(|value| x.order[value.start]).collect();
-        let tied_rows = x.ties.iter().map(|tie| &x.order[tie.start as usize..tie.end as usize]);
+        let lone = x.values().filter(|value| x.size(value.clone()) < REPEATED);
+        let lone_rows: Vec<u32> = lone.flat_map(|value| &x.order[value]).copied().collect();
+        let tied_rows = x_ties.iter().map(|tie| &x.order[tie.clone()]);
 
         // Σ count² over the size of x's category, of y's, and of both.
         let (mut over_x, mut over_y, mut over_both) = (0.0, 0.0, 0.0);
@@ -116,21 +118,21 @@ impl Categories {
                 if counts[y_code] == 0.0 {
                     filled.push(y_code);
                 }
-                counts[y_code] += 1.0;
+                counts[y_code] += x.weight(row);
             }
             for y_code in filled.drain(..) {
                 let count = std::mem::take(&mut counts[y_code]);
                 let (x_size, y_size) = (x_sizes[x_code], y_sizes[y_code]);
                 over_both += count * count / (x_size * y_size);
-                // A cell of a pool stands for so many cells of one row.
-                let (is_x_pool, is_y_pool) = (x_code == x.ties.len(), y_code == y_pool);
+                // A cell of a pool stands for this many cells of one row.
+                let (is_x_pool, is_y_pool) = (x_code == x_ties.len(), y_code == y_pool);
                 let squares = if is_x_pool || is_y_pool { count } else { count * count };
                 over_x += if is_x_pool { squares } else { squares / x_size };
                 over_y += if is_y_pool { squares } else { squares / y_size };
             }
         }
         let chance = |column: Ordered<'_>| {
-            column.values().map(|value| (value.len() as f64 / rows).powi(2)).sum::<f64>()
+            column.values().map(|value| (column.size(value) / rows).powi(2)).sum::<f64>()
         };
         Contingency {
             of_indicators: [over_x / rows - chance(y), over_y / rows - chance(x)],
@@ -148,8 +150,9 @@ fn add_squares(target: &mut [f64], factor: f64, source: &[f64]) {
 
 /// The rows of each category that occurs twice or more, and then of all others if there are any.
 fn pooled_sizes(column: Ordered<'_>) -> Vec<f64> {
-    let mut sizes: Vec<f64> = column.ties.iter().map(|tie| tie.len() as f64).collect();
-    let lone = column.order.len() as f64 - sizes.iter().sum::<f64>();
+    let mut sizes: Vec<f64> = column.repeated().into_iter().map(|tie| column.size(tie)).collect();
+    let lone: f64 =
+        column.values().map(|value| column.size(value)).filter(|&size| size < REPEATED).sum();
     if lone > 0.0 {
         sizes.push(lone);
     }

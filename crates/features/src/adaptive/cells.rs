@@ -30,7 +30,7 @@ pub struct Cells<'b> {
     inner_bins: Vec<u8>,
     /// Empty if each cell is one row.
     counts: Vec<f64>,
-    rows: usize,
+    rows: f64,
 }
 
 impl<'b> Cells<'b> {
@@ -51,8 +51,12 @@ impl<'b> Cells<'b> {
             runs: outer.basis.bins.runs.iter().map(|run| run.positions.clone()).collect(),
             inner_bins: Vec::new(),
             counts: Vec::new(),
-            rows,
+            rows: rows as f64,
         };
+        if let Some(weights) = outer.weights {
+            cells.weigh(&inner.bins(all_rows), outer.order, weights);
+            return cells;
+        }
         let is_long = rows > cells.runs.len() * cells.inner.bins.sizes.len();
         if is_long && let (Some(outer), Some(inner)) = (outer.ranking, inner.ranking) {
             cells.count(outer.quantiles(), inner.quantiles());
@@ -77,6 +81,21 @@ impl<'b> Cells<'b> {
             *run = index * width..(index + 1) * width;
             self.inner_bins.extend(self.inner.bins.runs.iter().map(|run| run.bin));
         }
+    }
+
+    /// A cell for each two bins, with the weight of its rows.
+    fn weigh(&mut self, inner_bins: &[u8], order: &[u32], weights: &[f64]) {
+        let bins = self.inner.bins.sizes.len();
+        for run in &mut self.runs {
+            let mut counts = [0.0; BYTES];
+            for &row in &order[run.clone()] {
+                counts[usize::from(inner_bins[row as usize])] += weights[row as usize];
+            }
+            *run = self.counts.len()..self.counts.len() + bins;
+            self.inner_bins.extend((0..bins).map(|bin| bin as u8));
+            self.counts.extend(&counts[..bins]);
+        }
+        self.rows = self.inner.bins.sizes.iter().sum();
     }
 
     /// From a cell for each row to one for each two bins.
@@ -157,9 +176,14 @@ impl<'b> Cells<'b> {
             *powers = [*value, value * value, value * value * value, (value * value).powi(2)];
         }
         let mut sums = [[0.0; 5]; 5];
-        for (of_run, run) in self.sums_by_run(&powers).into_iter().zip(&self.outer.bins.runs) {
+        let runs = self.outer.bins.runs.iter().zip(&self.runs);
+        for (of_run, (run, cells)) in self.sums_by_run(&powers).into_iter().zip(runs) {
             let [first, second, third, fourth] = of_run;
-            let mut terms = [run.positions.len() as f64, first, second, third, fourth];
+            let size = self
+                .counts
+                .get(cells.clone())
+                .map_or(cells.len() as f64, |counts| counts.iter().sum());
+            let mut terms = [size, first, second, third, fourth];
             for sums in &mut sums {
                 for (sum, term) in sums.iter_mut().zip(&mut terms) {
                     *sum += *term;
@@ -236,7 +260,7 @@ impl<'b> Cells<'b> {
             for (total, target) in
                 total.iter().zip(target[first..][..WIDTH].chunks_exact_mut(lanes))
             {
-                (*total * (1.0 / self.rows as f64)).store_slice(target);
+                (*total * (1.0 / self.rows)).store_slice(target);
             }
         }
         WIDTH

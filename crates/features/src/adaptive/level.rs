@@ -5,7 +5,7 @@ use ndarray::{Array1, ArrayView2, s};
 /// A level is dropped if one row holds more than this share of a feature.
 const MAX_ROW_SHARE: f64 = 0.5;
 
-/// The first so many features of a side, with the moments of their leverage. A row's *leverage* is
+/// The first few features of a side, with the moments of their leverage. A row's *leverage* is
 /// the sum of its squared features.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -32,8 +32,17 @@ impl Level {
         level
     }
 
+    /// From the leverage of each row, and its share of the weight.
+    pub fn of_rows(count: usize, leverages: &[f32], share: impl Fn(usize) -> f64) -> Self {
+        let mut level = Self { count, ..Self::default() };
+        for (row, &leverage) in leverages.iter().enumerate() {
+            level.add(leverage.into(), share(row));
+        }
+        level
+    }
+
     /// A level, with no rows yet, for each batch of terms of which some were `kept`.
-    pub fn of_batches<T>(batches: &[Vec<T>], kept: &[usize]) -> Vec<Self> {
+    pub(crate) fn of_batches<T>(batches: &[Vec<T>], kept: &[usize]) -> Vec<Self> {
         let mut levels: Vec<Self> = Vec::new();
         let mut end = 0;
         for batch in batches {
@@ -47,7 +56,7 @@ impl Level {
     }
 
     /// Takes in some of the `rows`, given with one feature after another.
-    pub fn add_rows(levels: &mut [Self], features: ArrayView2<'_, f64>, rows: usize) {
+    pub(crate) fn add_rows(levels: &mut [Self], features: ArrayView2<'_, f64>, rows: usize) {
         let mut leverages = Array1::<f64>::zeros(features.ncols());
         let mut done = 0;
         for level in levels {

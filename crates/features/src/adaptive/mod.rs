@@ -1,7 +1,7 @@
 //! The features of the adaptive RDC: orthonormal functions of the ranks, from coarse to fine.
 //!
 //! A column is cut into [`Bins`], and its [`Basis`] holds the features of each bin. A group of
-//! columns multiplies those into [`terms`], which a [`Span`] makes orthonormal. The first so many
+//! columns multiplies those into [`terms`], which a [`Span`] makes orthonormal. The first few
 //! features of either are a [`Level`]. Two single columns meet in their [`Cells`], or through the
 //! kernels of [`Categories`].
 //!
@@ -28,7 +28,7 @@ mod level;
 mod span;
 pub mod terms;
 
-pub use basis::{Basis, Binned, SortedBasis};
+pub use basis::{Basis, Binned, SortedBasis, of_shares};
 pub use bins::{Bins, Ordered, Run};
 pub use categories::{Categories, Contingency, Explained};
 pub use cells::Cells;

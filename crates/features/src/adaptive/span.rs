@@ -51,7 +51,7 @@ impl Span {
         span
     }
 
-    /// The terms of some columns [by degree](terms::by_degree), as far as their rows allow.
+    /// The terms of some columns from low degrees to high, as far as their rows allow.
     ///
     /// # Panics
     ///

@@ -34,7 +34,7 @@ pub struct Feature {
 /// A product of features, each of another column.
 pub type Term = Vec<Feature>;
 
-/// The most terms that a span of so many rows should have.
+/// The most terms that a span of this number of rows should have.
 pub fn budget(rows: usize) -> usize {
     let affordable = (MAX_WORK / rows.max(1)).isqrt().max(MIN_BUDGET);
     affordable.min(rows / ROWS_A_FEATURE)
@@ -61,7 +61,7 @@ pub fn values(columns: &[Binned<'_>], terms: &[Term], rows: Range<usize>) -> Arr
     values
 }
 
-/// So many rows, in the blocks whose [`values`] are best made at a time.
+/// The rows, in the blocks whose [`values`] are best made at a time.
 pub fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK_ROWS).map(move |start| start..rows.min(start + BLOCK_ROWS))
 }
@@ -95,7 +95,7 @@ pub fn products(binned: &[Binned<'_>], columns: &[usize], limit: usize) -> Vec<V
 
 /// The terms that each level of a group adds: those up to the next total degree of the ladder, for
 /// as long as they fit the budget. The first level always has all its terms.
-pub fn by_degree(bases: &[&Basis], mut budget: usize) -> Vec<Vec<Term>> {
+pub(crate) fn by_degree(bases: &[&Basis], mut budget: usize) -> Vec<Vec<Term>> {
     let mut levels = Vec::new();
     let mut single_allowance = MAX_TERMS_A_KIND;
     let mut product_allowance = MAX_TERMS_A_KIND;

@@ -28,7 +28,7 @@ plot
 columns, exclude
     Use only these columns, or all but these.
 sample
-    Use only a seeded sample of at most so many rows, keeping groups and stretches of time whole.
+    Use only a seeded sample of at most this many rows, keeping groups and stretches of time whole.
 keep_totals, skip, header, separator, encoding, decimal, dates, sheet
     How to read a file, as on the command line.
 """

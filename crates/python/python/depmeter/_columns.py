@@ -1,48 +1,78 @@
-"""From the columns of NumPy, pandas, Polars and Arrow to what the native module takes."""
+"""From a caller's columns to what the native module takes.
 
+NumPy and pandas give arrays, since they may come without Arrow. All others give an Arrow stream.
+"""
+
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
+
+#: The most cells of a sparse matrix, which is made dense. It is the limit of a file too.
+_MAX_CELLS = 300_000_000
+
+
+class Time(NamedTuple):
+    #: The length of one step of a column's numbers.
+    seconds: float
+    is_duration: bool
+    is_utc: bool
+
 
 class Column(NamedTuple):
     name: str
-    #: float64, int64, uint32 for codes of categories, text, or None if it holds none of these.
-    values: NDArray[Any] | list[str] | None
+    #: float64, int64, uint32 for codes of categories, text, Arrow, or None for anything else.
+    values: NDArray[Any] | list[str] | _native.ArrowColumn | None
     #: Which rows have a value, unless all do. Floats have NaN instead, and text is empty.
     present: NDArray[np.bool_] | None = None
     #: The text of each code. Whole numbers with labels are categories in an order.
     labels: Sequence[str] = ()
-    is_time: bool = False
+    time: Time | None = None
     #: Whether it labels the rows of a frame, and is no feature.
     is_index: bool = False
 
 
 def library(data: object) -> str:
-    """`pandas`, `polars`, `pyarrow` or `numpy`, without importing any."""
+    """`pandas`, `polars`, `pyarrow`, `dask` or else `numpy`, without importing any."""
     modules = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
-    return next((name for name in ("pandas", "polars", "pyarrow") if name in modules), "numpy")
+    known = ("pandas", "polars", "pyarrow", "dask")
+    return next((name for name in known if name in modules), "numpy")
+
+
+def is_frame(data: object) -> bool:
+    """Whether the columns are a frame's, which are read as a file's are, and not bare arrays."""
+    if isinstance(data, Mapping) and not hasattr(data, "toarray"):
+        return any(is_frame(values) for values in data.values())
+    return library(data) != "numpy" or hasattr(type(data), "__arrow_c_stream__")
 
 
 def split(data: Any) -> list[tuple[Hashable, Any]]:
     """The label and the values of each column. A single column has the label None."""
+    data = _dense(data)
     match library(data):
         case "pandas" if data.ndim == 2:
             return list(data.items())
         case "pandas":
             return [(getattr(data, "name", None), data)]
+        case "dask":
+            return split(data.compute())
         case "polars":
             data = data.collect() if hasattr(data, "collect") else data
             parts = data.get_columns() if hasattr(data, "columns") else [data]
             return [(series.name, series) for series in parts]
         case "pyarrow" if hasattr(data, "column_names"):
             return list(zip(data.column_names, data.columns, strict=True))
-        case "pyarrow":
+        case "pyarrow" if hasattr(data, "type"):
             return [(None, data)]
     if isinstance(data, Mapping):
-        return list(data.items())
+        first = reference(*data.values())
+        return [(label, aligned(values, first)) for label, values in data.items()]
+    if hasattr(type(data), "__arrow_c_stream__"):
+        return [(one.name, one) for one in _native.arrow_columns(data)]
     # NumPy would turn a NaN or a number among text into text.
     array = np.asanyarray(data, dtype=object if np.asarray(data).dtype.kind == "U" else None)
     if array.dtype.names:
@@ -52,6 +82,15 @@ def split(data: Any) -> list[tuple[Hashable, Any]]:
             f"expected a column or a table, not {type(data).__name__} with {array.ndim} dimensions"
         )
     return list(enumerate(array.T)) if array.ndim == 2 else [(None, array)]
+
+
+def _dense(data: Any) -> Any:
+    """A sparse matrix as an array, and anything else as it is."""
+    if not hasattr(type(data), "toarray"):
+        return data
+    if math.prod(data.shape) > _MAX_CELLS:
+        raise ValueError(f"the sparse matrix has more than {_MAX_CELLS} cells, which is the limit")
+    return data.toarray(order="F")
 
 
 def columns(data: Any, default: str) -> list[Column]:
@@ -72,16 +111,31 @@ def index(data: Any) -> list[Column]:
     ]
 
 
+def _has_labels(data: Any) -> bool:
+    return library(data) == "pandas" and hasattr(data, "reindex") and hasattr(data, "index")
+
+
+def reference(*parts: Any) -> Any:
+    """The first of some columns or tables whose rows have labels, if any has."""
+    return next((part for part in parts if _has_labels(part)), None)
+
+
 def aligned(data: Any, reference: Any) -> Any:
-    """pandas rows in the order of `reference`, if both have the same labels in another order."""
-    if not all(library(one) == "pandas" and hasattr(one, "reindex") for one in (data, reference)):
+    """pandas rows in the order of `reference`, if both have the same labels in another order.
+
+    Other labels belong to other rows, unless one side merely counts its rows from 0.
+    """
+    if not (_has_labels(data) and _has_labels(reference)) or data.index.equals(reference.index):
         return data
-    own, wanted = getattr(data, "index", None), getattr(reference, "index", None)
-    if own is None or wanted is None or len(own) != len(wanted) or own.equals(wanted):
-        return data
-    if own.is_unique and wanted.is_unique and own.isin(wanted).all():
+    own, wanted = data.index, reference.index
+    if len(own) == len(wanted) and own.is_unique and wanted.is_unique and own.isin(wanted).all():
         return data.reindex(wanted)
-    return data
+    if any(np.array_equal(labels, np.arange(len(labels))) for labels in (own, wanted)):
+        return data
+    raise ValueError(
+        "the rows of the two pandas objects have different labels; match them by label with "
+        '`x.align(y, join="inner", axis=0)`, or by position with `.to_numpy()`'
+    )
 
 
 def column_or_unusable(name: str, data: Any) -> Column:
@@ -93,13 +147,21 @@ def column_or_unusable(name: str, data: Any) -> Column:
 
 
 def column(name: str, data: Any) -> Column:
+    if isinstance(data, _native.ArrowColumn):
+        return Column(name, data)
     match library(data):
         case "pandas":
             return _from_pandas(name, data)
+        case "dask":
+            return column(name, data.compute())
+        case "polars" if type(data.dtype).__name__ == "Object":
+            raise _unusable(name, data.dtype)
         case "polars":
-            return _from_polars(name, data)
+            return _from_arrow(name, data.to_frame())
         case "pyarrow":
-            return _from_arrow(name, data)
+            import pyarrow
+
+            return _from_arrow(name, pyarrow.table({name: data}))
     gaps = np.ma.getmaskarray(data) if hasattr(data, "filled") else None
     is_mixed = not isinstance(data, np.ndarray) and np.asarray(data).dtype.kind == "U"
     return _from_numpy(name, np.asarray(data, dtype=object if is_mixed else None), gaps)
@@ -107,6 +169,18 @@ def column(name: str, data: Any) -> Column:
 
 def _unusable(name: str, kind: object) -> TypeError:
     return TypeError(f"column `{name}` holds {kind}, and not numbers, times or text")
+
+
+def _time(kind: Any) -> Time:
+    """Of a NumPy or pandas type. A period counts as its length."""
+    if isinstance(kind, np.dtype):
+        unit, count = np.datetime_data(kind)
+    else:
+        unit, count = getattr(kind, "unit", None) or kind.name.removeprefix("period[")[0], 1
+    days = {"Y": 365.25, "Q": 365.25 / 4, "M": 365.25 / 12, "W": 7, "D": 1, "B": 1}
+    seconds = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6}
+    step = count * (86400 * days[unit] if unit in days else seconds.get(unit, 1e-9))
+    return Time(float(step), kind.kind == "m", getattr(kind, "tz", None) is not None)
 
 
 def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None) -> Column:
@@ -124,7 +198,7 @@ def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None)
             return Column(name, np.require(values, np.int64, ["C", "A"]), present)
         case "M" | "m":
             gaps = np.isnat(values) if gaps is None else np.isnat(values) | gaps
-            return Column(name, values.astype(np.int64), ~gaps, is_time=values.dtype.kind == "M")
+            return Column(name, values.astype(np.int64), ~gaps, time=_time(values.dtype))
         case "O" | "U" | "T":
             cells = values if gaps is None else np.where(gaps, "", values.astype(object))
             return Column(name, [text(name, cell) for cell in cells])
@@ -150,51 +224,22 @@ def _coded(name: str, codes: NDArray[Any], labels: Any, is_ordered: bool) -> Col
 def _from_pandas(name: str, data: Any) -> Column:
     array, kind = getattr(data, "array", data), data.dtype
     if hasattr(kind, "pyarrow_dtype"):
-        return _from_arrow(name, array.__arrow_array__())
+        return column(name, array.__arrow_array__())
+    if hasattr(array, "to_dense"):
+        return _from_numpy(name, np.asarray(array.to_dense()), None)
     if kind.name == "category":
         return _coded(name, np.asarray(array.codes), array.categories, kind.ordered)
     gaps = np.asarray(array.isna())
     if hasattr(array, "asi8"):
-        return _from_numpy(name, array.asi8, gaps)._replace(is_time=kind.kind != "m")
+        return _from_numpy(name, array.asi8, gaps)._replace(time=_time(kind))
     if not isinstance(kind, np.dtype) and kind.kind in "ibuf":
         return _from_numpy(name, array.to_numpy(kind.numpy_dtype, na_value=0), gaps)
     return _from_numpy(name, np.asarray(array), gaps)
 
 
-def _from_polars(name: str, data: Any) -> Column:
-    kind = type(data.dtype).__name__
-    if data.dtype.is_nested() or kind == "Binary":
-        raise _unusable(name, data.dtype)
-    if kind == "Enum":
-        codes = data.to_physical().cast(int).fill_null(-1).to_numpy()
-        return _coded(name, codes, data.dtype.categories, True)
-    if kind == "Categorical":
-        text = data.cast(str)
-        codes = text.rank("dense").cast(int).fill_null(0).to_numpy() - 1
-        return _coded(name, codes, text.drop_nulls().unique().sort(), False)
-    gaps = data.is_null().to_numpy()
-    if data.dtype.is_integer() or data.dtype.is_temporal() or kind == "Boolean":
-        whole = _from_numpy(name, data.to_physical().fill_null(strategy="zero").to_numpy(), gaps)
-        return whole._replace(is_time=data.dtype.is_temporal() and kind != "Duration")
-    return _from_numpy(name, data.to_numpy(), gaps)
-
-
-def _from_arrow(name: str, data: Any) -> Column:
-    import pyarrow
-
-    data = data.combine_chunks() if hasattr(data, "combine_chunks") else data
-    kind, types = data.type, pyarrow.types
-    if types.is_dictionary(kind):
-        codes = data.indices.cast("int64").fill_null(-1).to_numpy()
-        return _coded(name, codes, data.dictionary.to_pylist(), kind.ordered)
-    if types.is_nested(kind) or types.is_binary(kind):
-        raise _unusable(name, kind)
-    gaps = data.is_null().to_numpy(zero_copy_only=False)
-    if types.is_temporal(kind):
-        ticks = data.view(f"int{kind.bit_width}").fill_null(0).to_numpy()
-        return _from_numpy(name, ticks, gaps)._replace(is_time=not types.is_duration(kind))
-    if types.is_boolean(kind):
-        data = data.cast("int8")
-    if types.is_integer(data.type):
-        data = data.fill_null(0)
-    return _from_numpy(name, data.to_numpy(zero_copy_only=False), gaps)
+def _from_arrow(name: str, table: Any) -> Column:
+    """From a table of one column."""
+    try:
+        return Column(name, _native.arrow_columns(table)[0])
+    except ValueError as error:
+        raise _unusable(name, "a type of its own") from error

@@ -66,7 +66,7 @@ def screens(
         for first, second in combinations_with_replacement(blocks, 2)
     )
     # Only a few tasks are open at a time, so that finished results cannot pile up.
-    running = as_completed(islice(tasks, 8 * slots))
+    running = as_completed(islice(tasks, 8 * slots), loop=client.loop)
     for future in running:
         yield future.result()
         running.update(islice(tasks, 1))

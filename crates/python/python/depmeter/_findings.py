@@ -20,6 +20,8 @@ class Field(TypedDict):
 class Findings(TypedDict):
     fields: list[Field]
     remarks: list[str]
+    #: Those of the table, and then of any columns that were made of gaps.
+    names: list[str]
 
 
 def fields(findings: Findings) -> dict[str, Any]:
@@ -37,6 +39,7 @@ def as_list(
 ) -> Any:
     """With `lists`, a set of columns is a list of labels and not one text."""
     columns = {}
+    labels = [*labels, *findings["names"][len(labels) :]]
     for field in findings["fields"]:
         entries = field["entries"]
         if lists and field["members"] is not None:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from . import _native
 from ._columns import Column
 
 
@@ -23,6 +24,8 @@ class Reading(NamedTuple):
     keep: list[str]
     categorical: list[str]
     numeric: list[str]
+    #: Columns, each with its categories from the lowest to the highest.
+    order: list[tuple[str, list[str]]]
     keep_totals: bool = False
     skip: int = 0
     header: bool | None = None
@@ -49,6 +52,9 @@ class Table(NamedTuple):
     time: int | None = None
     ordered: bool = False
     group: int | None = None
+    counts: int | None = None
+    weights: int | None = None
+    by: int | None = None
     #: A table that was read from a file. Its columns come before the arrays.
     file: Any = None
 
@@ -113,9 +119,8 @@ def output(path: Any, table: Any) -> str | None:
     """A file to write, which must not be the one that the table is read from."""
     if path is None:
         return None
-    if isinstance(table, str | os.PathLike) and os.path.exists(path):
-        if os.path.samefile(path, table):
-            raise ValueError(f"{path} is the input; choose another name")
+    source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
+    _native.check_output(os.fspath(path), source)
     return str(os.fspath(path))
 
 
@@ -128,6 +133,10 @@ def reading(settings: dict[str, Any], is_frame: bool) -> Reading:
     lists: dict[str, Any] = {
         name: listed(name) for name in ("na", "keep", "categorical", "numeric")
     }
+    order = settings.pop("order", None) or {}
+    if not isinstance(order, Mapping):
+        raise TypeError('order maps columns to their categories, as in {"size": ["S", "M", "L"]}')
+    lists["order"] = [(str(name), [str(one) for one in several(order[name])]) for name in order]
     names = [name for name in Reading._field_defaults if name in settings and name != "sample"]
     others = {name: settings.pop(name) for name in names}
     return Reading(is_frame, **lists, **others)

@@ -19,12 +19,12 @@ class Report:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a file, which needs nothing else."""
         _input.output(path, self._source)
-        Path(path).write_text(self.html, encoding="utf-8")
+        _native.write_whole(os.fspath(path), self.html)
 
     def _repr_html_(self) -> str:
         # In a frame, the page and the notebook cannot restyle each other.
         return (
-            f'<iframe title="depmeter report" sandbox="allow-scripts allow-forms" '
+            f'<iframe title="depmeter report" sandbox="allow-scripts allow-downloads" '
             f'style="width:100%;height:800px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
         )
 
@@ -34,30 +34,38 @@ def report(
     target: Any = None,
     *,
     title: str | None = None,
+    by: Any = None,
+    max_lag: int | None = None,
+    dots: bool = False,
     seed: int = 0,
     threads: int | None = None,
     independent: bool = False,
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    counts: Any = None,
+    weights: Any = None,
     **reading: Any,
 ) -> Report:
     """Make one page about a table: its main findings, direct links, heat map and pairs.
 
-    With a `target`, the page also says which columns explain it.
+    With a `target`, the page starts with what goes with it. With `by`, it compares the links
+    between segments. It holds counts in bins and no rows, unless `dots` is set.
 
     >>> import depmeter, numpy as np
     >>> x = np.random.default_rng(0).normal(size=200)
-    >>> "A correlation would have missed" in depmeter.report({"x": x, "square": x**2}).html
+    >>> "A rank correlation understates" in depmeter.report({"x": x, "square": x**2}).html
     True
     """
     source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
-    rows = Rows(independent, ordered, time, group)
-    command = _call(source, {"target": target, "seed": seed or None, **rows._asdict(), **reading})
+    rows = Rows(independent, ordered, time, group, counts, weights, by)
+    own = {"target": target, "max_lag": max_lag, "dots": dots, "seed": seed or None}
+    command = _call(source, {**own, **rows._asdict(), **reading})
     scoped = _prepared(table, reading, rows, seed).scoped(target)
     title = title or f"Dependence in {'a table' if source is None else Path(source).name}"
     options = _input.options("ardc", {}, seed, None, threads)
-    page = _native.report(scoped, title, command, options)
+    reach = _input.optional("max_lag", max_lag)
+    page = _native.report(scoped, title, command, dots, reach, options)
     return Report(page, source and os.path.abspath(source))
 
 
@@ -88,9 +96,9 @@ def _prepared(
 
 def _call(source: str | None, keywords: dict[str, Any]) -> str:
     """The call that repeats a report. A keyword that holds a column's values stands by its name."""
-    parts = ["table" if source is None else repr(source)]
+    parts = ["table" if source is None else repr(Path(source).name)]
     for name, value in keywords.items():
         if value is not None and (value is not False or name == "header"):
-            text = repr(value)
-            parts.append(f"{name}={name if hasattr(value, 'shape') or len(text) > 500 else text}")
+            is_column = name in ("target", *Rows._fields) and not isinstance(value, str | int)
+            parts.append(f"{name}={name if is_column else repr(value)}")
     return f"depmeter.report({', '.join(parts)})"

@@ -16,21 +16,37 @@ class Rows(NamedTuple):
     ordered: bool
     time: Any
     group: Any
+    counts: Any = None
+    weights: Any = None
+    by: Any = None
+
+    def columns(self) -> dict[str, Any]:
+        """The labels or the values of those that are columns, by their roles."""
+        return {role: getattr(self, role) for role in ("time", "group", "counts", "weights", "by")}
 
 
 class Prepared:
     """A frame, an array or the path of a file. A column that is given by its values joins it."""
 
     def __init__(
-        self, data: Any, settings: dict[str, Any], rows: Rows | None = None, seed: int = 0
+        self,
+        data: Any,
+        settings: dict[str, Any],
+        rows: Rows | None = None,
+        seed: int = 0,
+        client: Any = None,
     ) -> None:
         """Without `rows`, the index of a frame is of no use and is left out."""
-        self._data, self._rows = data, rows or Rows(False, False, None, None)
-        self.library = _columns.library(data)
-        reading = _input.reading(settings, self.library != "numpy")
+        self._rows = rows or Rows(False, False, None, None)
+        reading = _input.reading(settings, _columns.is_frame(data))
         size = _input.optional("sample", settings.pop("sample", None))
         if size is not None:
             reading = reading._replace(sample=self._sample(size, seed))
+        if _columns.library(data) == "dask":
+            from ._partitions import gathered
+
+            data = gathered(data, reading, client)
+        self._data, self.library = data, _columns.library(data)
         self.labels: list[Hashable]
         if isinstance(data, str | os.PathLike):
             file = _native.File(os.fspath(data), reading)
@@ -50,7 +66,11 @@ class Prepared:
         self.table = self.table._replace(columns=columns, exclude=exclude)
 
     def _sample(self, size: int, seed: int) -> _input.Sample:
-        independent, ordered, time, group = self._rows
+        independent, ordered, time, group, counts, *_ = self._rows
+        if counts is not None:
+            raise ValueError(
+                "some of the cells of a table of counts are no sample of what it counts"
+            )
         # A group that is given by its values joins the table under this name.
         name = None if group is None else str(group) if np.isscalar(group) else "group"
         is_series = ordered or time is not None
@@ -58,18 +78,9 @@ class Prepared:
 
     def scoped(self, target: Any = None) -> _input.Table:
         rows = self._rows
-        places = {
-            "target": self.place(target, "target"),
-            "time": self.place(rows.time, "time"),
-            "group": self.place(rows.group, "group"),
-        }
-        return self.table._replace(
-            target=places["target"],
-            time=places["time"],
-            group=places["group"],
-            independent=rows.independent,
-            ordered=rows.ordered,
-        )
+        roles = {"target": target, **rows.columns()}
+        places: dict[str, Any] = {role: self.place(one, role) for role, one in roles.items()}
+        return self.table._replace(independent=rows.independent, ordered=rows.ordered, **places)
 
     def given(self, wanted: Any) -> list[int]:
         """Labels, or a column or a table of values."""

@@ -28,6 +28,12 @@ class Result:
     #: From `ardc`: the share of y's variation that x explains, and the other way round.
     x_predicts_y: float | None = None
     y_predicts_x: float | None = None
+    #: For two series: the score of what their trends, their cycles and their own pasts leave.
+    beyond: float | None = None
+    #: With `by`: the segment, how far the link differs between all segments, and the test of that.
+    segment: str = ""
+    difference: float | None = None
+    difference_p: float | None = None
 
     @property
     def statistic(self) -> float:
@@ -67,26 +73,36 @@ def score(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    by: Any = None,
     **settings: Any,
-) -> Result:
+) -> Any:
     """Score x against y, and test their independence.
 
     Each side is a column or a table with a row for each observation. Rows are matched by position,
-    or by label where two pandas objects have the same labels. Those with a missing value are
+    but pandas objects by label, and different labels are an error. Rows with a missing value are
     dropped. `given` is a column, a table or a list of columns to account for, so that only what is
-    left is scored. Raises ValueError where the score is not defined.
+    left is scored. The result is a `Result`, or with `by` a list that has one for each segment.
+    Raises ValueError where the score is not defined.
 
     >>> import depmeter
     >>> depmeter.score([1, 2, 3, 4, None], [1, 4, 9, 16, 25], "spearman")
     Result(score=1.0, p_value=0.08333333333333333, n=4, note='')
     """
-    reading = _input.reading(settings, any(_columns.library(side) != "numpy" for side in (x, y)))
+    reading = _input.reading(settings, _columns.is_frame(x) or _columns.is_frame(y))
     options = _input.options(measure, settings, seed, permutations, threads)
-    sides = _columns.columns(x, "x"), _columns.columns(_columns.aligned(y, x), "y")
     is_list = isinstance(given, list | tuple) and any(hasattr(one, "shape") for one in given)
     parts = [] if given is None else given if is_list else [given]
-    known = [one for part in parts for one in _columns.columns(_columns.aligned(part, x), "given")]
-    return _answer(*sides, known, reading, Rows(independent, ordered, time, group), x, options)
+    first = _columns.reference(x, y, *parts, time, group, counts, weights, by)
+
+    def columns(data: Any, role: str) -> list[_columns.Column]:
+        return _columns.columns(_columns.aligned(data, first), role)
+
+    known = [one for part in parts for one in columns(part, "given")]
+    rows = Rows(independent, ordered, time, group, counts, weights, by)
+    results = _answer(columns(x, "x"), columns(y, "y"), known, reading, rows, first, options)
+    return results[0] if by is None else results
 
 
 def joint(
@@ -109,12 +125,12 @@ def joint(
     >>> depmeter.joint({"a": a, "b": b, "xor": a ^ b}).score
     1.0
     """
-    reading = _input.reading(settings, _columns.library(table) != "numpy")
+    reading = _input.reading(settings, _columns.is_frame(table))
     options = _input.options(measure, settings, seed, permutations, threads)
     columns = _columns.columns(table, "table")
     return _answer(
         columns, [], [], reading, Rows(independent, ordered, time, group), table, options
-    )
+    )[0]
 
 
 def measures() -> dict[str, str]:
@@ -135,12 +151,12 @@ def _answer(
     rows: Rows,
     reference: Any,
     options: _input.Options,
-) -> Result:
+) -> list[Result]:
     width = len(x) + len(y)
     arrays = x + y + given
     known = range(width, len(arrays))
     places: dict[str, Any] = {}
-    for role, values in (("time", rows.time), ("group", rows.group)):
+    for role, values in rows.columns().items():
         if values is not None:
             places[role] = len(arrays)
             arrays.append(_columns.column(role, _columns.aligned(values, reference)))
@@ -156,13 +172,30 @@ def _answer(
     )
     findings = _native.score(table, options)
     _findings.warn(findings, depth=2)
-    row = {name: one for name, (one,) in _findings.fields(findings).items()}
-    if math.isnan(row["score"]):
-        raise ValueError(row["note"])
-    numbers = {
-        name: None if math.isnan(row[name]) else float(row[name])
-        for name in ("p_value", "low", "high", "x_predicts_y", "y_predicts_x")
+    found = _findings.fields(findings)
+    results = [
+        _result(dict(zip(found, row, strict=True))) for row in zip(*found.values(), strict=True)
+    ]
+    if all(math.isnan(result.score) for result in results):
+        raise ValueError(results[0].note)
+    return results
+
+
+def _result(row: dict[str, Any]) -> Result:
+    names = (
+        "p_value",
+        "low",
+        "high",
+        "x_predicts_y",
+        "y_predicts_x",
+        "beyond",
+        "difference",
+        "difference_p",
+    )
+    numbers: dict[str, Any] = {
+        name: float(row[name]) for name in names if not math.isnan(row.get(name, math.nan))
     }
+    texts = {name: row.get(name, "") for name in ("note", "shape", "segment")}
     return Result(
-        float(row["score"]), n=int(row["n"]), note=row["note"], shape=row["shape"], **numbers
+        float(row["score"]), numbers.pop("p_value", None), int(row["n"]), **texts, **numbers
     )

@@ -40,6 +40,9 @@ def pairs(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    by: Any = None,
     **settings: Any,
 ) -> Any:
     """Score every pair of columns, and list first those that are surely strongest.
@@ -51,7 +54,9 @@ def pairs(
     `target` pairs one column with each other. `top` keeps the strongest, and `fdr` the discoveries
     at that false discovery rate; the q-values are those of all pairs either way. `missed` shows the
     discoveries that Spearman's correlation understates, and `matrix` gives the scores as a square.
-    With a Dask `client`, blocks of `block` columns are spread over its workers.
+    `by` scores each segment of the rows, and lists first the pairs that differ most between them:
+    it adds `segment, difference, difference_p, difference_q`. With a Dask `client`,
+    blocks of `block` columns are spread over its workers.
 
     >>> import depmeter, numpy as np
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 300))
@@ -61,13 +66,15 @@ def pairs(
     """
     if (matrix or plot is not None) and client is not None:
         raise ValueError("a matrix or a plot is made on one machine, so it takes no client")
-    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    data = Prepared(
+        table, settings, Rows(independent, ordered, time, group, counts, weights, by), seed, client
+    )
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
     options = _input.options(measure, settings, seed, permutations, threads)
     options = options._replace(plot=_input.output(plot, table))
-    if client is None or target is not None:
+    if client is None or any(one is not None for one in (target, counts, weights, by)):
         findings = _native.pairs(scoped, keep, options)
     else:
         from ._dask import screens
@@ -85,6 +92,7 @@ def graph(
     *,
     level: float = 0.05,
     all: bool = False,
+    max_lag: int | None = None,
     plot: Any = None,
     seed: int = 0,
     threads: int | None = None,
@@ -92,23 +100,26 @@ def graph(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    counts: Any = None,
+    weights: Any = None,
     **settings: Any,
 ) -> Any:
     """List the links that no other columns explain away: `x, y, score, n, p_value, note`.
 
     A pair enters if it is a discovery at the false discovery rate `level`. With `all`, the other
-    dependent pairs follow, with the columns that explain each in `explained_by`.
+    dependent pairs follow, with the columns that explain each in `explained_by`. Series also get
+    `lag, delay`: x comes this many steps before y, up to `max_lag`.
 
     >>> import depmeter, numpy as np
     >>> z, a, b = np.random.default_rng(0).normal(size=(3, 500))
     >>> depmeter.graph({"x": z + a, "y": z**2 + b, "z": z}, level=0.01).y.tolist()
     ['z', 'z']
     """
-    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group, counts, weights), seed)
     scoped = data.scoped()
     options = _input.options(measure, settings, seed, None, threads)
     options = options._replace(plot=_input.output(plot, table))
-    findings = _native.graph(scoped, level, all, options)
+    findings = _native.graph(scoped, level, all, _input.optional("max_lag", max_lag), options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library)
 
@@ -119,6 +130,7 @@ def lags(
     y: Any = None,
     measure: str = "ardc",
     *,
+    given: Any = None,
     max_lag: int | None = None,
     plot: Any = None,
     seed: int = 0,
@@ -128,9 +140,10 @@ def lags(
     group: Any = None,
     **settings: Any,
 ) -> Any:
-    """Find which series leads which: `x, y, lag, score, n, p_value, q_value`.
+    """Find which series leads which: `x, y, lag, score, n, p_value, q_value, delay`.
 
-    x leads y by `lag` rows. It takes all pairs, or those of the labels `x` with the labels `y`.
+    x leads y by `lag` steps of the clock, and `delay` says that in time. It takes all pairs, or
+    those of the labels `x` with the labels `y`. `given` names series to account for.
 
     >>> import depmeter, numpy as np
     >>> noise = np.random.default_rng(0).normal(size=503)
@@ -142,6 +155,7 @@ def lags(
         raise TypeError("name both x and y, or neither")
     data = Prepared(table, settings, Rows(False, ordered, time, group), seed)
     scoped = data.scoped()
+    scoped = scoped._replace(given=data.given(given))
     if x is not None:
         scoped = scoped._replace(columns=data.places(x, "x"), against=data.places(y, "y"))
     options = _input.options(measure, settings, seed, None, threads)
@@ -167,6 +181,8 @@ def select(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    counts: Any = None,
+    weights: Any = None,
     **settings: Any,
 ) -> Any:
     """Choose columns that together explain a target, until none adds anything at `level`.
@@ -183,7 +199,7 @@ def select(
     """
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
-    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group, counts, weights), seed)
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
@@ -197,6 +213,7 @@ def search(
     table: Any,
     measure: str = "ardc",
     *,
+    target: Any = None,
     min_size: int = 2,
     max_size: int = 3,
     budget: float | None = None,
@@ -215,8 +232,9 @@ def search(
 ) -> Any:
     """Find interactions: sets of columns that matter only together.
 
-    The result has `columns, score, p_value, q_value`. After `budget` seconds it returns the best so
-    far. `fdr` keeps the discoveries at that rate. With `lists`, each set is a list of labels.
+    The result has `columns, score, p_value, q_value, note`. With a `target` it finds the pairs that
+    interact in their effect on it. After `budget` seconds it returns the best so far.
+    `fdr` keeps the discoveries at that rate. With `lists`, each set is a list of labels.
 
     >>> import depmeter, numpy as np
     >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500))
@@ -224,7 +242,7 @@ def search(
     'a+c+xor'
     """
     data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
-    scoped = data.scoped()
+    scoped = data.scoped(target)
     options = _input.options(measure, settings, seed, permutations, threads)
     options = options._replace(plot=_input.output(plot, table))
     sizes = [_input.whole("min_size", min_size), _input.whole("max_size", max_size)]

@@ -2,6 +2,8 @@
 
 use depmeter_measure::Shape;
 
+use super::share::Prediction;
+
 /// A curve is monotone if a monotone one explains this part of what it does. One period of a sine
 /// reaches up to 0.9, and for a curve with one bend 0.95.
 const MONOTONE_PART: f64 = 0.92;
@@ -24,9 +26,18 @@ impl Stretch {
     }
 }
 
+/// The curve of a prediction, from the sums of the predicted feature over the predictor's bins.
+pub(super) fn of_prediction(bins: &[Stretch], level: &Prediction) -> Shape {
+    // The bins may be too wide for a rare flag, and then no curve of them explains its share.
+    let of_bins: f64 = bins.iter().map(|bin| bin.squares()).sum();
+    let share = level.best.value.min(of_bins / bins.iter().map(|bin| bin.rows).sum::<f64>());
+    let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));
+    shape(bins, share, coarse.map_or(share, |coarse| coarse.value))
+}
+
 /// `share` is the part of the feature that the best smooth curve explains, less chance, and `coarse`
 /// the part that one of four features does.
-pub(super) fn shape(bins: &[Stretch], share: f64, coarse: f64) -> Shape {
+fn shape(bins: &[Stretch], share: f64, coarse: f64) -> Shape {
     let rows: f64 = bins.iter().map(|bin| bin.rows).sum();
     let signed = |sign: f64| bins.iter().map(move |bin| Stretch { sum: sign * bin.sum, ..*bin });
     let [rising, falling] = [1.0, -1.0].map(|sign| rising_fits(signed(sign)));

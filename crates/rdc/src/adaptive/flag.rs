@@ -3,28 +3,49 @@
 
 use depmeter_features::adaptive::{Ordered, SortedBasis};
 
-use super::share::{Share, rounded};
+use super::share::{MAX_KURTOSIS, Prediction, Share, rounded};
 
 /// Fewer flagged rows stand together too often by chance.
 const MIN_FLAGGED: f64 = 4.0;
 
 /// A smaller tie counts as one row, since it may be copies of one.
-const MIN_TIE: usize = 10;
+const MIN_TIE: f64 = 10.0;
+
+/// The neighbours of a rare flag are a noisy guide, and count only where they explain this much.
+const MIN_FLAG_SHARE: f64 = 0.5;
+
+/// If a column is a rare flag, its neighbours in the other column may explain it better than any curve.
+pub(super) fn improve(
+    level: &mut Prediction,
+    flag: SortedBasis<'_>,
+    other: Ordered<'_>,
+    all_rows: usize,
+) {
+    if flag.basis.bins.sizes.len() == 2
+        && flag.basis.levels[0].mean_square > MAX_KURTOSIS
+        && let Some(share) = share(flag, other, all_rows)
+        && share.value > level.best.value.max(MIN_FLAG_SHARE)
+    {
+        level.best = share;
+        level.tried.push(share);
+    }
+}
 
 /// The share of the flagged rows whose next row is flagged too, less chance. That estimates the R²
 /// of the flag on the other column at the finest resolution. Tied rows stand in a random order.
-pub(super) fn share(flag: SortedBasis<'_>, other: Ordered<'_>, all_rows: usize) -> Option<Share> {
+fn share(flag: SortedBasis<'_>, other: Ordered<'_>, all_rows: usize) -> Option<Share> {
     let sizes = &flag.basis.bins.sizes;
     let rare = u8::from(sizes[1] < sizes[0]);
     let bins = flag.bins(all_rows);
     let (mut rows, mut flagged, mut adjacent, mut rate_before) = (0.0, 0.0, 0.0, 0.0);
     for value in other.values() {
-        let size = value.len();
-        let count = other.order[value].iter().filter(|&&row| bins[row as usize] == rare).count();
-        let rate = count as f64 / size as f64;
-        let weight = if size < MIN_TIE { 1.0 } else { size as f64 };
+        let size = other.size(value.clone());
+        let flagged_rows = other.order[value].iter().filter(|&&row| bins[row as usize] == rare);
+        let count: f64 = flagged_rows.map(|&row| other.weight(row)).sum();
+        let rate = count / size;
+        let weight = if size < MIN_TIE { 1.0 } else { size };
         if size >= MIN_TIE {
-            adjacent += rate * (count as f64 - 1.0);
+            adjacent += rate * (count - 1.0);
         }
         adjacent += rate_before * rate;
         rows += weight;

@@ -20,13 +20,16 @@ const WHOLE_WEIGHT: f64 = 0.7;
 const PAIRS_WEIGHT: f64 = 0.2;
 const SUBSETS_WEIGHT: f64 = 0.1;
 
+/// One pair carries a link if it has this part of the score.
+const CARRIED: f64 = 0.95;
+
 /// With more pairs than this, the whole sides must do.
 const MAX_PAIRS: usize = 10_000;
 
-/// Beside all columns that seem to matter, the likeliest so many are tried.
+/// Beside all columns that seem to matter, the likeliest this many are tried.
 const SUBSET_SIZES: [usize; 4] = [2, 3, 4, 6];
 
-/// Columns are screened by the products of up to so many features of each, and of all together.
+/// Columns are screened by the products of up to `SCREENED_A_COLUMN` features of each, and of all together.
 const SCREENED_A_COLUMN: usize = 8;
 const SCREENED: usize = 256;
 
@@ -52,6 +55,7 @@ pub(super) fn with_spans<R>(
 pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
     let rows = sides[0].rows();
     let mut parts = single_pairs(sides);
+    let pairs = parts.len();
     with_spans(sides, |whole| {
         let (strength, p_value) = (whole.strength(), whole.ladder.p_value());
         parts.extend([0, 1].into_iter().flat_map(|side| subsets(whole, &strength, side)));
@@ -79,6 +83,14 @@ pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
         if described.score > best.score {
             best = described;
         }
+    }
+    // Where one pair carries the link, it has that pair's shape.
+    let strongest =
+        parts[..pairs].iter().map(|part| part.described).max_by(|a, b| a.score.total_cmp(&b.score));
+    if let Some(pair) =
+        strongest.filter(|pair| best.score > 0.0 && pair.score >= CARRIED * best.score)
+    {
+        best.detail.shape = pair.detail.shape;
     }
     // A side explains the other's single column at least as well as any part of it does.
     let most = |width: usize, of: fn(&Described) -> Option<f64>| {

@@ -3,72 +3,53 @@
 
 use std::borrow::Cow;
 
-use depmeter_cca::Factor;
 use depmeter_features::adaptive::terms::{self, Term};
-use depmeter_features::adaptive::{Basis, Binned, Level, NEW_SHARE, combine};
-use depmeter_measure::related::Fitted;
+use depmeter_features::adaptive::{Basis, Binned};
+use depmeter_inference::Conditional;
 use depmeter_measure::{Column, Error, Gain, InteractionTest, Null, Sample, Structure, Test};
+use depmeter_regress::Regression;
+use depmeter_regress::vectors::{Vector, narrow};
 use itertools::Itertools;
-use ndarray::{Array2, Axis, s};
 
-use super::ladder::{Ladder, cumulative};
+use super::conditional::{CrossProducts, View};
+use super::ladder::Ladder;
 use super::strength::credit;
 use super::{AdaptiveRdc, MIN_ROWS};
 
 /// Finer features of a target add little to a prediction, and are hard to account for.
 const TARGET_DEGREES: [usize; 2] = [1, 2];
 
+/// Rarer categories are pooled. Each product of theirs would rest on a row or two.
+const MAX_CATEGORIES: usize = 16;
+
 /// The degree up to which each column alone is accounted for before its products are tested.
 const ACCOUNTED_DEGREE: usize = 8;
 
-/// Orthonormal features, one after another, with their levels.
-#[derive(Debug)]
-struct Dense {
-    features: Array2<f64>,
-    levels: Vec<Level>,
+fn values(columns: &[Binned<'_>], terms: &[Term]) -> Vec<Vector> {
+    let mut values = vec![0.0; columns[0].bins.len()];
+    let of_term = |term: &Term| {
+        terms::fill(columns, std::slice::from_ref(term), 0..values.len(), &mut values);
+        narrow(&values)
+    };
+    terms.iter().map(of_term).collect()
 }
 
-/// The terms of each level that are new beside `accounted` and the levels before.
-fn orthonormal(columns: &[Binned<'_>], levels: &[Vec<Term>], accounted: &Array2<f64>) -> Dense {
-    let (rows, terms) = (accounted.ncols(), levels.concat());
-    let mut values = Array2::zeros((terms.len(), rows));
-    if terms.is_empty() {
-        return Dense { features: values, levels: Vec::new() };
-    }
-    terms::fill(
-        columns,
-        &terms,
-        0..rows,
-        values.as_slice_mut().expect("a fresh array is contiguous"),
-    );
-    let squares = values.map_axis(Axis(1), |term| term.dot(&term));
-    values -= &combine((values.dot(&accounted.t()) / rows as f64).view(), accounted);
-    for (mut term, before) in values.rows_mut().into_iter().zip(squares) {
-        term -= term.sum() / rows as f64;
-        term *= f64::from(term.dot(&term) > NEW_SHARE * NEW_SHARE * before);
-    }
-    let Ok(factor) = Factor::accumulate(rows, terms.len(), |rows, block| {
-        for (target, term) in block.chunks_exact_mut(rows.len()).zip(values.rows()) {
-            ndarray::aview_mut1(target).assign(&term.slice(s![rows.clone()]));
-        }
-        Ok::<_, std::convert::Infallible>(())
-    });
-    let basis = depmeter_cca::Basis::new(factor.coordinates(), NEW_SHARE);
-    let features = combine((basis.weights * (rows as f64).sqrt()).t(), &values);
-    let mut levels = Level::of_batches(levels, &basis.kept);
-    Level::add_rows(&mut levels, features.view(), rows);
-    Level::drop_fragile(&mut levels, rows);
-    Dense { features, levels }
+/// What a regression leaves of the terms of some levels.
+fn view(regression: &Regression, columns: &[Binned<'_>], levels: &[Vec<Term>]) -> View {
+    let ends =
+        Vec::from_iter((1..=levels.len()).map(|end| levels[..end].iter().map(Vec::len).sum()));
+    View::new(regression, values(columns, &levels.concat()), &ends, false)
 }
 
 fn binned(sample: &Sample<'_>) -> Vec<Binned<'static>> {
-    let binned = |(ranking, column): (&depmeter_copula::Ranking, &depmeter_measure::Column<'_>)| {
-        Binned::new(
-            Cow::Owned(Basis::new(ranking.into(), column.is_categorical())),
-            ranking.order(),
-        )
+    let binned = |column: &Column<'_>| {
+        let basis = Basis::with_categories(
+            column.ranking().into(),
+            if column.is_categorical() { MAX_CATEGORIES } else { 0 },
+        );
+        Binned::new(Cow::Owned(basis), column.ranking().order())
     };
-    sample.rankings().into_iter().zip(sample.columns()).map(binned).collect()
+    sample.columns().map(binned).collect()
 }
 
 /// The features of one column, in levels that end at the given degrees.
@@ -102,17 +83,23 @@ fn share(ladder: &Ladder<'_>) -> f64 {
 }
 
 /// The p-value that related rows allow, where they have memory.
-fn related_p_value(sides: [&Dense; 2], structure: &Structure) -> Option<f64> {
+fn related_p_value(sides: [&View; 2], structure: &Structure) -> Option<f64> {
     if *structure == Structure::Independent {
         return None;
     }
-    let [x, y] = sides.map(|side| Vec::from_iter(side.features.outer_iter().map(|f| f.to_vec())));
+    let [x, y] = sides.map(View::leading_features);
     let values = [&x.first()?[..], y.first()?];
     let [Ok(first), Ok(second)] = values.map(|values| Column::floats("", values)) else {
         return None;
     };
-    let fit = Fitted { columns: [&first, &second], values, remainders: [&x, &y], given: &[] };
-    Some(fit.verdict(structure)?.p_value)
+    let fit = Conditional {
+        columns: [&first, &second],
+        values,
+        residuals: [&x, &y],
+        given: &[],
+        is_explained: true,
+    };
+    Some(fit.test(structure)?.p_value)
 }
 
 impl InteractionTest for AdaptiveRdc {
@@ -121,22 +108,15 @@ impl InteractionTest for AdaptiveRdc {
         others.join(target.require_one_column()?)?.require_variation(MIN_ROWS)?;
         let (rows, columns, own) = (target.rows(), binned(others), binned(target));
         let limit = terms::budget(rows);
-        let simpler = [simpler_terms(&columns, limit)];
-        let accounted = orthonormal(&columns, &simpler, &Array2::zeros((0, rows))).features;
-        target.require_variation(accounted.nrows() + MIN_ROWS)?;
+        let mut regression = Regression::new(rows);
+        regression.add(values(&columns, &simpler_terms(&columns, limit)));
+        target.require_variation(regression.sums().predictors().len() + MIN_ROWS)?;
 
         let all: Vec<usize> = (0..columns.len()).collect();
-        let products = orthonormal(&columns, &terms::products(&columns, &all, limit), &accounted);
-        let left = orthonormal(&own, &singles(&own, 0, &TARGET_DEGREES), &accounted);
-        let (x, y) = (&products.features, &left.features);
-        // What is left of the target may be noisier where the products are large.
-        let variances = cumulative((x * x).dot(&(y * y).t()) / rows as f64);
-        let squares = cumulative((x.dot(&y.t()) / rows as f64).pow2());
-        let levels = [&products.levels[..], &left.levels];
-        let ladder = Ladder::of_squares(levels, rows - accounted.nrows(), |[a, b]| {
-            let inflation = variances[[a - 1, b - 1]] / (a * b) as f64;
-            squares[[a - 1, b - 1]] / inflation.max(1.0)
-        });
+        let products = view(&regression, &columns, &terms::products(&columns, &all, limit));
+        let left = view(&regression, &own, &singles(&own, 0, &TARGET_DEGREES));
+        let ladder =
+            CrossProducts::new([&products, &left], [usize::MAX; 2], target.weights()).ladder;
 
         let related = related_p_value([&products, &left], target.structure());
         let p_value = ladder.p_value().max(related.unwrap_or(0.0));

@@ -27,11 +27,17 @@ pub(super) struct Block<'l> {
     pub(super) y: &'l Level,
     /// T: the sum of the squared correlations of their features, times n − 1.
     pub(super) statistic: f64,
+    /// The mean square of the correlations' variances over their squared mean: 1 if all vary alike.
+    pub(super) unevenness: f64,
 }
 
 impl Block<'_> {
     pub(super) fn cells(&self) -> f64 {
         (self.x.count * self.y.count) as f64
+    }
+
+    fn p_value(&self, rows: usize) -> f64 {
+        NullMoments::of_block(self.x, self.y, rows).uneven(self.unevenness).p_value(self.statistic)
     }
 }
 
@@ -52,7 +58,7 @@ impl<'l> Ladder<'l> {
         Self::of_squares(levels, rows, |[x, y]| sums[[x - 1, y - 1]])
     }
 
-    /// `squares` gives the sum of the squared correlations of so many features of x and of y.
+    /// `squares` gives the sum of the squared correlations of the leading features of x and of y.
     pub(super) fn of_squares(
         levels: [&'l [Level]; 2],
         rows: usize,
@@ -66,6 +72,7 @@ impl<'l> Ladder<'l> {
                     x,
                     y,
                     statistic: (rows - 1) as f64 * squares([x.count, y.count]),
+                    unevenness: 1.0,
                 });
             }
         }
@@ -78,12 +85,19 @@ impl<'l> Ladder<'l> {
         self.blocks.iter().map(relative).fold(0.0, f64::max)
     }
 
+    /// Adds the test of each block to others. Together they get this weight.
+    pub(super) fn add_to(&self, all: &mut HarmonicMean, weight: f64) {
+        let total: f64 = self.blocks.iter().map(|block| 1.0 / block.cells()).sum();
+        for block in &self.blocks {
+            all.add(weight / total / block.cells(), block.p_value(self.rows));
+        }
+    }
+
     /// Combines the blocks, each weighted by the inverse of its size.
     pub(super) fn p_value(&self) -> f64 {
         let mut all = HarmonicMean::default();
         for block in &self.blocks {
-            let null = NullMoments::of_block(block.x, block.y, self.rows);
-            all.add(1.0 / block.cells(), null.p_value(block.statistic));
+            all.add(1.0 / block.cells(), block.p_value(self.rows));
         }
         // No arrangement is rarer than one of all n!, and its mirror image scores alike.
         let rarest = 2.0 * (-libm::lgamma(self.rows as f64 + 1.0)).exp();

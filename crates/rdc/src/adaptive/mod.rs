@@ -1,9 +1,8 @@
 //! The adaptive estimator.
 
+mod conditional;
 mod curve;
 mod flag;
-mod given;
-mod glance;
 mod group;
 mod interaction;
 mod joint;
@@ -11,6 +10,7 @@ mod ladder;
 mod null;
 mod pair;
 mod pattern;
+mod screening;
 mod share;
 mod spans;
 mod strength;
@@ -19,9 +19,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
+use depmeter_inference::{FeatureRows, weighted};
 use depmeter_measure::{
-    AsSample, Column, Described, Error, Glance, InteractionTest, JointMeasure, PairMeasure, Sample,
-    Side, Test, with_sides,
+    AsSample, Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure,
+    PairMeasure, Sample, Screening, Side, Test, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
@@ -103,9 +104,10 @@ pub struct Features {
 
 impl Features {
     fn of_columns(sample: &Sample<'_>) -> Self {
-        let columns = sample.rankings().into_iter().zip(sample.columns());
+        // This ranks them in parallel.
+        sample.rankings();
         let variables =
-            columns.map(|(ranking, column)| Variable::new(ranking.into(), column.is_categorical()));
+            sample.columns().map(|column| Variable::new(ordered(column), column.is_categorical()));
         Self { variables: variables.collect(), group: None }
     }
 
@@ -113,7 +115,7 @@ impl Features {
         let column = sample.column(index);
         Single {
             variable: &self.variables[index],
-            sorted: column.ranking().into(),
+            sorted: ordered(column),
             is_categorical: column.is_categorical(),
         }
     }
@@ -133,6 +135,10 @@ impl Features {
     }
 }
 
+fn ordered<'c>(column: &'c Column<'_>) -> Ordered<'c> {
+    Ordered::from(column.ranking()).weighted(column.weights().values())
+}
+
 /// Both sides as a pair, unless one has several columns.
 fn pair<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Option<Pair<'s>> {
     let is_pair = x.sample.width() == 1 && y.sample.width() == 1;
@@ -140,7 +146,13 @@ fn pair<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Option<Pair<'s>> {
 }
 
 fn test(x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Test, Error> {
-    pair(x, y).map_or_else(|| group::test([x, y]), |pair| Ok(pair.test()))
+    let Some(pair) = pair(x, y) else { return group::test([x, y]) };
+    let (weights, structure) = (x.sample.weights(), x.sample.structure_with(y.sample));
+    let robust = weights.need_sandwich(structure).then(|| {
+        let [x, y] = [x, y].map(|side| FeatureRows::of_weighted_column(side.sample.column(0)));
+        weighted::test([&x, &y], weights, structure.codes(), 0)
+    });
+    Ok(pair.test().weighted(weights, robust))
 }
 
 /// The directions of the best block, or where none clears chance those of the first.
@@ -158,20 +170,6 @@ impl AdaptiveRdc {
     /// The form that scores a set of columns together.
     pub fn jointly(self) -> JointAdaptiveRdc {
         JointAdaptiveRdc
-    }
-
-    /// The numbers of features of x and of y that show the dependence best, as in [`AdaptiveFit`].
-    ///
-    /// # Errors
-    ///
-    /// As [`PairMeasure::score`].
-    pub fn resolution(
-        &self,
-        x: &(impl AsSample + ?Sized),
-        y: &(impl AsSample + ?Sized),
-    ) -> Result<[usize; 2], Error> {
-        let directions = with_sides(self, x, y, |x, y| group::with_spans([x, y], directions)?)?;
-        Ok(directions.map(|direction| direction.len()))
     }
 
     /// The test, with the resolution at which the dependence shows and the transforms that show it.
@@ -194,6 +192,7 @@ impl AdaptiveRdc {
         y: &(impl AsSample + ?Sized),
     ) -> Result<AdaptiveFit, Error> {
         with_sides(self, x, y, |x, y| {
+            x.sample.require_no_weights("a fit of the transforms")?;
             let test = test(x, y)?;
             group::with_spans([x, y], |spans| {
                 let directions = directions(spans)?;
@@ -223,6 +222,10 @@ impl PairMeasure for AdaptiveRdc {
         }
     }
 
+    fn takes_weights(&self) -> bool {
+        true
+    }
+
     fn of_sets(&self) -> Option<&dyn JointMeasure> {
         Some(&JointAdaptiveRdc)
     }
@@ -238,6 +241,7 @@ impl PairMeasure for AdaptiveRdc {
         if side.width() == 1 {
             return Ok(features);
         }
+        side.require_no_weights("a side of several columns")?;
         let columns = features.binned(side);
         let first_terms = columns.iter().map(|column| column.basis.of_degree(1).len()).sum();
         Error::check_cost("columns and categories", MAX_FEATURES, first_terms)?;
@@ -271,17 +275,12 @@ impl PairMeasure for AdaptiveRdc {
         }
     }
 
-    fn glances(&self, columns: &Sample<'_>, sides: [Range<usize>; 2]) -> Vec<Glance> {
-        glance::glances(columns, sides)
+    fn screenings(&self, columns: &Sample<'_>, sides: [Range<usize>; 2]) -> Vec<Screening> {
+        screening::screenings(columns, sides)
     }
 
-    fn test_given(
-        &self,
-        x: &Sample<'_>,
-        y: &Sample<'_>,
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        given::test(x, y, given)
+    fn condition(&self, given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
+        Ok(Box::new(conditional::Conditioned::new(given)?))
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {

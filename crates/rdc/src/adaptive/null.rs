@@ -55,6 +55,16 @@ impl NullMoments {
         }
     }
 
+    /// Where a few of the correlations vary most, as in a block with fewer degrees of freedom
+    /// (Satterthwaite, 1946).
+    pub(super) fn uneven(self, factor: f64) -> Self {
+        Self {
+            variance: self.variance * factor,
+            third_cumulant: self.third_cumulant * factor * factor,
+            ..self
+        }
+    }
+
     /// The sum with a statistic that is uncorrelated with this one.
     pub(super) fn plus(self, other: Self) -> Self {
         Self {

@@ -12,15 +12,9 @@ use ndarray::{Array2, ArrayView2, s};
 use super::curve::{self, Stretch};
 use super::flag;
 use super::ladder::Ladder;
-use super::pattern::Pattern;
-use super::share::{MAX_KURTOSIS, Prediction, Target};
+use super::pattern::{self, Pattern};
+use super::share::{Prediction, Target};
 use super::strength::{Explanation, Influence, Source, Strength, credit};
-
-/// Patterns are sought in the blocks from 4 × 4 to 16 × 16. Level and spread cover the thinner ones.
-const PATTERN_FEATURES: [usize; 2] = [4, 16];
-
-/// The neighbours of a rare flag are a noisy guide, and count only where they explain this much.
-const MIN_FLAG_SHARE: f64 = 0.5;
 
 /// The features of one column.
 #[derive(Clone, Debug)]
@@ -63,11 +57,9 @@ pub(super) struct Single<'s> {
     pub(super) is_categorical: bool,
 }
 
-impl Single<'_> {
-    /// Whether all rows but one have the same value. No strength can rest on that one.
-    fn is_nearly_constant(self) -> bool {
-        matches!(self.sorted.ties, [tie] if tie.len() + 1 == self.sorted.order.len())
-    }
+/// Whether all rows but one have the same value. No strength can rest on that one.
+pub(super) fn is_nearly_constant(column: Ordered<'_>) -> bool {
+    column.distinct() == 2 && column.repeated().len() < 2
 }
 
 /// What the kernels find of two columns.
@@ -101,7 +93,8 @@ impl<'p> Pair<'p> {
     /// The rows have numbers below `all_rows`.
     pub(super) fn new(sides: [Single<'p>; 2], all_rows: usize) -> Self {
         let [x, y] = sides;
-        let (levels, rows) = ([x.variable.levels(), y.variable.levels()], x.sorted.order.len());
+        let (levels, rows) =
+            ([x.variable.levels(), y.variable.levels()], x.sorted.total().round() as usize);
         let (sums, ladder) = match (x.variable, y.variable) {
             (Variable::Ordered(x_basis), Variable::Ordered(y_basis)) => {
                 let cells = Cells::new(x_basis.over(x.sorted), y_basis.over(y.sorted), all_rows);
@@ -170,7 +163,7 @@ impl<'p> Pair<'p> {
     fn strength(&self, p_value: f64) -> Strength {
         let rows = self.ladder.rows;
         let mut strength = Strength { rows, ..Strength::default() };
-        if self.sides.iter().any(|side| side.is_nearly_constant()) {
+        if self.sides.iter().any(|side| is_nearly_constant(side.sorted)) {
             return strength;
         }
         strength.explanations = vec![self.explanation(0), self.explanation(1)];
@@ -181,20 +174,9 @@ impl<'p> Pair<'p> {
         }
         for Explanation { side, level, .. } in &mut strength.explanations {
             let flag = bases[1 - *side].over(self.sides[1 - *side].sorted);
-            if flag.basis.bins.sizes.len() == 2
-                && flag.basis.levels[0].mean_square > MAX_KURTOSIS
-                && let Some(share) = flag::share(flag, self.sides[*side].sorted, self.all_rows)
-                && share.value > level.best.value.max(MIN_FLAG_SHARE)
-            {
-                level.best = share;
-                level.tried.push(share);
-            }
+            flag::improve(level, flag, self.sides[*side].sorted, self.all_rows);
         }
-        let levels = self.ladder.levels.map(|levels| {
-            let [fewest, most] = PATTERN_FEATURES;
-            let end = levels.partition_point(|level| level.count <= most);
-            &levels[levels.partition_point(|level| level.count < fewest)..end]
-        });
+        let levels = self.ladder.levels.map(pattern::levels);
         let kurtosis = |side: usize, direction: &[f64]| bases[side].kurtosis(direction);
         strength.pattern =
             Pattern::best(correlations.view(), levels, rows, strength.share(), kurtosis);
@@ -261,9 +243,12 @@ impl<'p> Pair<'p> {
                 let sorted = self.sides[*side].sorted;
                 let bins = depmeter_copula::gather(&bins, sorted.order);
                 for category in sorted.values() {
-                    let values = bins[category].iter().map(|&bin| of_bin[usize::from(bin)]);
-                    let mean = values.clone().sum::<f64>() / values.len() as f64;
-                    values.for_each(|value| influence.add(mean, value, 1.0));
+                    let rows = bins[category.clone()].iter().zip(&sorted.order[category.clone()]);
+                    let values =
+                        rows.map(|(&bin, &row)| (of_bin[usize::from(bin)], sorted.weight(row)));
+                    let sum: f64 = values.clone().map(|(value, weight)| value * weight).sum();
+                    let mean = sum / sorted.size(category);
+                    values.for_each(|(value, weight)| influence.add(mean, value, weight));
                 }
             }
             _ => return 1.0,
@@ -276,11 +261,7 @@ impl<'p> Pair<'p> {
         let feature = bases[1 - side].transform(&unit(0));
         let sums = cells.sums_by_bin(side, &feature).into_iter().zip(&bases[side].bins.sizes);
         let bins: Vec<Stretch> = sums.map(|(sum, &rows)| Stretch { sum, rows }).collect();
-        // The bins may be too wide for a rare flag, and then no curve of them explains its share.
-        let of_bins = bins.iter().map(|bin| bin.sum * bin.sum / bin.rows).sum::<f64>();
-        let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));
-        let share = level.best.value.min(of_bins / self.ladder.rows as f64);
-        curve::shape(&bins, share, coarse.map_or(share, |coarse| coarse.value))
+        curve::of_prediction(&bins, level)
     }
 }
 

@@ -17,6 +17,16 @@ const EDGE_FACTOR: f64 = 1.3;
 const NORMAL_KURTOSIS: f64 = 3.0;
 const DISCOUNT_POWER: f64 = 1.5;
 
+/// Patterns are sought in the blocks from 4 × 4 to 16 × 16. Level and spread cover the thinner ones.
+const PATTERN_FEATURES: [usize; 2] = [4, 16];
+
+/// The levels of a single column in which a pattern is sought.
+pub(super) fn levels(all: &[Level]) -> &[Level] {
+    let [fewest, most] = PATTERN_FEATURES;
+    &all[all.partition_point(|level| level.count < fewest)
+        ..all.partition_point(|level| level.count <= most)]
+}
+
 /// The best block.
 #[derive(Clone, Debug)]
 pub(super) struct Pattern {

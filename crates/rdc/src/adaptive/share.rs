@@ -5,7 +5,7 @@ use depmeter_measure::{Interval, Z_95};
 
 use super::null::trace_variance;
 
-/// A resolution is judged by its share less so many null standard deviations. The spread is a
+/// A resolution is judged by its share less `LEVEL_MARGIN` null standard deviations. The spread is a
 /// second look at the same rows, and must clear more.
 const LEVEL_MARGIN: f64 = 2.5;
 const SPREAD_MARGIN: f64 = 3.0;
@@ -59,11 +59,9 @@ impl Target {
         (kurtosis < MAX_KURTOSIS).then_some(target)
     }
 
-    /// So many features of like size that are near normal.
-    pub(super) fn normal(features: usize, is_spread: bool) -> Self {
-        let (concentration, margin) =
-            (1.0 / features as f64, if is_spread { SPREAD_MARGIN } else { LEVEL_MARGIN });
-        Self { concentration, kurtosis: 1.0 + 2.0 * concentration, diversity: None, margin }
+    /// One feature that is near normal.
+    pub(super) fn normal() -> Self {
+        Self { concentration: 1.0, kurtosis: 3.0, diversity: None, margin: LEVEL_MARGIN }
     }
 
     pub(super) fn categories(categories: &Categories) -> Self {

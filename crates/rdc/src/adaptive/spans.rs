@@ -1,13 +1,12 @@
 //! Two sides through the spans of their terms: the way of any side with several columns.
 
-use depmeter_features::adaptive::{Binned, Level, Span, Sums};
+use depmeter_features::adaptive::{Binned, Span, Sums};
 use depmeter_measure::{Described, Error, Shape};
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, s};
 
 use super::ladder::Ladder;
 use super::pair::unit;
 use super::pattern::Pattern;
-use super::share::{Prediction, Target};
 use super::strength::{Explanation, Influence, Source, Strength};
 
 /// Some columns with the span of their terms.
@@ -20,38 +19,6 @@ pub(super) struct Spanned<'s> {
 impl Spanned<'_> {
     pub(super) fn transform(self, direction: &[f64]) -> Vec<f64> {
         self.span.transform(self.columns, &Array1::from(direction.to_vec()))
-    }
-
-    /// The correlations of some features with a column's own, as what they explain of it.
-    fn explanation(
-        self,
-        side: usize,
-        with: ArrayView2<'_, f64>,
-        target: &Binned<'_>,
-    ) -> Explanation {
-        let (basis, rows, levels) = (&*target.basis, target.bins.len(), &self.span.levels);
-        if !basis.is_nominal {
-            let explained = |level: &Level, feature: usize| {
-                let known = with.slice(s![..level.count, feature..with.ncols().min(feature + 1)]);
-                known.fold(0.0, |sum, r| sum + r * r)
-            };
-            return Explanation::of_features(side, levels, basis, rows, explained);
-        }
-        // A centred indicator is its category's share times the contrasts there.
-        let indicators =
-            Array2::from_shape_fn((basis.count(), basis.bins.sizes.len()), |(at, bin)| {
-                basis.of_bin(bin as u8)[at] * basis.bins.sizes[bin] / rows as f64
-            });
-        let squares = with.dot(&indicators).pow2().sum_axis(Axis(1));
-        let target = Target::level(basis);
-        let explained = |level: &Level| {
-            squares.slice(s![..level.count]).sum() / target.diversity.unwrap_or(1.0)
-        };
-        Explanation {
-            side,
-            level: Prediction::new(levels, &target, rows, explained),
-            ..Explanation::default()
-        }
     }
 }
 
@@ -94,7 +61,15 @@ impl<'s> Spans<'s> {
                 let rows = target.bins.len() as f64;
                 let varies = target.basis.bins.sizes.iter().all(|&size| size + 1.0 < rows);
                 if with.ncols() > 0 && varies {
-                    let explanation = self.sides[side].explanation(side, with.view(), target);
+                    let levels = &self.sides[side].span.levels;
+                    let explanation = Explanation::of_correlations(
+                        side,
+                        levels,
+                        &target.basis,
+                        strength.rows,
+                        with.view(),
+                        None,
+                    );
                     strength.explanations.push(Explanation { column, ..explanation });
                 }
             }
@@ -118,7 +93,7 @@ impl<'s> Spans<'s> {
                     [self.sides[side].transform(&fitted), values]
                 }
             };
-            Influence::of_rows(&f, &g).noise()
+            Influence::of_rows(&f, &g, &depmeter_measure::Weights::equal(f.len())).noise()
         };
         strength.describe(p_value, noise, |_| Shape::Pattern)
     }

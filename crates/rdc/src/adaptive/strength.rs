@@ -1,7 +1,8 @@
 //! From the shares that two sides explain of each other to a score and its interval.
 
 use depmeter_features::adaptive::{Basis, Level};
-use depmeter_measure::{Described, Detail, Interval, Shape};
+use depmeter_measure::{Described, Detail, Interval, Shape, Weights};
+use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::pattern::Pattern;
 use super::share::{Prediction, Share, Target};
@@ -63,6 +64,51 @@ impl Explanation {
         let spread = Target::spread(column).map(|target| predict(target, 1)).unwrap_or_default();
         Self { side, column: 0, level: predict(Target::level(column), 0), spread }
     }
+
+    /// From the correlations of some features, a row for each, with those of a column. If the latter are
+    /// residuals, the `loadings` give the residuals of the basis's own features from them.
+    pub(super) fn of_correlations(
+        side: usize,
+        levels: &[Level],
+        column: &Basis,
+        rows: usize,
+        with: ArrayView2<'_, f64>,
+        loadings: Option<ArrayView2<'_, f64>>,
+    ) -> Self {
+        if !column.is_nominal {
+            let explained = |level: &Level, feature: usize| {
+                let known = with.slice(s![
+                    ..level.count,
+                    feature.min(with.ncols())..with.ncols().min(feature + 1)
+                ]);
+                known.fold(0.0, |sum, r| sum + r * r)
+            };
+            return Self::of_features(side, levels, column, rows, explained);
+        }
+        // Goodman and Kruskal's tau. A centred indicator is its category's share times the contrasts there.
+        let (sizes, count) =
+            (&column.bins.sizes, loadings.map_or(column.count(), |loadings| loadings.ncols()));
+        let all_rows: f64 = sizes.iter().sum();
+        let indicator =
+            |(at, bin): (usize, usize)| column.of_bin(bin as u8)[at] * sizes[bin] / all_rows;
+        let mut indicators = Array2::from_shape_fn((count, sizes.len()), indicator);
+        if let Some(loadings) = loadings {
+            indicators = loadings.dot(&indicators);
+        }
+        let (squares, total) =
+            (with.dot(&indicators).pow2().sum_axis(Axis(1)), indicators.pow2().sum());
+        let explained = |level: &Level| squares.slice(s![..level.count]).sum() / total;
+        Self {
+            side,
+            level: Prediction::new(levels, &Target::level(column), rows, explained),
+            ..Self::default()
+        }
+    }
+
+    /// The larger of its shares.
+    pub(super) fn share(&self) -> f64 {
+        self.level.best.value.max(self.spread.best.value)
+    }
 }
 
 /// Every estimate of the squared score of two sides. The largest counts.
@@ -116,7 +162,7 @@ impl Strength {
             shape: (score > 0.0).then(|| self.shape(curve)),
             x_predicts_y: predicts(0),
             y_predicts_x: predicts(1),
-            effective_rows: None,
+            ..Detail::default()
         };
         Described { score, detail }.at(p_value)
     }
@@ -204,10 +250,10 @@ impl Influence {
         }
     }
 
-    pub(super) fn of_rows(f: &[f64], g: &[f64]) -> Self {
+    pub(super) fn of_rows(f: &[f64], g: &[f64], weights: &Weights) -> Self {
         let mut influence = Self::default();
-        for (&f, &g) in f.iter().zip(g) {
-            influence.add(f, g, 1.0);
+        for (row, (&f, &g)) in f.iter().zip(g).enumerate() {
+            influence.add(f, g, weights.of(row));
         }
         influence
     }

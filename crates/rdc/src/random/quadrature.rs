@@ -79,7 +79,7 @@ impl Panel {
     }
 }
 
-/// Σ (x − x̄)² over the doubled ranks of so many untied rows.
+/// Σ (x − x̄)² over the doubled ranks of this number of untied rows.
 fn spread(rows: f64) -> f64 {
     rows * (rows * rows - 1.0) * (1.0 / 3.0)
 }

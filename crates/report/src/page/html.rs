@@ -1,82 +1,126 @@
-//! Text and tables as HTML. All that comes from a table passes through [`escaped`].
+//! HTML that only escaping can make, so that text from a table stays text.
+
+use std::fmt;
 
 use crate::figure::{Figure, printable};
 
-pub(super) fn escaped(text: &str) -> String {
-    let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace('"', "&quot;").replace('\'', "&#39;")
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Html(String);
+
+/// As `format!`, with every argument escaped that is not [`Html`] already.
+macro_rules! html {
+    ($template:literal $(, $argument:expr)* $(,)?) => {
+        // `concat!` keeps the template from capturing a variable unescaped.
+        $crate::page::html::Html::from_template(format_args!(
+            concat!($template) $(, $crate::page::html::Markup::markup(&$argument))*
+        ))
+    };
+}
+pub(super) use html;
+
+/// What can stand in a template.
+pub(super) trait Markup {
+    fn markup(&self) -> Html;
 }
 
-/// The name of a column, set apart from the words around it.
-pub(super) fn name(text: &str) -> String {
-    format!("<bdi>{}</bdi>", escaped(text))
-}
-
-pub(super) fn score(score: Option<f64>) -> String {
-    score.map_or("–".to_owned(), |score| format!("{score:.2}"))
-}
-
-pub(super) fn probability(value: Option<f64>) -> String {
-    match value {
-        None => "–".to_owned(),
-        Some(..0.001) => "&lt; 0.001".to_owned(),
-        Some(value) => format!("{value:.3}"),
+impl Markup for Html {
+    fn markup(&self) -> Html {
+        self.clone()
     }
 }
 
-/// One cell of a table.
-pub(super) struct Cell {
-    html: String,
-    /// What a number is sorted by.
-    value: Option<f64>,
-}
-
-impl Cell {
-    pub(super) fn html(html: String) -> Self {
-        Self { html, value: None }
-    }
-
-    pub(super) fn text(text: Option<&str>) -> Self {
-        Self::html(escaped(text.unwrap_or_default()))
-    }
-
-    pub(super) fn number(value: Option<f64>, show: impl Fn(Option<f64>) -> String) -> Self {
-        Self { html: show(value), value: Some(value.unwrap_or(-1.0)) }
-    }
-
-    pub(super) fn count(value: Option<f64>) -> Self {
-        Self::number(value, |value| value.map(|count| count.to_string()).unwrap_or_default())
+impl Markup for str {
+    fn markup(&self) -> Html {
+        let text = printable(self).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        Html(text.replace('"', "&quot;").replace('\'', "&#39;"))
     }
 }
 
-/// A table that scrolls sideways where it does not fit.
-pub(super) fn table(label: &str, header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
-    let (mut head, mut body) = (String::new(), String::new());
-    for row in rows {
-        if head.is_empty() {
-            for (title, cell) in header.iter().zip(&row) {
-                let class = if cell.value.is_some() { " class=n" } else { "" };
-                head += &format!("<th scope=col{class}>{title}</th>");
-            }
-        }
-        body += "<tr>";
-        for Cell { html, value } in row {
-            body += &match value {
-                Some(value) => format!("<td class=n data-value={value:.4e}>{html}</td>"),
-                None => format!("<td>{html}</td>"),
-            };
-        }
-        body += "</tr>\n";
+impl Markup for String {
+    fn markup(&self) -> Html {
+        self.as_str().markup()
     }
-    format!(
-        "<div class=scroll tabindex=0 role=region aria-label=\"{label}\"><table><thead><tr>{head}</tr></thead>\
-         <tbody>\n{body}</tbody></table></div>\n"
-    )
 }
 
-/// The figure as SVG that shrinks with the page.
-pub(super) fn svg(figure: &Figure) -> String {
-    let (svg, scene) = (figure.svg(), &figure.0);
-    let svg = &svg[svg.find("<svg").unwrap_or(0)..];
-    svg.replacen("<svg", &format!("<svg viewBox=\"0 0 {} {}\"", scene.width, scene.height), 1)
+impl Markup for usize {
+    fn markup(&self) -> Html {
+        Html(crate::numbers::written(*self as f64))
+    }
+}
+
+impl<T: Markup + ?Sized> Markup for &T {
+    fn markup(&self) -> Html {
+        T::markup(self)
+    }
+}
+
+impl<T: Markup> Markup for Option<T> {
+    fn markup(&self) -> Html {
+        self.as_ref().map(T::markup).unwrap_or_default()
+    }
+}
+
+impl Html {
+    /// Only for [`html!`].
+    pub(super) fn from_template(template: fmt::Arguments<'_>) -> Self {
+        Self(template.to_string())
+    }
+
+    /// The figure at its own size. It may shrink to `least` of that.
+    pub(super) fn of_figure(figure: &Figure, least: f64) -> Self {
+        let (svg, width, height) = (figure.svg(), figure.0.width, figure.0.height);
+        let start = format!(
+            "<svg viewBox=\"0 0 {width} {height}\" style=\"min-width:{:.0}px\"",
+            least * width
+        );
+        Self(svg[svg.find("<svg").unwrap_or(0)..].replacen("<svg", &start, 1))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for Html {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::ops::AddAssign for Html {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += &other.0;
+    }
+}
+
+impl FromIterator<Self> for Html {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        Self(parts.into_iter().map(|part| part.0).collect())
+    }
+}
+
+/// The name of a column or a category, set apart from the words around it.
+pub(super) fn name(text: &str) -> Html {
+    html!("<bdi>{}</bdi>", text)
+}
+
+/// A message in which names stand between backticks.
+pub(super) fn with_names(message: &str) -> Html {
+    let parts = message.split('`').enumerate();
+    parts.map(|(index, part)| if index % 2 == 1 { name(part) } else { part.markup() }).collect()
+}
+
+pub(super) fn bullets(items: impl IntoIterator<Item = Html>) -> Html {
+    let items = Html::from_iter(items.into_iter().map(|item| html!("<li>{}</li>", item)));
+    if items.is_empty() { items } else { html!("<ul>{}</ul>\n", items) }
+}
+
+/// As in "a, b and c".
+pub(super) fn listed(parts: impl IntoIterator<Item = Html>) -> Html {
+    let (parts, mut all) = (Vec::from_iter(parts), Html::default());
+    for (index, part) in parts.iter().enumerate() {
+        let joint = if index + 1 == parts.len() { " and " } else { ", " };
+        all += html!("{}{}", (index > 0).then_some(joint), part);
+    }
+    all
 }

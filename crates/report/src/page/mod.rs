@@ -2,18 +2,22 @@
 
 mod answers;
 mod html;
+mod list;
+mod pictures;
 mod sections;
-mod viewer;
+mod views;
 mod words;
 
 use depmeter::table::Table;
 use depmeter::{DEFAULT_SEED, Error, Progress, Scope, Study};
 
-use answers::Answers;
-use html::escaped;
-use viewer::Viewer;
+use answers::{Answers, Found};
+use html::Markup;
+use pictures::Pictures;
+use sections::{Page, Reading};
+use views::Views;
 
-/// The settings of a page.
+/// The settings of a page. Unless it has [dots](Self::dots), it holds counts in bins and no row of the table.
 ///
 /// ```
 /// use depmeter::Scope;
@@ -27,7 +31,7 @@ use viewer::Viewer;
 /// let rows: String = (0..200).map(line).collect();
 /// let table = Reader::default().read(format!("x,y\n{rows}").as_bytes())?;
 /// let page = Report::new("A parabola").html(table, &Scope::default())?;
-/// assert!(page.contains("A correlation would have missed"));
+/// assert!(page.contains("A rank correlation understates the link"));
 /// # Ok::<(), depmeter::Error>(())
 /// ```
 #[derive(Clone)]
@@ -35,13 +39,22 @@ pub struct Report<'r> {
     title: String,
     command: String,
     seed: u64,
+    has_dots: bool,
+    max_lag: Option<usize>,
     progress: Option<Progress<'r>>,
 }
 
 impl<'r> Report<'r> {
     /// A page with this heading.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), command: String::new(), seed: DEFAULT_SEED, progress: None }
+        Self {
+            title: title.into(),
+            command: String::new(),
+            seed: DEFAULT_SEED,
+            has_dots: false,
+            max_lag: None,
+            progress: None,
+        }
     }
 
     /// Sets the command that the page gives for repeating it.
@@ -54,6 +67,18 @@ impl<'r> Report<'r> {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Draws single rows as dots, and names every category. The page then says so at its top.
+    #[must_use]
+    pub fn dots(self, has_dots: bool) -> Self {
+        Self { has_dots, ..self }
+    }
+
+    /// Sets the longest lag of the leads and the graph, as in [`Study::lags`].
+    #[must_use]
+    pub fn max_lag(self, max_lag: Option<usize>) -> Self {
+        Self { max_lag, ..self }
     }
 
     /// Sets a callback that follows each question in turn, and can cancel the work.
@@ -69,21 +94,36 @@ impl<'r> Report<'r> {
     ///
     /// Those of [`Study::new`] and [`Study::pairs`], or on cancellation.
     pub fn html(&self, table: Table<'_>, scope: &Scope) -> Result<String, Error> {
-        let columns = depmeter::columns(&table, scope.spelling);
+        let reading = Reading::new(&table, scope.spelling);
         let mut study = Study::new(table, scope)?.seed(self.seed);
         if let Some(progress) = self.progress {
             study = study.progress(progress);
         }
-        let answers = Answers::new(&study, scope, columns)?;
-        let viewer = Viewer::new(&study, &answers);
-        let body = sections::all(&study, &answers, &viewer, &self.command);
+        let answers = Answers::new(&study, scope, self.max_lag)?;
+        let listed =
+            answers.lists().into_iter().flatten().flat_map(Found::all).flat_map(Found::ends);
+        let triples = answers
+            .interactions
+            .iter()
+            .flat_map(|sets| sets.roles.iter().flatten().flatten().copied());
+        let mut places = Vec::from_iter(listed.chain(triples).chain(scope.by));
+        places.sort_unstable();
+        places.dedup();
+        let pictures = Pictures::new(&answers.study, &places, reading.width(), self.has_dots);
+        let mut page =
+            Page::new(&answers, Views::new(&answers, &pictures), self.has_dots, scope.spelling);
+        let body = page.body(scope, &reading, &self.command);
         Ok(format!(
-            include_str!("page.html"),
-            title = escaped(&self.title),
-            style = include_str!("page.css"),
+            include_str!("browser/page.html"),
+            title = self.title.markup(),
+            style = include_str!("browser/page.css"),
             body = body,
-            pairs = viewer.json(),
-            script = include_str!("page.js"),
+            data = page.views.into_json(),
+            script = concat!(
+                include_str!("browser/draw.js"),
+                include_str!("browser/lists.js"),
+                include_str!("browser/page.js")
+            ),
         ))
     }
 }

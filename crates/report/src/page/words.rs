@@ -1,245 +1,184 @@
-//! Findings in plain sentences, as HTML.
+//! Findings in plain sentences. Each says only what was tested.
 
-use std::collections::BTreeMap;
-
+use depmeter::analysis::Standing;
 use depmeter::{Findings, Remark};
 
-use super::answers::{Answers, Standing, ends};
-use super::html::{escaped, name, probability, score};
-use super::viewer::Viewer;
-use crate::findings::{RATE, direct, discoveries};
+use super::answers::{Answers, Found};
+use super::html::{Html, html, listed, name};
+use crate::numbers::written;
 
 /// One column predicts the other, and not the reverse, if its share is so much larger.
 const LOPSIDED: f64 = 0.15;
 
-/// A lead is among the main findings from this score on.
-const STRONG: f64 = 0.5;
-
-fn end(findings: &Findings, field: &str, row: usize) -> String {
-    name(findings.text(field, row).unwrap_or_default())
+pub(super) fn score(score: f64) -> String {
+    format!("{score:.2}")
 }
 
-pub(super) fn both(findings: &Findings, row: usize) -> String {
-    format!("{} and {}", end(findings, "x", row), end(findings, "y", row))
+pub(super) fn probability(value: f64) -> String {
+    if value < 0.001 { "< 0.001".to_owned() } else { format!("{value:.3}") }
 }
 
-/// As in "a, b and c".
-pub(super) fn listed(mut parts: Vec<String>) -> String {
-    match parts.pop() {
-        Some(last) if !parts.is_empty() => format!("{} and {last}", parts.join(", ")),
-        last => last.unwrap_or_default(),
-    }
+pub(super) fn counted(count: usize, one: &str, many: &str) -> Html {
+    html!("{} {}", count, if count == 1 { one } else { many })
 }
 
-pub(super) fn set(findings: &Findings, field: &str, row: usize) -> String {
-    listed(findings.columns(field, row).iter().map(|&place| name(&findings.names[place])).collect())
+/// The columns that a field names.
+pub(super) fn named(found: Found<'_>, field: &str) -> Html {
+    listed(found.columns(field).iter().map(|&place| name(&found.findings.names[place])))
 }
 
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
+pub(super) fn both(found: Found<'_>) -> Html {
+    html!("{} and {}", named(found, "x"), named(found, "y"))
 }
 
-pub(super) fn shape(findings: &Findings, row: usize) -> &'static str {
-    match findings.text("shape", row).unwrap_or_default() {
+pub(super) fn shape(found: Found<'_>) -> Option<&'static str> {
+    Some(match found.text("shape")? {
         "rising" => "both rise together",
         "falling" => "one falls as the other rises",
         "u" => "a curve with one bend",
         "wave" => "a curve with several bends",
         "spread" => "one sets the other's spread",
         "pattern" => "a pattern, but no curve",
-        "groups" => "groups differ",
-        _ => "",
+        _ => "groups differ",
+    })
+}
+
+/// The shape of a discovery, or else why the pair is none.
+pub(super) fn verdict(found: Found<'_>) -> Option<&'static str> {
+    match found.number("q_value") {
+        None => Some("not tested"),
+        Some(_) if found.is_discovery() => shape(found),
+        Some(_) => Some("may be chance"),
     }
 }
 
-pub(super) fn interval(findings: &Findings, row: usize) -> Option<String> {
-    Some(format!("{:.2} to {:.2}", findings.number("low", row)?, findings.number("high", row)?))
+pub(super) fn interval(found: Found<'_>) -> Option<String> {
+    Some(format!("{:.2}\u{a0}to\u{a0}{:.2}", found.number("low")?, found.number("high")?))
 }
 
-/// Which column predicts the other better.
-pub(super) fn direction(findings: &Findings, row: usize) -> String {
-    let shares = findings.number("x_predicts_y", row).zip(findings.number("y_predicts_x", row));
-    let Some((forward, backward)) = shares.filter(|_| is_real(findings, row)) else {
-        return String::new();
-    };
-    let [x, y] = ["x", "y"].map(|field| end(findings, field, row));
-    match forward - backward {
-        LOPSIDED.. => format!("{x} predicts {y}"),
-        gap if gap <= -LOPSIDED => format!("{y} predicts {x}"),
-        _ => "both ways".to_owned(),
+/// The field of the column that predicts the other clearly better than the reverse.
+pub(super) fn predictor(found: Found<'_>) -> Option<&'static str> {
+    match found.number("x_predicts_y")? - found.number("y_predicts_x")? {
+        _ if !found.is_discovery() => None,
+        LOPSIDED.. => Some("x"),
+        gap => (gap <= -LOPSIDED).then_some("y"),
     }
 }
 
-pub(super) fn is_real(findings: &Findings, row: usize) -> bool {
-    findings.number("q_value", row).is_some_and(|q_value| q_value <= RATE)
-}
-
-pub(super) fn standing(answers: &Answers, pair: [usize; 2]) -> String {
-    match answers.standing(pair) {
-        Some(Standing::Direct) => "direct".to_owned(),
-        Some(Standing::Copies) => "near copies".to_owned(),
-        Some(Standing::Explained(columns)) => format!("through {}", name(columns)),
-        None => String::new(),
+/// A lag in time, or else in rows or steps.
+pub(super) fn delay(found: Found<'_>) -> Html {
+    let lag = found.number("lag").unwrap_or_default();
+    match found.text("delay") {
+        None => counted(lag as usize, "row", "rows"),
+        Some(delay) if delay == lag.to_string() => counted(lag as usize, "step", "steps"),
+        Some(delay) => html!("{}", delay),
     }
 }
 
-pub(super) fn about_pair(answers: &Answers, findings: &Findings, row: usize) -> String {
-    let note = escaped(findings.text("note", row).unwrap_or_default());
-    let Some(value) = findings.number("score", row) else {
-        return format!("There is no score: {note}.");
-    };
-    let interval = interval(findings, row).map(|range| format!(" (95% interval {range})"));
-    let rows = findings.number("n", row).unwrap_or_default();
-    let mut text = format!(
-        "The score is <b>{value:.2}</b>{}, from {rows} rows. ",
-        interval.unwrap_or_default()
-    );
-    let q_value = probability(findings.number("q_value", row));
-    if !is_real(findings, row) {
-        text += &format!("That may be chance (q-value {q_value}). ");
-    } else {
-        text += &format!("That is beyond chance (q-value {q_value}). ");
-        text.extend(
-            Some(shape(findings, row))
-                .filter(|shape| !shape.is_empty())
-                .map(|shape| format!("Shape: {shape}. ")),
+pub(super) fn lead(found: Found<'_>) -> Html {
+    html!("{} leads {} by {}", named(found, "x"), named(found, "y"), delay(found))
+}
+
+/// The longest lag that some findings tried.
+pub(super) fn reach(findings: &Findings) -> Option<String> {
+    findings.remarks.iter().find_map(|remark| match remark {
+        Remark::Reach { steps, delay } if delay.is_empty() => Some(format!("{steps} rows")),
+        Remark::Reach { steps, delay } if *delay == steps.to_string() => {
+            Some(format!("{steps} steps"))
+        }
+        Remark::Reach { delay, .. } => Some(delay.clone()),
+        _ => None,
+    })
+}
+
+pub(super) fn interaction(answers: &Answers<'_>, roles: [usize; 3]) -> Html {
+    let [x, y, third] = roles.map(|place| name(answers.name(place)));
+    html!("The link of {} and {} changes with {}", x, y, third)
+}
+
+/// What became of a pair in the graph, in a few words.
+pub(super) fn standing(answers: &Answers<'_>, pair: [usize; 2]) -> Html {
+    let Some(&link) = answers.links(pair).first() else { return Html::default() };
+    match (link.findings.standings[link.row], link.text("explained_by")) {
+        (Standing::Direct, _) if link.number("lag") > Some(0.0) => {
+            html!("direct, after {}", delay(link))
+        }
+        (Standing::Direct, _) => html!("direct"),
+        (Standing::Copies, _) => html!("near copies"),
+        (Standing::Explained, Some(columns)) => html!("through {}", name(columns)),
+        _ => Html::default(),
+    }
+}
+
+/// The same for one row of the graph, in a sentence.
+fn about_link(link: Found<'_>) -> Html {
+    let (score, note) = (link.number("score").map(score), link.text("note"));
+    let given = note.filter(|note| note.starts_with("given")).map(|note| format!(" {note}"));
+    match (link.findings.standings[link.row], link.text("explained_by")) {
+        (Standing::Direct, _) if link.number("lag") > Some(0.0) => {
+            html!("In the graph {}, with a score of <b>{}</b>{}. ", lead(link), score, given)
+        }
+        (Standing::Direct, _) => {
+            html!("This is a direct link, with a score of <b>{}</b>{}. ", score, given)
+        }
+        (Standing::Copies, _) => {
+            html!("The two are near copies, with a score of <b>{}</b>. ", score)
+        }
+        (Standing::Explained, Some(columns)) => {
+            let past = link.number("lag").map(|_| " and the past");
+            html!("With {}{} accounted for, no clear link remains. ", name(columns), past)
+        }
+        _ => html!("The graph has no line for it{}. ", note.map(|note| format!(": {note}"))),
+    }
+}
+
+/// How a pair stands in the graph, and which of the two leads.
+pub(super) fn about_links(answers: &Answers<'_>, pair: [usize; 2]) -> Html {
+    let (links, is_direct) = (answers.links(pair), answers.is_direct(pair));
+    let told =
+        links.into_iter().filter(|link| link.findings.standings[link.row].is_direct() == is_direct);
+    let mut text = Html::from_iter(told.map(about_link));
+    for found in answers.leads_of(pair) {
+        text += html!(
+            "Taken as a pair, {}: the score is then {}. ",
+            lead(found),
+            found.number("score").map(score)
         );
     }
-    text += &match answers.standing(ends(findings, row)) {
-        Some(Standing::Direct) => "No other columns explain the link. ".to_owned(),
-        Some(Standing::Copies) => "The two are near copies. ".to_owned(),
-        Some(Standing::Explained(columns)) => {
-            format!("Nothing sure is left of it given {}. ", name(columns))
+    text
+}
+
+/// The score of a pair by itself, and how sure it is.
+pub(super) fn about_pair(answers: &Answers<'_>, found: Found<'_>) -> Html {
+    let note = found.text("note");
+    let Some(value) = found.number("score") else { return html!("There is no score: {}. ", note) };
+    let interval = interval(found).map(|range| format!(" (95% interval {range})"));
+    let mut text = html!(
+        "The score is <b>{}</b>{}, from {} rows. ",
+        score(value),
+        interval,
+        found.number("n").map(written)
+    );
+    let family = match &answers.target {
+        Some(target) if std::ptr::eq(found.findings, &target.pairs) => {
+            " among the pairs with the target"
         }
-        None => String::new(),
+        _ if std::ptr::eq(found.findings, &answers.of_core) => " among the pairs of the heat map",
+        _ => "",
     };
-    if note.is_empty() { text } else { format!("{text}Note: {note}.") }
-}
-
-/// The rows of the strongest discoveries that are direct links, or with none of those of all.
-pub(super) fn strongest(answers: &Answers) -> Vec<usize> {
-    let is_direct =
-        |&row: &usize| answers.standing(ends(&answers.pairs, row)) == Some(Standing::Direct);
-    let direct: Vec<usize> = discoveries(&answers.pairs).filter(is_direct).collect();
-    if direct.is_empty() { discoveries(&answers.pairs).collect() } else { direct }
-}
-
-pub(super) fn summary(answers: &Answers, viewer: &Viewer) -> Vec<String> {
-    let pairs = &answers.pairs;
-    let (real, total) = (discoveries(pairs).count(), pairs.total);
-    let mut sentences = vec![match real {
-        0 if total == 1 => "The two columns do not depend on each other beyond chance.".to_owned(),
-        0 => format!("None of the {total} pairs of columns depends on each other beyond chance."),
-        _ if total == 1 => "The two columns depend on each other beyond chance.".to_owned(),
-        _ if total > pairs.rows() as u64 => {
-            format!("Of {total} pairs of columns, at least <b>{real}</b> are linked beyond chance.")
+    text += match found.number("q_value").map(probability) {
+        None => html!("It could not be tested. "),
+        Some(q_value) if !found.is_discovery() => {
+            html!("That may be chance (q-value {}{}). ", q_value, family)
         }
-        _ => format!(
-            "Of {total} pairs of columns, <b>{real}</b> {} linked beyond chance.",
-            if real == 1 { "is" } else { "are" }
-        ),
-    }];
-    if let Some(graph) = answers.graph.as_ref().ok().filter(|_| real > 1) {
-        sentences.extend(about_graph(answers, graph));
-    }
-    if let Some(&row) = strongest(answers).first() {
-        let kind = if answers.standing(ends(pairs, row)) == Some(Standing::Direct) {
-            "direct "
-        } else {
-            ""
-        };
-        let shape = Some(shape(pairs, row)).filter(|shape| !shape.is_empty());
-        sentences.push(format!(
-            "The clearest {kind}link is between {}, with a score of {}{}.",
-            viewer.button(pairs, row),
-            score(pairs.number("score", row)),
-            shape.map(|shape| format!(": {shape}")).unwrap_or_default()
-        ));
-    }
-    if let Some((target, Ok(steps))) = &answers.selection {
-        sentences.extend(about_selection(target, steps));
-    }
-    if let (Ok(missed), Some(&row)) = (&answers.missed, answers.missed_rows().first()) {
-        sentences.push(format!(
-            "A correlation would have missed much of {}, such as that of {}: score {}, correlation {}.",
-            counted(answers.missed_rows().len(), "link", "links"),
-            viewer.button(missed, row),
-            score(missed.number("score", row)),
-            score(missed.number("spearman", row))
-        ));
-    }
-    if let Ok(sets) = &answers.interactions
-        && let Some(row) = discoveries(sets).next()
-    {
-        sentences.push(format!(
-            "{} interact: the link of two of them changes with the third.",
-            set(sets, "columns", row)
-        ));
-    }
-    if let Some(Ok(lags)) = &answers.lags
-        && let Some(row) = leading(lags).find(|&row| lags.number("score", row) >= Some(STRONG))
-    {
-        let lag = counted(lags.number("lag", row).unwrap_or_default() as usize, "row", "rows");
-        sentences.push(format!("{} leads {} by {lag}.", end(lags, "x", row), end(lags, "y", row)));
-    }
-    sentences
-}
-
-/// The discoveries in which one series is ahead.
-pub(super) fn leading(lags: &Findings) -> impl Iterator<Item = usize> {
-    discoveries(lags).filter(|&row| lags.number("lag", row) > Some(0.0))
-}
-
-fn about_graph(answers: &Answers, graph: &Findings) -> Vec<String> {
-    let (mut links, mut copies, mut degrees) = (0, Vec::new(), BTreeMap::<usize, usize>::new());
-    for row in direct(graph) {
-        if answers.standing(ends(graph, row)) == Some(Standing::Copies) {
-            copies.push(row);
-        } else {
-            links += 1;
-            ends(graph, row).into_iter().for_each(|end| *degrees.entry(end).or_default() += 1);
+        Some(q_value) => {
+            let shape = shape(found).map(|shape| format!("Shape: {shape}. "));
+            html!("That is beyond chance (q-value {}{}). {}", q_value, family, shape)
         }
-    }
-    let mut sentence =
-        format!("<b>{links}</b> of the links {} direct", if links == 1 { "is" } else { "are" });
-    sentence += if links + copies.len() < graph.rows() {
-        ", and other columns explain the rest."
-    } else {
-        "."
     };
-    if let Some((&hub, degree)) =
-        degrees.iter().max_by_key(|(_, degree)| **degree).filter(|(_, degree)| **degree >= 3)
-    {
-        sentence += &format!(" {} has {degree} of them.", name(&graph.names[hub]));
+    if let Some(beyond) = found.number("beyond") {
+        text +=
+            html!("Beyond their trends, cycles and own pasts, the two score {}. ", score(beyond));
     }
-    let copies = copies.first().map(|&row| match copies.len() {
-        1 => format!("{} are near copies of each other.", both(graph, row)),
-        count => format!("{count} pairs are near copies, such as {}.", both(graph, row)),
-    });
-    [sentence].into_iter().chain(copies).collect()
-}
-
-fn about_selection(target: &str, steps: &Findings) -> Vec<String> {
-    let (target, count) = (name(target), steps.rows());
-    let mut picks: Vec<String> = (0..count.min(4)).map(|row| end(steps, "column", row)).collect();
-    if count > 4 {
-        picks.push(format!("{} more", count - 4));
-    }
-    let mut sentences = vec![match count {
-        0 => format!("No column tells anything sure about {target}."),
-        _ => format!(
-            "{target} is best explained by {}: score {}.",
-            listed(picks),
-            score(steps.number("score", count - 1))
-        ),
-    }];
-    for remark in &steps.remarks {
-        if let Remark::Leak(columns) = remark {
-            let columns = listed(columns.iter().map(|column| name(column)).collect());
-            sentences.push(format!(
-                "The gaps in {columns} give {target} away. Check that they were known before it."
-            ));
-        }
-    }
-    sentences
+    html!("{}{}", text, note.map(|note| format!("Note: {note}. ")))
 }

@@ -1,0 +1,190 @@
+//! How well some parents explain one column, by the Bayesian information criterion (Schwarz, 1978), and the
+//! best parents among those that are allowed.
+
+use std::collections::HashMap;
+
+use depmeter_cca::Cholesky;
+
+use super::gram::Gram;
+
+/// The cost of a parent and of each coefficient, in units of log n.
+const LINK_COST: f64 = 0.6;
+const TERM_COST: f64 = 0.7;
+
+/// A parent must also bring about this partial correlation. In a long table every misfit is significant.
+const LEAST_CORRELATION: f64 = 0.1;
+
+/// Counts have no misfit, so a parent that is scored by them pays only this part. Their prior is worth
+/// `PRIOR_ROWS`.
+const COUNTED_LINK_PART: f64 = 0.3;
+const PRIOR_ROWS: f64 = 4.0;
+
+/// A table of counts may have this many cells.
+const MAX_CELLS: usize = 2000;
+
+/// A column, with the number of its features that count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Parent {
+    /// Its place among the child's candidates.
+    pub(super) place: u8,
+    features: u8,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Choice {
+    /// Twice the logarithm of the Bayes factor against no parents.
+    pub(super) score: f64,
+    pub(super) parents: Vec<Parent>,
+}
+
+/// All that has been tried for one child.
+pub(super) struct Families<'f> {
+    gram: &'f Gram,
+    child: usize,
+    candidates: &'f [usize],
+    rows: f64,
+    scores: HashMap<Vec<Parent>, f64>,
+    choices: HashMap<u32, Choice>,
+}
+
+impl<'f> Families<'f> {
+    /// The evidence is weighed as if from `rows` independent rows.
+    pub(super) fn new(gram: &'f Gram, child: usize, candidates: &'f [usize], rows: f64) -> Self {
+        Self { gram, child, candidates, rows, scores: HashMap::new(), choices: HashMap::new() }
+    }
+
+    /// Among the candidates whose bits are set: adds the best while that pays, and then drops the worst.
+    pub(super) fn best(&mut self, allowed: u32) -> Choice {
+        if let Some(choice) = self.choices.get(&allowed) {
+            return choice.clone();
+        }
+        let (gram, candidates, mut choice) = (self.gram, self.candidates, Choice::default());
+        let without = |parents: &[Parent], place: u8| {
+            Vec::from_iter(parents.iter().copied().filter(|parent| parent.place != place))
+        };
+        let places = (0..candidates.len() as u8)
+            .filter(|place| allowed >> place & 1 == 1 && gram.nodes[self.child].outcomes > 0);
+        let options = |place: u8| {
+            gram.nodes[candidates[usize::from(place)]]
+                .levels
+                .iter()
+                .map(move |&count| Parent { place, features: count as u8 })
+        };
+        let options: Vec<Parent> = places.flat_map(options).collect();
+        loop {
+            let grown = options
+                .iter()
+                .map(|&new| [without(&choice.parents, new.place), vec![new]].concat())
+                .collect();
+            if !self.improve(&mut choice, grown) {
+                break;
+            }
+        }
+        loop {
+            let shrunk =
+                choice.parents.iter().map(|old| without(&choice.parents, old.place)).collect();
+            if !self.improve(&mut choice, shrunk) {
+                break;
+            }
+        }
+        self.choices.insert(allowed, choice.clone());
+        choice
+    }
+
+    fn improve(&mut self, choice: &mut Choice, families: Vec<Vec<Parent>>) -> bool {
+        let before = choice.score;
+        for mut parents in families {
+            parents.sort_unstable();
+            let score = self.scores.get(&parents).copied().unwrap_or_else(|| {
+                let score = self.score(&parents);
+                self.scores.insert(parents.clone(), score);
+                score
+            });
+            if score > choice.score + 1e-6 {
+                *choice = Choice { score, parents };
+            }
+        }
+        choice.score > before
+    }
+
+    fn score(&self, parents: &[Parent]) -> f64 {
+        let links = parents.len() as f64
+            * (LINK_COST * self.rows.ln() + self.rows * LEAST_CORRELATION.powi(2));
+        match self.of_counts(parents) {
+            Some(of_counts) => of_counts - COUNTED_LINK_PART * links,
+            None => self.of_regression(parents) - links,
+        }
+    }
+
+    /// The child's features on those of its parents.
+    fn of_regression(&self, parents: &[Parent]) -> f64 {
+        let (node, rows) = (&self.gram.nodes[self.child], self.rows);
+        let members = parents.iter().map(|parent| {
+            (self.candidates[usize::from(parent.place)], usize::from(parent.features))
+        });
+        let (mut factor, mut taken, mut gain) =
+            (Cholesky::default(), Vec::<(usize, usize)>::new(), 0.0);
+        for (column, count) in members.chain([(self.child, node.outcomes)]) {
+            let blocks = Vec::from_iter(
+                taken.iter().map(|&(other, count)| (self.gram.block(column, other), count)),
+            );
+            let variance = 1.0 + if column == self.child { node.ridge } else { 1e-3 };
+            for feature in 0..count {
+                let earlier = blocks.iter().flat_map(|(block, count)| {
+                    (0..*count).map(move |other| block[[feature, other]])
+                });
+                let products = earlier.chain(std::iter::repeat_n(0.0, feature)).collect();
+                let Some(norm) = factor.push(factor.coordinates(products), variance) else {
+                    return f64::NEG_INFINITY;
+                };
+                if column == self.child {
+                    gain -= rows * variance * (norm * norm / variance).ln();
+                }
+            }
+            taken.push((column, count));
+        }
+        // No fit of a discrete column gains more than its entropy.
+        let (most, outcomes) = (2.0 * rows * node.entropy, node.outcomes as f64);
+        let terms: f64 = parents.iter().map(|parent| f64::from(parent.features)).sum();
+        most * (gain / most).tanh()
+            - TERM_COST * rows.ln() * terms * outcomes * rows
+                / (rows - terms - outcomes - 1.0).max(1e-9)
+    }
+
+    /// The BDeu score (Buntine, 1991) of a family of categories, which sees what its parents do together.
+    fn of_counts(&self, parents: &[Parent]) -> Option<f64> {
+        let own = self.gram.nodes[self.child].values.as_ref()?;
+        let of_parent = |parent: &Parent| {
+            self.gram.nodes[self.candidates[usize::from(parent.place)]].values.as_ref()
+        };
+        let parents: Vec<_> = parents.iter().map(of_parent).collect::<Option<_>>()?;
+        let cells = parents.iter().try_fold(own.sizes.len(), |cells, parent| {
+            Some(cells * parent.sizes.len()).filter(|&cells| cells <= MAX_CELLS)
+        })?;
+        let (mut places, mut stride) = (own.codes.clone(), own.sizes.len() as u32);
+        for parent in parents {
+            places.iter_mut().zip(&parent.codes).for_each(|(place, code)| *place += stride * code);
+            stride *= parent.sizes.len() as u32;
+        }
+        let (mut counts, scale) = (vec![0.0; cells], self.rows / own.weights.total());
+        for (row, &place) in places.iter().enumerate() {
+            counts[place as usize] += own.weights.of(row);
+        }
+        let evidence = |counts: &[f64]| {
+            let (width, prior) = (own.sizes.len(), PRIOR_ROWS / counts.len() as f64);
+            let term = |count: f64, prior: f64| {
+                if count > 0.0 {
+                    libm::lgamma(scale * count + prior) - libm::lgamma(prior)
+                } else {
+                    0.0
+                }
+            };
+            let of_line = |line: &[f64]| {
+                line.iter().map(|&count| term(count, prior)).sum::<f64>()
+                    - term(line.iter().sum(), prior * width as f64)
+            };
+            counts.chunks(width).map(of_line).sum::<f64>()
+        };
+        Some(2.0 * (evidence(&counts) - evidence(&own.sizes)))
+    }
+}

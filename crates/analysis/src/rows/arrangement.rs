@@ -1,0 +1,136 @@
+//! One way in which the rows may relate, with the order that it puts them in.
+
+use depmeter_copula::gather;
+use depmeter_measure::{Series, Structure};
+
+use super::clock::{Clock, TickLength};
+use super::key::{Key, row_hashes};
+use super::{Columns, Groups, numbered};
+
+/// What decides between rows of one unit and one time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ties {
+    /// Their values, so that shuffling the file changes nothing.
+    ByValue,
+    /// The file, because the user says that it is in order.
+    ByFile,
+}
+
+pub(super) struct Arrangement {
+    pub(super) order: Vec<u32>,
+    pub(super) structure: Structure,
+    /// The columns of the clock, from coarse to fine.
+    pub(super) clock: Vec<usize>,
+    pub(super) groups: Option<Groups>,
+    pub(super) tick: Option<TickLength>,
+}
+
+impl Arrangement {
+    /// By group, and within each by the clock.
+    pub(super) fn new(
+        columns: &Columns<'_>,
+        groups: Option<(Groups, &Key)>,
+        clock: Option<&Clock>,
+        ties: Ties,
+    ) -> Self {
+        let all = numbered(columns).map(|(_, series)| series);
+        let rows = all.clone().next().map_or(0, Series::rows);
+        let keys: Vec<&Key> =
+            clock.map(|clock| &clock.stamps).into_iter().chain(groups.unzip().1).collect();
+        let sorted = |start: Vec<u32>| keys.iter().fold(start, |order, key| key.sorted(&order));
+        let mut order = sorted((0..rows as u32).collect());
+        let is_tie = |a: &u32, b: &u32| {
+            keys.iter().all(|key| key.codes[*a as usize] == key.codes[*b as usize])
+        };
+        let has_ties = order.windows(2).any(|pair| is_tie(&pair[0], &pair[1]));
+        if has_ties && ties == Ties::ByValue {
+            let hashes = row_hashes(all, rows);
+            order
+                .chunk_by_mut(is_tie)
+                .for_each(|tied| tied.sort_by_key(|&row| hashes[row as usize]));
+        }
+
+        let units = groups.map(|(_, key)| gather(&key.codes, &order));
+        let mut tick = None;
+        let structure = match (clock.filter(|_| !has_ties || ties == Ties::ByValue), units) {
+            (Some(clock), units) => {
+                let stamps = gather(&clock.stamps.codes, &order);
+                let ticks = clock.ticks(columns);
+                tick = Some(ticks.length);
+                Structure::timed(&gather(&ticks.of_stamps, &stamps), units.as_deref())
+                    .with_calendar(rows, ticks.calendar)
+            }
+            (None, Some(units)) if ties == Ties::ByValue => Structure::Grouped(units.into()),
+            (None, Some(units)) => Structure::Panel(units.into()),
+            (None, None) => Structure::Ordered,
+        };
+        let clock = clock.map(|clock| clock.columns.clone()).unwrap_or_default();
+        Self { order, structure, clock, groups: groups.unzip().0, tick }
+    }
+
+    /// The distinct rows as a series in the order of the file, each followed by its copies.
+    pub(super) fn of_copied_series(copies: &Key) -> Self {
+        let (mut places, mut count) = (vec![None; copies.count], 0);
+        let mut place_of = |&code: &u32| {
+            *places[code as usize].get_or_insert_with(|| {
+                count += 1;
+                count - 1
+            })
+        };
+        let firsts =
+            Key { codes: copies.codes.iter().map(&mut place_of).collect(), count: copies.count };
+        let order = firsts.sorted(&Vec::from_iter(0..copies.rows() as u32));
+        let structure = Structure::at_ticks(&gather(&firsts.codes, &order));
+        Self { order, structure, clock: Vec::new(), groups: Some(Groups::Copies), tick: None }
+    }
+
+    /// Without the rows that have no value in this column.
+    pub(super) fn where_present(mut self, series: &Series<'_>) -> Self {
+        if series.has_gaps() {
+            let keep: Vec<bool> = self.order.iter().map(|&row| series.has(row as usize)).collect();
+            self.structure = self.structure.filtered(&keep);
+            self.order.retain(|&row| series.has(row as usize));
+        }
+        self
+    }
+
+    /// Whether a column never falls from one row of a unit to the next, and sometimes rises.
+    pub(super) fn keeps_rising(&self, series: &Series<'_>) -> bool {
+        let (units, mut rises) = (self.structure.codes(), false);
+        for (place, rows) in self.order.windows(2).enumerate() {
+            let [earlier, later] = [rows[0], rows[1]].map(|row| series.number(row as usize));
+            if let (Some(earlier), Some(later)) = (earlier, later)
+                && units.is_none_or(|units| units[place] == units[place + 1])
+            {
+                if later < earlier {
+                    return false;
+                }
+                rises |= later > earlier;
+            }
+        }
+        rises
+    }
+
+    /// Whether a column of a single series counts its ticks, as the day of the year does within one year.
+    pub(super) fn counts_ticks(&self, series: &Series<'_>) -> bool {
+        if self.structure.codes().is_some() {
+            return false;
+        }
+        // A clock with no gaps keeps no times.
+        let tick = |place: usize| self.structure.times().map_or(place as u32, |ticks| ticks[place]);
+        let mut origins = self.order.iter().enumerate().map(|(place, &row)| {
+            series.number(row as usize).map(|number| number - f64::from(tick(place)))
+        });
+        let first = origins.next().flatten();
+        !series.is_categorical() && first.is_some() && origins.all(|origin| origin == first)
+    }
+}
+
+/// A column with its rows in this order.
+pub(super) fn arranged<'a>(series: &Series<'a>, order: &[u32]) -> Series<'a> {
+    match order.len() == series.rows() {
+        true if order.is_sorted() => series.clone(),
+        true => series.permuted(order),
+        false => series.gathered(order),
+    }
+}

@@ -1,0 +1,108 @@
+//! How a column moves from row to row. Without a clock, that is all that can show a series.
+
+use depmeter_inference::serial::autocorrelation;
+use depmeter_measure::Series;
+
+use super::evidence::scores;
+
+/// A longer column is looked at through `WINDOWS` windows of consecutive rows.
+const WINDOWS: usize = 32;
+const WINDOW_ROWS: usize = 256;
+
+/// A path has at least `LEAST_VALUES` values, in at least `LEAST_ROWS` rows.
+const LEAST_VALUES: usize = 8;
+const LEAST_ROWS: usize = 20;
+
+/// A path moves `GROWTH` times as far in `LONG_STEP` rows as in one. Noise about a level or a trend does not.
+const LONG_STEP: usize = 4;
+const GROWTH: f64 = 1.2;
+
+/// Its mean step is under this share of what shuffled rows would give.
+const SMOOTH: f64 = 0.7;
+
+/// Under this share its neighbours are alike enough to matter: it is an autocorrelation of about 0.3.
+const ALIKE: f64 = 0.85;
+
+/// A column is sorted if this share of its changes go one way, which leaves room for stray rows.
+const ONE_WAY: f64 = 0.85;
+
+/// It is also sorted if it changes at most so often for each value, as stacked classes do.
+const CHANGES_A_CLASS: usize = 2;
+
+/// What the steps of a column's ranks show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Course {
+    /// Each row could stand anywhere.
+    Scattered,
+    /// Neighbours are alike, as in a noisy series, or in a file that is sorted by something else.
+    Alike,
+    /// It wanders smoothly.
+    Path,
+    /// The rows are sorted by it.
+    Sorted,
+}
+
+impl Course {
+    /// In this order of the rows, or the table's. Neighbours are alike from the z `clear`.
+    pub(super) fn of(series: &Series<'_>, order: Option<&[u32]>, clear: f64) -> Self {
+        let rows = order.map_or(series.rows(), <[u32]>::len);
+        if order.is_none() && rows <= WINDOWS * WINDOW_ROWS {
+            return Self::of_all(series, clear);
+        }
+        let places = windows(rows, WINDOW_ROWS);
+        let rows = order.map_or(places.clone(), |order| depmeter_copula::gather(order, &places));
+        Self::of_all(&series.gathered(&rows), clear)
+    }
+
+    fn of_all(series: &Series<'_>, clear: f64) -> Self {
+        let Ok(complete) = series.complete() else { return Self::Scattered };
+        let column = complete.column(0);
+        let (ranks, distinct) = (column.ranking().doubled_ranks(), column.ranking().distinct());
+        if ranks.len() < LEAST_ROWS || distinct < 2 {
+            return Self::Scattered;
+        }
+        let rises = ranks.windows(2).filter(|pair| pair[0] < pair[1]).count();
+        let falls = ranks.windows(2).filter(|pair| pair[0] > pair[1]).count();
+        let changes = rises + falls;
+        let is_held = 2 * changes < ranks.len();
+        if rises.max(falls) as f64 >= ONE_WAY * changes as f64
+            || is_held && changes <= CHANGES_A_CLASS * distinct && column.is_categorical()
+        {
+            return Self::Sorted;
+        }
+        if column.is_categorical() || distinct < LEAST_VALUES {
+            return Self::Scattered;
+        }
+        let step = mean_step(ranks, 1);
+        let shuffled = shuffled_step(column.ranking().groups().map(|tie| tie.len()), ranks.len());
+        if !is_held && step < SMOOTH * shuffled && mean_step(ranks, LONG_STEP) > GROWTH * step {
+            Self::Path
+        } else if step < ALIKE * shuffled && autocorrelation(&scores(column)[0], false) > clear {
+            Self::Alike
+        } else {
+            Self::Scattered
+        }
+    }
+}
+
+/// All rows, or evenly spaced windows of `length` consecutive ones.
+pub(super) fn windows(rows: usize, length: usize) -> Vec<u32> {
+    if rows <= WINDOWS * length {
+        return (0..rows as u32).collect();
+    }
+    let starts = (0..WINDOWS).map(|window| (window * (rows - length) / (WINDOWS - 1)) as u32);
+    starts.flat_map(|start| start..start + length as u32).collect()
+}
+
+/// The mean distance between ranks that stand this number of rows apart.
+fn mean_step(doubled_ranks: &[u32], rows: usize) -> f64 {
+    let pairs = doubled_ranks.iter().zip(&doubled_ranks[rows..]);
+    let sum: u64 = pairs.map(|(earlier, later)| u64::from(earlier.abs_diff(*later))).sum();
+    sum as f64 / (2 * (doubled_ranks.len() - rows)) as f64
+}
+
+/// The mean distance between the ranks of any two rows, from the sizes of the ties: (n³ − Σt³) / 3n(n − 1).
+fn shuffled_step(ties: impl Iterator<Item = usize>, rows: usize) -> f64 {
+    let (cubes, rows) = (ties.map(|size| (size as f64).powi(3)).sum::<f64>(), rows as f64);
+    (rows.powi(3) - cubes) / (3.0 * rows * (rows - 1.0))
+}

@@ -1,0 +1,137 @@
+//! Does a link differ between segments of the rows?
+//!
+//! 1. [`binned`] ranks each column within each segment, so that no shift or monotone change shows.
+//! 2. [`table`] counts each segment's rows by their two bins, and correlates the features of those.
+//! 3. [`difference`] compares the correlations, with their variances from a bootstrap.
+
+mod binned;
+mod difference;
+mod table;
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use depmeter_inference::{LEAST_CLUSTERS, Prewhitened};
+use depmeter_measure::{Error, Frame, Random, Structure};
+
+use binned::Binned;
+pub use difference::Difference;
+use table::Tables;
+
+/// A segment with fewer observations of a pair is left out of its comparison.
+const LEAST_ROWS: f64 = 20.0;
+
+/// A stretch of a series holds this many effective rows, which makes its neighbours nearly independent.
+const EFFECTIVE_ROWS_A_STRETCH: f64 = 4.0;
+
+/// Compares the links of a frame between segments of its rows.
+///
+/// ```
+/// use depmeter_analysis::{Frame, Segments, Series};
+///
+/// let noise = |pace: f64, row: u32| (pace * f64::from(row * row)).sin();
+/// let column = |value: &dyn Fn(u32) -> f64| Series::floats("", Vec::from_iter((0..400).map(value)));
+/// let turning = |row: u32| noise(2.3, row) + if row < 200 { noise(1.0, row) } else { -noise(1.0, row) };
+/// let frame = Frame::new([column(&|row| noise(1.0, row))?, column(&turning)?])?;
+/// let halves = Vec::from_iter((0..400).map(|row| Some(row / 200)));
+/// let difference = Segments::new(&frame, &halves, 0).difference(0, 1)?;
+/// assert!(difference.size > 1.0 && difference.p_value < 1e-9);
+/// # Ok::<(), depmeter_measure::Error>(())
+/// ```
+pub struct Segments<'s> {
+    frame: &'s Frame<'s>,
+    codes: &'s [Option<u32>],
+    count: usize,
+    seed: u64,
+    binned: Vec<OnceLock<Binned>>,
+    /// For each series, the rows that tell as much as one independent row.
+    autocorrelations: Vec<OnceLock<f64>>,
+}
+
+impl<'s> Segments<'s> {
+    /// `codes` gives the segment of each row that has one, from 0.
+    pub fn new(frame: &'s Frame<'s>, codes: &'s [Option<u32>], seed: u64) -> Self {
+        let count = codes.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+        let columns = || frame.series().iter();
+        let (binned, autocorrelations) = (
+            columns().map(|_| OnceLock::new()).collect(),
+            columns().map(|_| OnceLock::new()).collect(),
+        );
+        Self { frame, codes, count, seed, binned, autocorrelations }
+    }
+
+    /// How far the link of two columns differs between the segments.
+    ///
+    /// # Errors
+    ///
+    /// If an index is out of range, the codes are of other rows, or no valid test exists. The message then
+    /// says why.
+    pub fn difference(&self, x: usize, y: usize) -> Result<Difference, Error> {
+        self.frame.filled().select(&[x, y])?;
+        if self.codes.len() != self.frame.rows() {
+            let (expected, found) = (self.frame.rows(), self.codes.len());
+            return Err(Error::UnequalLengths { column: "segments".to_owned(), expected, found });
+        }
+        // The names fix the order of the random draws, so that the order of the columns does not.
+        let [x, y] = if self.frame.series()[x].name() <= self.frame.series()[y].name() {
+            [x, y]
+        } else {
+            [y, x]
+        };
+        let sides = [x, y].map(|column| {
+            self.binned[column]
+                .get_or_init(|| Binned::new(&self.frame.series()[column], self.codes, self.count))
+        });
+        let units = self.units([x, y])?;
+        let tables =
+            Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())?;
+        Ok(difference::test(&tables, &mut Random::new(self.seed, "segments", 0)))
+    }
+
+    /// The cluster or the stretch of time of each row, unless the rows are independent.
+    fn units(&self, columns: [usize; 2]) -> Result<Option<Vec<u32>>, Error> {
+        let structure = self.frame.structure();
+        let [x, y] = columns.map(|column| self.frame.series()[column].autocorrelation());
+        if *structure == Structure::Independent || !x.matters(y) {
+            return Ok(None);
+        }
+        match structure.codes().map(|codes| (codes, self.units_of_segments(codes))) {
+            Some((codes, counts)) if counts.iter().all(|&count| count >= LEAST_CLUSTERS) => {
+                Ok(Some(codes.to_vec()))
+            }
+            _ if structure.is_ordered() => Ok(Some(self.stretches(columns))),
+            // The groups are the segments, and within one the rows are alike in no further way.
+            Some((_, counts)) if counts.iter().all(|&count| count <= 1) => Ok(None),
+            groups => Ok(groups.map(|(codes, _)| codes.to_vec())),
+        }
+    }
+
+    fn units_of_segments(&self, units: &[u32]) -> Vec<usize> {
+        let mut seen = vec![HashSet::new(); self.count];
+        for (segment, unit) in self.codes.iter().zip(units) {
+            segment.map(|segment| seen[segment as usize].insert(unit));
+        }
+        seen.iter().map(HashSet::len).collect()
+    }
+
+    /// Stretches of time that outlast the shorter autocorrelation of two series.
+    fn stretches(&self, columns: [usize; 2]) -> Vec<u32> {
+        let (structure, rows) = (self.frame.structure(), self.frame.rows());
+        let autocorrelation = |column: usize| {
+            let Ok(own) = self.frame.complete(&[column]) else { return 1.0 };
+            let series = Prewhitened::new(own.column(0), own.structure());
+            own.rows() as f64 / series.test(&series, own.structure()).effective_rows.max(1.0)
+        };
+        let [x, y] = columns
+            .map(|column| *self.autocorrelations[column].get_or_init(|| autocorrelation(column)));
+        let units = structure
+            .codes()
+            .map_or(vec![rows], |codes| codes.chunk_by(u32::eq).map(<[u32]>::len).collect());
+        let places = || units.iter().flat_map(|&length| 0..length as u32).collect();
+        let times: Vec<u32> = structure.times().map_or_else(places, <[u32]>::to_vec);
+        let own_rows = (rows / units.len()) as f64;
+        let length = (EFFECTIVE_ROWS_A_STRETCH * x.min(y)).max(own_rows.cbrt());
+        let ticks = length * f64::from(times.iter().max().map_or(1, |last| last + 1)) / own_rows;
+        times.iter().map(|&time| (f64::from(time) / ticks) as u32).collect()
+    }
+}

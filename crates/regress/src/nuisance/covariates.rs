@@ -1,0 +1,234 @@
+//! Some given columns, prepared once for all columns that are fitted on them.
+
+use std::cmp::Reverse;
+
+use depmeter_copula::Ranking;
+use depmeter_sample::{Column, Error, Sample, Weights};
+
+use super::{Coordinate, Design, Spline, Strata, Variable, normal_scores, standard};
+use crate::Regression;
+use crate::vectors::{Vector, narrow};
+
+/// The features of each column of numbers, if up to three columns are given and if more are.
+const FINE_SPLINE: usize = 36;
+const COARSE_SPLINE: usize = 20;
+
+/// Each category of a given column needs this many rows on average.
+const ROWS_A_CATEGORY: usize = 4;
+
+/// Columns of categories are crossed while each combination has `ROWS_A_STRATUM` rows. Further ones are added
+/// as indicators, of which there may be `MAX_INDICATORS`.
+const ROWS_A_STRATUM: usize = 8;
+const MAX_INDICATORS: u64 = 1000;
+
+/// Each stratum has a mean of every term, which takes memory.
+const MAX_STRATA_WITH_TERMS: u64 = 100_000;
+
+/// This many categories, of all columns together, may have slopes of their own.
+const CROSSED_CATEGORIES: usize = 24;
+
+/// Numbers with at most this many values may be codes, whose effects follow no curve.
+const MAX_CODES: usize = 256;
+
+/// With this many rows for each, their means cost a thirtieth of the rows.
+const ROWS_A_CODE: usize = 30;
+
+/// Whole degrees are taken without a test, up to this many terms times the root of the rows. So are
+/// the first features of each column, if it has ten rows for each.
+const FORCED: f64 = 0.6;
+const FORCED_DEGREE: usize = 4;
+
+/// This many categories of a column may change a link.
+const MODIFYING_CATEGORIES: usize = 3;
+
+/// The design of some given columns, with its low degrees fitted. Its rows stand in an order that the
+/// data fix, so that sorting a table changes nothing.
+#[derive(Debug)]
+pub struct Covariates {
+    /// The rows of the table in that order.
+    pub(super) order: Vec<u32>,
+    /// For each row in that order, a number that it shares with those which equal it in all columns.
+    pub(super) patterns: Vec<u32>,
+    pub(super) forced: Regression,
+    /// The rankings of the columns of numbers.
+    pub(super) numbers: Vec<Ranking>,
+    /// The values of those that may hold codes, but have too few rows to take that for granted.
+    pub(super) codes: Vec<Strata>,
+}
+
+/// Two values are two categories, whatever their type.
+fn is_factor(column: &Column<'_>) -> bool {
+    column.is_categorical() || column.ranking().distinct() == 2
+}
+
+impl Covariates {
+    /// # Errors
+    ///
+    /// If the columns have more categories than the rows allow.
+    pub fn new(given: &Sample<'_>) -> Result<Self, Error> {
+        let (given, rows) = (given.with_canonical_columns(), given.rows());
+        let order = given.canonical_rows();
+        let given = given.changed(|_, column| Some(column.gathered(&order, true)));
+        let mut columns: Vec<&Column<'_>> =
+            given.columns().filter(|column| !column.is_constant()).collect();
+        columns.sort_by_key(|column| (!is_factor(column), Reverse(column.ranking().distinct())));
+        let (factors, numbers) =
+            columns.split_at(columns.partition_point(|column| is_factor(column)));
+
+        let weights = given.weights();
+        let (mut strata, mut variables) = of_factors(factors, weights)?;
+        for column in numbers {
+            let ranking = column.ranking();
+            let Coordinate { values, raw, .. } = Coordinate::new(
+                &column.to_floats(),
+                ranking,
+                &normal_scores(ranking, weights),
+                weights,
+            );
+            let count = if given.width() <= 3 { FINE_SPLINE } else { COARSE_SPLINE };
+            let spline = Spline::new(&values, ranking.order(), count.min(ranking.distinct() - 1));
+            variables.push(Variable::Smooth { values, spline });
+            variables.extend(raw.map(|raw| Variable::Line(narrow(&raw))));
+        }
+        let codes = add_codes(numbers, &mut strata, &mut variables);
+        if variables.len() > 1 {
+            let count = strata.sizes.len() as u64;
+            Error::check_limit(
+                "cells of given categories",
+                MAX_STRATA_WITH_TERMS,
+                count,
+                "give fewer",
+            )?;
+        }
+
+        let mut forced = Regression::of_design(Design::new(variables, strata));
+        for term in forced_terms(forced.design(), columns.len()) {
+            forced.include(term);
+        }
+        let ranks = Vec::from_iter(columns.iter().map(|column| column.ranking().doubled_ranks()));
+        let mut patterns = vec![0; rows];
+        for row in 1..rows {
+            let is_new = ranks.iter().any(|ranks| ranks[row] != ranks[row - 1]);
+            patterns[row] = patterns[row - 1] + u32::from(is_new);
+        }
+        let numbers = numbers.iter().map(|column| column.ranking().clone()).collect();
+        Ok(Self { order, patterns, forced, numbers, codes })
+    }
+
+    /// The first features of each given column, with the rows in the order of the fits: `of_numbers` of a
+    /// column of numbers, and `of_categories` of one of categories.
+    pub(super) fn first_features(&self, of_numbers: usize, of_categories: usize) -> Vec<Vector> {
+        let (rows, mut all) = (self.order.len(), Vec::new());
+        for variable in &self.forced.design().variables {
+            let count = match variable {
+                Variable::Smooth { .. } => of_numbers,
+                Variable::Factor { crossed, .. } => of_categories.min(*crossed),
+                Variable::Line(_) => continue,
+            };
+            all.extend(variable.features(count, 0..rows).chunks_exact(rows).map(Vec::from));
+        }
+        all
+    }
+
+    /// At most `count` features of each given column, with the rows in the table's order.
+    pub fn features(&self, count: usize) -> Vec<Vector> {
+        self.first_features(count, count)
+            .iter()
+            .map(|feature| restored(feature, &self.order))
+            .collect()
+    }
+
+    /// Standard features along which a link may change, with the rows in the order of the fits: the ranks
+    /// of each column of numbers, and a few categories of each other.
+    pub fn modifiers(&self) -> Vec<Vector> {
+        let weights = self.forced.weights();
+        let ranks = self
+            .numbers
+            .iter()
+            .map(|ranking| narrow(&standard(weights.mid_ranks(ranking), weights)));
+        ranks.chain(self.first_features(0, MODIFYING_CATEGORIES)).collect()
+    }
+}
+
+/// From this order of the rows to the table's.
+pub(super) fn restored(values: &[f32], order: &[u32]) -> Vector {
+    let mut restored = vec![0.0; values.len()];
+    for (&value, &row) in values.iter().zip(order) {
+        restored[row as usize] = value;
+    }
+    restored
+}
+
+/// The strata of as many columns of categories as the rows allow, the largest first, and a variable for
+/// each column.
+fn of_factors(
+    factors: &[&Column<'_>],
+    weights: &Weights,
+) -> Result<(Strata, Vec<Variable>), Error> {
+    let rows = weights.total().round() as usize;
+    let (mut strata, mut variables, mut indicators) = (Strata::new(weights, []), Vec::new(), 0);
+    for column in factors {
+        let (levels, together) =
+            (Strata::new(weights, [column.ranking()]), strata.crossed(column.ranking()));
+        let count = levels.sizes.len() - 1;
+        let is_absorbed = variables.is_empty() || together.sizes.len() * ROWS_A_STRATUM <= rows;
+        if is_absorbed {
+            strata = together;
+        } else {
+            indicators += count;
+        }
+        let crossed = count.min((CROSSED_CATEGORIES / factors.len()).max(1));
+        variables.push(Variable::Factor { levels, crossed, is_absorbed });
+    }
+    let means = strata.sizes.len() + indicators;
+    if means * ROWS_A_CATEGORY > rows {
+        return Err(Error::undefined(format!(
+            "the given columns have {means} categories, too many for {rows} rows"
+        )));
+    }
+    Error::check_limit(
+        "categories beside the largest given column",
+        MAX_INDICATORS,
+        indicators as u64,
+        "give fewer",
+    )?;
+    Ok((strata, variables))
+}
+
+/// Any column of numbers with few values may hold codes. Where each value has many rows, it gets a mean
+/// of its own at a small price in degrees of freedom. Returns the values of the other such columns.
+fn add_codes(
+    numbers: &[&Column<'_>],
+    strata: &mut Strata,
+    variables: &mut Vec<Variable>,
+) -> Vec<Strata> {
+    let mut doubtful = Vec::new();
+    let rows = strata.weights.total().round() as usize;
+    let mut room = (rows / ROWS_A_CATEGORY).saturating_sub(strata.sizes.len()).min(2 * MAX_CODES);
+    for ranking in numbers.iter().map(|column| column.ranking()) {
+        // The forced degrees fit so few values exactly.
+        if !(FORCED_DEGREE + 2..=MAX_CODES.min(room)).contains(&ranking.distinct()) {
+            continue;
+        }
+        room -= ranking.distinct();
+        let levels = Strata::new(&strata.weights, [ranking]);
+        match strata.sizes.len() {
+            _ if rows < ROWS_A_CODE * ranking.distinct() => doubtful.push(levels),
+            1 => *strata = levels,
+            _ => variables.push(Variable::Factor { levels, crossed: 0, is_absorbed: false }),
+        }
+    }
+    doubtful
+}
+
+fn forced_terms(design: &Design, columns: usize) -> Vec<usize> {
+    let rows = design.strata.weights.total().round() as usize;
+    let first_left_out = design.terms.get((FORCED * (rows as f64).sqrt()) as usize);
+    let whole_degrees = first_left_out.map_or(usize::MAX, |term| (term.degree - 1).max(1));
+    let single_degrees = (rows / (10 * columns.max(1))).clamp(1, FORCED_DEGREE);
+    let is_forced = |&index: &usize| {
+        let term = &design.terms[index];
+        term.degree <= whole_degrees || term.factors.len() == 1 && term.degree <= single_degrees
+    };
+    (0..design.terms.len()).filter(is_forced).collect()
+}

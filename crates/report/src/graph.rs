@@ -1,0 +1,161 @@
+//! The picture of the direct links.
+
+use depmeter::Findings;
+use kuva::render::render::{Primitive, Scene, TextAnchor};
+
+use crate::figure::{EMPTY, FONTS, Figure, NAME_LENGTH, Panel, shortened};
+use crate::network::{Point, layout};
+
+/// More lines could not be told apart.
+const MAX_LINKS: usize = 80;
+
+/// In pixels.
+pub(crate) const FONT: u32 = 13;
+const BOX_HEIGHT: f64 = 22.0;
+const MARGIN: f64 = 8.0;
+const ARROW: f64 = 11.0;
+
+const LINE_COLOUR: &str = "#6fa3cc";
+const INK: &str = "#0b3c6d";
+
+/// The rows of a graph's findings that are direct links, strongest first.
+pub(crate) fn direct(findings: &Findings) -> impl Iterator<Item = usize> {
+    (0..findings.rows())
+        .filter(|&row| findings.standings.get(row).is_none_or(|standing| standing.is_direct()))
+}
+
+/// The places in the table of the two columns of a row, the lower first.
+pub(crate) fn ends(findings: &Findings, row: usize) -> [usize; 2] {
+    let [x, y] = ["x", "y"].map(|end| findings.columns(end, row)[0]);
+    [x.min(y), x.max(y)]
+}
+
+/// The rows that get a line: the strongest, and of two columns that are linked at several lags only one.
+pub(crate) fn drawn(findings: &Findings) -> Vec<usize> {
+    let mut rows: Vec<usize> = Vec::new();
+    for row in direct(findings) {
+        let is_new = |&other: &usize| ends(findings, other) != ends(findings, row);
+        if rows.len() < MAX_LINKS && rows.iter().all(is_new) {
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+/// The direct links of a graph. A thicker one is stronger.
+pub fn links(findings: &Findings) -> Figure {
+    let rows = drawn(findings);
+    if rows.is_empty() {
+        return Figure::new(Panel::message("No direct link was found."), EMPTY);
+    }
+    let mut captions = vec!["Direct links. A thicker one is stronger.".to_owned()];
+    captions
+        .extend(findings.field("lag").map(|_| "An arrow points to the later series.".to_owned()));
+    if direct(findings).count() > rows.len() {
+        captions.push(format!("These are the strongest {}.", rows.len()));
+    }
+    let mut scene = scene(findings, &rows, |_| None, |_| None);
+    for caption in captions {
+        scene.width = scene.width.max(text_width(&caption) + 2.0 * MARGIN);
+        scene.elements.push(text([MARGIN, scene.height + 8.0], caption, TextAnchor::Start));
+        scene.height += BOX_HEIGHT;
+    }
+    scene.into()
+}
+
+/// The links of some rows. The line of each row and the name at each place may get attributes.
+pub(crate) fn scene(
+    findings: &Findings,
+    rows: &[usize],
+    of_link: impl Fn(usize) -> Option<String>,
+    of_column: impl Fn(usize) -> Option<String>,
+) -> Scene {
+    let mut places = Vec::from_iter(rows.iter().flat_map(|&row| ends(findings, row)));
+    places.sort_unstable();
+    places.dedup();
+    let node = |row: usize, end: &str| {
+        places.partition_point(|&place| place < findings.columns(end, row)[0])
+    };
+    let edges = Vec::from_iter(rows.iter().map(|&row| [node(row, "x"), node(row, "y")]));
+    let labels = Vec::from_iter(
+        places.iter().map(|&place| shortened(&findings.names[place], NAME_LENGTH - 8)),
+    );
+    let sizes = Vec::from_iter(labels.iter().map(|label| [text_width(label) + 10.0, BOX_HEIGHT]));
+    let mut points = layout(&sizes, &edges);
+    let [width, height] = [0, 1].map(|axis| move_to_margin(&mut points, &sizes, axis));
+
+    let mut scene = Scene::new(width, height);
+    scene.font_family = Some(FONTS.to_owned());
+    let group = |extra_attrs: Option<String>| Primitive::GroupStart {
+        transform: None,
+        title: None,
+        extra_attrs,
+    };
+    for (&row, edge) in rows.iter().zip(&edges).rev() {
+        let [from, to] = edge.map(|node| points[node]);
+        let score = findings.number("score", row).unwrap_or(0.0).abs().min(1.0);
+        scene
+            .elements
+            .extend([group(of_link(row)), line(from, to, LINE_COLOUR, 0.8 + 6.0 * score)]);
+        if findings.number("lag", row) > Some(0.0) {
+            scene.elements.extend(arrow_head(from, to));
+        }
+        scene.elements.push(Primitive::GroupEnd);
+    }
+    for (node, label) in labels.into_iter().enumerate() {
+        let ([x, y], [width, height]) = (points[node], sizes[node]);
+        let frame = Primitive::Rect {
+            x: x - width / 2.0,
+            y: y - height / 2.0,
+            width,
+            height,
+            fill: "#ffffff".into(),
+            stroke: Some(INK.into()),
+            stroke_width: Some(1.0),
+            opacity: None,
+        };
+        let label = text([x, y + 4.5], label, TextAnchor::Middle);
+        scene.elements.extend([group(of_column(places[node])), frame, label, Primitive::GroupEnd]);
+    }
+    scene
+}
+
+/// Makes the boxes start at the margin of one axis, and gives the size that they then need.
+fn move_to_margin(points: &mut [Point], sizes: &[Point], axis: usize) -> f64 {
+    let (mut low, mut high) = (f64::MAX, f64::MIN);
+    for (point, size) in points.iter().zip(sizes) {
+        low = low.min(point[axis] - size[axis] / 2.0);
+        high = high.max(point[axis] + size[axis] / 2.0);
+    }
+    points.iter_mut().for_each(|point| point[axis] = (point[axis] - low + MARGIN).round());
+    (high - low + 2.0 * MARGIN).ceil()
+}
+
+/// A generous guess, since the reader's font is not known.
+fn text_width(text: &str) -> f64 {
+    let share = |character: char| match character {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | ' ' | '\'' => 0.35,
+        'f' | 'r' | 't' | '-' | '(' | ')' => 0.43,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' => 1.0,
+        'a'..='z' | '0'..='9' | '_' => 0.64,
+        ..='\u{4ff}' => 0.78,
+        _ => 1.1,
+    };
+    (f64::from(FONT) * text.chars().map(share).sum::<f64>()).ceil()
+}
+
+fn text([x, y]: Point, content: String, anchor: TextAnchor) -> Primitive {
+    Primitive::Text { x, y, content, size: FONT, anchor, rotate: None, bold: false, color: None }
+}
+
+fn line([x1, y1]: Point, [x2, y2]: Point, colour: &str, stroke_width: f64) -> Primitive {
+    Primitive::Line { x1, y1, x2, y2, stroke: colour.into(), stroke_width, stroke_dasharray: None }
+}
+
+/// Two strokes at the middle of a line, which no name covers.
+fn arrow_head(from: Point, to: Point) -> [Primitive; 2] {
+    let angle = (to[1] - from[1]).atan2(to[0] - from[0]);
+    let step = |[x, y]: Point, angle: f64, by: f64| [x + by * angle.cos(), y + by * angle.sin()];
+    let tip = step([from[0].midpoint(to[0]), from[1].midpoint(to[1])], angle, ARROW / 2.0);
+    [-0.55, 0.55].map(|turn| line(tip, step(tip, angle + turn, -ARROW), INK, 2.0))
+}

@@ -1,0 +1,88 @@
+//! A table that the reader can sort, show whole and save.
+
+use super::html::{Html, html};
+use super::words;
+
+/// One cell, with the heading of its column.
+pub(super) struct Cell {
+    heading: &'static str,
+    html: Html,
+    is_number: bool,
+    /// What a number is sorted by and saved as.
+    value: Option<f64>,
+}
+
+impl Cell {
+    pub(super) fn html(heading: &'static str, html: Html) -> Self {
+        Self { heading, html, is_number: false, value: None }
+    }
+
+    pub(super) fn text(heading: &'static str, text: Option<&str>) -> Self {
+        Self::html(heading, html!("{}", text))
+    }
+
+    fn number(heading: &'static str, value: Option<f64>, text: Option<String>) -> Self {
+        Self {
+            heading, html: html!("{}", text.as_deref().unwrap_or("–")), is_number: true, value
+        }
+    }
+
+    pub(super) fn score(heading: &'static str, value: Option<f64>) -> Self {
+        Self::number(heading, value, value.map(words::score))
+    }
+
+    pub(super) fn probability(heading: &'static str, value: Option<f64>) -> Self {
+        Self::number(heading, value, value.map(words::probability))
+    }
+
+    pub(super) fn count(heading: &'static str, value: Option<f64>) -> Self {
+        Self::number(heading, value, value.map(crate::numbers::written))
+    }
+}
+
+pub(super) struct Row {
+    pub(super) cells: Vec<Cell>,
+    /// The places in the table of the columns that it is about, by which a filter finds it.
+    pub(super) columns: Vec<usize>,
+}
+
+impl From<Vec<Cell>> for Row {
+    fn from(cells: Vec<Cell>) -> Self {
+        Self { cells, columns: Vec::new() }
+    }
+}
+
+/// The script shows the `first` rows, until the reader asks for all. A column that is empty throughout is left out.
+pub(super) fn list(title: &str, first: usize, rows: impl IntoIterator<Item: Into<Row>>) -> Html {
+    let rows: Vec<Row> = rows.into_iter().map(Into::into).collect();
+    let Some(top) = rows.first() else { return Html::default() };
+    let is_used = |&column: &usize| rows.iter().any(|row| !row.cells[column].html.is_empty());
+    let used = Vec::from_iter((0..top.cells.len()).filter(is_used));
+
+    let (mut head, mut body) = (Html::default(), Html::default());
+    for cell in used.iter().map(|&column| &top.cells[column]) {
+        head +=
+            html!("<th scope=col{}>{}</th>", cell.is_number.then_some(" class=n"), cell.heading);
+    }
+    for row in &rows {
+        let columns = Vec::from_iter(row.columns.iter().map(usize::to_string)).join(" ");
+        body += html!("<tr data-columns=\"{}\">", columns);
+        for cell in used.iter().map(|&column| &row.cells[column]) {
+            let value =
+                cell.value.map(|value| format!("{:e}", crate::numbers::significant(value, 9)));
+            body += match cell.is_number {
+                true => html!("<td class=n data-value=\"{}\">{}</td>", value, cell.html),
+                false => html!("<td>{}</td>", cell.html),
+            };
+        }
+        body += html!("</tr>\n");
+    }
+    html!(
+        "<div class=list data-first={}><div class=scroll tabindex=0 role=region aria-label=\"{}\">\
+         <table><thead><tr>{}</tr></thead><tbody>\n{}</tbody></table></div></div>\n",
+        first,
+        title,
+        head,
+        body
+    )
+}

@@ -1,0 +1,130 @@
+//! From Arrow arrays to a column. Parquet, Feather and Python's frames all take this way.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::{DataType, Field};
+use depmeter_sample::Series;
+
+use super::arrays::{UUID, entries, for_each_text, is_text, numbers};
+use super::store::Store;
+use crate::typing::cells::{Cells, Quick};
+use crate::typing::labels;
+use crate::{Column, Error, Reader};
+
+pub(super) struct Converter {
+    name: String,
+    store: Store,
+    /// Whether the type says that the values are categories, and then their order if they have one.
+    is_categorical: bool,
+    order: Vec<String>,
+    /// The latest dictionary, with the place of each of its entries among the texts.
+    dictionary: Option<(ArrayRef, Vec<u32>)>,
+}
+
+impl Converter {
+    pub(super) fn new(name: &str) -> Self {
+        let (store, order) = (Store::Gaps(0), Vec::new());
+        Self { name: name.to_owned(), store, is_categorical: false, order, dictionary: None }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn refuse(&mut self) {
+        self.store = Store::Failed(Error::Nested { column: self.name.clone() });
+    }
+
+    pub(super) fn push_gaps(&mut self, rows: usize) {
+        self.append(Store::Gaps(rows));
+    }
+
+    pub(super) fn push_repeated(&mut self, text: &str, rows: usize) {
+        self.with_cells(|cells| {
+            let text = cells.intern(text);
+            (0..rows).for_each(|_| cells.push_interned(text));
+        });
+    }
+
+    /// The `field` has the type that was declared, which the array's may differ from.
+    pub(super) fn push(&mut self, field: &Field, array: &ArrayRef) {
+        if array.logical_null_count() == array.len() && !array.data_type().is_nested() {
+            return self.push_gaps(array.len());
+        }
+        self.is_categorical |= matches!(field.data_type(), DataType::Dictionary(..));
+        if array.as_any_dictionary_opt().is_some() {
+            self.push_dictionary(array, field.dict_is_ordered() == Some(true));
+        } else if let Some(numbers) = numbers(array) {
+            self.is_categorical &= field.dict_is_ordered() != Some(true);
+            self.append(numbers);
+        } else if is_text(array.data_type())
+            || *array.data_type() == DataType::FixedSizeBinary(UUID)
+        {
+            self.with_cells(|cells| for_each_text(array, |text| cells.push(text)));
+        } else {
+            self.refuse();
+        }
+    }
+
+    fn push_dictionary(&mut self, array: &ArrayRef, is_ordered: bool) {
+        let coded = array.as_any_dictionary();
+        let is_known =
+            |(known, _): &(ArrayRef, _)| known.to_data().ptr_eq(&coded.values().to_data());
+        let mut places = self.dictionary.take().filter(is_known).map(|(_, places)| places);
+        if places.is_none() {
+            let Some(entries) = entries(coded.values()) else { return self.refuse() };
+            self.with_cells(|cells| {
+                places = Some(entries.iter().map(|text| cells.intern(text)).collect())
+            });
+            if is_ordered && entries.len() > self.order.len() {
+                self.order = entries;
+            }
+        }
+        let Some(places) = places else { return };
+        self.with_cells(|cells| {
+            let (gap, nulls) = (cells.intern(""), coded.keys().nulls());
+            for (row, key) in coded.normalized_keys().into_iter().enumerate() {
+                let is_gap = nulls.is_some_and(|nulls| nulls.is_null(row));
+                cells.push_interned(if is_gap { gap } else { places[key] });
+            }
+        });
+        self.dictionary = Some((coded.values().clone(), places));
+    }
+
+    fn with_cells(&mut self, add: impl FnOnce(&mut Cells)) {
+        if !matches!(self.store, Store::Text(_)) {
+            self.append(Store::Text(Cells::new(Quick::Nothing).into()));
+        }
+        if let Store::Text(cells) = &mut self.store {
+            add(cells);
+        }
+    }
+
+    fn append(&mut self, more: Store) {
+        let own = std::mem::replace(&mut self.store, Store::Gaps(0));
+        let mixed = || Store::Failed(Error::MixedTypes { column: self.name.clone() });
+        self.store = own.joined(more).unwrap_or_else(mixed);
+    }
+
+    pub(super) fn finish(self, reader: &Reader) -> Column<'static> {
+        let name = self.name.as_str();
+        let series = match self.store {
+            Store::Failed(error) => return Column::failed(name, error),
+            Store::Text(cells) if !self.is_categorical => return reader.typed_text(name, *cells),
+            Store::Text(cells) => {
+                let is_gap = |text: &str| text.is_empty() || reader.missing.is_named(text);
+                let series = labels::as_written(name, &cells, is_gap);
+                let ordered = labels::ordered(&series, &self.order).ok();
+                return ordered.filter(|_| !self.order.is_empty()).unwrap_or(series).into();
+            }
+            Store::Gaps(rows) => Series::floats(name, vec![f64::NAN; rows]),
+            Store::Floats(values) => Series::floats(name, values),
+            Store::Wholes(wholes) => wholes.finish(name),
+        };
+        match series {
+            Ok(series) if self.is_categorical => series.to_categories().into(),
+            Ok(series) => series.into(),
+            Err(_) => Column::failed(name, Error::Empty),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A folder whose files are the parts of one table, as Spark, Hive and DuckDB write them.
+
+mod text;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use crate::arrow::{self, Part};
+use crate::source::{Format, Stored, sniff};
+use crate::{Error, Reader, Table};
+
+/// Folders within folders, beyond which a link must be going round.
+const MAX_DEPTH: usize = 16;
+
+/// What Hive calls the folder of a key's missing values.
+const HIVE_GAP: &str = "__HIVE_DEFAULT_PARTITION__";
+
+/// Text is a part under a name with one of these extensions, or with none.
+const TEXT_EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
+
+/// The value that a folder such as `year=2024` gives to the rows in it.
+#[derive(Clone)]
+pub(crate) struct Key {
+    pub(crate) name: String,
+    pub(crate) value: String,
+}
+
+struct Member {
+    path: PathBuf,
+    format: Format,
+    keys: Vec<Key>,
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::unreadable("folder")(cause)
+}
+
+pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Error> {
+    let whole = folder.canonicalize().map_err(failed)?;
+    whole.ancestors().try_for_each(refuse_versioned)?;
+    let mut paths = Vec::new();
+    list(folder, MAX_DEPTH, &mut paths)?;
+    // So that part-2 comes before part-10.
+    paths.sort_by_cached_key(|path| {
+        Vec::from_iter(path.iter().map(|part| (part.len(), part.to_owned())))
+    });
+    let (mut typed, mut texts) = (Vec::new(), Vec::new());
+    for path in &paths {
+        let member = |format| Member { path: path.clone(), format, keys: keys(folder, path) };
+        match sniff(File::open(path).map_err(failed)?).map(|(format, _)| format) {
+            Ok(format) if format.is_typed() => typed.push(member(format)),
+            // Its first bytes may be damaged, and its rows must not be lost in silence.
+            _ if has_extension(path, &["parquet", "pq", "parq"]) => {
+                typed.push(member(Format::Parquet))
+            }
+            Ok(format) if is_text_part(path) => texts.push(member(format)),
+            _ => {}
+        }
+    }
+    let used = if typed.is_empty() { texts.len() } else { typed.len() };
+    let mut form = format!("{used} file{}", if used == 1 { "" } else { "s" });
+    if used < paths.len() {
+        form += &format!(" of {} in the folder", paths.len());
+    }
+    if used == 0 {
+        return Err(failed("it holds no Parquet, Arrow or CSV file"));
+    }
+    if typed.is_empty() {
+        let table = text::read(reader, &texts)?;
+        return Ok(Table { form: format!("{form}, {}", table.form), ..table });
+    }
+    let open = |Member { path, format, keys }: Member| {
+        Part::open(Stored::File(path.clone()), format, keys).map_err(|error| in_part(&path, error))
+    };
+    let parts: Vec<Part> = typed.into_iter().map(open).collect::<Result<_, _>>()?;
+    check_overlap(&Vec::from_iter(parts.iter().map(|part| Vec::from_iter(part.names()))))?;
+    arrow::read(reader, &parts, form)
+}
+
+fn in_part(path: &Path, error: Error) -> Error {
+    failed(format!("{}: {error}", path.display()))
+}
+
+/// A part may have gained or lost a few columns, but a different table has mostly others.
+fn check_overlap(names: &[Vec<&String>]) -> Result<(), Error> {
+    let first: std::collections::HashSet<_> = names[0].iter().collect();
+    for own in names {
+        let shared = own.iter().filter(|name| first.contains(name)).count();
+        if 2 * shared <= own.len().min(first.len()) {
+            return Err(failed("its files have different columns, so name one of them"));
+        }
+    }
+    Ok(())
+}
+
+/// Such tables keep the files of deleted and changed rows, and only their logs say which count.
+fn refuse_versioned(folder: &Path) -> Result<(), Error> {
+    let is_snapshot =
+        |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().ends_with(".metadata.json");
+    let mut metadata = folder.join("metadata").read_dir().into_iter().flatten().flatten();
+    let format = if folder.join("_delta_log").is_dir() {
+        "Delta Lake"
+    } else if folder.join(".hoodie").is_dir() {
+        "Hudi"
+    } else if metadata.any(is_snapshot) {
+        "Iceberg"
+    } else {
+        return Ok(());
+    };
+    Err(failed(format!(
+        "it belongs to a {format} table, whose files include deleted rows; load the table in Python, \
+         or export it as plain Parquet"
+    )))
+}
+
+fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> Result<(), Error> {
+    refuse_versioned(folder)?;
+    for entry in folder.read_dir().map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        if name.starts_with(['.', '_']) && !name.contains('=') {
+            continue;
+        }
+        if path.is_dir() && depth > 0 {
+            list(&path, depth - 1, paths)?;
+        } else if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            paths.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// Any of its extensions counts, as in `part-0.csv.gz`.
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split('.').skip(1).any(|own| extensions.contains(&own))
+}
+
+/// Without an extension a part has a number, as `README` has not.
+fn is_text_part(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    has_extension(path, &TEXT_EXTENSIONS)
+        || !name.contains('.') && name.contains(|letter: char| letter.is_ascii_digit())
+}
+
+fn keys(folder: &Path, path: &Path) -> Vec<Key> {
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let key = |(name, value): (&str, &str)| Key {
+        name: decoded(name),
+        value: if value == HIVE_GAP { String::new() } else { decoded(value) },
+    };
+    let folders = path.strip_prefix(folder).unwrap_or(path).parent().into_iter().flatten();
+    folders.filter_map(|name| name.to_str()?.split_once('=')).map(key).collect()
+}

@@ -1,0 +1,93 @@
+//! JSON lines: an object for each row. Its values take the same path as text in a typed source.
+
+use std::io::{BufRead, BufReader, Read};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use crate::folder::Key;
+use crate::limits::{MAX_BYTES, check_size};
+use crate::typing::cells::{Cells, Quick};
+use crate::{Column, Decimal, Error, Reader, Table, distinct_names};
+
+#[derive(Default)]
+pub(crate) struct Rows {
+    /// By their keys, as those first occur. A column that has held a list or an object has no cells.
+    columns: IndexMap<String, Option<Cells>>,
+    count: usize,
+}
+
+pub(crate) fn read(reader: &Reader, input: impl Read) -> Result<Table<'static>, Error> {
+    let mut rows = Rows::default();
+    rows.add(input, &[])?;
+    rows.into_table(reader)
+}
+
+impl Rows {
+    pub(crate) fn add(&mut self, input: impl Read, keys: &[Key]) -> Result<(), Error> {
+        let failed = Error::unreadable::<String>("JSON lines");
+        let mut input = BufReader::new(input.take(MAX_BYTES + 1));
+        if input.fill_buf().is_ok_and(|start| start.starts_with(b"\xef\xbb\xbf")) {
+            input.consume(3);
+        }
+        let objects = serde_json::Deserializer::from_reader(&mut input).into_iter::<Map<_, _>>();
+        let mut result = Ok(());
+        for object in objects {
+            result = object.map_err(|error| failed(error.to_string())).and_then(|mut object| {
+                for key in keys {
+                    object.entry(&key.name).or_insert_with(|| key.value.as_str().into());
+                }
+                self.push(object)
+            });
+            if result.is_err() {
+                break;
+            }
+        }
+        Error::check_limit("bytes", MAX_BYTES, MAX_BYTES + 1 - input.get_ref().limit())?;
+        result
+    }
+
+    fn push(&mut self, object: Map<String, Value>) -> Result<(), Error> {
+        for (key, value) in object {
+            let quick = Quick::Numbers(Some(Decimal::Point));
+            let quick = if value.is_string() { Quick::Nothing } else { quick };
+            let column = self.columns.entry(key).or_insert_with(|| Some(Cells::new(quick)));
+            let Some(cells) = column else { continue };
+            fill(cells, self.count);
+            match value {
+                Value::Array(_) | Value::Object(_) => *column = None,
+                Value::Null => cells.push(""),
+                Value::Bool(flag) => cells.push(if flag { "1" } else { "0" }),
+                Value::Number(number) => cells.push(&number.to_string()),
+                Value::String(text) => cells.push(text.trim()),
+            }
+        }
+        self.count += 1;
+        check_size(self.count, self.columns.len())
+    }
+
+    pub(crate) fn into_table(self, reader: &Reader) -> Result<Table<'static>, Error> {
+        if self.columns.is_empty() {
+            return Err(Error::Empty);
+        }
+        let names = distinct_names(self.columns.keys().map(String::as_str));
+        let column = |(cells, name): (Option<Cells>, String)| match cells {
+            Some(mut cells) => {
+                fill(&mut cells, self.count);
+                let has_numbers = cells.quick_count() > 0;
+                let decimal = if has_numbers { Some(Decimal::Point) } else { reader.decimal };
+                reader.clone().decimal(decimal).typed_text(&name, cells)
+            }
+            None => Column::failed(&name, Error::Nested { column: name.clone() }),
+        };
+        let cells = Vec::from_iter(self.columns.into_values());
+        let columns = cells.into_par_iter().zip(names).map(column).collect();
+        Ok(Table { rows: self.count, ..Table::new(columns, "JSON lines") })
+    }
+}
+
+/// The rows that lack a key have gaps.
+fn fill(cells: &mut Cells, rows: usize) {
+    (cells.rows..rows).for_each(|_| cells.push(""));
+}

@@ -1,0 +1,9 @@
+//! Tables as text: from bytes to rows of cells, in blocks or as a stream.
+
+pub(crate) mod decode;
+pub(crate) mod delimited;
+pub(crate) mod json;
+pub(crate) mod legibility;
+pub(crate) mod line_reader;
+pub(crate) mod split;
+pub(crate) mod stream;
