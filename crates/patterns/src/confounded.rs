@@ -88,7 +88,7 @@ fn effect(code: f64) -> f64 {
 }
 
 /// All scenarios.
-pub const SCENARIOS: [Scenario; 29] = [
+pub const SCENARIOS: [Scenario; 30] = [
     scenario("linear", 3, |z, [a, b], _| {
         [0.8 * z[0] + 0.5 * z[1] - 0.4 * z[2] + a, 0.6 * z[0] - 0.3 * z[1] - 0.7 * z[2] + b]
     }),
@@ -141,6 +141,7 @@ pub const SCENARIOS: [Scenario; 29] = [
     scenario("jump", 2, |z, noises, _| {
         shared(2.0 * f64::from(z[0] > 0.4) + 0.5 * z[1], 0.4, noises)
     }),
+    scenario("stairs", 2, |z, noises, _| shared((3.0 * z[0]).floor() + z[1], 0.3, noises)),
     scenario("floor", 2, |z, noises, _| {
         shared(z[0] + 0.5 * z[1], 0.15, noises).map(|value| value.max(0.0))
     }),

@@ -172,6 +172,22 @@ impl Regression {
         std::mem::take(&mut left[0])
     }
 
+    /// Adds to some values the part of an entered vector's fit that these terms make. Added to its residuals, that
+    /// gives its partial residuals.
+    pub(crate) fn add_component(&self, number: usize, terms: &[usize], values: &mut [f32]) {
+        let (mut used, mut weights) = (Vec::new(), Vec::new());
+        for (&predictor, weight) in self.fit.predictors().iter().zip(self.fit.coefficients(number))
+        {
+            if terms.contains(&predictor) {
+                used.push(predictor);
+                weights.push(weight);
+            }
+        }
+        self.visit(&used, |rows, terms| {
+            add_combinations(&mut [&mut values[rows]], &[&weights], terms)
+        });
+    }
+
     /// The coefficients of each vector's fit, times a sign.
     fn coefficients(&self, vectors: &[Vector], sign: f64) -> Vec<Vec<f64>> {
         let products = self.products(vectors, self.fit.predictors()) * sign;

@@ -50,10 +50,17 @@ pub struct Covariates {
     /// For each row in that order, a number that it shares with those which equal it in all columns.
     pub(super) patterns: Vec<u32>,
     pub(super) forced: Regression,
-    /// The rankings of the columns of numbers.
-    pub(super) numbers: Vec<Ranking>,
+    pub(super) numbers: Vec<Numeric>,
     /// The values of those that may hold codes, but have too few rows to take that for granted.
     pub(super) codes: Vec<Strata>,
+}
+
+/// A given column of numbers.
+#[derive(Debug)]
+pub(super) struct Numeric {
+    pub(super) ranking: Ranking,
+    /// The terms that are functions of it alone.
+    pub(super) curve: Vec<usize>,
 }
 
 /// Two values are two categories, whatever their type.
@@ -77,8 +84,9 @@ impl Covariates {
 
         let weights = given.weights();
         let (mut strata, mut variables) = of_factors(factors, weights)?;
+        let mut places = Vec::new();
         for column in numbers {
-            let ranking = column.ranking();
+            let (ranking, first) = (column.ranking(), variables.len());
             let Coordinate { values, raw, .. } = Coordinate::new(
                 &column.to_floats(),
                 ranking,
@@ -89,6 +97,7 @@ impl Covariates {
             let spline = Spline::new(&values, ranking.order(), count.min(ranking.distinct() - 1));
             variables.push(Variable::Smooth { values, spline });
             variables.extend(raw.map(|raw| Variable::Line(narrow(&raw))));
+            places.push(first..variables.len());
         }
         let codes = add_codes(numbers, &mut strata, &mut variables);
         if variables.len() > 1 {
@@ -111,7 +120,11 @@ impl Covariates {
             let is_new = ranks.iter().any(|ranks| ranks[row] != ranks[row - 1]);
             patterns[row] = patterns[row - 1] + u32::from(is_new);
         }
-        let numbers = numbers.iter().map(|column| column.ranking().clone()).collect();
+        let numeric = |(column, places): (&&Column<'_>, _)| Numeric {
+            ranking: column.ranking().clone(),
+            curve: forced.design().single_terms(places),
+        };
+        let numbers = numbers.iter().zip(places).map(numeric).collect();
         Ok(Self { order, patterns, forced, numbers, codes })
     }
 
@@ -145,7 +158,7 @@ impl Covariates {
         let ranks = self
             .numbers
             .iter()
-            .map(|ranking| narrow(&standard(weights.mid_ranks(ranking), weights)));
+            .map(|column| narrow(&standard(weights.mid_ranks(&column.ranking), weights)));
         ranks.chain(self.first_features(0, MODIFYING_CATEGORIES)).collect()
     }
 }

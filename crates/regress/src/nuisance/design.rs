@@ -149,6 +149,13 @@ impl Design {
         triangle
     }
 
+    /// The terms that are one feature of one of these variables.
+    pub(super) fn single_terms(&self, variables: Range<usize>) -> Vec<usize> {
+        let is_single =
+            |term: &Term| matches!(term.factors[..], [[own, _]] if variables.contains(&own));
+        self.terms.iter().positions(is_single).collect()
+    }
+
     /// Hands over each block of rows, with the values there of the `wanted` terms.
     pub fn visit(&self, wanted: &[usize], mut take: impl FnMut(Range<usize>, Vec<&[f32]>)) {
         for (index, rows) in blocks(self.rows()).enumerate() {

@@ -9,8 +9,8 @@ use depmeter_sample::{Column, Weights};
 use depmeter_stattests::tails;
 use ndarray::Array2;
 
-use super::covariates::restored;
-use super::{Coordinate, Covariates, Spline, Strata, normal_scores, standard, steps};
+use super::covariates::{Numeric, restored};
+use super::{Coordinate, Covariates, Spline, Strata, normal_scores, staircase, standard, steps};
 use crate::Regression;
 use crate::vectors::{
     Orthonormal, Vector, combinations, dot, narrow, product, squares, sum, widen,
@@ -108,13 +108,17 @@ impl LocationScale {
         let (scale, gain) = select_mean(&mut regression, numbers.clone(), &covariates.patterns);
         is_explained |= add_codes(&mut regression, scale, &covariates.codes) < EXPLAINED_LEVEL;
         let (values, target) = (scales[scale - numbers.start].clone(), scale..scale + 1);
-        let step_gain = steps::add(&mut regression, target.clone(), &covariates.numbers);
-        is_explained |= gain.max(step_gain) > EXPLAINED_GAIN;
+        is_explained |= gain > EXPLAINED_GAIN;
+        if is_explained {
+            staircase::add(&mut regression, scale, &covariates.numbers);
+        }
+        let orders = Vec::from_iter(covariates.numbers.iter().map(|column| &column.ranking));
+        is_explained |= steps::add(&mut regression, target.clone(), &orders) > EXPLAINED_GAIN;
         let fitted = regression.fitted(std::slice::from_ref(&values)).remove(0);
         let index = ranking(&fitted);
         // Where the given columns act through one index, its steps and curves do what many products would.
         if is_explained && covariates.numbers.len() > 1 {
-            steps::add(&mut regression, target, std::slice::from_ref(&index));
+            steps::add(&mut regression, target, &[&index]);
         }
         if is_explained && !covariates.numbers.is_empty() {
             regression.add(curves(&fitted, &index, column.weights()));
@@ -339,7 +343,7 @@ fn is_determined(regression: &Regression, column: &Column<'_>, covariates: &Cova
     }
     let is_nothing = |residuals: &Vector| {
         let left = dot(residuals, residuals);
-        let is_smooth = |order: &Ranking| {
+        let is_smooth = |Numeric { ranking: order, .. }: &Numeric| {
             let sorted = depmeter_copula::gather(residuals, order.order());
             order.distinct() > order.len() / 2
                 && dot(&sorted[1..], &sorted[..sorted.len() - 1]) > SMOOTH * left

@@ -9,6 +9,7 @@ mod covariates;
 mod design;
 mod location_scale;
 mod spline;
+mod staircase;
 mod steps;
 mod strata;
 
