@@ -108,20 +108,29 @@ fn pairs_that_share_a_fit_equal_each_alone() {
     let cause = noise(400, 0);
     let effect =
         |seed| cause.iter().zip(noise(400, seed)).map(|(cause, own)| cause.abs() + own).collect();
-    let mut columns =
-        [("a", effect(1)), ("b", effect(2)), ("c", effect(1)), ("cause", cause.clone())];
+    let mut columns = [
+        ("a", effect(1)),
+        ("b", effect(2)),
+        ("c", effect(1)),
+        ("d", effect(4)),
+        ("e", effect(5)),
+        ("cause", cause.clone()),
+    ];
     columns[2]
         .1
         .iter_mut()
         .zip(noise(400, 3))
         .for_each(|(value, own): (&mut f64, f64)| *value += own);
-    columns[1].1[7] = f64::NAN;
-    let scope = |columns: Vec<usize>| Scope { columns, given: vec![3], ..Scope::default() };
-    let all = study(&columns, &scope(vec![0, 1, 2]))
+    // As many gaps in other rows, gaps that hold another column's, and one in the given column.
+    for (column, row) in [(1, 7), (3, 8), (4, 7), (4, 9), (5, 10)] {
+        columns[column].1[row] = f64::NAN;
+    }
+    let scope = |columns: Vec<usize>| Scope { columns, given: vec![5], ..Scope::default() };
+    let all = study(&columns, &scope(vec![0, 1, 2, 3, 4]))
         .pairs(&AdaptiveRdc, &PairsOptions::default())
         .unwrap();
-    assert_eq!(all.rows(), 3);
-    for row in 0..3 {
+    assert_eq!(all.rows(), 10);
+    for row in 0..10 {
         let alone = score(&study(
             &columns,
             &scope([all.columns("x", row), all.columns("y", row)].concat()),

@@ -154,7 +154,7 @@ pub trait PairMeasure: Sync {
     ) -> Result<Test, Error> {
         let pair = x.require_one_column()?.join(y.require_one_column()?)?;
         let [pair, given] = pair.join(given)?.split_at(2)?;
-        self.condition(&given)?.test(&pair, [0, 1])
+        self.condition(&given)?.test(&pair, [None; 2])
     }
 
     /// Fits some given columns once, for many pairs. A measure that has this needs no

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::conditional::SharedGiven;
 use crate::permutation::SimulatedNull;
 use crate::series::{PreparedColumns, RobustResult};
 use crate::{
-    ConditionalTest, Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side,
-    Significance, Structure, Test, with_sides,
+    Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side, Significance, Structure,
+    Test, with_sides,
 };
 use depmeter_inference::{self as inference, RobustTest};
 
@@ -91,14 +92,7 @@ pub struct Tester<'t, M: PairMeasure> {
     scorer: Scorer<'t, M>,
     shared_null: Option<SimulatedNull>,
     prepared: PreparedColumns,
-    conditioned: Option<Conditioned>,
-}
-
-/// Some given columns that many queries share, fitted on their complete rows.
-struct Conditioned {
-    columns: Vec<usize>,
-    rows: usize,
-    test: Box<dyn ConditionalTest>,
+    given: Option<SharedGiven>,
 }
 
 impl<'t, M: PairMeasure> Tester<'t, M> {
@@ -117,15 +111,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             frame.filled().require_no_weights("a test by permutations")?;
         }
         let prepared = PreparedColumns::new(frame);
-        Ok(Self {
-            measure,
-            frame,
-            significance,
-            scorer,
-            shared_null: None,
-            prepared,
-            conditioned: None,
-        })
+        Ok(Self { measure, frame, significance, scorer, shared_null: None, prepared, given: None })
     }
 
     /// Prepares for this number of pairs of single columns. What is affordable is then judged for all of
@@ -153,18 +139,14 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     /// tries for itself and gives the reason.
     #[must_use]
     pub fn for_given(mut self, columns: &[usize]) -> Self {
-        let fit = |given: Sample<'_>| {
-            let test = self.measure.condition(&given).ok()?;
-            Some(Conditioned { columns: columns.to_vec(), rows: given.rows(), test })
-        };
-        self.conditioned = self.frame.complete(columns).ok().and_then(fit);
+        self.given = SharedGiven::new(self.measure, self.frame, columns).ok();
         self
     }
 
     /// Frees what the measure has learnt of the columns.
     pub fn forget_columns(&mut self) {
         self.scorer.forget();
-        self.conditioned.iter_mut().for_each(|conditioned| conditioned.test.forget());
+        self.given.iter_mut().for_each(SharedGiven::forget);
         // A prepared series is small beside a long column, and slow to make.
         if self.frame.rows() * self.frame.series().len() > KEPT_CELLS
             || self.frame.rows() < LONG_ROWS
@@ -327,9 +309,9 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         }
         let all = self.sample(&[&[x, y], columns].concat(), self.is_autocorrelated(&[x], &[y]))?;
         let [pair, given] = all.split_at(2)?;
-        let test = match &self.conditioned {
-            Some(shared) if shared.columns == columns && shared.rows == pair.rows() => {
-                shared.test.test(&pair, [x, y])?
+        let test = match &self.given {
+            Some(shared) if shared.columns() == columns => {
+                shared.test(self.measure, [x, y], &pair, &given)?
             }
             _ => {
                 let [x, y] = pair.split_at(1)?;

@@ -86,11 +86,13 @@ impl Conditioned {
 }
 
 impl ConditionalTest for Conditioned {
-    fn test(&self, pair: &Sample<'_>, keys: [usize; 2]) -> Result<Test, Error> {
+    fn test(&self, pair: &Sample<'_>, keys: [Option<usize>; 2]) -> Result<Test, Error> {
         pair.require_variation(MIN_ROWS)?;
         let cells = {
             let mut fitted = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
-            keys.map(|key| Arc::clone(fitted.entry(key).or_default()))
+            keys.map(|key| {
+                key.map_or_else(Arc::default, |key| Arc::clone(fitted.entry(key).or_default()))
+            })
         };
         let fit = |side: usize| {
             let column: &Column<'_> = pair.column(side);
