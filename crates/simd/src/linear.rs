@@ -8,6 +8,12 @@ const UNROLL: usize = 4;
 /// The targets that share one pass over their sources. With their accumulators they fill the registers.
 const TARGETS: usize = 3;
 
+/// The sources that are read side by side. The processor fetches ahead in only a few places at once.
+const SOURCES: usize = 12;
+
+/// `UNROLL` of the widest vectors of single floats.
+const LONGEST_STRETCH: usize = UNROLL * 16;
+
 /// The left vectors of a tile of products.
 const TILE_ROWS: usize = 3;
 
@@ -152,28 +158,28 @@ pub fn add_combinations<T: Float>(
     weights: &[impl AsRef<[f64]>],
     sources: &[&[T]],
 ) {
-    for (targets, weights) in targets.chunks_mut(TARGETS).zip(weights.chunks(TARGETS)) {
-        let longest = weights.iter().map(|own| own.as_ref().len()).max().unwrap_or(0);
-        let mut of_sources = vec![[T::default(); TARGETS]; longest];
-        for (target, own) in weights.iter().enumerate() {
-            for (of_source, &weight) in of_sources.iter_mut().zip(own.as_ref()) {
-                of_source[target] = T::of(weight);
+    crate::vectorize!(simd => for (first, sources) in (0..).step_by(SOURCES).zip(sources.chunks(SOURCES)) {
+        for (targets, weights) in targets.chunks_mut(TARGETS).zip(weights.chunks(TARGETS)) {
+            let (mut of_sources, mut used) = ([[T::default(); TARGETS]; SOURCES], 0);
+            for (target, own) in weights.iter().enumerate() {
+                let own = own.as_ref().get(first..).unwrap_or_default();
+                for (of_source, &weight) in of_sources.iter_mut().zip(own) {
+                    of_source[target] = T::of(weight);
+                }
+                used = used.max(own.len().min(sources.len()));
+            }
+            let (weights, sources) = (&of_sources[..used], &sources[..used]);
+            match targets.len() {
+                _ if used == 0 => {}
+                1 => combine::<_, T, 1>(simd, targets, weights, sources),
+                2 => combine::<_, T, 2>(simd, targets, weights, sources),
+                _ => combine::<_, T, TARGETS>(simd, targets, weights, sources),
             }
         }
-        combine_some(targets, &of_sources, sources);
-    }
-}
-
-fn combine_some<T: Float>(targets: &mut [&mut [T]], weights: &[[T; TARGETS]], sources: &[&[T]]) {
-    crate::vectorize!(simd => match targets.len() {
-        1 => combine::<_, T, 1>(simd, targets, weights, sources),
-        2 => combine::<_, T, 2>(simd, targets, weights, sources),
-        _ => combine::<_, T, TARGETS>(simd, targets, weights, sources),
     });
 }
 
-/// A stretch of `N` targets stays in registers while all sources pass. The last stretch is padded, so
-/// that every row is rounded alike.
+/// Adds to `N` targets, a stretch of rows at a time. The last rows are padded, so that every row is rounded alike.
 #[inline(always)]
 fn combine<S: Simd, T: Float, const N: usize>(
     simd: S,
@@ -181,34 +187,60 @@ fn combine<S: Simd, T: Float, const N: usize>(
     weights: &[[T; TARGETS]],
     sources: &[&[T]],
 ) {
-    let (lanes, len) = (T::Vector::<S>::LEN, targets[0].len());
-    let stretch = UNROLL * lanes;
-    let mut padded = vec![T::default(); stretch];
-    for start in (0..len).step_by(stretch) {
-        let rows = stretch.min(len - start);
-        let mut sums = [[T::Vector::<S>::splat(simd, T::default()); UNROLL]; N];
-        for (weights, source) in weights.iter().zip(sources) {
-            let mut source = &source[start..][..rows];
-            if rows < stretch {
-                padded[..rows].copy_from_slice(source);
-                source = &padded;
-            }
-            let source = &source[..stretch];
-            for at in 0..UNROLL {
-                let values = T::Vector::<S>::from_slice(simd, &source[at * lanes..][..lanes]);
-                for target in 0..N {
-                    let weight = T::Vector::<S>::splat(simd, weights[target]);
-                    sums[target][at] = values.mul_add(weight, sums[target][at]);
-                }
+    let (stretch, len) = (UNROLL * T::Vector::<S>::LEN, targets[0].len());
+    let whole = len - len % stretch;
+    for start in (0..whole).step_by(stretch) {
+        combine_stretch::<S, T, N>(simd, targets, weights, sources, start);
+    }
+    if whole == len {
+        return;
+    }
+    let padded = |values: &[T]| {
+        let mut padded = [T::default(); LONGEST_STRETCH];
+        padded[..len - whole].copy_from_slice(&values[whole..len]);
+        padded
+    };
+    let mut sums: [_; N] = std::array::from_fn(|target| padded(targets[target]));
+    for (weights, source) in weights.chunks(1).zip(sources) {
+        let mut sums = sums.each_mut().map(|sum| &mut sum[..]);
+        combine_stretch::<S, T, N>(simd, &mut sums, weights, &[&padded(source)], 0);
+    }
+    for (target, sum) in targets.iter_mut().zip(&sums) {
+        target[whole..].copy_from_slice(&sum[..len - whole]);
+    }
+}
+
+/// One stretch of `N` targets stays in registers while the sources pass.
+#[inline(always)]
+fn combine_stretch<S: Simd, T: Float, const N: usize>(
+    simd: S,
+    targets: &mut [&mut [T]],
+    weights: &[[T; TARGETS]],
+    sources: &[&[T]],
+    start: usize,
+) {
+    let lanes = T::Vector::<S>::LEN;
+    let mut sums = [[T::Vector::<S>::splat(simd, T::default()); UNROLL]; N];
+    for target in 0..N {
+        let stretch = &targets[target][start..][..UNROLL * lanes];
+        for at in 0..UNROLL {
+            sums[target][at] = T::Vector::<S>::from_slice(simd, &stretch[at * lanes..][..lanes]);
+        }
+    }
+    for (weights, source) in weights.iter().zip(sources) {
+        let stretch = &source[start..][..UNROLL * lanes];
+        for at in 0..UNROLL {
+            let values = T::Vector::<S>::from_slice(simd, &stretch[at * lanes..][..lanes]);
+            for target in 0..N {
+                let weight = T::Vector::<S>::splat(simd, weights[target]);
+                sums[target][at] = values.mul_add(weight, sums[target][at]);
             }
         }
-        for (sums, target) in sums.into_iter().zip(targets.iter_mut()) {
-            let target = &mut target[start..][..rows];
-            padded[..rows].copy_from_slice(target);
-            for (sum, part) in sums.into_iter().zip(padded.chunks_exact_mut(lanes)) {
-                (sum + T::Vector::<S>::from_slice(simd, part)).store_slice(part);
-            }
-            target.copy_from_slice(&padded[..rows]);
+    }
+    for target in 0..N {
+        let stretch = &mut targets[target][start..][..UNROLL * lanes];
+        for at in 0..UNROLL {
+            sums[target][at].store_slice(&mut stretch[at * lanes..][..lanes]);
         }
     }
 }
@@ -244,10 +276,11 @@ mod tests {
 
     #[test]
     fn several_combinations_equal_each_alone() {
-        let rows: Vec<Vec<f64>> =
-            (0..5).map(|row| (0..77).map(|at| f64::from((row * at + at) % 11)).collect()).collect();
+        let rows: Vec<Vec<f64>> = (0..29)
+            .map(|row| (0..77).map(|at| f64::from((row * at + at) % 11)).collect())
+            .collect();
         let sources: Vec<&[f64]> = rows.iter().map(Vec::as_slice).collect();
-        let weights: Vec<&[f64]> = (0..5).map(|count| &rows[2][1..=count + 1]).collect();
+        let weights: Vec<&[f64]> = (0..29).map(|count| &rows[2][1..=count + 1]).collect();
         for level in levels() {
             let mut all = rows.clone();
             let mut targets: Vec<&mut [f64]> = all.iter_mut().map(Vec::as_mut_slice).collect();
