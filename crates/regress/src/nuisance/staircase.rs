@@ -17,6 +17,9 @@ const SPLIT_THRESHOLD: f64 = 20.0;
 /// 2 of the AIC, since the place of a step is chosen too.
 const PRICE_OF_A_STEP: f64 = 3.0;
 
+/// Residuals count up to this many standard deviations, so that no outlier or rare event gets a step of its own.
+const WINSORISED: f64 = 3.0;
+
 /// Fewer steps are found one by one. A steep curve takes more, which ends the search early.
 const STEPS: Range<usize> = 3..100;
 
@@ -40,9 +43,11 @@ fn better_steps(
     residuals: &[f32],
     Numeric { ranking, curve }: &Numeric,
 ) -> Option<Vec<Vector>> {
-    let left_by_curve = regression.sums().left(target);
-    let variance = left_by_curve / regression.freedom().max(1) as f64;
-    let mut partial_residuals = residuals.to_vec();
+    let variance = regression.sums().left(target) / regression.freedom().max(1) as f64;
+    let reach = (WINSORISED * variance.sqrt()) as f32;
+    let mut partial_residuals: Vector =
+        residuals.iter().map(|value| value.clamp(-reach, reach)).collect();
+    let left_by_curve = squares(&partial_residuals, regression.weights());
     regression.add_component(target, curve, &mut partial_residuals);
 
     let sums = RunningSums::new(&partial_residuals, ranking, regression.weights());
