@@ -1,8 +1,10 @@
 //! Time series and repeated measurements, with no options; and lags.
 
+use depmeter::rdc::JointAdaptiveRdc;
 use depmeter::table::Table;
 use depmeter::{
-    AdaptiveRdc, Column, Findings, Measure, PairsOptions, Remark, Scope, Series, Study,
+    AdaptiveRdc, Column, Findings, Frame, JointMeasure, Measure, PairsOptions, Remark, Scope,
+    Series, Structure, Study,
 };
 use depmeter_inference::{FeatureRows, LANES, products};
 use depmeter_measure::Random;
@@ -262,6 +264,17 @@ fn few_effective_rows_widen_the_interval_and_are_named() {
     assert!(found.number("low", 0).unwrap() < 0.5 && plain.number("low", 0).unwrap() > 0.9);
     assert!(found.text("note", 0).unwrap().contains("effective rows"));
     assert!(matches!(study(&columns, &Scope::default()).remarks(), [Remark::Rows(_)]));
+}
+
+#[test]
+fn the_wide_interval_of_a_set_of_series_has_no_negative_end() {
+    for run in 0..10 {
+        let series = |seed: u64| Series::floats("x", SLOW.sample(500, 3 * run + seed)).unwrap();
+        let set = Frame::new([0, 1, 2].map(series)).unwrap().complete(&[0, 1, 2]).unwrap();
+        let test = JointAdaptiveRdc.test(&set.structured(Structure::Ordered).unwrap()).unwrap();
+        assert!(test.detail.effective_rows.unwrap() < 250);
+        assert!(test.detail.interval.unwrap().low >= 0.0);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure, PairMeasure, Sample,
+    Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report, Sample,
     Screening, Side, Test, with_sides,
 };
 
@@ -81,11 +81,7 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.compare(typed(x), typed(y))
     }
 
-    fn describe(
-        &self,
-        x: Side<'_, AnySummary>,
-        y: Side<'_, AnySummary>,
-    ) -> Result<Described, Error> {
+    fn describe(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<Report, Error> {
         self.0.describe(typed(x), typed(y))
     }
 
@@ -143,7 +139,7 @@ impl JointMeasure for AnyJoint {
         }
     }
 
-    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
+    fn describe(&self, sample: &Sample<'_>) -> Result<Report, Error> {
         if let Some(measure) = self.0.of_sets() {
             return measure.describe(sample);
         }

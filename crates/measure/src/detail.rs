@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use depmeter_inference::{Common, RobustTest};
+use depmeter_inference::Common;
 
 /// A normal number lies within this many standard deviations in 95% of all draws.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -31,51 +31,6 @@ pub struct Detail {
     pub beyond: Option<f64>,
     /// And what they have in common besides.
     pub common: Option<Common>,
-}
-
-/// A score with its detail.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Described {
-    /// The measure's score.
-    pub score: f64,
-    /// What comes with it.
-    pub detail: Detail,
-}
-
-impl Described {
-    /// The same, with an interval that holds 0 unless this p-value is significant at 5%.
-    #[must_use]
-    pub fn at(mut self, p_value: f64) -> Self {
-        if p_value > SIGNIFICANT {
-            self.detail.interval = self.detail.interval.map(|interval| interval.holding(0.0));
-        }
-        self
-    }
-
-    /// This result for this number of independent rows, with its interval widened to the effective ones.
-    pub(crate) fn widened(self, robust: RobustTest, rows: usize) -> Self {
-        let mut described = self;
-        let effective = robust.effective_rows.max(2.0).min(rows as f64);
-        if let Some(interval) = described.detail.interval {
-            let mut wide = interval.stretched(
-                described.score,
-                effective as usize,
-                (rows as f64 / effective).sqrt(),
-            );
-            // A score without a sign stays without one.
-            wide.low =
-                if described.detail.x_predicts_y.is_some() { wide.low.max(0.0) } else { wide.low };
-            described.detail.interval = Some(wide);
-        }
-        described.detail.effective_rows = Some(effective.round() as usize);
-        described.at(robust.p_value)
-    }
-}
-
-impl From<f64> for Described {
-    fn from(score: f64) -> Self {
-        Self { score, detail: Detail::default() }
-    }
 }
 
 /// The ends of an interval.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::pair::WORK_A_CELL;
-use crate::{AsSample, Described, Error, PairMeasure, Sample, Side, Significance, Test};
+use crate::{AsSample, Error, PairMeasure, Report, Sample, Side, Sign, Significance, Test};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -47,8 +47,8 @@ pub trait JointMeasure: Sync {
     /// # Errors
     ///
     /// As [`evaluate`](Self::evaluate).
-    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
-        self.evaluate(sample).map(Described::from)
+    fn describe(&self, sample: &Sample<'_>) -> Result<Report, Error> {
+        Ok(Report::new(self.evaluate(sample)?, sample.rows()))
     }
 
     /// That, with a p-value that needs no simulation, if there is one that holds for the sample.
@@ -111,7 +111,7 @@ pub trait JointMeasure: Sync {
     {
         let set = self.admit(data)?;
         let test = Significance::default().test_set(self, &set)?.expect("permutations always test");
-        Ok(test.allowing(depmeter_inference::of_samples(&set, None)))
+        Ok(test.allowing(depmeter_inference::of_samples(&set, None), Sign::of(self.is_signed())))
     }
 
     /// Validates the settings and the data: the first step of a measure's own methods.
@@ -172,7 +172,7 @@ impl<M: JointMeasure> PairMeasure for Jointly<M> {
         self.0.evaluate(&x.sample.join(y.sample)?)
     }
 
-    fn describe(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Described, Error> {
+    fn describe(&self, x: Side<'_, ()>, y: Side<'_, ()>) -> Result<Report, Error> {
         self.0.describe(&x.sample.join(y.sample)?)
     }
 

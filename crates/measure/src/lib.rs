@@ -40,6 +40,7 @@
 mod arranger;
 mod conditional;
 mod detail;
+mod estimate;
 mod interaction;
 mod joint;
 mod pair;
@@ -47,7 +48,6 @@ mod permutation;
 mod random;
 mod series;
 mod significance;
-mod test;
 mod tester;
 mod ties;
 
@@ -56,16 +56,16 @@ pub use depmeter_sample::{
     AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series,
     Structure, Weighting, Weights,
 };
-pub use detail::{Described, Detail, Interval, Shape};
+pub use detail::{Detail, Interval, Shape};
+pub use estimate::{Estimate, Null, Report, Test};
 pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
-pub use pair::{PairMeasure, Scorer, Side, with_sides};
+pub use pair::{PairMeasure, Scorer, Screening, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
-pub use significance::{Report, Significance};
-pub use test::{Null, Screening, Test};
+pub use significance::Significance;
 pub use tester::{Query, Tester};
 
 // For the other crates of depmeter.
 #[doc(hidden)]
-pub use {detail::SIGNIFICANT, detail::Z_95, tester::work, ties::TieShuffler};
+pub use {detail::SIGNIFICANT, detail::Z_95, estimate::Sign, tester::work, ties::TieShuffler};

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 
 use crate::{
-    AsSample, Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure,
-    PARALLEL_ROWS, Sample, Screening, Significance, Test,
+    AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PARALLEL_ROWS, Report,
+    Sample, Significance, Test,
 };
 
 /// The work of a measure that does not state its own.
@@ -103,8 +103,8 @@ pub trait PairMeasure: Sync {
         &self,
         x: Side<'_, Self::Summary>,
         y: Side<'_, Self::Summary>,
-    ) -> Result<Described, Error> {
-        self.compare(x, y).map(Described::from)
+    ) -> Result<Report, Error> {
+        Ok(Report::new(self.compare(x, y)?, x.sample.weights().reported()))
     }
 
     /// That, with a p-value that needs no simulation, if there is one that holds for these sides.
@@ -218,6 +218,19 @@ pub trait PairMeasure: Sync {
             summaries: sample.columns().map(|_| OnceLock::new()).collect(),
         })
     }
+}
+
+/// What a quick look tells of two columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Screening {
+    /// The index of one column.
+    pub x: usize,
+    /// That of a later one.
+    pub y: usize,
+    /// Their p-value, to about a part in a thousand.
+    pub p_value: f64,
+    /// Their score is no higher than about this.
+    pub upper_bound: f64,
 }
 
 /// One side of a comparison, with its summary.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::arranger::Arranger;
 use crate::{
-    AsSample, DEFAULT_SEED, Described, Error, Null, PairMeasure, Random, Sample, Side, Structure,
+    AsSample, DEFAULT_SEED, Error, Null, PairMeasure, Random, Report, Sample, Side, Structure,
     Test, with_sides,
 };
 
@@ -100,7 +100,7 @@ impl<'p> Permutations<'p> {
     /// Tests by any `statistic` of a set. All columns but the first are arranged, each on its own.
     pub(crate) fn test_set(
         &self,
-        score: Described,
+        score: Report,
         set: &Sample<'_>,
         statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
     ) -> Result<Test, Error> {
@@ -134,14 +134,14 @@ impl<'p> Permutations<'p> {
     /// cancellation.
     pub(crate) fn test_statistic(
         &self,
-        score: impl Into<Described>,
+        score: Report,
         fixed: &Sample<'_>,
         moved: &Sample<'_>,
         statistic: impl Fn(&Sample<'_>) -> Result<f64, Error> + Sync,
     ) -> Result<Test, Error> {
         let both = fixed.join(moved)?;
         let arranger = Arranger::new(&both);
-        self.run(score.into(), statistic(moved)?, &both, |random| {
+        self.run(score, statistic(moved)?, &both, |random| {
             let rows = arranger.draw(random);
             statistic(&moved.changed(|_, column| Some(column.gathered(&rows, arranger.permutes()))))
         })
@@ -178,7 +178,7 @@ impl<'p> Permutations<'p> {
 
     fn run(
         &self,
-        score: Described,
+        score: Report,
         observed: f64,
         sample: &Sample<'_>,
         statistic: impl Fn(&mut Random) -> Result<f64, Error> + Sync,
@@ -199,7 +199,7 @@ impl<'p> Permutations<'p> {
         let p_value = (exceedances + unseen) as f64 / (drawn + unseen) as f64;
         // Fewer than 19 arrangements can never be significant, and so say nothing of an interval.
         let score = if self.count < 19 { score } else { score.at(p_value) };
-        Ok(Test::new(score, p_value, sample.rows(), null))
+        Ok(score.tested(p_value, null))
     }
 
     /// Hands the statistic of one arrangement after another to `take`, while it asks for more.
@@ -248,23 +248,25 @@ impl SimulatedNull {
     ///
     /// # Errors
     ///
-    /// As [`PairMeasure::compare`].
+    /// As [`PairMeasure::compare`], and for another number of rows than was simulated.
     pub fn test<M: PairMeasure>(
         &self,
         measure: &M,
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
+        if x.rows() != self.rows {
+            return Err(Error::undefined(format!(
+                "the null was simulated for {} rows, and not {}",
+                self.rows,
+                x.rows()
+            )));
+        }
         let score = measure.describe(x, y)?;
         let statistic = measure.statistic(x, y)?;
         let count = self.statistics.len();
         let exceedances =
             count - self.statistics.partition_point(|&null| null < threshold(statistic));
-        Ok(Test::new(
-            score,
-            (1 + exceedances) as f64 / (1 + count) as f64,
-            self.rows,
-            Null::Permutations(count),
-        ))
+        Ok(score.tested((1 + exceedances) as f64 / (1 + count) as f64, Null::Permutations(count)))
     }
 }

@@ -5,10 +5,10 @@
 //! too.
 
 use crate::{
-    Described, Detail, Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress,
-    Sample, Side, Structure, Test,
+    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Sign,
+    Structure, Test,
 };
-use depmeter_inference::{Common, RobustTest};
+use depmeter_inference::RobustTest;
 
 /// A correction for many tests needs this many rearrangements for each one that it may admit.
 const DRAWS_A_REJECTION: f64 = 3.0;
@@ -101,7 +101,7 @@ impl<'p> Significance<'p> {
         self.map(|all| all.with_count(all.count().min(enough.max(LEAST_COUNT))))
     }
 
-    /// The test of two sides whose rows have had this robust, if one may be made.
+    /// The test of two sides whose rows have had this robust test, if one may be made.
     pub(crate) fn test_sides<M: PairMeasure>(
         self,
         measure: &M,
@@ -109,6 +109,7 @@ impl<'p> Significance<'p> {
         y: Side<'_, M::Summary>,
         robust: Option<RobustTest>,
     ) -> Result<Option<Test>, Error> {
+        let sign = Sign::of(measure.is_signed());
         let formula = if self.takes_formula() { measure.closed_form_test(x, y)? } else { None };
         let test = match (formula, self.down_to(robust).permutations()) {
             (None, Some(permutations)) => {
@@ -119,17 +120,17 @@ impl<'p> Significance<'p> {
                     Side { sample: &y_sample, ..y },
                 )?)
             }
-            // Where permutations would be slow, the robust stands alone.
+            // Where permutations would be slow, the robust test stands alone.
             (None, None) => {
                 let Some(robust) = robust.filter(|_| self.takes_formula()) else {
                     return Ok(None);
                 };
-                let described = measure.describe(x, y)?.widened(robust, x.rows());
-                return Ok(Some(Test::new(described, robust.p_value, x.rows(), Null::Formula)));
+                let wide = measure.describe(x, y)?.widened(robust, sign);
+                return Ok(Some(wide.tested(robust.p_value, Null::Formula)));
             }
             (formula, _) => formula,
         };
-        Ok(test.map(|test| test.allowing(robust)))
+        Ok(test.map(|test| test.allowing(robust, sign)))
     }
 
     /// The test of a set, if one may be made.
@@ -149,7 +150,7 @@ impl<'p> Significance<'p> {
                 let evidence = |set: &Sample<'_>| {
                     Ok(measure.closed_form_test(set)?.map_or(0.0, |test| -test.p_value.ln()))
                 };
-                permutations.test_set(rough.described(), &set.with_canonical_columns(), evidence)?
+                permutations.test_set(rough.untested(), &set.with_canonical_columns(), evidence)?
             }
             Some(test) => test,
         };
@@ -169,72 +170,6 @@ impl<'p> Significance<'p> {
         let statistic = |own: &Sample<'_>| {
             Ok(gain(&unrelated, &own.clone().structured(Structure::Independent)?)?.statistic)
         };
-        permutations.test_statistic(plain.described(), others, own, statistic)
-    }
-}
-
-/// A score, with its p-value if there is one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Report {
-    /// The measure's score.
-    pub score: f64,
-    /// The number of rows.
-    pub n: usize,
-    /// As [`Test::p_value`].
-    pub p_value: Option<f64>,
-    /// Where the p-value comes from.
-    pub null: Option<Null>,
-    /// What else the measure tells.
-    pub detail: Detail,
-}
-
-/// A reader should know of effective rows that are fewer than this, and than this share of all.
-const FEW_ROWS: usize = 100;
-const FEW_SHARE: usize = 3;
-
-/// From this score on, a reader wonders why it is not significant.
-const HIGH_SCORE: f64 = 0.3;
-
-impl Report {
-    /// Where a p-value by simulation comes from, and if the score rests on few effective rows how many.
-    pub fn note(&self) -> String {
-        let few =
-            self.detail.effective_rows.filter(|&rows| rows < FEW_ROWS && FEW_SHARE * rows < self.n);
-        let mut parts = Vec::from_iter(few.map(|rows| format!("about {rows} effective rows")));
-        let is_chance = self.score.abs() >= HIGH_SCORE && self.p_value > Some(crate::SIGNIFICANT);
-        parts.extend(self.detail.common.filter(|_| is_chance).map(|common| match common {
-            Common::Trend => "both have a trend; no link beyond it was seen".to_owned(),
-            Common::Cycle(cycle) => format!("both follow the {cycle} cycle; no link beyond it was seen"),
-            Common::Drift => "both move slowly, and so may look alike by chance; no link beyond that was seen".to_owned(),
-        }));
-        parts.extend(self.null.map(Null::note).filter(|source| !source.is_empty()));
-        parts.join("; ")
-    }
-
-    /// A score on `n` rows, with any p-value and its source.
-    pub fn of(described: Described, n: usize, test: Option<(f64, Null)>) -> Self {
-        let ((p_value, null), Described { score, detail }) = (test.unzip(), described);
-        Self { score, n, p_value, null, detail }
-    }
-
-    /// That of a test, or where there is none that of the score alone.
-    pub(crate) fn new(
-        test: Option<Test>,
-        n: usize,
-        score: impl FnOnce() -> Result<Described, Error>,
-    ) -> Result<Self, Error> {
-        if let Some(test) = test {
-            return Ok(test.into());
-        }
-        Ok(Self::of(score()?, n, None))
-    }
-}
-
-impl From<Test> for Report {
-    fn from(test: Test) -> Self {
-        let Test { score, p_value, n, null, detail } = test;
-        Self { score, n, p_value: Some(p_value), null: Some(null), detail }
+        permutations.test_statistic(plain.untested(), others, own, statistic)
     }
 }

@@ -6,8 +6,8 @@ use crate::conditional::SharedGiven;
 use crate::permutation::SimulatedNull;
 use crate::series::{PreparedColumns, RobustResult};
 use crate::{
-    Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side, Significance, Structure,
-    Test, with_sides,
+    Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side, Sign, Significance,
+    Structure, Test, with_sides,
 };
 use depmeter_inference::{self as inference, RobustTest};
 
@@ -296,7 +296,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     ) -> Result<Report, Error> {
         let significance = self.significance(x.rows(), x.sample.width() + y.sample.width());
         let test = significance.test_sides(self.measure, x, y, robust)?;
-        Report::new(test, x.sample.weights().reported(), || self.measure.describe(x, y))
+        test.map_or_else(|| self.measure.describe(x, y), |test| Ok(test.into()))
     }
 
     /// Rearranging the rows would cut a column's links with the given ones too, so only a formula
@@ -318,8 +318,11 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
                 self.measure.test_given(&x, &y, &given)?
             }
         };
-        let is_tested = !matches!(self.significance, Significance::Skip);
-        Report::new(is_tested.then_some(test), test.n, || Ok(test.described()))
+        Ok(if matches!(self.significance, Significance::Skip) {
+            test.untested()
+        } else {
+            test.into()
+        })
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
@@ -327,8 +330,8 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         set.require_several_columns()?.require_no_weights("a set of columns")?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
-        let test = test.map(|test| test.allowing(inference::of_samples(&set, None)));
-        Report::new(test, set.rows(), || measure.describe(&set))
+        let Some(test) = test else { return measure.describe(&set) };
+        Ok(test.allowing(inference::of_samples(&set, None), Sign::of(measure.is_signed())).into())
     }
 
     /// The weakest of the tests of one column against the others.
@@ -356,7 +359,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             }
         }
         if matches!(self.significance, Significance::Skip) {
-            return Report::new(None, set.rows(), || Ok(weakest.described()));
+            return Ok(weakest.untested());
         }
         for own in 0..width {
             if weakest.p_value > WORTH_TESTING || *set.structure() == Structure::Independent {

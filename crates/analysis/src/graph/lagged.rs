@@ -1,6 +1,6 @@
 //! The graph of some series: the same search, with the order fixed by time.
 
-use depmeter_measure::{Autocorrelation, Described, Error, Null, PairMeasure, Report};
+use depmeter_measure::{Autocorrelation, Error, Null, PairMeasure, Test};
 use rayon::prelude::*;
 
 use super::{Graph, Link, Links, Standing};
@@ -66,11 +66,8 @@ impl Graph<'_> {
                         model.test(parent, Some(other)).p_value <= CONFIRMING_PART * self.level
                     })
                 {
-                    let report = Report::of(
-                        Described::from(test.score),
-                        test.rows,
-                        Some((test.p_value, Null::Formula)),
-                    );
+                    let report =
+                        Test::new(test.score, test.p_value, test.rows, Null::Formula).into();
                     let mut given = Vec::from_iter(
                         model
                             .parents

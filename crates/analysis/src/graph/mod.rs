@@ -322,7 +322,7 @@ impl<'p> Graph<'p> {
 }
 
 fn alone(pair: &Pair) -> Link {
-    let report = pair.report().unwrap_or(Report::of(0.0.into(), pair.n, None));
+    let report = pair.report().unwrap_or(Report::new(0.0, pair.n));
     Link { x: pair.x, y: pair.y, lag: 0, report, standing: Standing::Untested, given: Vec::new() }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use depmeter_measure::{Described, Detail, Error, Null, Report, SIGNIFICANT, Z_95};
+use depmeter_measure::{Detail, Error, Null, Report, SIGNIFICANT, Z_95};
 
 /// An interval gives a bound above 0 only with a p-value up to this. Among many pairs, some that are
 /// barely significant have narrow intervals by chance.
@@ -60,14 +60,15 @@ impl Pair {
     }
 
     pub(crate) fn undefined(x: usize, y: usize, n: usize, error: &Error) -> Self {
-        let nothing = Report::of(Described::default(), n, None);
+        let nothing = Report::new(0.0, n);
         Self { score: Err(error.to_string().into()), bound: -1.0, ..Self::scored(x, y, nothing) }
     }
 
     /// The result of its test, unless there is no score.
     pub fn report(&self) -> Option<Report> {
-        let described = Described { score: *self.score.as_ref().ok()?, detail: self.detail };
-        Some(Report::of(described, self.n, self.p_value.zip(self.null)))
+        let mut report = Report::new(*self.score.as_ref().ok()?, self.n).with_detail(self.detail);
+        (report.p_value, report.null) = (self.p_value, self.null);
+        Some(report)
     }
 
     /// Why there is no score, or where a p-value by simulation comes from.

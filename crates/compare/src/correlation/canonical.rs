@@ -1,7 +1,7 @@
 //! Linear canonical correlation, as a measure.
 
 use depmeter_cca::{Cca, Factor};
-use depmeter_measure::{Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Error, Null, PairMeasure, Report, Sample, Side, Test};
 use depmeter_stattests::bartlett_canonical;
 
 use super::moments::Moments;
@@ -78,7 +78,7 @@ impl PairMeasure for CanonicalCorrelation {
         let score = fit.correlations[0];
         let ranks = [fit.x.rank(), fit.y.rank()];
         if ranks == [1, 1] {
-            return Ok(Some(student_test(score.into(), rows)));
+            return Ok(Some(student_test(Report::new(score, rows))));
         }
         let outcome = bartlett_canonical(&fit.correlations, rows, ranks[0], ranks[1])
             .map_err(Error::undefined)?;

@@ -3,7 +3,7 @@
 //! Their textbook variances hold for normal data. On heavy tails, ties and curves they can be far
 //! too small, so the rows themselves are asked too.
 
-use depmeter_measure::{Described, Detail, Interval, Side};
+use depmeter_measure::{Detail, Interval, Report, Side};
 use depmeter_simd::vectorize;
 
 use super::moments::Moments;
@@ -55,9 +55,9 @@ pub(super) fn spearman_noise(rho: f64) -> f64 {
     1.0 + rho * rho / 2.0
 }
 
-/// A coefficient whose variance on Fisher's scale is `noise` over `freedom`. With hardly a degree
+/// A coefficient of some rows, whose variance on Fisher's scale is `noise` over `freedom`. With hardly a degree
 /// of freedom, no such formula holds.
-pub(super) fn with_interval(score: f64, noise: f64, freedom: f64) -> Described {
+pub(super) fn with_interval(score: f64, rows: usize, noise: f64, freedom: f64) -> Report {
     let interval = (freedom >= 2.0).then(|| Interval::fisher(score, noise / freedom));
-    Described { score, detail: Detail { interval, ..Detail::default() } }
+    Report::new(score, rows).with_detail(Detail { interval, ..Detail::default() })
 }

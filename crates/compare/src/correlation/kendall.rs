@@ -1,7 +1,7 @@
 //! Kendall's tau-b.
 
 use depmeter_copula::{Ranking, gather, invert, middle};
-use depmeter_measure::{Described, Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Error, Null, PairMeasure, Report, Sample, Side, Test};
 use depmeter_simd::vectorize;
 use depmeter_stattests::tails;
 
@@ -73,7 +73,7 @@ impl PairMeasure for Kendall {
         Ok(tau(surplus(x.ranking(), y.ranking()), x.ranking(), y.ranking()))
     }
 
-    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
+    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Report, Error> {
         Ok(described(surplus(x.ranking(), y.ranking()), [x, y]))
     }
 
@@ -93,7 +93,7 @@ impl PairMeasure for Kendall {
         } else {
             (2.0 * tails::normal(surplus.abs() as f64 / variance(x, y).sqrt()), Null::Formula)
         };
-        Ok(Some(Test::new(described(surplus, sides), p_value, rows, null)))
+        Ok(Some(described(surplus, sides).tested(p_value, null)))
     }
 }
 
@@ -111,17 +111,17 @@ fn tau(surplus: i64, x: &Ranking, y: &Ranking) -> f64 {
 
 /// On Fisher's scale τ has about its null variance throughout: 0.437/(n − 4) without ties, by
 /// Fieller, Hartley and Pearson (1957).
-fn described(surplus: i64, sides: [Side<'_, Moments>; 2]) -> Described {
+fn described(surplus: i64, sides: [Side<'_, Moments>; 2]) -> Report {
     let [x, y] = sides.map(|side| side.ranking());
     let (tau, n) = (tau(surplus, x, y), x.len() as f64);
     if x.len() <= 4 {
-        return tau.into();
+        return Report::new(tau, x.len());
     }
     let null_variance = variance(x, y) / (untied_pairs(x) as f64 * untied_pairs(y) as f64);
     // With few values τ is nearly Spearman's correlation, whose variance grows with it.
     let tied = 1.0 - untied_pairs(x).min(untied_pairs(y)) as f64 / pairs(x.len()) as f64;
     let inflation = inflation_of_ranks(sides, rho(x, y));
-    with_interval(tau, n * null_variance * (1.0 + tied * tau * tau) * inflation, n - 4.0)
+    with_interval(tau, x.len(), n * null_variance * (1.0 + tied * tau * tau) * inflation, n - 4.0)
 }
 
 /// Concordant less discordant pairs.

@@ -11,7 +11,7 @@ mod spearman;
 mod weighted;
 mod xi;
 
-use depmeter_measure::{Described, Null, Test};
+use depmeter_measure::{Null, Report, Test};
 use depmeter_stattests::tails;
 
 pub use canonical::CanonicalCorrelation;
@@ -22,8 +22,8 @@ pub use spearman::Spearman;
 pub use xi::Xi;
 
 /// Student's two-sided test of a correlation.
-fn student_test(described: Described, rows: usize) -> Test {
-    let correlation = described.score;
+fn student_test(report: Report) -> Test {
+    let (correlation, rows) = (report.score, report.n);
     let p_value = if rows == 2 {
         1.0
     } else if correlation.abs() < 1.0 {
@@ -32,5 +32,5 @@ fn student_test(described: Described, rows: usize) -> Test {
         // The formula gives 0, but two of the n! arrangements can lie on a line.
         2.0 * (-libm::lgamma(rows as f64 + 1.0)).exp()
     };
-    Test::new(described, p_value, rows, Null::Formula)
+    report.tested(p_value, Null::Formula)
 }

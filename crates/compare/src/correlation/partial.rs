@@ -1,7 +1,7 @@
 //! The classical partial correlation.
 
 use depmeter_cca::{Basis, DEFAULT_TOLERANCE, Factor};
-use depmeter_measure::{Column, Error, Sample, Structure, Test};
+use depmeter_measure::{Column, Error, Sample, Sign, Structure, Test};
 use depmeter_stattests::tails;
 use ndarray::s;
 
@@ -73,7 +73,7 @@ pub(super) fn test(
         residuals.push(residual / norm);
     }
     let (r, left) = (residuals[0].dot(&residuals[1]).clamp(-1.0, 1.0), rows - basis.kept.len());
-    let mut test = student_test(with_interval(r, noise(r), left as f64 - 3.0), left);
+    let mut test = student_test(with_interval(r, left, noise(r), left as f64 - 3.0));
     test.n = rows;
     if *pair.structure() == Structure::Independent {
         return Ok(test);
@@ -100,5 +100,5 @@ pub(super) fn test(
         given,
         is_explained,
     };
-    Ok(test.allowing(fit.test(pair.structure())))
+    Ok(test.allowing(fit.test(pair.structure()), Sign::Signed))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use depmeter_measure::{Described, Error, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Error, PairMeasure, Report, Sample, Side, Test};
 use depmeter_simd::prelude::*;
 use depmeter_simd::vectorize;
 
@@ -90,13 +90,13 @@ impl PairMeasure for Pearson {
         &self,
         x: Side<'_, OnceLock<Moments>>,
         y: Side<'_, OnceLock<Moments>>,
-    ) -> Result<Described, Error> {
+    ) -> Result<Report, Error> {
         if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
-            return Ok(test.described());
+            return Ok(test.untested());
         }
         let (r, moments) = (self.compare(x, y)?, [summary(x)?, summary(y)?]);
         let noise = inflation([values(x)?, values(y)?], |value| value, moments, r, 1.0);
-        Ok(with_interval(r, noise, x.rows() as f64 - 3.0))
+        Ok(with_interval(r, x.rows(), noise, x.rows() as f64 - 3.0))
     }
 
     fn test_given(
@@ -120,7 +120,7 @@ impl PairMeasure for Pearson {
             return Ok(Some(test));
         }
         let holds = summary(x)?.is_near_normal_with(summary(y)?, x.rows());
-        holds.then(|| Ok(student_test(self.describe(x, y)?, x.rows()))).transpose()
+        holds.then(|| Ok(student_test(self.describe(x, y)?))).transpose()
     }
 }
 

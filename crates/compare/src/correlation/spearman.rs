@@ -1,7 +1,7 @@
 //! Spearman's rho.
 
 use depmeter_copula::{Ranking, tie_term};
-use depmeter_measure::{Described, Error, Null, PairMeasure, Sample, Side, Test};
+use depmeter_measure::{Error, Null, PairMeasure, Report, Sample, Side, Test};
 use depmeter_simd::vectorize;
 
 use super::interval::{inflation_of_ranks, spearman_noise, with_interval};
@@ -73,13 +73,13 @@ impl PairMeasure for Spearman {
         Ok(rho(x.ranking(), y.ranking()))
     }
 
-    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Described, Error> {
+    fn describe(&self, x: Side<'_, Moments>, y: Side<'_, Moments>) -> Result<Report, Error> {
         if let Some(test) = COEFFICIENT.if_weighted(x, y)? {
-            return Ok(test.described());
+            return Ok(test.untested());
         }
         let rho = self.compare(x, y)?;
         let inflation = inflation_of_ranks([x, y], rho);
-        Ok(with_interval(rho, inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
+        Ok(with_interval(rho, x.rows(), inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
     }
 
     fn test_given(
@@ -104,14 +104,9 @@ impl PairMeasure for Spearman {
         }
         let (score, rows) = (self.describe(x, y)?, x.rows());
         if rows <= MAX_EXACT_ROWS {
-            return Ok(Some(Test::new(
-                score,
-                exact_p_value(x.ranking(), y.ranking()),
-                rows,
-                Null::Exact,
-            )));
+            return Ok(Some(score.tested(exact_p_value(x.ranking(), y.ranking()), Null::Exact)));
         }
-        Ok(x.summary.is_near_normal_with(*y.summary, rows).then(|| student_test(score, rows)))
+        Ok(x.summary.is_near_normal_with(*y.summary, rows).then(|| student_test(score)))
     }
 }
 

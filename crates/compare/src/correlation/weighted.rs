@@ -2,7 +2,7 @@
 
 use depmeter_inference::Conditional;
 use depmeter_inference::weighted::{Mean, leverage_factor};
-use depmeter_measure::{Column, Error, Null, Sample, Side, Test, Weights};
+use depmeter_measure::{Column, Error, Null, Sample, Side, Sign, Test, Weights};
 use depmeter_regress::Regression;
 use depmeter_regress::nuisance::{Strata, standard};
 use depmeter_regress::vectors::{narrow, widen};
@@ -81,7 +81,7 @@ impl Coefficient {
             given: &Vec::from_iter(terms.iter().map(Vec::as_slice)),
             is_explained: true,
         };
-        Ok(test.allowing(fit.test(pair.structure())))
+        Ok(test.allowing(fit.test(pair.structure()), Sign::Signed))
     }
 
     /// Of standard values, from which a number of fitted terms were taken.
@@ -98,18 +98,15 @@ impl Coefficient {
         let (r, left) = (product.value.clamp(-1.0, 1.0), weights.total() - terms as f64);
         // The delta method: r varies as the mean of this does, which Fisher's scale divides by 1 − r².
         let influence = mean(&|x, y| (x * y - r / 2.0 * (x * x + y * y)) / (1.0 - r * r).max(1e-6));
+        let report =
+            |noise: f64| with_interval(r, left as usize, noise.max((self.noise)(r)), left - 3.0);
         let test = if weights.need_sandwich(pair.structure()) {
-            let described =
-                with_interval(r, (influence.variance * left).max((self.noise)(r)), left - 3.0);
             let p_value = score_p_value(product, weights, terms);
-            Test::new(described.at(p_value), p_value, 0, Null::Formula)
+            report(influence.variance * left).at(p_value).tested(p_value, Null::Formula)
         } else {
-            student_test(
-                with_interval(r, influence.scatter.max((self.noise)(r)), left - 3.0),
-                left as usize,
-            )
+            student_test(report(influence.scatter))
         };
-        test.weighted(weights, None)
+        test.weighted(weights, None, Sign::Signed)
     }
 }
 

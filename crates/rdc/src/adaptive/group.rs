@@ -4,7 +4,7 @@
 //! single pairs and the columns that seem to matter are tried alone too.
 
 use depmeter_features::adaptive::{Binned, Span, terms};
-use depmeter_measure::{Described, Error, Null, Shape, Side, Test};
+use depmeter_measure::{Error, Null, Report, Shape, Side, Test};
 use depmeter_stattests::{HarmonicMean, tails};
 use itertools::iproduct;
 use ndarray::{Array1, Array2, s};
@@ -38,7 +38,7 @@ const SCREENED: usize = 256;
 struct Part {
     weight: f64,
     p_value: f64,
-    described: Described,
+    report: Report,
 }
 
 /// The columns of both sides, with their spans.
@@ -53,7 +53,6 @@ pub(super) fn with_spans<R>(
 }
 
 pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
-    let rows = sides[0].rows();
     let mut parts = single_pairs(sides);
     let pairs = parts.len();
     with_spans(sides, |whole| {
@@ -62,7 +61,7 @@ pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
         parts.push(Part {
             weight: WHOLE_WEIGHT,
             p_value,
-            described: whole.describe(&strength, p_value),
+            report: whole.describe(&strength, p_value),
         });
     })?;
     let mut all = HarmonicMean::default();
@@ -76,27 +75,27 @@ pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
     }
     let p_value = all.p_value();
 
-    let whole = parts[parts.len() - 1].described;
+    let whole = parts[parts.len() - 1].report;
     let mut best = discounted(whole, p_value);
     for part in &parts[..parts.len() - 1] {
-        let described = discounted(part.described, p_value.max(part.p_value / part.weight));
-        if described.score > best.score {
-            best = described;
+        let report = discounted(part.report, p_value.max(part.p_value / part.weight));
+        if report.score > best.score {
+            best = report;
         }
     }
     // Where one pair carries the link, it has that pair's shape.
     let strongest =
-        parts[..pairs].iter().map(|part| part.described).max_by(|a, b| a.score.total_cmp(&b.score));
+        parts[..pairs].iter().map(|part| part.report).max_by(|a, b| a.score.total_cmp(&b.score));
     if let Some(pair) =
         strongest.filter(|pair| best.score > 0.0 && pair.score >= CARRIED * best.score)
     {
         best.detail.shape = pair.detail.shape;
     }
     // A side explains the other's single column at least as well as any part of it does.
-    let most = |width: usize, of: fn(&Described) -> Option<f64>| {
+    let most = |width: usize, of: fn(&Report) -> Option<f64>| {
         let of_parts =
             parts.iter().filter(|part| width == 1 && credit(part.p_value / part.weight) == 1.0);
-        let most = of_parts.filter_map(|part| of(&part.described)).fold(of(&whole)?, f64::max);
+        let most = of_parts.filter_map(|part| of(&part.report)).fold(of(&whole)?, f64::max);
         Some(most * credit(p_value))
     };
     best.detail.x_predicts_y = most(sides[1].sample.width(), |own| own.detail.x_predicts_y);
@@ -106,17 +105,17 @@ pub(super) fn test(sides: [Side<'_, Features>; 2]) -> Result<Test, Error> {
     if best.score > 0.0 && sides.iter().any(is_categories) {
         best.detail.shape = Some(Shape::Groups);
     }
-    Ok(Test::new(best, p_value, rows, Null::Formula))
+    Ok(best.tested(p_value, Null::Formula))
 }
 
 /// What is left of a result that is the best of many, whose p-value that raises to this.
-pub(super) fn discounted(mut described: Described, p_value: f64) -> Described {
-    described.score *= credit(p_value).sqrt();
-    if described.score == 0.0 {
-        described.detail.shape = None;
+pub(super) fn discounted(mut report: Report, p_value: f64) -> Report {
+    report.score *= credit(p_value).sqrt();
+    if report.score == 0.0 {
+        report.detail.shape = None;
     }
-    described.detail.interval = described.detail.interval.map(|own| own.holding(described.score));
-    described.at(p_value)
+    report.detail.interval = report.detail.interval.map(|own| own.holding(report.score));
+    report.at(p_value)
 }
 
 fn single_pairs([x, y]: [Side<'_, Features>; 2]) -> Vec<Part> {
@@ -128,11 +127,7 @@ fn single_pairs([x, y]: [Side<'_, Features>; 2]) -> Vec<Part> {
     let part = |(left, right): (usize, usize)| {
         let singles = [x.summary.single(x.sample, left), y.summary.single(y.sample, right)];
         let test = Pair::new(singles, x.rows()).test();
-        Part {
-            weight: PAIRS_WEIGHT / count as f64,
-            p_value: test.p_value,
-            described: test.described(),
-        }
+        Part { weight: PAIRS_WEIGHT / count as f64, p_value: test.p_value, report: test.untested() }
     };
     pairs.into_par_iter().map(part).collect()
 }
@@ -170,7 +165,7 @@ fn subsets(whole: &Spans<'_>, strength: &Strength, side: usize) -> Vec<Part> {
         parts.push(Part {
             weight: weight.max(f64::MIN_POSITIVE),
             p_value,
-            described: spans.describe(&spans.strength(), p_value),
+            report: spans.describe(&spans.strength(), p_value),
         });
     }
     parts

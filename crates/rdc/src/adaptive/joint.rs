@@ -1,7 +1,7 @@
 //! The adaptive RDC of a set of columns.
 
 use depmeter_features::adaptive::{Binned, Level, Span, terms};
-use depmeter_measure::{Described, Detail, Error, JointMeasure, Null, PairMeasure, Sample, Test};
+use depmeter_measure::{Detail, Error, JointMeasure, Null, PairMeasure, Report, Sample, Test};
 use depmeter_stattests::{HarmonicMean, tails};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -70,7 +70,7 @@ pub struct JointAdaptiveRdc;
 /// What one pair, one product or a whole set shows.
 #[derive(Clone, Copy, Default)]
 struct Evidence {
-    described: Described,
+    report: Report,
     p_value: f64,
     /// What permutations compare.
     statistic: f64,
@@ -96,11 +96,11 @@ impl JointMeasure for JointAdaptiveRdc {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        Ok(of_set(sample)?.described.score)
+        Ok(of_set(sample)?.report.score)
     }
 
-    fn describe(&self, sample: &Sample<'_>) -> Result<Described, Error> {
-        Ok(of_set(sample)?.described)
+    fn describe(&self, sample: &Sample<'_>) -> Result<Report, Error> {
+        Ok(of_set(sample)?.report)
     }
 
     fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
@@ -108,8 +108,8 @@ impl JointMeasure for JointAdaptiveRdc {
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        let Evidence { described, p_value, .. } = of_set(sample)?;
-        Ok(Some(Test::new(described, p_value, sample.rows(), Null::Formula)))
+        let Evidence { report, p_value, .. } = of_set(sample)?;
+        Ok(Some(report.tested(p_value, Null::Formula)))
     }
 
     fn is_formula_rough(&self, sample: &Sample<'_>, p_value: f64) -> bool {
@@ -162,8 +162,9 @@ fn of_set(sample: &Sample<'_>) -> Result<Evidence, Error> {
         weight /= 2.0;
     }
     let mut all = any_of(&parts);
+    all.report.n = rows;
     // A set has no two sides to give a shape or a direction.
-    all.described.detail = Detail { interval: all.described.detail.interval, ..Detail::default() };
+    all.report.detail = Detail { interval: all.report.detail.interval, ..Detail::default() };
     Ok(all)
 }
 
@@ -177,14 +178,14 @@ fn any_of(parts: &[(f64, Evidence)]) -> Evidence {
     let total: f64 = parts.iter().map(|(weight, _)| weight).sum();
     let mut high = 0.0_f64;
     for (weight, part) in parts {
-        let described = discounted(part.described, all.p_value.max(part.p_value * total / weight));
-        if described.score > all.described.score || all.described.detail.interval.is_none() {
-            all.described = described;
+        let report = discounted(part.report, all.p_value.max(part.p_value * total / weight));
+        if report.score > all.report.score || all.report.detail.interval.is_none() {
+            all.report = report;
         }
-        high = high.max(described.detail.interval.map_or(0.0, |interval| interval.high));
+        high = high.max(report.detail.interval.map_or(0.0, |interval| interval.high));
         all.statistic = all.statistic.max(part.statistic);
     }
-    all.described.detail.interval = all.described.detail.interval.map(|own| own.holding(high));
+    all.report.detail.interval = all.report.detail.interval.map(|own| own.holding(high));
     all
 }
 
@@ -247,7 +248,7 @@ fn of_pair(pair: &Pair<'_>) -> PairEvidence {
     let spread = pair.correlations().filter(|_| is_smooth).map(|correlations| correlations[[1, 1]]);
     let test = pair.test();
     let statistic = ladder.largest_statistic();
-    let alone = Evidence { described: test.described(), p_value: test.p_value, statistic };
+    let alone = Evidence { report: test.untested(), p_value: test.p_value, statistic };
     PairEvidence { alone, summands, spread }
 }
 
@@ -263,8 +264,8 @@ fn product(binned: &[Binned<'_>], subset: &[usize]) -> Option<Evidence> {
     let target = Spanned { span: &single, columns: &binned[last..=last] };
     let spans = Spans::new([Spanned { span: &products, columns: binned }, target]).ok()?;
     let p_value = spans.ladder.p_value();
-    let described = spans.describe(&spans.strength(), p_value);
-    Some(Evidence { described, p_value, statistic: spans.ladder.largest_statistic() })
+    let report = spans.describe(&spans.strength(), p_value);
+    Some(Evidence { report, p_value, statistic: spans.ladder.largest_statistic() })
 }
 
 fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {

@@ -21,8 +21,8 @@ use std::ops::Range;
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_inference::{FeatureRows, weighted};
 use depmeter_measure::{
-    AsSample, Column, ConditionalTest, Described, Error, InteractionTest, JointMeasure,
-    PairMeasure, Sample, Screening, Side, Test, with_sides,
+    AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report,
+    Sample, Screening, Side, Sign, Test, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
@@ -152,7 +152,7 @@ fn test(x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Test, Error> {
         let [x, y] = [x, y].map(|side| FeatureRows::of_weighted_column(side.sample.column(0)));
         weighted::test([&x, &y], weights, structure.codes(), 0)
     });
-    Ok(pair.test().weighted(weights, robust))
+    Ok(pair.test().weighted(weights, robust, Sign::Unsigned))
 }
 
 /// The directions of the best block, or where none clears chance those of the first.
@@ -256,8 +256,8 @@ impl PairMeasure for AdaptiveRdc {
         }
     }
 
-    fn describe(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Described, Error> {
-        test(x, y).map(Test::described)
+    fn describe(&self, x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Report, Error> {
+        test(x, y).map(Test::untested)
     }
 
     fn closed_form_test(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use depmeter_features::adaptive::{
     Basis, Categories, Cells, Explained, Level, Ordered, SortedBasis,
 };
-use depmeter_measure::{Described, Null, Shape, Test};
+use depmeter_measure::{Null, Report, Shape, Test};
 use ndarray::{Array2, ArrayView2, s};
 
 use super::curve::{self, Stretch};
@@ -136,28 +136,28 @@ impl<'p> Pair<'p> {
 
     pub(super) fn test(&self) -> Test {
         let p_value = self.ladder.p_value();
-        Test::new(self.describe(p_value), p_value, self.ladder.rows, Null::Formula)
+        self.describe(p_value).tested(p_value, Null::Formula)
     }
 
-    pub(super) fn describe(&self, p_value: f64) -> Described {
+    pub(super) fn describe(&self, p_value: f64) -> Report {
         let has_categories = self.sides.iter().any(|side| side.is_categorical);
         let curve =
             |best: &Explanation| if has_categories { Shape::Groups } else { self.curve(best) };
-        let mut described =
+        let mut report =
             self.strength(p_value).describe(p_value, |source| self.noise(source), curve);
-        if has_categories && described.score > 0.0 {
-            described.detail.shape = Some(Shape::Groups);
+        if has_categories && report.score > 0.0 {
+            report.detail.shape = Some(Shape::Groups);
         }
         let is_smooth = |levels: &[Level]| levels.first().is_some_and(|level| level.is_smooth);
-        if let Some(interval) = &mut described.detail.interval
+        if let Some(interval) = &mut report.detail.interval
             && !self.ladder.levels.into_iter().all(is_smooth)
         {
             // Few values can agree in every row that was seen. The rule of three: so large a part of
             // all rows may be unrelated, and yet have been missed.
             let unseen = 3.0 / self.ladder.rows as f64;
-            interval.low = interval.low.min(described.score * (1.0 - unseen));
+            interval.low = interval.low.min(report.score * (1.0 - unseen));
         }
-        described
+        report
     }
 
     fn strength(&self, p_value: f64) -> Strength {

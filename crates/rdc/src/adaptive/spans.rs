@@ -1,7 +1,7 @@
 //! Two sides through the spans of their terms: the way of any side with several columns.
 
 use depmeter_features::adaptive::{Binned, Span, Sums};
-use depmeter_measure::{Described, Error, Shape};
+use depmeter_measure::{Error, Report, Shape};
 use ndarray::{Array1, Array2, s};
 
 use super::ladder::Ladder;
@@ -78,7 +78,7 @@ impl<'s> Spans<'s> {
         strength
     }
 
-    pub(super) fn describe(&self, strength: &Strength, p_value: f64) -> Described {
+    pub(super) fn describe(&self, strength: &Strength, p_value: f64) -> Report {
         let noise = |source: Source<'_>| {
             let [f, g] = match source {
                 Source::Pattern(pattern) => {

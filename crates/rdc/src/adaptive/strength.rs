@@ -1,7 +1,7 @@
 //! From the shares that two sides explain of each other to a score and its interval.
 
 use depmeter_features::adaptive::{Basis, Level};
-use depmeter_measure::{Described, Detail, Interval, Shape, Weights};
+use depmeter_measure::{Detail, Interval, Report, Shape, Weights};
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::pattern::Pattern;
@@ -154,7 +154,7 @@ impl Strength {
         p_value: f64,
         noise: impl FnOnce(Source<'_>) -> f64,
         curve: impl FnOnce(&Explanation) -> Shape,
-    ) -> Described {
+    ) -> Report {
         let score = self.score(p_value);
         let predicts = |side: usize| Some(self.predicts(side) * credit(p_value));
         let detail = Detail {
@@ -164,7 +164,7 @@ impl Strength {
             y_predicts_x: predicts(1),
             ..Detail::default()
         };
-        Described { score, detail }.at(p_value)
+        Report::new(score, self.rows).with_detail(detail).at(p_value)
     }
 
     /// More rows would favour a finer resolution, so the upper end allows for every one.

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use depmeter_inference::{Conditional, FeatureRows, RobustTest, weighted};
 use depmeter_measure::{
-    Column, ConditionalTest, Error, Null, PARALLEL_ROWS, Sample, Structure, Test,
+    Column, ConditionalTest, Error, Null, PARALLEL_ROWS, Sample, Sign, Structure, Test,
 };
 use depmeter_regress::nuisance::Covariates;
 use depmeter_regress::vectors::widen;
@@ -110,7 +110,8 @@ impl ConditionalTest for Conditioned {
         let products = Products::new(sides, pair.weights());
         let p_value = products.p_value();
         let has_categories = pair.columns().any(Column::is_categorical);
-        let described = score::describe(&products, has_categories, p_value);
+        let mut test =
+            score::describe(&products, has_categories, p_value).tested(p_value, Null::Formula);
         let (weights, structure) = (pair.weights(), pair.structure());
         let of_weights = weights.need_sandwich(structure).then(|| {
             let [x, y] = sides.map(|side| {
@@ -120,8 +121,10 @@ impl ConditionalTest for Conditioned {
                 (weights.total().round() as usize).saturating_sub(products.primary.ladder.rows);
             weighted::test([&x, &y], weights, structure.codes(), terms)
         });
-        let test = Test::new(described, p_value, weights.total().round() as usize, Null::Formula);
-        Ok(test.weighted(weights, of_weights).allowing(self.robust_test(pair, sides)))
+        // So far it counts only the rows that the fits leave free.
+        test.n = weights.total().round() as usize;
+        let test = test.weighted(weights, of_weights, Sign::Unsigned);
+        Ok(test.allowing(self.robust_test(pair, sides), Sign::Unsigned))
     }
 
     fn forget(&mut self) {

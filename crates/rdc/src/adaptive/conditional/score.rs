@@ -1,6 +1,6 @@
 //! The strength of what is left, by the rules of a plain pair.
 
-use depmeter_measure::{Described, Shape, Weights};
+use depmeter_measure::{Report, Shape, Weights};
 use depmeter_regress::vectors::{Vector, combinations, product, squares, widen};
 use ndarray::{ArrayView2, s};
 
@@ -92,7 +92,7 @@ fn transform(view: &View, direction: &[f64]) -> Vector {
     combinations(&[direction.to_vec()], &view.features[..direction.len()]).remove(0)
 }
 
-pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f64) -> Described {
+pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f64) -> Report {
     let (primaries, weights) = (products.sides.map(|side| &side.primary), products.weights);
     let predictors = [0, 1].map(|side| Predictors::best(products, side));
     let mut strength = Strength { rows: products.primary.ladder.rows, ..Strength::default() };
@@ -140,10 +140,10 @@ pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f
         };
         Influence::of_rows(&widen(&f), &widen(&g), weights).noise()
     };
-    let mut described =
+    let mut report =
         strength.describe(p_value, noise, |best| predictors[best.side].curve(&best.level, weights));
-    if has_categories && described.score > 0.0 {
-        described.detail.shape = Some(Shape::Groups);
+    if has_categories && report.score > 0.0 {
+        report.detail.shape = Some(Shape::Groups);
     }
-    described
+    report
 }
