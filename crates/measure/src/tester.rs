@@ -217,11 +217,11 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         self.frame.filled().weights().kind().is_some()
     }
 
-    fn any_have_memory(&self, columns: &[usize]) -> bool {
+    fn any_are_autocorrelated(&self, columns: &[usize]) -> bool {
         (1..columns.len()).any(|end| self.is_autocorrelated(&columns[..end], &columns[end..=end]))
     }
 
-    /// The given columns on their complete rows, which are independent unless two sides have autocorrelation.
+    /// Some columns on their complete rows. Those count as independent unless the sides are autocorrelated.
     fn sample(&self, columns: &[usize], is_autocorrelated: bool) -> Result<Sample<'t>, Error> {
         let sample = self.frame.complete(columns)?;
         if is_autocorrelated { Ok(sample) } else { sample.structured(Structure::Independent) }
@@ -326,7 +326,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
-        let set = self.sample(columns, self.any_have_memory(columns))?;
+        let set = self.sample(columns, self.any_are_autocorrelated(columns))?;
         set.require_several_columns()?.require_no_weights("a set of columns")?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
@@ -337,7 +337,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     /// The weakest of the tests of one column against the others.
     fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
         let test = self.measure.interactions().ok_or(Error::NoGiven)?;
-        let set = self.sample(columns, self.any_have_memory(columns))?;
+        let set = self.sample(columns, self.any_are_autocorrelated(columns))?;
         set.require_no_weights("an interaction")?;
         let width = set.require_several_columns()?.width();
         let split = |set: &Sample<'t>, own: usize| {

@@ -14,10 +14,10 @@ pub struct Process {
 pub const CLUSTER_ROWS: usize = 20;
 
 /// Steady, with the variance 1.
-fn autoregressive(draws: &mut Draws, rows: usize, memory: f64) -> Vec<f64> {
+fn autoregressive(draws: &mut Draws, rows: usize, correlation: f64) -> Vec<f64> {
     let mut value = draws.normal();
     let step = |_| {
-        value = memory * value + (1.0 - memory * memory).sqrt() * draws.normal();
+        value = correlation * value + (1.0 - correlation * correlation).sqrt() * draws.normal();
         value
     };
     (0..rows).map(step).collect()
