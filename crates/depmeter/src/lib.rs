@@ -16,7 +16,7 @@ pub use depmeter_mcde as mcde;
 pub use depmeter_mcde::{Ksp, Mwp};
 pub use depmeter_measure as measure;
 pub use depmeter_measure::{
-    DEFAULT_SEED, Detail, Estimate, Interval, JointMeasure, Jointly, Null, PairMeasure,
+    DEFAULT_SEED, Detail, Interval, JointMeasure, Jointly, Measurement, Null, PairMeasure,
     Permutations, Progress, Query, Report, Shape, Side, Significance, Test, Tester,
 };
 pub use depmeter_rdc as rdc;

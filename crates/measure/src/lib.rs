@@ -40,9 +40,9 @@
 mod arranger;
 mod conditional;
 mod detail;
-mod estimate;
 mod interaction;
 mod joint;
+mod measurement;
 mod pair;
 mod permutation;
 mod random;
@@ -57,9 +57,9 @@ pub use depmeter_sample::{
     Structure, Weighting, Weights,
 };
 pub use detail::{Detail, Interval, Shape};
-pub use estimate::{Estimate, Null, Report, Test};
 pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
+pub use measurement::{Measurement, Null, Report, Test};
 pub use pair::{PairMeasure, Scorer, Screening, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
@@ -68,4 +68,4 @@ pub use tester::{Query, Tester};
 
 // For the other crates of depmeter.
 #[doc(hidden)]
-pub use {detail::SIGNIFICANT, detail::Z_95, estimate::Sign, tester::work, ties::TieShuffler};
+pub use {detail::SIGNIFICANT, detail::Z_95, measurement::Sign, tester::work, ties::TieShuffler};

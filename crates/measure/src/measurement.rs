@@ -26,7 +26,7 @@ const HIGH_SCORE: f64 = 0.3;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub struct Estimate<PValue, Source> {
+pub struct Measurement<PValue, Source> {
     /// The measure's score.
     pub score: f64,
     /// The chance of evidence this strong if the columns are independent and the rows have
@@ -42,10 +42,10 @@ pub struct Estimate<PValue, Source> {
 }
 
 /// The result of testing for independence.
-pub type Test = Estimate<f64, Null>;
+pub type Test = Measurement<f64, Null>;
 
 /// A score, with its p-value if there is one.
-pub type Report = Estimate<Option<f64>, Option<Null>>;
+pub type Report = Measurement<Option<f64>, Option<Null>>;
 
 /// Whether a measure's scores can be negative. That limits how far an interval is widened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Null {
     }
 }
 
-impl<PValue, Source> Estimate<PValue, Source> {
+impl<PValue, Source> Measurement<PValue, Source> {
     /// The same score with this p-value, which is held above 0, where a tail underflowed, and at most 1.
     pub fn tested(self, p_value: f64, null: Null) -> Test {
         let Self { score, n, detail, .. } = self;
