@@ -3,9 +3,11 @@
 //! Each runs on a plain table, and on the same table with one innocent property. None of those should make
 //! it ten times as slow. `xtask/peers/commands.py` times the commands on a file, beside their peers.
 
+mod one_thread;
+
 use std::time::Duration;
 
-use criterion::{Criterion, SamplingMode};
+use criterion::SamplingMode;
 use depmeter::table::Table;
 use depmeter::{
     AdaptiveRdc, Error, Findings, GraphOptions, Measure, PairsOptions, Scope, SearchOptions,
@@ -68,16 +70,7 @@ fn answer(question: &str, table: Table<'static>) -> Result<Findings, Error> {
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .use_current_thread()
-        .build_global()
-        .expect("no pool has been started");
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
+    let mut criterion = one_thread::criterion(Duration::from_millis(100), Duration::from_secs(1));
     for question in QUESTIONS {
         let mut group = criterion.benchmark_group(format!("threads-1/{question}"));
         group.sampling_mode(SamplingMode::Flat);

@@ -1,8 +1,10 @@
 //! Whole tables and streams, on one thread.
 
+mod one_thread;
+
 use std::time::Duration;
 
-use criterion::{Criterion, SamplingMode, Throughput};
+use criterion::{SamplingMode, Throughput};
 use depmeter::analysis::{Frame, Pairs, Series, Watch};
 use depmeter::{Error, JointMeasure, Measure, Mwp, Sample};
 use depmeter_measure::Random;
@@ -10,16 +12,7 @@ use depmeter_measure::Random;
 const WINDOW: usize = 1000;
 
 fn main() -> Result<(), Error> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .use_current_thread()
-        .build_global()
-        .expect("no pool has been started");
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(2))
-        .configure_from_args();
+    let mut criterion = one_thread::criterion(Duration::from_millis(300), Duration::from_secs(2));
     let mut random = Random::new(1, "benchmark", 0);
 
     let mut group = criterion.benchmark_group("threads-1/pairs-200x10000");

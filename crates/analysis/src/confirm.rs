@@ -47,7 +47,7 @@ impl Stopping {
         let error = 1.0 / (report.detail.effective_rows.unwrap_or(report.n) as f64).sqrt();
         let p_value = report.p_value.unwrap_or(1.0);
         let most = match report.detail.interval {
-            Some(interval) => interval.high.abs().max(interval.low.abs()),
+            Some(interval) => interval.largest_size(),
             None if p_value > SIGNIFICANT => 3.0 * error,
             None => 1.0,
         };
@@ -88,9 +88,7 @@ pub(crate) fn part<'f>(
     if rows <= count || !can_be_sampled(frame.series()) {
         return Ok(frame.clone());
     }
-    let mut keep = vec![false; rows];
-    let sampler = Sampler { rows: count, seed: DEFAULT_SEED };
-    sampler.draw(rows, frame.structure()).into_iter().for_each(|row| keep[row as usize] = true);
+    let mut keep = Sampler { rows: count, seed: DEFAULT_SEED }.marks(rows, frame.structure());
     for series in tested.iter().map(|&column| &frame.series()[column]) {
         let ranking = series.column().ranking();
         let usual = ranking.group_at(rows / 2);

@@ -181,7 +181,7 @@ impl Remark {
                 )
             }
             Self::ConstantSum { columns, total } => {
-                let total: f64 = format!("{total:.2e}").parse().unwrap_or(*total);
+                let total = rounded(*total);
                 format!("{} add up to {total}, which by itself links them", listed(columns))
             }
             Self::MayBeCounts(column) => {
@@ -293,4 +293,9 @@ impl Spelling {
             _ => return None,
         })
     }
+}
+
+/// To three digits, as a message shows a number.
+pub(crate) fn rounded(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
 }

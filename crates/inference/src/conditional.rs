@@ -1,7 +1,7 @@
 //! The test of two columns in related rows, once given columns are accounted for.
 
 use depmeter_regress::Regression;
-use depmeter_regress::vectors::{dot, narrow, widen};
+use depmeter_regress::vectors::{dot, narrow};
 use depmeter_sample::Stamps;
 use depmeter_stattests::{simes, tails};
 
@@ -184,8 +184,7 @@ impl<'c> Covariates<'c> {
     /// What they leave of the innovations of some values.
     fn residual(&self, values: &[f64]) -> FeatureRows {
         let left_over = value_innovations(values, self.structure, self.innovate);
-        let left = widen(&self.regression.residuals(vec![narrow(&left_over.lane(0))])[0]);
-        left_over.replaced(&[narrow(&left)])
+        left_over.replaced(&self.regression.residuals(vec![narrow(&left_over.lane(0))]))
     }
 }
 

@@ -334,7 +334,7 @@ fn logarithms(column: &Column<'_>) -> Option<FeatureRows> {
 
 /// The unit of each row of a panel, if there are enough to be the replicates.
 fn many_units(structure: &Structure) -> Option<&[u32]> {
-    structure.codes().filter(|units| units.chunk_by(u32::eq).count() >= LEAST_CLUSTERS)
+    structure.codes().filter(|_| structure.unit_count() >= LEAST_CLUSTERS)
 }
 
 /// The test of innovations that have been shifted against each other.

@@ -19,7 +19,7 @@ const FAST: usize = 28;
 /// Slow waves with this many times the power of the fast ones show that a series wanders. Less is
 /// enough where the fast ones already have twice the power of independent rows.
 const WANDERING: f64 = 2.0;
-const WANDERING_WITH_MEMORY: f64 = 1.1;
+const WANDERING_IF_AUTOCORRELATED: f64 = 1.1;
 
 /// The waves are taken of the sums over at most this many batches.
 const BATCHES: usize = 256;
@@ -51,7 +51,8 @@ pub(crate) fn test(clock: &FeatureRows, series: &FeatureRows) -> RobustTest {
         let mean = |powers: &[f64]| powers.iter().sum::<f64>() / powers.len().max(1) as f64;
         let (slow, fast) = powers.split_at(SLOW.min(powers.len()));
         let variance = (1.0 - slopes.iter().map(|slope| slope * slope).sum::<f64>()).max(1e-6);
-        let ratio = if mean(&powers) > 2.0 * variance { WANDERING_WITH_MEMORY } else { WANDERING };
+        let ratio =
+            if mean(&powers) > 2.0 * variance { WANDERING_IF_AUTOCORRELATED } else { WANDERING };
         let wanders = mean(slow) > ratio * mean(fast);
         let as_first: Vec<f64> = slow
             .iter()

@@ -56,6 +56,11 @@ impl Interval {
         Self { low: (centre - reach).tanh(), high: (centre + reach).tanh() }.holding(correlation)
     }
 
+    /// The size of the end that lies farther from 0.
+    pub fn largest_size(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+
     /// The least interval that holds both this one and `value`.
     #[must_use]
     pub fn holding(self, value: f64) -> Self {

@@ -80,13 +80,7 @@ fn part(both: &Sample<'_>) -> Option<Vec<bool>> {
     if both.rows() <= MAX_ROWS || !both.structure().is_ordered() {
         return None;
     }
-    let mut keep = vec![false; both.rows()];
-    let sampler = Sampler { rows: MAX_ROWS, seed: DEFAULT_SEED };
-    sampler
-        .draw(both.rows(), both.structure())
-        .into_iter()
-        .for_each(|row| keep[row as usize] = true);
-    Some(keep)
+    Some(Sampler { rows: MAX_ROWS, seed: DEFAULT_SEED }.marks(both.rows(), both.structure()))
 }
 
 fn is_rare(column: &Column<'_>) -> bool {

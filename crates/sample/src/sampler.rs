@@ -85,6 +85,15 @@ impl Sampler {
         }
         pool.finish().0.iter().map(|drawn| drawn.row as u32).collect()
     }
+
+    /// For each row, whether [`draw`](Self::draw) keeps it.
+    pub fn marks(self, rows: usize, structure: &Structure) -> Vec<bool> {
+        let mut keep = vec![false; rows];
+        for row in self.draw(rows, structure) {
+            keep[row as usize] = true;
+        }
+        keep
+    }
 }
 
 /// A row that may be kept.

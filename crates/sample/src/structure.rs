@@ -111,6 +111,11 @@ impl Structure {
         }
     }
 
+    /// The number of units, where the rows of each stand together. Without any, all rows are one.
+    pub fn unit_count(&self) -> usize {
+        self.codes().map_or(1, |codes| codes.chunk_by(u32::eq).count())
+    }
+
     /// The code of each row's group, if there are groups.
     pub fn codes(&self) -> Option<&[u32]> {
         match self {

@@ -10,7 +10,9 @@ mod gram;
 mod lagged;
 mod order;
 
-use depmeter_measure::{Error, PairMeasure, Progress, Query, Report, Significance, Tester};
+use depmeter_measure::{
+    Error, Interval, PairMeasure, Progress, Query, Report, Significance, Tester,
+};
 use rayon::prelude::*;
 
 use crate::confirm::{self, Stopping};
@@ -185,13 +187,13 @@ impl<'p> Graph<'p> {
             let counter = Counter::new(self.progress, pairs.len());
             let of_pair = |pair: &&Pair| {
                 counter.step()?;
-                let mut given = ordering.given(pair);
-                given.extend(
-                    found
-                        .costly_confounders(pair, &dummies)
-                        .into_iter()
-                        .filter(|column| !ordering.given(pair).contains(column)),
-                );
+                let parents = ordering.given(pair);
+                let mut given = parents.clone();
+                for column in found.costly_confounders(pair, &dummies) {
+                    if !parents.contains(&column) {
+                        given.push(column);
+                    }
+                }
                 self.confirmed(measure, frame, pair, given)
             };
             pairs.par_iter().map(of_pair).collect()
@@ -295,10 +297,7 @@ impl<'p> Graph<'p> {
         let standing = match &test {
             Ok(report) if report.p_value <= Some(self.level) && report.score != 0.0 => if_left,
             Ok(report) => {
-                let most = report
-                    .detail
-                    .interval
-                    .map_or(0.0, |interval| interval.high.abs().max(interval.low.abs()));
+                let most = report.detail.interval.map_or(0.0, Interval::largest_size);
                 if most < pair.strength().max(NEGLIGIBLE) && !given.is_empty() {
                     Standing::Explained
                 } else {

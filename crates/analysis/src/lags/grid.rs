@@ -4,6 +4,9 @@ use depmeter_measure::{Error, Frame, Series};
 
 use crate::rows::clock;
 
+/// The steps times the series, which take about 4 GB.
+const MAX_CELLS: u64 = 60_000_000;
+
 /// A clock with this many steps for each row is too full of gaps to count lags by.
 const MAX_STEPS_A_ROW: usize = 20;
 
@@ -104,6 +107,11 @@ impl Grid {
     /// The ticks of the clock in one step, unless the steps are just rows.
     pub fn step(&self) -> Option<f64> {
         self.step
+    }
+
+    pub(super) fn check_cells(&self, frame: &Frame<'_>) -> Result<(), Error> {
+        let cells = self.len() as u64 * frame.series().len() as u64;
+        Error::check_limit("cells", MAX_CELLS, cells, "use fewer columns or rows")
     }
 
     pub(super) fn len(&self) -> usize {

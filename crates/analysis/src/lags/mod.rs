@@ -17,9 +17,8 @@ use crate::progress::Counter;
 pub use grid::Grid;
 pub(crate) use model::{Model, Sources, Variable};
 
-/// Pairs times lags times rows, about ten minutes' work; and cells, which take about 4 GB.
+/// Pairs times lags times rows, about ten minutes' work.
 const MAX_WORK: u64 = 200_000_000_000;
-const MAX_CELLS: u64 = 60_000_000;
 
 /// This many of the lags that stand out are tested in full.
 const TESTED: usize = 4;
@@ -160,12 +159,7 @@ impl<'l> Lags<'l> {
         frame.filled().require_no_weights("a search for lags")?;
         let grid = Grid::new(frame, self.clock, self.max_lag)?;
         let (max_lag, ticks, length) = (grid.reach(), &grid.places, grid.len() as u64);
-        Error::check_limit(
-            "cells",
-            MAX_CELLS,
-            length * frame.series().len() as u64,
-            "use fewer columns or rows",
-        )?;
+        grid.check_cells(frame)?;
         let work = (pairs.len() as u64 * (2 * max_lag as u64 + 1)).saturating_mul(length);
         Error::check_limit("pairs times lags times rows", MAX_WORK, work, "use fewer")?;
 

@@ -11,9 +11,6 @@ use rayon::prelude::*;
 use super::Grid;
 use crate::products::evidence;
 
-/// Cells of the grid, which take about 4 GB.
-const MAX_CELLS: u64 = 60_000_000;
-
 /// The lags of each series that are tried in full, and the most in all.
 const LAGS_A_SOURCE: usize = 3;
 const MAX_TRIED: usize = 36;
@@ -78,12 +75,7 @@ pub(crate) struct LaggedTest {
 
 impl Sources {
     pub(crate) fn new(frame: &Frame<'_>, grid: &Grid) -> Result<Self, Error> {
-        Error::check_limit(
-            "cells",
-            MAX_CELLS,
-            (grid.len() * frame.series().len()) as u64,
-            "use fewer columns or rows",
-        )?;
+        grid.check_cells(frame)?;
         let source = |column: usize| {
             let series = &frame.series()[column];
             let Some(own) =
@@ -110,7 +102,7 @@ impl Sources {
             for (&place, value) in places.iter().zip(narrow(&removed)) {
                 removed_on_grid[place] = value;
             }
-            let units = own.structure().codes().map_or(1, |codes| codes.chunk_by(u32::eq).count());
+            let units = own.structure().unit_count();
             Source {
                 is_persistent: is_near_unit_root(&narrow(&levels.lane(0)), units),
                 removed: removed_on_grid,
@@ -324,9 +316,8 @@ impl Model<'_> {
         let chance = features.len() as f64 / regression.freedom().max(1) as f64;
         let score = (1.0 - regression.sums().left(0) / before * (1.0 + chance)).max(0.0).sqrt();
 
-        let limit = CLIP
-            * narrow(&[left.iter().map(|value| f64::from(value.abs())).sum::<f64>() / rows as f64])
-                [0];
+        let mean_size = left.iter().map(|value| f64::from(value.abs())).sum::<f64>() / rows as f64;
+        let limit = CLIP * mean_size as f32;
         left.iter_mut().for_each(|value| *value = value.clamp(-limit, limit));
         let [x, y] = [(parent.column, features), (self.target, vec![left])]
             .map(|(column, vectors)| self.sources.all[column].pattern.replaced(&vectors));

@@ -2,7 +2,7 @@
 
 use depmeter_features::adaptive::terms::blocks;
 use depmeter_measure::{Error, Frame, Series};
-use depmeter_regress::nuisance::{Coordinate, Spline, Strata, normal_scores};
+use depmeter_regress::nuisance::{Coordinate, Spline, Strata};
 use depmeter_regress::vectors::{Vector, narrow};
 
 use crate::products::spread;
@@ -43,13 +43,7 @@ impl<'a> Candidate<'a> {
         let filled = Frame::new([series.clone()])?.complete(&[0])?;
         let (column, rows) = (filled.column(0), filled.rows());
         let ranking = column.ranking();
-        let values = Coordinate::new(
-            &column.to_floats(),
-            ranking,
-            &normal_scores(ranking, column.weights()),
-            column.weights(),
-        )
-        .values;
+        let values = Coordinate::of_column(column).values;
         let count = (column.weights().total() as usize / ROWS_A_FEATURE)
             .clamp(1, MAX_FEATURES)
             .min(ranking.distinct() - 1);

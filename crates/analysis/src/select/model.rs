@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use depmeter_measure::Column;
 use depmeter_regress::Regression;
-use depmeter_regress::nuisance::{Coordinate, Strata, normal_scores};
+use depmeter_regress::nuisance::{Coordinate, Strata};
 use depmeter_regress::vectors::{Vector, narrow, product};
 
 use super::candidate::Candidate;
@@ -53,15 +53,7 @@ impl Model {
         let (weights, ranking) = (target.weights(), target.ranking());
         let has_spread = !target.is_categorical() && ranking.distinct() > 2;
         let vectors = if has_spread {
-            vec![narrow(
-                &Coordinate::new(
-                    &target.to_floats(),
-                    ranking,
-                    &normal_scores(ranking, weights),
-                    weights,
-                )
-                .values,
-            )]
+            vec![narrow(&Coordinate::of_column(target).values)]
         } else {
             let count = (weights.total() as usize / ROWS_A_CATEGORY).clamp(2, TARGET_CATEGORIES);
             Strata::new(weights, [ranking]).indicators(count)

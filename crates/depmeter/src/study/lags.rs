@@ -5,6 +5,7 @@ use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure, Structure};
 use depmeter_sample::Stamps;
 
 use super::Study;
+use crate::remark::rounded;
 use crate::{Findings, Remark};
 
 impl Study<'_> {
@@ -101,11 +102,6 @@ impl Study<'_> {
         };
         Frame::new(series)?.structured(layout)
     }
-}
-
-/// To three digits.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
 }
 
 /// In the largest unit of which it is a whole number, or else the largest of which it has two.

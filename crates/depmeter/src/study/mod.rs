@@ -84,6 +84,13 @@ pub struct Study<'a> {
     progress: Option<Progress<'a>>,
 }
 
+impl Scope {
+    /// Whether it says how the rows relate.
+    fn declares_rows(&self) -> bool {
+        self.ordered || self.time.is_some() || self.group.is_some()
+    }
+}
+
 /// Whether a column has a value, as a column of its own.
 #[derive(Clone)]
 struct Gaps {
@@ -158,7 +165,7 @@ impl<'a> Study<'a> {
             weighting.and_then(|(place, kind)| Some((readable[place].take()?, place, kind)));
         weights.map_or(Ok(()), |(column, _, kind)| Weights::check(column, kind))?;
         let &Scope { ordered, time, group, .. } = scope;
-        let is_declared = ordered || time.is_some() || group.is_some();
+        let is_declared = scope.declares_rows();
         // The cells of a table of counts are no observations, so they show no series and no copies.
         let independent = scope.independent || scope.counts.is_some() && !is_declared;
         let related = Rows::find(&readable, Declared { independent, ordered, time, group })?;
@@ -263,9 +270,7 @@ impl<'a> Study<'a> {
     }
 
     fn declared_rows(&self) -> Option<String> {
-        let Scope { ordered, time, group, .. } = self.scope;
-        let is_declared = ordered || time.is_some() || group.is_some();
-        is_declared.then(|| rows::describe(&self.related, &self.names))
+        self.scope.declares_rows().then(|| rows::describe(&self.related, &self.names))
     }
 
     /// The place in the table of each column of the [`frame`](Self::frame).

@@ -46,11 +46,9 @@ impl Study<'_> {
         if rows <= count || self.scope.counts.is_some() {
             return Ok(self.clone());
         }
-        let mut keep = vec![false; rows];
-        for row in (Sampler { rows: count, seed: self.seed }).draw(rows, &self.related.structure) {
-            keep[row as usize] = true;
-        }
-        self.filtered(&keep)
+        self.filtered(
+            &Sampler { rows: count, seed: self.seed }.marks(rows, &self.related.structure),
+        )
     }
 
     /// Replaces every column.

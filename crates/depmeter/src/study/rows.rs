@@ -35,7 +35,7 @@ pub(super) fn remarks(rows: &Rows, places: &[usize], names: &[String]) -> Vec<Re
 /// Such as "18 subjects in `Subject`, followed over `Days`".
 pub(super) fn describe(rows: &Rows, names: &[String]) -> String {
     let stamps = Stamps::of(&rows.layout);
-    let groups = rows.layout.codes().map_or(0, |codes| codes.chunk_by(u32::eq).count());
+    let groups = rows.layout.unit_count();
     let clock = Vec::from_iter(rows.clock.iter().map(|&part| format!("`{}`", names[part])));
     let order = match &clock[..] {
         [] => "in the order of the file".to_owned(),

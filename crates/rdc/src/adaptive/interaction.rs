@@ -82,7 +82,7 @@ fn share(ladder: &Ladder<'_>) -> f64 {
     share
 }
 
-/// The p-value that related rows allow, where they have memory.
+/// The p-value that related rows allow, where they are autocorrelated.
 fn related_p_value(sides: [&View; 2], structure: &Structure) -> Option<f64> {
     if *structure == Structure::Independent {
         return None;

@@ -1,7 +1,7 @@
 //! Scales on which a column is near normal.
 
 use depmeter_copula::Ranking;
-use depmeter_sample::Weights;
+use depmeter_sample::{Column, Weights};
 use depmeter_simd::{dot, sum, vectorize};
 use depmeter_stattests::tails::normal_quantile;
 
@@ -67,6 +67,12 @@ pub struct Coordinate {
 }
 
 impl Coordinate {
+    /// That of a column of numbers, under its weights.
+    pub fn of_column(column: &Column<'_>) -> Self {
+        let (ranking, weights) = (column.ranking(), column.weights());
+        Self::new(&column.to_floats(), ranking, &normal_scores(ranking, weights), weights)
+    }
+
     /// The best of the values, two inverse hyperbolic sines, and a logarithm.
     ///
     /// # Panics

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use depmeter_copula::Ranking;
 use depmeter_sample::{Column, Error, Sample, Weights};
 
-use super::{Coordinate, Design, Spline, Strata, Variable, normal_scores, standard};
+use super::{Coordinate, Design, Spline, Strata, Variable, standard};
 use crate::Regression;
 use crate::vectors::{Vector, narrow};
 
@@ -87,12 +87,7 @@ impl Covariates {
         let mut places = Vec::new();
         for column in numbers {
             let (ranking, first) = (column.ranking(), variables.len());
-            let Coordinate { values, raw, .. } = Coordinate::new(
-                &column.to_floats(),
-                ranking,
-                &normal_scores(ranking, weights),
-                weights,
-            );
+            let Coordinate { values, raw, .. } = Coordinate::of_column(column);
             let count = if given.width() <= 3 { FINE_SPLINE } else { COARSE_SPLINE };
             let spline = Spline::new(&values, ranking.order(), count.min(ranking.distinct() - 1));
             variables.push(Variable::Smooth { values, spline });
