@@ -9,6 +9,7 @@ mod edge_cases;
 mod errors;
 mod fuzz;
 mod given;
+mod grid;
 mod hidden;
 mod layers;
 mod leads;

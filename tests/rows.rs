@@ -3,10 +3,9 @@
 use depmeter::rdc::JointAdaptiveRdc;
 use depmeter::table::Table;
 use depmeter::{
-    AdaptiveRdc, Column, Findings, Frame, JointMeasure, Measure, PairsOptions, Remark, Scope,
-    Series, Structure, Study,
+    AdaptiveRdc, Findings, Frame, JointMeasure, Measure, PairsOptions, Remark, Rows, Scope, Series,
+    Study,
 };
-use depmeter_inference::{FeatureRows, LANES, products};
 use depmeter_measure::Random;
 use depmeter_patterns::series::{CLUSTER_ROWS, PROCESSES, Process, SLOW};
 use rayon::prelude::*;
@@ -271,7 +270,7 @@ fn the_wide_interval_of_a_set_of_series_has_no_negative_end() {
     for run in 0..10 {
         let series = |seed: u64| Series::floats("x", SLOW.sample(500, 3 * run + seed)).unwrap();
         let set = Frame::new([0, 1, 2].map(series)).unwrap().complete(&[0, 1, 2]).unwrap();
-        let test = JointAdaptiveRdc.test(&set.structured(Structure::Ordered).unwrap()).unwrap();
+        let test = JointAdaptiveRdc.test(&set.structured(Rows::ordered()).unwrap()).unwrap();
         assert!(test.detail.effective_rows.unwrap() < 250);
         assert!(test.detail.interval.unwrap().low >= 0.0);
     }
@@ -386,39 +385,6 @@ fn copies_are_known_by_their_times_where_the_values_are_coarse() {
         study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
     };
     assert_rare(&(0..1000).into_par_iter().map(p_value).collect::<Vec<_>>(), 0.05, 0.05, "times");
-}
-
-#[test]
-fn the_features_of_a_column_of_mostly_zeros_are_orthonormal() {
-    for zeros in [500, 800, 950, 990] {
-        let values: Vec<f64> = (0..1000).map(|row| f64::from(row - zeros).max(0.0)).collect();
-        let features = FeatureRows::of_column(&Column::floats("x", values).unwrap(), LANES);
-        assert!(features.count >= 2);
-        let count = features.count;
-        for (a, b) in (0..count * count).map(|cell| (cell / count, cell % count)) {
-            let sum: f64 = features.rows.iter().map(|row| f64::from(row[a] * row[b])).sum();
-            // Single floats, with weights up to 30, leave about a thousandth.
-            assert!((sum / 1000.0 - f64::from(a == b)).abs() < 0.01, "{zeros} zeros: {a}, {b}");
-        }
-    }
-}
-
-#[test]
-fn the_features_are_orthonormal_and_their_products_are_plain_sums() {
-    let [x, y] = [1, 2]
-        .map(|seed| FeatureRows::of_column(&Column::floats("x", noise(700, seed)).unwrap(), LANES));
-    for level in depmeter_simd::levels() {
-        let [own, both] = [&x, &y]
-            .map(|other| depmeter_simd::with_level(level, || products(&x.rows, &other.rows)));
-        for (a, b) in (0..LANES * LANES).map(|cell| (cell / LANES, cell % LANES)) {
-            let plain: f64 =
-                x.rows.iter().zip(&y.rows).map(|(x, y)| f64::from(x[a]) * f64::from(y[b])).sum();
-            assert!(
-                (both[a][b] - plain).abs() < 1e-3
-                    && (own[a][b] / 700.0 - f64::from(a == b)).abs() < 1e-4
-            );
-        }
-    }
 }
 
 /// 40 states over 7 years, with a level of their own, a second column that follows it, and a flag.

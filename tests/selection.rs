@@ -41,7 +41,7 @@ fn a_noisy_sum_of_the_causes_is_neither_added_nor_kept() {
     // With the sign 1, the sum is the best first pick, and has to be dropped later.
     for sign in [-1.0, 1.0] {
         let is_right = |&run: &u64| {
-            let columns = drawn([5, 2000], run, |row| {
+            let columns = drawn([5, 1000], run, |row| {
                 row[0] = row[1] + sign * row[2] + 0.2 * row[0];
                 row[3] = row[1] + row[2] + 0.5 * row[3];
             });
@@ -49,8 +49,8 @@ fn a_noisy_sum_of_the_causes_is_neither_added_nor_kept() {
             assert!(steps.is_sorted_by(|a, b| a.score <= b.score));
             chosen(&steps) == [1, 2]
         };
-        // At 8% a run, more than six failures in twenty have a chance of 0.0006.
-        assert!((0..20).into_par_iter().filter(is_right).count() >= 14);
+        // At 5% a run, more than 20 failures in 200 have a chance of 0.001.
+        assert!((0..200).into_par_iter().filter(is_right).count() >= 180);
     }
 }
 
@@ -133,8 +133,8 @@ fn unrelated_walks_have_no_interaction() {
         let found = Search::default().min_size(3).run(&AdaptiveRdc, &frame(&columns).ordered());
         found.unwrap().subspaces.iter().any(|set| set.q_value <= 0.05)
     };
-    // At 5% a run, more than five in twenty have a chance of 0.0003.
-    assert!((0..20).into_par_iter().filter(has_triple).count() <= 5);
+    // At 5% a run, more than 20 in 200 have a chance of 0.001.
+    assert!((0..200).into_par_iter().filter(has_triple).count() <= 20);
 }
 
 #[test]

@@ -130,7 +130,8 @@ fn units_that_all_move_one_way_follow_the_clock() {
     let days = counter(10, 1).repeat(18);
     let table = vec![("reaction", slower.collect()), ("days", days), ("subject", counter(180, 10))];
     assert!(p_value(&table) < 1e-3);
-    let declared = Scope { columns: vec![0, 1], time: Some(1), group: Some(2), ..Scope::default() };
+    let declared =
+        Scope { columns: vec![0, 1], time: Some(1), groups: vec![vec![2]], ..Scope::default() };
     assert!(pairs(&table, &declared).number("p_value", 0).unwrap() < 1e-3);
 }
 

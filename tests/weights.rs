@@ -113,7 +113,8 @@ fn survey(rows: usize, rho: f64, seed: u64) -> Vec<(&'static str, Vec<f64>)> {
 }
 
 fn weighted(given: Vec<usize>, group: Option<usize>) -> Scope {
-    Scope { columns: vec![0, 1], given, weights: Some(3), group, ..Scope::default() }
+    let groups = Vec::from_iter(group.map(|column| vec![column]));
+    Scope { columns: vec![0, 1], given, weights: Some(3), groups, ..Scope::default() }
 }
 
 #[test]
@@ -219,7 +220,8 @@ fn the_graph_and_the_selection_are_those_of_the_population() {
 #[test]
 fn bad_weights_and_other_measures_are_refused_by_name() {
     let with = |weight: f64, scope: Scope| {
-        let weights = (0..20).map(|row| if row == 6 { weight } else { 2.0 }).collect();
+        let weights =
+            (0..20).map(|row| if row == 6 { weight } else { f64::from(1 + row % 3) }).collect();
         let columns = [("x", noise(20, 1)), ("y", noise(20, 2)), ("w", weights)];
         Study::new(
             Table::new(

@@ -1,8 +1,8 @@
 //! The conditional test as a second opinion, on no more rows than it needs.
 
 use depmeter_measure::{
-    DEFAULT_SEED, Error, Frame, PairMeasure, Query, Report, SIGNIFICANT, Series, Significance,
-    Structure, Tester, Weighting,
+    Error, Frame, PairMeasure, Query, Report, Rows, SIGNIFICANT, Series, Significance, Tester,
+    Weighting,
 };
 use depmeter_sample::sampler::Sampler;
 
@@ -64,8 +64,13 @@ impl Stopping {
     ) -> Result<Report, Error> {
         let ask = |frame: &Frame<'_>| Tester::new(test, frame, significance)?.answer(query);
         let mut rows = FIRST_ROWS;
+        let rarer = || {
+            usize::from(
+                unusual_rows(&frame.series()[1]).count() < unusual_rows(&frame.series()[0]).count(),
+            )
+        };
         while 2 * rows <= frame.rows() && can_be_sampled(frame.series()) {
-            let first = part(frame, rows, &[0, 1])?;
+            let first = part(frame, rows, &[rarer()])?;
             if let Some(report) =
                 Error::split(ask(&first))?.ok().filter(|&report| self.is_decided(report))
             {
@@ -77,38 +82,59 @@ impl Stopping {
     }
 }
 
-/// About `count` rows of a frame, in whole groups or stretches of time. It also keeps every row in which one
-/// of the `tested` columns has a rare value. Choosing rows by one column makes no link with another.
+/// The same frame, of which a sample does not depend on the order of the rows.
+pub(crate) fn numbered<'f>(frame: &Frame<'f>) -> Frame<'f> {
+    if frame.rows() > FIRST_ROWS { frame.numbered() } else { frame.clone() }
+}
+
+/// About `count` rows of a frame, in whole groups or stretches of time. It also keeps every row in which a column
+/// of one `side` has a rare value.
+///
+/// That makes no link between this side and any other column. It would if the columns were of both sides of a test,
+/// since a row that is kept for one would seldom be rare in the other.
 pub(crate) fn part<'f>(
     frame: &Frame<'f>,
     count: usize,
-    tested: &[usize],
+    side: &[usize],
 ) -> Result<Frame<'f>, Error> {
-    let rows = frame.rows();
+    let (rows, structure) = (frame.rows(), frame.structure());
     if rows <= count || !can_be_sampled(frame.series()) {
         return Ok(frame.clone());
     }
-    let mut keep = Sampler { rows: count, seed: DEFAULT_SEED }.marks(rows, frame.structure());
-    for series in tested.iter().map(|&column| &frame.series()[column]) {
-        let ranking = series.column().ranking();
-        let usual = ranking.group_at(rows / 2);
-        if (rows - usual.len()) * count < RARE_ROWS * rows {
-            let (below, above) = (&ranking.order()[..usual.start], &ranking.order()[usual.end..]);
-            below.iter().chain(above).for_each(|&row| keep[row as usize] = true);
-        }
+    let mut keep = Sampler { rows: count, seed: structure.seed }.marks(rows, structure);
+    for series in
+        side.iter().map(|&column| &frame.series()[column]).filter(|series| is_rare(series, count))
+    {
+        unusual_rows(series).for_each(|&row| keep[row as usize] = true);
     }
     let kept = Vec::from_iter((0..rows as u32).filter(|&row| keep[row as usize]));
     Frame::new(frame.series().iter().map(|series| series.gathered(&kept)))?
-        .structured(frame.structure().filtered(&keep))
+        .structured(structure.filtered(&keep))
+}
+
+/// Whether a sample of `count` rows would hardly show a column differ from its commonest value.
+pub(crate) fn is_rare(series: &Series<'_>, count: usize) -> bool {
+    unusual_rows(series).count() * count < RARE_ROWS * series.rows()
+}
+
+/// The rows that differ from the median.
+fn unusual_rows<'s>(series: &'s Series<'_>) -> impl Iterator<Item = &'s u32> {
+    let ranking = series.column().ranking();
+    let usual = ranking.group_at(series.rows() / 2);
+    ranking.order()[..usual.start].iter().chain(&ranking.order()[usual.end..])
 }
 
 /// The columns on the same random rows, if they have more than `count`.
-pub(crate) fn sampled<'a>(columns: &[Series<'a>], count: usize) -> Vec<Series<'a>> {
+pub(crate) fn sampled<'a>(
+    columns: &[Series<'a>],
+    count: usize,
+    structure: &Rows,
+) -> Vec<Series<'a>> {
     let rows = columns.first().map_or(0, Series::rows);
     if rows <= count || !can_be_sampled(columns) {
         return columns.to_vec();
     }
-    let kept = sampled_rows(rows, count);
+    let kept = sampled_rows(rows, count, structure);
     columns.iter().map(|series| series.gathered(&kept)).collect()
 }
 
@@ -118,6 +144,6 @@ fn can_be_sampled(columns: &[Series<'_>]) -> bool {
 }
 
 /// `count` of these rows at random, or all if there are no more.
-pub(crate) fn sampled_rows(rows: usize, count: usize) -> Vec<u32> {
-    Sampler { rows: count, seed: DEFAULT_SEED }.draw(rows, &Structure::Independent)
+pub(crate) fn sampled_rows(rows: usize, count: usize, structure: &Rows) -> Vec<u32> {
+    Sampler { rows: count, seed: structure.seed }.draw(rows, &structure.unrelated())
 }

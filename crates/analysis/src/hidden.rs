@@ -4,7 +4,6 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use depmeter_inference::weighted::Mean;
 use depmeter_measure::{
     Autocorrelation, Error, Frame, PairMeasure, Query, Series, Significance, Tester, Weights,
 };
@@ -133,7 +132,7 @@ impl<'h> Hidden<'h> {
 
     /// The rank correlation of two columns within the frame's units, if it clearly runs against this sign.
     pub fn reversal(&self, columns: [usize; 2], sign: f64) -> Option<f64> {
-        let (codes, weights) = (self.frame.structure().codes()?, self.frame.filled().weights());
+        let (codes, weights) = (self.frame.structure().units()?, self.frame.filled().weights());
         let series = columns.map(|column| &self.frame.series()[column]);
         if series.iter().any(|series| series.autocorrelation() == Autocorrelation::None) {
             return None;
@@ -152,12 +151,19 @@ impl<'h> Hidden<'h> {
         if correlation.is_nan() || correlation * sign > -REVERSED_SIZE {
             return None;
         }
-        let mean = Mean::new(
-            &Vec::from_iter(product(x, y).into_iter().map(f64::from)),
-            weights,
-            Some(codes),
+        // Each unit is one replicate.
+        let sums = Vec::from_iter(
+            units
+                .means(&product(x, y))
+                .iter()
+                .zip(&units.sizes)
+                .map(|(&mean, size)| f64::from(mean) * size),
         );
-        (mean.value.abs() >= REVERSED_Z * mean.variance.sqrt()).then_some(correlation)
+        let (count, total) = (sums.len() as f64, sums.iter().sum::<f64>());
+        let spread = |(sum, size): (&f64, &f64)| (sum - total * size / weights.total()).powi(2);
+        let variance =
+            sums.iter().zip(&units.sizes).map(spread).sum::<f64>() * count / (count - 1.0).max(1.0);
+        (total.abs() >= REVERSED_Z * variance.sqrt()).then_some(correlation)
     }
 
     /// The column that the gaps of this one go with most clearly, among the first `count`.

@@ -8,7 +8,7 @@
 //! | Which sets of columns depend on each other as no smaller set does? | [`Search`] |
 //! | Does a link differ between segments of the rows? | [`Segments`] |
 //! | Which series leads which? | [`Lags`] |
-//! | Are the rows a time series, or in groups? | [`Rows`] |
+//! | Are the rows a time series, or in groups? | [`FoundRows`] |
 //! | Has the dependence in a stream changed? | [`Watch`] |
 //!
 //! A [`Frame`] holds columns with missing values. Every question uses the rows that are complete
@@ -51,7 +51,7 @@ pub use hidden::{ConstantSum, Hidden, RepeatedPair};
 pub use lags::{Grid, Lags, Lead};
 pub use monitor::{Cause, Change, Estimate, Event, Moment, Monitor, Strength, Watch};
 pub use pairs::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
-pub use rows::{Declared, FileOrder, Groups, Rows, TickLength};
+pub use rows::{Declared, FileOrder, FoundRows, Groups, TickLength};
 pub use search::{Found, Search, Subspace};
 pub use segments::{Difference, Segments};
 pub use select::{Select, Step};

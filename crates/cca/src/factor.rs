@@ -56,6 +56,24 @@ impl Factor {
         columns: usize,
         fill: impl Fn(Range<usize>, &mut [f64]) -> Result<(), E> + Sync,
     ) -> Result<Self, E> {
+        Self::weighted(rows, columns, None, fill)
+    }
+
+    /// The same for rows with any `weights`, which the means and the inner products then follow.
+    ///
+    /// # Errors
+    ///
+    /// Whatever `fill` returns.
+    ///
+    /// # Panics
+    ///
+    /// If there are fewer weights than rows.
+    pub fn weighted<E: Send>(
+        rows: usize,
+        columns: usize,
+        weights: Option<&[f64]>,
+        fill: impl Fn(Range<usize>, &mut [f64]) -> Result<(), E> + Sync,
+    ) -> Result<Self, E> {
         let width = columns + 1;
         let task = |index: usize| {
             let start = index * TASK_ROWS;
@@ -68,6 +86,13 @@ impl Factor {
                 let block = &mut buffer[..width * len];
                 block[..len].fill(1.0);
                 fill(first..first + len, &mut block[len..])?;
+                if let Some(weights) = weights {
+                    for (value, weight) in
+                        block.iter_mut().zip(weights[first..first + len].iter().cycle())
+                    {
+                        *value *= weight.sqrt();
+                    }
+                }
                 factor.absorb(block);
             }
             Ok(factor)

@@ -37,7 +37,7 @@ pub(crate) struct Source {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sample: Option<u32>,
     /// Take each row as a separate observation [default: find out]
-    #[arg(long, conflicts_with_all = ["ordered", "time", "group"], help_heading = "How the rows relate")]
+    #[arg(long, conflicts_with_all = ["ordered", "time", "group", "place"], help_heading = "How the rows relate")]
     independent: bool,
     /// The rows are a time series in the order of this column
     #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
@@ -45,9 +45,12 @@ pub(crate) struct Source {
     /// The rows are a time series; with --group, one in each group
     #[arg(long, help_heading = "How the rows relate")]
     ordered: bool,
-    /// Rows that share a value of this column belong together, as one patient's do
-    #[arg(long, value_name = "COL", help_heading = "How the rows relate")]
-    group: Option<String>,
+    /// Rows that share a value of this column belong together, as one patient's do; A,B for the combinations of two; repeat it for crossed groups
+    #[arg(long, value_name = "COLS", help_heading = "How the rows relate")]
+    group: Vec<String>,
+    /// These columns give each row's place on a map, where near rows may be alike
+    #[arg(long, value_name = "LAT,LON", help_heading = "How the rows relate")]
+    place: Option<String>,
     /// Each row stands for as many equal rows as this column says
     #[arg(long, value_name = "COL", conflicts_with_all = ["weights", "sample"], help_heading = "How the rows relate")]
     counts: Option<String>,
@@ -185,7 +188,7 @@ impl Source {
         let sampling = |rows: u32| Sampling {
             rows: rows as usize,
             seed: common.seed,
-            group: self.group.clone(),
+            group: self.group.first().cloned(),
             ordered: self.ordered || self.time.is_some() || named.is_series,
             independent: self.independent,
         };
@@ -199,6 +202,7 @@ impl Source {
                 .chain(named.against)
                 .chain(named.given)
                 .chain(&self.group)
+                .chain(&self.place)
                 .chain(&self.time)
                 .chain(&self.counts)
                 .chain(&self.weights);
@@ -208,8 +212,17 @@ impl Source {
         let table = self.reading.table(&reader, &self.file)?;
         let names = table.names();
         let place = |name: Option<&str>| name.map(|name| names.position(name)).transpose();
+        let coordinates = |list: &String| {
+            let both = names.positions(&[list])?.try_into();
+            both.ok().context("--place takes two columns, as in --place latitude,longitude")
+        };
         let scope = Scope {
-            group: place(self.group.as_deref())?,
+            groups: self
+                .group
+                .iter()
+                .map(|list| names.positions(&[list]))
+                .collect::<Result<_, _>>()?,
+            place: self.place.as_ref().map(coordinates).transpose()?,
             columns: names.positions(named.columns)?,
             against: names.positions(named.against)?,
             target: place(named.target)?,

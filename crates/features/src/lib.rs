@@ -1,5 +1,5 @@
 //! Non-linear features of a copula: step 2 of the Randomized Dependence Coefficient. The paper's
-//! random ones are here, and those of the adaptive RDC in [`adaptive`].
+//! random ones are here, and those of the adaptive RDC in [`adaptive`]. A [`Spline`] serves the regressions.
 //!
 //! A [`Projection`] maps a point u of the unit cube to k features f(wᵀu + b). The weights w and
 //! biases b are normal with standard deviation s/(d + 1), as in the listing of Lopez-Paz, Hennig
@@ -19,10 +19,12 @@ pub mod adaptive;
 mod nonlinearity;
 mod projection;
 mod settings;
+mod spline;
 
 pub use nonlinearity::Nonlinearity;
 pub use projection::Projection;
 pub use settings::RandomFeatures;
+pub use spline::Spline;
 
 /// Why features cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -2,19 +2,23 @@
 //! autoregression (Corsi, 2009), with a few lags and ever slower averages.
 
 use depmeter_regress::LeastSquares;
+use depmeter_regress::lanes::{FeatureRows, Lanes};
 use depmeter_simd::prelude::*;
 use depmeter_simd::{f32x8, vectorize};
 
-use crate::features::{FeatureRows, Lanes};
+use crate::timeline::Timeline;
 
 /// The past is the last three rows, and averages that fade over 4, 16, 64, … rows.
-pub(crate) const LAGS: usize = 3;
+const LAGS: usize = 3;
 const MAX_AVERAGES: usize = 6;
 const RATES: [f32; MAX_AVERAGES] =
     [1.0 / 4.0, 1.0 / 16.0, 1.0 / 64.0, 1.0 / 256.0, 1.0 / 1024.0, 1.0 / 4096.0];
 
 /// A short series has one lag for this many rows. It is then too short for any average.
 const ROWS_A_LAG: usize = 10;
+
+/// Series with fewer stamps than this, on average, have no past that is worth the rows that it costs.
+const LEAST_STAMPS: usize = 5;
 
 /// A constant, those, and the row itself.
 const MAX_TERMS: usize = LAGS + MAX_AVERAGES + 2;
@@ -73,30 +77,50 @@ impl<S: Simd> Past<S> {
     }
 }
 
-/// Each feature less its least-squares fit on its own past, within each of the `series`.
-pub(crate) fn innovations(mut features: FeatureRows, series: Option<&[u32]>) -> FeatureRows {
-    let lengths = match series {
-        Some(codes) => codes.chunk_by(u32::eq).map(<[u32]>::len).collect(),
-        None => vec![features.rows.len()],
-    };
-    let weights = weights(&features, &lengths);
-    let mut rest = &mut features.rows[..];
-    vectorize!(simd => for &length in &lengths {
-        let own = rest.split_off_mut(..length).unwrap_or_default();
-        let Some((first, later)) = own.split_first_mut() else { continue };
-        let mut past = Past::new(f32x8::from_slice(simd, &std::mem::take(first)));
-        for left in later {
-            let row = f32x8::from_slice(simd, left);
-            let terms = past.terms(simd, row);
-            let mut sum = terms[0];
-            for (term, weights) in terms[1..].iter().zip(&weights[1..]) {
-                sum = term.mul_add(f32x8::from_slice(simd, weights), sum);
+/// Hands over each row with its past, or with none at the first stamp of a series. Rows that share a stamp have one
+/// past, and enter the past of later rows by their mean.
+#[inline(always)]
+fn walk<S: Simd>(
+    simd: S,
+    rows: &[Lanes],
+    timeline: &Timeline,
+    mut visit: impl FnMut(usize, Option<&Past<S>>),
+) {
+    for series in &timeline.series {
+        let (mut past, mut sum, mut count) = (None::<Past<S>>, f32x8::splat(simd, 0.0), 0.0);
+        for row in series.clone() {
+            visit(row, past.as_ref());
+            sum += f32x8::from_slice(simd, &rows[row]);
+            count += 1.0;
+            if timeline.ends_stamp(row, series) {
+                let mean = sum * (1.0 / count);
+                match &mut past {
+                    Some(past) => past.take(mean),
+                    None => past = Some(Past::new(mean)),
+                }
+                (sum, count) = (f32x8::splat(simd, 0.0), 0.0);
             }
-            sum.store_slice(left);
-            past.take(row);
         }
-    });
-    features
+    }
+}
+
+/// Each feature less its least-squares fit on its own past.
+pub(crate) fn innovations(features: FeatureRows, timeline: &Timeline) -> FeatureRows {
+    if timeline.stamps < LEAST_STAMPS * timeline.series.len() {
+        return features;
+    }
+    let weights = weights(&features, timeline);
+    let mut left = vec![Lanes::default(); features.rows.len()];
+    vectorize!(simd => walk(simd, &features.rows, timeline, #[inline(always)] |row, past| {
+        let Some(past) = past else { return };
+        let terms = past.terms(simd, f32x8::from_slice(simd, &features.rows[row]));
+        let mut sum = terms[0];
+        for (term, weights) in terms[1..].iter().zip(&weights[1..]) {
+            sum = term.mul_add(f32x8::from_slice(simd, weights), sum);
+        }
+        sum.store_slice(&mut left[row]);
+    }));
+    FeatureRows { rows: left, ..features }
 }
 
 /// The terms of that model as vectors, for a regression that has others too.
@@ -115,34 +139,28 @@ pub fn past(values: &[f32]) -> Vec<Vec<f32>> {
     terms
 }
 
-/// What to add of each term so that the least is left of the first, in series of these lengths.
-fn weights(features: &FeatureRows, lengths: &[usize]) -> [Lanes; MAX_TERMS] {
+/// What to add of each term so that the least is left of the first.
+fn weights(features: &FeatureRows, timeline: &Timeline) -> [Lanes; MAX_TERMS] {
     let rows = features.rows.len();
     let lags = (rows / ROWS_A_LAG).clamp(1, LAGS);
-    let count = lags + 2 + ((rows / 8).max(1).ilog(4) as usize).min(MAX_AVERAGES);
+    let count =
+        lags + 2 + ((rows / timeline.series.len() / 8).max(1).ilog(4) as usize).min(MAX_AVERAGES);
     let stride = rows.div_ceil(FITTED_ROWS) | 1;
     let mut gram = [[Lanes::default(); MAX_TERMS]; MAX_TERMS];
     vectorize!(simd => {
-        let (mut rest, mut wait) = (&features.rows[..], 1);
-        let mut batch = Vec::with_capacity(BATCH_ROWS);
-        for &length in lengths {
-            let own = rest.split_off(..length).unwrap_or_default();
-            let Some((first, later)) = own.split_first() else { continue };
-            let mut past = Past::new(f32x8::from_slice(simd, first));
-            for row in later {
-                let row = f32x8::from_slice(simd, row);
-                wait -= 1;
-                if wait == 0 {
-                    wait = stride;
-                    batch.push(past.terms(simd, row));
-                    if batch.len() == BATCH_ROWS {
-                        add_gram(simd, &batch, &mut gram[..count]);
-                        batch.clear();
-                    }
+        let (mut batch, mut wait) = (Vec::with_capacity(BATCH_ROWS), 1);
+        walk(simd, &features.rows, timeline, #[inline(always)] |row, past| {
+            let Some(past) = past else { return };
+            wait -= 1;
+            if wait == 0 {
+                wait = stride;
+                batch.push(past.terms(simd, f32x8::from_slice(simd, &features.rows[row])));
+                if batch.len() == BATCH_ROWS {
+                    add_gram(simd, &batch, &mut gram[..count]);
+                    batch.clear();
                 }
-                past.take(row);
             }
-        }
+        });
         add_gram(simd, &batch, &mut gram[..count]);
     });
     let mut weights = [Lanes::default(); MAX_TERMS];
@@ -202,7 +220,10 @@ fn the_innovations_are_the_residuals_of_statsmodels() {
     for row in 1..200_u32 {
         series.push(0.8 * series[series.len() - 1] + f64::from(row * row).sin());
     }
-    let left = innovations(FeatureRows::of_values(&series), None).lane(0);
-    assert!((left.iter().map(|value| value * value).sum::<f64>() - 68.332_14).abs() < 1e-3);
+    let features = FeatureRows::of_vectors(&[depmeter_regress::vectors::narrow(&series)], 200);
+    let features = features.standardised(&depmeter_sample::Weights::equal(200));
+    let left =
+        innovations(features, &Timeline::new(&depmeter_sample::Rows::ordered(), 200)).lane(0);
+    assert!((left.iter().map(|value| value * value).sum::<f32>() - 68.332_14).abs() < 1e-3);
     assert!((left[100] + 0.172_578).abs() < 1e-3);
 }

@@ -26,9 +26,9 @@ pub(crate) enum Arranger {
 impl Arranger {
     pub(crate) fn new(sample: &Sample<'_>) -> Self {
         let rows = sample.rows();
-        match sample.structure().codes() {
+        match sample.structure().units() {
             Some(codes) => Self::Exchange { strata: strata(codes), rows },
-            None if sample.structure().is_ordered() => Self::Shift { rows },
+            None if sample.structure().are_ordered() => Self::Shift { rows },
             None => Self::Permute { canonical: sample.canonical_rows() },
         }
     }

@@ -31,6 +31,8 @@ pub struct Detail {
     pub beyond: Option<f64>,
     /// And what they have in common besides.
     pub common: Option<Common>,
+    /// If the link shows only once the means of the groups, or the trend and the past, are taken out: its score then.
+    pub within: Option<f64>,
 }
 
 /// The ends of an interval.

@@ -46,15 +46,16 @@ mod measurement;
 mod pair;
 mod permutation;
 mod random;
-mod series;
+mod related;
 mod significance;
+mod steps;
 mod tester;
 mod ties;
 
 pub use conditional::ConditionalTest;
 pub use depmeter_sample::{
-    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Sample, Scaled, Series,
-    Structure, Weighting, Weights,
+    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Rows, Sample, Scaled,
+    Series, Time, Weighting, Weights,
 };
 pub use detail::{Detail, Interval, Shape};
 pub use interaction::{Gain, InteractionTest};
@@ -68,4 +69,7 @@ pub use tester::{Query, Tester};
 
 // For the other crates of depmeter.
 #[doc(hidden)]
-pub use {detail::SIGNIFICANT, detail::Z_95, measurement::Sign, tester::work, ties::TieShuffler};
+pub use {
+    detail::SIGNIFICANT, detail::Z_95, measurement::Sign, steps::climbs, steps::innovations,
+    tester::work, ties::TieShuffler,
+};

@@ -29,8 +29,8 @@ const HIGH_SCORE: f64 = 0.3;
 pub struct Measurement<PValue, Source> {
     /// The measure's score.
     pub score: f64,
-    /// The chance of evidence this strong if the columns are independent and the rows have
-    /// their sample's [`Structure`](crate::Structure). It is two-sided for a signed score, and
+    /// The chance of evidence this strong if the columns are independent and the rows relate as
+    /// their sample's [`Rows`](crate::Rows) say. It is two-sided for a signed score, and
     /// never 0.
     pub p_value: PValue,
     /// The number of rows.
@@ -134,7 +134,7 @@ impl<PValue, Source> Measurement<PValue, Source> {
 
     /// This result for independent rows, with its interval widened to the effective ones.
     pub(crate) fn widened(mut self, robust: RobustTest, sign: Sign) -> Self {
-        let rows = self.n as f64;
+        let rows = self.detail.effective_rows.unwrap_or(self.n) as f64;
         let effective = robust.effective_rows.max(2.0).min(rows);
         if let Some(interval) = &mut self.detail.interval {
             *interval =
@@ -144,6 +144,7 @@ impl<PValue, Source> Measurement<PValue, Source> {
             }
         }
         self.detail.effective_rows = Some(effective.round() as usize);
+        (self.detail.beyond, self.detail.common) = (robust.beyond, robust.common);
         self.at(robust.p_value)
     }
 }
@@ -160,14 +161,16 @@ impl Test {
         let Some(robust) = robust else { return self };
         let mut wide = self.widened(robust, sign);
         wide.detail.ordinary_p_value = Some(self.p_value);
-        wide.tested(self.p_value.max(robust.p_value), self.null)
+        match robust.p_value > self.p_value {
+            true => wide.tested(robust.p_value, Null::Formula),
+            false => wide,
+        }
     }
 
-    /// This test of as many rows as some weights are worth, with the robust test that they may need.
+    /// This test of as many rows as some weights are worth, as one of the rows that have them.
     #[must_use]
-    pub fn weighted(self, weights: &Weights, robust: Option<RobustTest>, sign: Sign) -> Self {
-        let mut test = self.allowing(robust, sign);
-        test.detail.ordinary_p_value = self.detail.ordinary_p_value;
+    pub fn weighted(self, weights: &Weights) -> Self {
+        let mut test = self;
         if weights.kind() == Some(Weighting::Sampling) {
             test.detail.effective_rows.get_or_insert(weights.total().round() as usize);
         }
@@ -181,17 +184,37 @@ impl Report {
         Self { score, n, ..Self::default() }
     }
 
+    /// The same, unless the measure's test `within` the groups or the steps of time is surer. The robust test must
+    /// still reject.
+    pub(crate) fn or_within(mut self, within: Test, robust: RobustTest) -> Self {
+        let Some(own) = self.p_value.filter(|&own| within.p_value < own) else { return self };
+        let p_value = within.p_value.max(robust.p_value);
+        self.detail.within = (own > SIGNIFICANT && p_value <= SIGNIFICANT).then_some(within.score);
+        self.tested(p_value, Null::Formula).into()
+    }
+
     /// Where a p-value by simulation comes from, and if the score rests on few effective rows how many.
     pub fn note(&self) -> String {
         let few =
             self.detail.effective_rows.filter(|&rows| rows < FEW_ROWS && FEW_SHARE * rows < self.n);
         let mut parts = Vec::from_iter(few.map(|rows| format!("about {rows} effective rows")));
+        let is_significant = self.p_value.is_some_and(|p_value| p_value <= SIGNIFICANT);
         let is_chance = self.score.abs() >= HIGH_SCORE && self.p_value > Some(SIGNIFICANT);
-        parts.extend(self.detail.common.filter(|_| is_chance).map(|common| match common {
-            Common::Trend => "both have a trend; no link beyond it was seen".to_owned(),
-            Common::Cycle(cycle) => format!("both follow the {cycle} cycle; no link beyond it was seen"),
-            Common::Drift => "both move slowly, and so may look alike by chance; no link beyond that was seen".to_owned(),
+        parts.extend(self.detail.common.and_then(|common| match common {
+            Common::Clock => is_significant.then(|| "changes over time".to_owned()),
+            _ if !is_chance => None,
+            Common::Trend => Some("both have a trend; no link beyond it was seen".to_owned()),
+            Common::Cycle(cycle) => Some(format!("both follow the {cycle} cycle; no link beyond it was seen")),
+            Common::Drift => Some("both move slowly, and so may look alike by chance; no link beyond that was seen".to_owned()),
         }));
+        if let Some(within) = self.detail.within {
+            let place = if self.detail.common.is_some() {
+                "from step to step"
+            } else {
+                "within the groups"
+            };
+            parts.push(format!("the link shows {place}, with a score of {within:.2}"));
+        }
         parts.extend(self.null.map(Null::note).filter(|source| !source.is_empty()));
         parts.join("; ")
     }

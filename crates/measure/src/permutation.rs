@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::arranger::Arranger;
 use crate::{
-    AsSample, DEFAULT_SEED, Error, Null, PairMeasure, Random, Report, Sample, Side, Structure,
-    Test, with_sides,
+    AsSample, DEFAULT_SEED, Error, Null, PairMeasure, Random, Report, Sample, Side, Test,
+    with_sides,
 };
 
 /// Is told how many steps are done and how many there are, and can ask to stop.
@@ -26,7 +26,7 @@ const BATCH: usize = 32;
 const ROUNDING: f64 = 1e-9;
 
 /// A test of independence that scores random arrangements of the rows. It is valid for any measure
-/// and any distribution, provided that the rows have the [`Structure`] that their sample declares.
+/// and any distribution, provided that the rows relate as their sample's [`Rows`](crate::Rows) say.
 ///
 /// With b of B arrangements scoring at least as high as the data, the p-value is (1 + b)/(1 + B).
 /// Ranks are moved with their rows and summaries are reused, so no sort is repeated. The result
@@ -118,7 +118,7 @@ impl<'p> Permutations<'p> {
         x: Side<'_, M::Summary>,
         y: Side<'_, M::Summary>,
     ) -> Result<Test, Error> {
-        let is_resampled = x.sample.structure_with(y.sample).codes().is_some();
+        let is_resampled = x.sample.structure_with(y.sample).units().is_some();
         self.test_statistic(measure.describe(x, y)?, x.sample, y.sample, |sample| {
             let fresh = is_resampled.then(|| measure.summarise(sample)).transpose()?;
             measure.statistic(x, Side { sample, summary: fresh.as_ref().unwrap_or(y.summary) })
@@ -192,9 +192,9 @@ impl<'p> Permutations<'p> {
         })?;
         let unseen = usize::from(!is_enough(exceedances));
         let null = match sample.structure() {
-            Structure::Independent => Null::Permutations(drawn),
-            structure if structure.codes().is_some() => Null::Exchanges(drawn),
-            _ => Null::Shifts(drawn),
+            rows if rows.units().is_some() => Null::Exchanges(drawn),
+            rows if rows.are_ordered() => Null::Shifts(drawn),
+            _ => Null::Permutations(drawn),
         };
         let p_value = (exceedances + unseen) as f64 / (drawn + unseen) as f64;
         // Fewer than 19 arrangements can never be significant, and so say nothing of an interval.

@@ -1,12 +1,11 @@
 //! The one place that decides where a p-value comes from.
 //!
 //! A measure's formula is used only where the measure says that it holds, and otherwise the rows are
-//! permuted. Where the rows are not independent, the tests of [`depmeter_inference`] must reject
+//! permuted. Where the rows are not independent, the test of [`depmeter_inference`] must reject
 //! too.
 
 use crate::{
-    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Sign,
-    Structure, Test,
+    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Sign, Test,
 };
 use depmeter_inference::RobustTest;
 
@@ -86,12 +85,8 @@ impl<'p> Significance<'p> {
     }
 
     /// The rows as the measure's own test takes them.
-    fn plain<'s>(self, sample: &Sample<'s>) -> Result<Sample<'s>, Error> {
-        if self.takes_formula() {
-            sample.clone().structured(Structure::Independent)
-        } else {
-            Ok(sample.clone())
-        }
+    fn plain<'s>(self, sample: &Sample<'s>) -> Sample<'s> {
+        if self.takes_formula() { sample.unrelated() } else { sample.clone() }
     }
 
     /// Draws no more than would reach a p-value that another test has already set as the least.
@@ -113,7 +108,7 @@ impl<'p> Significance<'p> {
         let formula = if self.takes_formula() { measure.closed_form_test(x, y)? } else { None };
         let test = match (formula, self.down_to(robust).permutations()) {
             (None, Some(permutations)) => {
-                let (x_sample, y_sample) = (self.plain(x.sample)?, self.plain(y.sample)?);
+                let (x_sample, y_sample) = (self.plain(x.sample), self.plain(y.sample));
                 Some(permutations.test_sides(
                     measure,
                     Side { sample: &x_sample, ..x },
@@ -139,7 +134,7 @@ impl<'p> Significance<'p> {
         measure: &dyn JointMeasure,
         set: &Sample<'_>,
     ) -> Result<Option<Test>, Error> {
-        let set = &self.plain(set)?;
+        let set = &self.plain(set);
         let formula = if self.takes_formula() { measure.closed_form_test(set)? } else { None };
         let Some(permutations) = self.permutations() else { return Ok(formula) };
         let test = match formula {
@@ -166,10 +161,8 @@ impl<'p> Significance<'p> {
         gain: impl Fn(&Sample<'_>, &Sample<'_>) -> Result<Gain, Error> + Sync,
     ) -> Result<Test, Error> {
         let Self::Permutations(permutations) = self else { return Ok(gain(others, own)?.test) };
-        let unrelated = others.clone().structured(Structure::Independent)?;
-        let statistic = |own: &Sample<'_>| {
-            Ok(gain(&unrelated, &own.clone().structured(Structure::Independent)?)?.statistic)
-        };
+        let unrelated = others.unrelated();
+        let statistic = |own: &Sample<'_>| Ok(gain(&unrelated, &own.unrelated())?.statistic);
         permutations.test_statistic(plain.untested(), others, own, statistic)
     }
 }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use crate::conditional::SharedGiven;
 use crate::permutation::SimulatedNull;
-use crate::series::{PreparedColumns, RobustResult};
+use crate::related::PreparedColumns;
+use crate::steps::steps_of_climbers;
 use crate::{
-    Error, Frame, PairMeasure, Report, Sample, Scorer, Screening, Side, Sign, Significance,
-    Structure, Test, with_sides,
+    Error, Frame, PairMeasure, Report, SIGNIFICANT, Sample, Scorer, Screening, Side, Sign,
+    Significance, Test, Weighting, with_sides,
 };
-use depmeter_inference::{self as inference, RobustTest};
+use depmeter_inference::{self as inference, Prepared, RobustTest};
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
 /// pairs of a table.
@@ -125,7 +126,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let is_quick = |scores: f64| work(self.measure, rows, 2, scores) <= UNASKED_WORK_OF_PAIRS;
         if let Significance::Affordable(permutations) = self.significance
             && self.measure.shares_null()
-            && *structure == Structure::Independent
+            && structure.are_plain()
             && is_quick(SHARED_PERMUTATIONS as f64)
         {
             let null = permutations.with_count(SHARED_PERMUTATIONS).simulate(self.measure, rows);
@@ -184,8 +185,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let series = self.frame.series();
         let is_complete = |column: usize| !series[column].has_gaps();
         let mut screenings = self.measure.screenings(self.frame.filled(), sides);
-        if *self.frame.structure() != Structure::Independent || !(0..series.len()).all(is_complete)
-        {
+        if !self.frame.structure().are_independent() || !(0..series.len()).all(is_complete) {
             screenings.retain(|&Screening { x, y, .. }| {
                 is_complete(x) && is_complete(y) && !self.is_autocorrelated(&[x], &[y])
             });
@@ -205,12 +205,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             let all = side.iter().filter_map(|&column| self.frame.series().get(column));
             all.map(|series| series.autocorrelation()).max().unwrap_or_default()
         };
-        let structure = self.frame.structure();
-        let has_weighted_clusters =
-            self.is_weighted() && matches!(structure, Structure::Grouped(_));
-        has_weighted_clusters
-            || *structure != Structure::Independent
-                && autocorrelation(x).matters(autocorrelation(y))
+        !self.frame.structure().are_independent() && autocorrelation(x).matters(autocorrelation(y))
     }
 
     fn is_weighted(&self) -> bool {
@@ -224,41 +219,50 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     /// Some columns on their complete rows. Those count as independent unless the sides are autocorrelated.
     fn sample(&self, columns: &[usize], is_autocorrelated: bool) -> Result<Sample<'t>, Error> {
         let sample = self.frame.complete(columns)?;
-        if is_autocorrelated { Ok(sample) } else { sample.structured(Structure::Independent) }
+        Ok(if is_autocorrelated { sample } else { sample.unrelated() })
     }
 
-    /// What the rows say of two columns.
-    fn robust(&self, x: usize, y: usize, both: &Sample<'_>) -> Option<RobustResult> {
-        // With weights, the measure's own test is over the clusters.
-        let is_own = self.is_weighted() && !both.structure().is_ordered();
-        if is_own || matches!(self.significance, Significance::Skip) {
+    /// The test of two columns whose rows are not plain, and which `both` holds.
+    fn related_pair(&self, indices: [usize; 2], both: &Sample<'_>) -> Result<Report, Error> {
+        let test = |x: Side<'_, _>, y: Side<'_, _>| {
+            if matches!(self.significance, Significance::Skip) {
+                return self.sides(x, y, None);
+            }
+            self.prepared.with_test(self.frame, indices, both, |robust, prepared| {
+                let report = self.sides(x, y, Some(robust))?;
+                let is_held_back =
+                    robust.p_value <= SIGNIFICANT && report.p_value > Some(robust.p_value);
+                match is_held_back.then(|| self.of_innovations(prepared)).flatten() {
+                    Some(within) => Ok(report.or_within(within, robust)),
+                    None => Ok(report),
+                }
+            })
+        };
+        if both.rows() == self.frame.rows() {
+            return self.scorer.with_columns(indices[0], indices[1], test);
+        }
+        let [x, y] = both.split_at(1)?;
+        with_sides(self.measure, &x, &y, test)
+    }
+
+    /// The measure's own test of what the groups and the past leave of two columns. Large differences between the
+    /// groups hide a link within them from its test of the columns themselves.
+    fn of_innovations(&self, [x, y]: [&Prepared; 2]) -> Option<Test> {
+        if self.is_weighted() || !self.significance.takes_formula() {
             return None;
         }
-        self.prepared.test(self.frame, [x, y], both)
+        let [x, y] = [x.first_innovations()?, y.first_innovations()?]
+            .map(|values| Vec::from_iter(values.into_iter().map(f64::from)));
+        with_sides(self.measure, &x, &y, |x, y| self.measure.closed_form_test(x, y)).ok()?
     }
 
     fn pair(&self, x: usize, y: usize) -> Result<Report, Error> {
         let keep = self.frame.complete_rows(&[x, y])?;
-        if self.is_autocorrelated(&[x], &[y]) {
-            let both = self.sample(&[x, y], true)?;
-            let [x_side, y_side] = both.split_at(1)?;
-            let test = |x_side: Side<'_, _>, y_side: Side<'_, _>| {
-                let robust = self.robust(x, y, &both);
-                let mut report =
-                    self.sides(x_side, y_side, robust.as_ref().map(|robust| robust.test))?;
-                if let Some(robust) = robust {
-                    report.detail.beyond = robust.beyond;
-                    report.detail.common = robust.common;
-                }
-                Ok(report)
-            };
-            return if keep.is_none() {
-                self.scorer.with_columns(x, y, test)
-            } else {
-                with_sides(self.measure, &x_side, &y_side, test)
-            };
+        let is_autocorrelated = self.is_autocorrelated(&[x], &[y]);
+        if is_autocorrelated || self.frame.filled().weights().kind() == Some(Weighting::Sampling) {
+            return self.related_pair([x, y], &self.sample(&[x, y], is_autocorrelated)?);
         }
-        if *self.frame.structure() != Structure::Independent && !self.significance.takes_formula() {
+        if !self.frame.structure().are_independent() && !self.significance.takes_formula() {
             return self.between(&[x], &[y]);
         }
         let Some(keep) = keep else {
@@ -311,18 +315,28 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let [pair, given] = all.split_at(2)?;
         let test = match &self.given {
             Some(shared) if shared.columns() == columns => {
-                shared.test(self.measure, [x, y], &pair, &given)?
+                shared.test(self.measure, [x, y], &pair, &given)
             }
-            _ => {
-                let [x, y] = pair.split_at(1)?;
-                self.measure.test_given(&x, &y, &given)?
+            _ => self.test_given(&all),
+        };
+        let test = match test {
+            Err(error @ Error::Determined { .. }) => {
+                self.test_given(&steps_of_climbers(&all).ok_or(error)?)?
             }
+            test => test?,
         };
         Ok(if matches!(self.significance, Significance::Skip) {
             test.untested()
         } else {
             test.into()
         })
+    }
+
+    /// Tests the first two columns given the others.
+    fn test_given(&self, all: &Sample<'_>) -> Result<Test, Error> {
+        let [pair, given] = all.split_at(2)?;
+        let [x, y] = pair.split_at(1)?;
+        self.measure.test_given(&x, &y, &given)
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
@@ -347,10 +361,11 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let mut weakest = Test::new(f64::INFINITY, 0.0, set.rows(), crate::Null::Formula);
         let weaken = |weakest: &mut Test, test: Test| {
             weakest.score = weakest.score.min(test.score);
-            weakest.p_value = weakest.p_value.max(test.p_value);
-            weakest.null = test.null;
+            if test.p_value >= weakest.p_value {
+                (weakest.p_value, weakest.null) = (test.p_value, test.null);
+            }
         };
-        let plain = set.clone().structured(Structure::Independent)?;
+        let plain = set.unrelated();
         for own in 0..width {
             let [others, own] = split(&plain, own)?;
             weaken(&mut weakest, test.interaction(&others, &own)?.test);
@@ -362,7 +377,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             return Ok(weakest.untested());
         }
         for own in 0..width {
-            if weakest.p_value > WORTH_TESTING || *set.structure() == Structure::Independent {
+            if weakest.p_value > WORTH_TESTING || set.structure().are_independent() {
                 break;
             }
             let [others, own] = split(&set, own)?;

@@ -1,7 +1,7 @@
 //! For Dask: pairs a block at a time, and a sample a partition at a time.
 
 use depmeter::analysis::Screen;
-use depmeter::{Autocorrelation, Error, Structure};
+use depmeter::{Autocorrelation, Error, Rows};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
@@ -70,7 +70,7 @@ pub(crate) fn screen(
     options: Options,
 ) -> PyResult<String> {
     let Blocks { first_width, first_start, second_start, total, related } = blocks;
-    let (structure, autocorrelations): (Structure, Vec<Autocorrelation>) =
+    let (structure, autocorrelations): (Rows, Vec<Autocorrelation>) =
         serde_json::from_str(&related).map_err(value_error)?;
     let table_given = table.given.len();
     let (study, measure) = (table.study()?, options.measure()?);

@@ -25,7 +25,8 @@ pub(crate) struct Table<'py> {
     independent: bool,
     time: Option<usize>,
     ordered: bool,
-    group: Option<usize>,
+    groups: Vec<Vec<usize>>,
+    place: Option<[usize; 2]>,
     counts: Option<usize>,
     weights: Option<usize>,
     by: Option<usize>,
@@ -41,17 +42,25 @@ struct Array<'py> {
     is_index: bool,
 }
 
-#[derive(FromPyObject, Clone, Copy)]
+#[derive(FromPyObject, Clone)]
 struct Time {
     seconds: f64,
     is_duration: bool,
-    is_utc: bool,
+    zone: Option<String>,
 }
 
-impl From<Time> for TimeScale {
-    fn from(Time { seconds, is_duration, is_utc }: Time) -> Self {
-        let kind = if is_duration { TimeKind::Duration } else { TimeKind::Date };
-        Self { seconds, kind, is_utc }
+impl Time {
+    fn marked(self, series: Series<'_>) -> Series<'_> {
+        let kind = if self.is_duration { TimeKind::Duration } else { TimeKind::Date };
+        let times = series.into_times_in(TimeScale {
+            seconds: self.seconds,
+            kind,
+            is_utc: self.zone.is_some(),
+        });
+        match &self.zone {
+            Some(zone) => table::in_named_zone(times, zone),
+            None => times,
+        }
     }
 }
 
@@ -113,7 +122,8 @@ impl Table<'_> {
             independent: self.independent,
             time: self.time,
             ordered: self.ordered,
-            group: self.group,
+            groups: self.groups.clone(),
+            place: self.place,
             counts: self.counts,
             weights: self.weights,
             by: self.by,
@@ -125,7 +135,7 @@ impl Table<'_> {
 impl Array<'_> {
     fn build<'t>(&'t self) -> PyResult<Build<'t>> {
         let (name, labels, time, is_index) =
-            (self.name.as_str(), &self.labels, self.time, self.is_index);
+            (self.name.as_str(), &self.labels, self.time.clone(), self.is_index);
         let present = self.present.as_ref().map(|present| present.as_slice()).transpose()?;
         let indexed = move |mut column: table::Column<'t>| {
             if is_index {
@@ -139,7 +149,7 @@ impl Array<'_> {
                 None => column.into(),
             };
             series = series.with_labels(labels.clone());
-            series = if let Some(time) = time { series.into_times_in(time.into()) } else { series };
+            series = if let Some(time) = time { time.marked(series) } else { series };
             Ok(indexed(series.into()))
         };
         Ok(match &self.values {

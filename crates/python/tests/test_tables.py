@@ -146,3 +146,36 @@ def test_the_sklearn_adapters_use_the_units_of_a_frame():
     # Twenty patients cannot give ten unrelated columns the evidence that 600 rows seem to.
     assert dependence_scores(X.to_numpy(), y)[1][:10].max() < 1e-6
     assert dependence_scores(X, y)[1][:10].min() > 1e-4
+
+
+def test_groups_cross_or_combine_and_places_count_by_label_or_by_values():
+    rng = np.random.default_rng(0)
+    who, what = np.arange(600) // 20, np.arange(600) % 20
+    x, y = (
+        rng.normal(size=30)[who] + rng.normal(size=20)[what] + rng.normal(size=600) for _ in "xy"
+    )
+    table = pd.DataFrame({"x": x, "y": y, "a": who, "b": what, "c": what // 5})
+
+    def p_value(**rows):
+        return depmeter.pairs(table, columns=["x", "y"], **rows).p_value[0]
+
+    crossed, combined = p_value(group=["a", "b"]), p_value(group=("a", "c"))
+    assert crossed == p_value(group=table[["a", "b"]]) != p_value(group="a")
+    assert crossed == depmeter.score(x, y, group=[who, what]).p_value
+    assert combined == pytest.approx(p_value(group=list(4 * who + what // 5)), rel=1e-4)
+    placed = p_value(place=("a", "b"))
+    assert placed == depmeter.score(x, y, place=np.c_[who, what]).p_value
+    assert placed != p_value(independent=True)
+    with pytest.raises(ValueError, match="two columns"):
+        p_value(place="a")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_daily_cycle_follows_the_local_hours_of_a_zone():
+    at = pd.date_range("2024-03-01", periods=1500, freq="h", tz="Europe/Berlin")
+    office = 8.0 * ((at.hour >= 8) & (at.hour < 18))
+    x, y = office + np.random.default_rng(0).normal(size=(2, 1500))
+    table = pd.DataFrame({"at": at, "x": x, "y": y, "linked": x + y})
+    for frame in (table, pl.from_pandas(table)):
+        assert depmeter.pairs(frame, columns=["x", "y"])["p_value"][0] > 0.001
+        assert depmeter.pairs(frame, columns=["x", "linked"])["p_value"][0] < 1e-9

@@ -14,10 +14,13 @@
 //! assert!((residuals[0][1] - 0.9).abs() < 1e-6);
 //! ```
 
+pub mod lanes;
 mod least_squares;
 pub mod nuisance;
 mod regression;
+mod stepwise;
 pub mod vectors;
 
 pub use least_squares::LeastSquares;
 pub use regression::Regression;
+pub use stepwise::stepwise;

@@ -1,8 +1,9 @@
 //! The regression against statsmodels, and the design against plain products.
 
 use depmeter_copula::Ranking;
+use depmeter_features::Spline;
 use depmeter_regress::Regression;
-use depmeter_regress::nuisance::{Design, Spline, Strata, Variable, standard};
+use depmeter_regress::nuisance::{Design, Strata, Variable, standard};
 use depmeter_regress::vectors::{Vector, dot, narrow};
 use depmeter_sample::Weights;
 
@@ -46,7 +47,7 @@ fn the_design_equals_its_plain_products() {
     design.visit(&Vec::from_iter(0..design.terms.len()), |rows, values| {
         for (term, values) in design.terms.iter().zip(values) {
             let plain = |row: usize| -> f64 {
-                term.factors.iter().map(|&[variable, at]| features[variable][at][row]).product()
+                term.factors.iter().map(|one| features[one.column][one.index][row]).product()
             };
             let mean = (0..ROWS).map(plain).sum::<f64>() / ROWS as f64;
             for (row, &value) in rows.clone().zip(values) {

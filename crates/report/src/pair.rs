@@ -115,7 +115,7 @@ fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
 /// A sample of about `count` points, with the extremes of each side.
 fn thinned(points: &[[f64; 2]], count: usize) -> Vec<[f64; 2]> {
     let mut rows: Vec<usize> = Sampler { rows: count, seed: depmeter::DEFAULT_SEED }
-        .draw(points.len(), &depmeter::Structure::Independent)
+        .draw(points.len(), &depmeter::Rows::default())
         .iter()
         .map(|&row| row as usize)
         .collect();

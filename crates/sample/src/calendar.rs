@@ -13,6 +13,45 @@ pub struct TimeScale {
     pub is_utc: bool,
 }
 
+/// When the clocks of a time zone change, as they do for summer.
+///
+/// ```
+/// use depmeter_sample::{LocalTime, Zone};
+///
+/// let moments = [(50.0, 7200), (0.0, 3600), (60.0, 7200)];
+/// let zone = Zone::new(moments.map(|(seconds, offset)| LocalTime { seconds, offset }).into());
+/// assert_eq!([-9.0, 49.0, 50.0].map(|seconds| zone.offset(seconds)), [3600, 3600, 7200]);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Zone {
+    changes: Vec<LocalTime>,
+}
+
+/// How far the clocks of a zone are ahead at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LocalTime {
+    /// The moment, in seconds since 1970 in UTC.
+    pub seconds: f64,
+    /// The seconds by which local time is ahead of UTC.
+    pub offset: i32,
+}
+
+impl Zone {
+    /// From some moments in any order. Each offset holds until the next moment.
+    pub fn new(mut changes: Vec<LocalTime>) -> Self {
+        changes.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        changes.dedup_by_key(|change| change.offset);
+        Self { changes }
+    }
+
+    /// The offset at a moment.
+    pub fn offset(&self, seconds: f64) -> i32 {
+        // Half a second covers the rounding of a time that falls on a change.
+        let passed = self.changes.partition_point(|change| change.seconds <= seconds + 0.5);
+        self.changes.get(passed.saturating_sub(1)).map_or(0, |change| change.offset)
+    }
+}
+
 /// What a time is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeKind {

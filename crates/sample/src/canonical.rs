@@ -7,7 +7,8 @@ use std::borrow::Cow;
 
 use depmeter_simd::vectorize;
 
-use crate::{Sample, Series};
+use crate::sampler::mixed;
+use crate::{Frame, Sample, Series};
 
 /// Rows whose hashes stay in the first-level cache.
 const BLOCK: usize = 1024;
@@ -83,6 +84,35 @@ impl Sample<'_> {
             fingerprint += row_hashes.iter().copied().map(u64::from).sum::<u64>();
         });
         fingerprint
+    }
+}
+
+impl Frame<'_> {
+    /// The same frame, whose samples depend on the order of neither its rows nor its columns.
+    ///
+    /// Each row gets its place in the order of a hash of its values as its [serial](crate::Rows::serials). The hash
+    /// itself would not do, since a sample would then hold all rows with the same values or none.
+    #[must_use]
+    pub fn numbered(&self) -> Self {
+        let mut sums = vec![0_u64; self.rows()];
+        for series in self.series() {
+            let mut hashes = vec![0; self.rows()];
+            series.mix_into(&mut hashes);
+            // The salt tells the columns apart by their values alone.
+            let salt = hashes.iter().copied().fold(0, u64::wrapping_add);
+            for (sum, hash) in sums.iter_mut().zip(hashes) {
+                *sum = sum.wrapping_add(mixed(hash ^ salt));
+            }
+        }
+        let mut order = Vec::from_iter(0..self.rows() as u32);
+        order.sort_unstable_by_key(|&row| sums[row as usize]);
+        let mut serials = vec![0; self.rows()];
+        for (serial, row) in (0..).zip(order) {
+            serials[row as usize] = serial;
+        }
+        let mut structure = self.structure().clone();
+        structure.serials = Some(serials.into());
+        self.clone().structured(structure).expect("each row has one serial")
     }
 }
 

@@ -250,11 +250,13 @@ impl<'a> Column<'a> {
                 scaled = Scaled { values: gather(values, rows), exponent: *exponent }.into();
             }
         }
-        let moved = |old: usize| rows.iter().position(|&row| row as usize == old);
+        let floats = self.first_infinite.and(self.as_floats());
+        let find_infinite =
+            |floats: &[f64]| rows.iter().position(|&row| floats[row as usize].is_infinite());
         Column {
             name: self.name.clone(),
             data: self.data.gathered(rows),
-            first_infinite: self.first_infinite.and_then(moved),
+            first_infinite: floats.and_then(find_infinite),
             is_clock: self.is_clock,
             weights: self.weights.gathered(rows),
             ranking,
@@ -284,4 +286,14 @@ impl Data<'_> {
             Self::Categories(codes) => Scaled::from_integers(codes.iter().map(|&code| code.into())),
         }
     }
+}
+
+#[test]
+fn a_part_of_a_column_knows_of_an_infinity_after_the_first() {
+    let column = Column::floats("x", &[f64::INFINITY, 1.0, f64::INFINITY]).unwrap();
+    assert!(matches!(
+        column.gathered(&[1, 2], false).scaled(),
+        Err(Error::Infinite { row: 1, .. })
+    ));
+    assert!(column.gathered(&[1], false).scaled().is_ok());
 }

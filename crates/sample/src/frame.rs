@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Sample, Series, Structure};
+use crate::{Error, Rows, Sample, Series, Time};
 
 /// A table with missing values. It knows which rows a question about some columns uses.
 #[derive(Clone, Debug)]
@@ -29,15 +29,15 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// Says that the rows are a time series. See [`Structure::Ordered`].
+    /// Says that the rows are a time series. If they have groups, each of the first is one.
     #[must_use]
     pub fn ordered(self) -> Self {
-        let filled = self.filled.structured(Structure::Ordered).expect("any rows can be ordered");
-        Self { filled, grouped: None, ..self }
+        let rows = self.structure().clone().timed(Time::default());
+        self.structured(rows).expect("any rows can be ordered")
     }
 
-    /// Says that rows with the same value of `groups` belong together. See [`Structure::Grouped`].
-    /// Rows without a value are left out.
+    /// Says that rows with the same value of `groups` belong together. It adds to what was said
+    /// before. Rows without a value are left out.
     ///
     /// # Errors
     ///
@@ -45,24 +45,33 @@ impl<'a> Frame<'a> {
     pub fn grouped(self, groups: &Series<'_>) -> Result<Self, Error> {
         groups.complete()?.require_variation(2)?;
         let codes = groups.column().ranking().doubled_ranks();
-        Ok(Self {
-            filled: self.filled.structured(Structure::Grouped(codes.into()))?,
-            grouped: groups.present.clone(),
-            ..self
-        })
+        let rows = self.structure().clone().grouped(codes);
+        let mut frame = self.structured(rows)?;
+        if groups.has_gaps() {
+            let has = |row| groups.has(row) && frame.grouped.as_ref().is_none_or(|had| had[row]);
+            frame.grouped = Some((0..groups.rows()).map(has).collect());
+        }
+        Ok(frame)
     }
 
     /// Says how the rows relate.
     ///
     /// # Errors
     ///
-    /// If its codes are of another length than the columns.
-    pub fn structured(self, structure: Structure) -> Result<Self, Error> {
-        Ok(Self { filled: self.filled.structured(structure)?, ..self })
+    /// As [`Sample::structured`].
+    pub fn structured(mut self, structure: Rows) -> Result<Self, Error> {
+        self.filled = self.filled.structured(structure)?;
+        let weights = self.filled.weights();
+        for series in &mut self.series {
+            if series.column().weights().kind() != weights.kind() {
+                *series = series.clone().weighted(weights);
+            }
+        }
+        Ok(self)
     }
 
     /// How the rows relate.
-    pub fn structure(&self) -> &Structure {
+    pub fn structure(&self) -> &Rows {
         self.filled.structure()
     }
 

@@ -20,6 +20,7 @@
 //! # Ok::<(), depmeter_sample::Error>(())
 //! ```
 
+mod autocorrelation;
 mod calendar;
 mod canonical;
 mod column;
@@ -28,24 +29,25 @@ mod frame;
 mod input;
 mod names;
 mod recode;
+mod rows;
 mod sample;
 pub mod sampler;
 mod scaled;
 mod series;
 mod stamps;
-mod structure;
 mod unusable;
 mod weights;
 
-pub use calendar::{Calendar, Cycle, TimeKind, TimeScale};
+pub use autocorrelation::Autocorrelation;
+pub use calendar::{Calendar, Cycle, LocalTime, TimeKind, TimeScale, Zone};
 pub use column::Column;
 pub use error::Error;
 pub use frame::Frame;
 pub use input::{AsSample, Number};
+pub use rows::{Rows, Time};
 pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
-pub use structure::{Autocorrelation, Structure};
 pub use unusable::Unusable;
 pub use weights::{Weighting, Weights};
 

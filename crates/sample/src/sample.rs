@@ -5,7 +5,7 @@ use std::sync::Arc;
 use depmeter_copula::Ranking;
 use rayon::prelude::*;
 
-use crate::{Column, Error, PARALLEL_ROWS, Structure, Weights};
+use crate::{Column, Error, PARALLEL_ROWS, Rows, Weights};
 
 /// One or more validated columns of the same length: the index that all measures work on.
 ///
@@ -27,7 +27,7 @@ use crate::{Column, Error, PARALLEL_ROWS, Structure, Weights};
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
     columns: Vec<Arc<Column<'a>>>,
-    structure: Structure,
+    structure: Rows,
 }
 
 impl<'a> Sample<'a> {
@@ -68,10 +68,22 @@ impl<'a> Sample<'a> {
                 expected,
                 found: odd.rows(),
             }),
-            None => {
-                Ok(Self { columns: weighted_alike(columns), structure: Structure::Independent })
+            None => Ok(Self::weighted_alike(columns, Rows::default())),
+        }
+    }
+
+    /// The weights of any column, or else those of the rows, become those of all.
+    fn weighted_alike(mut columns: Vec<Arc<Column<'a>>>, mut structure: Rows) -> Self {
+        let mut of_columns = columns.iter().map(|column| column.weights());
+        if let Some(weights) = of_columns.find(|weights| weights.kind().is_some()) {
+            structure.weights = Some(weights.clone());
+        }
+        if let Some(weights) = &structure.weights {
+            for column in columns.iter_mut().filter(|column| column.weights().kind().is_none()) {
+                Arc::make_mut(column).weights = weights.clone();
             }
         }
+        Self { columns, structure }
     }
 
     /// The weights of the rows.
@@ -152,39 +164,40 @@ impl<'a> Sample<'a> {
             .structured(self.structure_with(other).clone())
     }
 
-    /// Says how the rows relate. Selections and joins keep it, and every test follows it.
+    /// Says how the rows relate. Selections and joins keep it, and every test follows it. Weights that the
+    /// columns already have stay.
     ///
     /// # Errors
     ///
-    /// If the groups are of another length than the columns.
+    /// If its times, groups, places or weights are of another length than the columns.
     ///
     /// ```
-    /// use depmeter_sample::{Sample, Structure};
+    /// use depmeter_sample::{Rows, Sample};
     ///
     /// let sample = Sample::from_columns(&[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]])?;
-    /// let series = sample.structured(Structure::Ordered)?;
-    /// assert_eq!(*series.select(&[1])?.structure(), Structure::Ordered);
+    /// let series = sample.structured(Rows::ordered())?;
+    /// assert!(series.select(&[1])?.structure().are_ordered());
     /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
-    pub fn structured(self, structure: Structure) -> Result<Self, Error> {
-        match structure.codes().or(structure.times()) {
-            Some(codes) if codes.len() != self.rows() => Err(Error::UnequalLengths {
-                column: "groups".to_owned(),
-                expected: self.rows(),
-                found: codes.len(),
-            }),
-            _ => Ok(Self { structure, ..self }),
-        }
+    pub fn structured(self, structure: Rows) -> Result<Self, Error> {
+        structure.check(self.rows())?;
+        Ok(Self::weighted_alike(self.columns, structure))
+    }
+
+    /// The same columns and weights, with rows that are related in no way.
+    #[must_use]
+    pub fn unrelated(&self) -> Self {
+        Self { columns: self.columns.clone(), structure: self.structure.unrelated() }
     }
 
     /// How the rows relate.
-    pub fn structure(&self) -> &Structure {
+    pub fn structure(&self) -> &Rows {
         &self.structure
     }
 
     /// The structure that either of two samples of the same rows declares.
-    pub fn structure_with<'s>(&'s self, other: &'s Sample<'_>) -> &'s Structure {
-        if self.structure == Structure::Independent { &other.structure } else { &self.structure }
+    pub fn structure_with<'s>(&'s self, other: &'s Sample<'_>) -> &'s Rows {
+        if self.structure.are_independent() { &other.structure } else { &self.structure }
     }
 
     /// The columns of several samples, without copying them.
@@ -300,20 +313,8 @@ impl Sample<'_> {
     }
 }
 
-/// Gives the weights of any column to those that have none.
-fn weighted_alike(mut columns: Vec<Arc<Column<'_>>>) -> Vec<Arc<Column<'_>>> {
-    let weights =
-        columns.iter().map(|column| column.weights()).find(|weights| weights.kind().is_some());
-    if let Some(weights) = weights.cloned() {
-        for column in columns.iter_mut().filter(|column| column.weights().kind().is_none()) {
-            Arc::make_mut(column).weights = weights.clone();
-        }
-    }
-    columns
-}
-
 impl<'a> From<Column<'a>> for Sample<'a> {
     fn from(column: Column<'a>) -> Self {
-        Self { columns: vec![Arc::new(column)], structure: Structure::Independent }
+        Self::weighted_alike(vec![Arc::new(column)], Rows::default())
     }
 }

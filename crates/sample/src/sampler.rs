@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use crate::Structure;
+use crate::Rows;
 
 /// A sample of a series has about this many stretches.
 const STRETCHES: usize = 16;
@@ -57,28 +57,30 @@ impl Sampler {
     /// Which of the rows it keeps, in their order: single ones, whole groups, or stretches of a series.
     ///
     /// ```
-    /// use depmeter_sample::Structure;
+    /// use depmeter_sample::Rows;
     /// use depmeter_sample::sampler::Sampler;
     ///
-    /// let pairs = Structure::Grouped((0..1000).map(|row| row / 2).collect());
+    /// let pairs = Rows::default().grouped(Vec::from_iter((0..1000).map(|row| row / 2)));
     /// let kept = Sampler { rows: 100, seed: 0 }.draw(1000, &pairs);
     /// assert!(kept.len() == 100 && kept.chunks(2).all(|pair| pair[0] + 1 == pair[1]));
     /// ```
-    pub fn draw(self, rows: usize, structure: &Structure) -> Vec<u32> {
+    pub fn draw(self, rows: usize, structure: &Rows) -> Vec<u32> {
         let are_small = |codes: &&[u32]| {
             HashSet::<&u32>::from_iter(*codes).len() * self.rows >= LEAST_GROUPS * rows
         };
-        let groups = structure.codes().filter(are_small);
-        let unit = match (groups, structure) {
-            (Some(_), _) => Unit::Group(0),
-            (None, Structure::Independent) => Unit::Row,
-            (None, _) => Unit::Stretch,
+        let groups = structure.units().filter(are_small);
+        let unit = match groups {
+            Some(_) => Unit::Group(0),
+            None if structure.are_ordered() => Unit::Stretch,
+            None => Unit::Row,
         };
+        let serials = structure.serials.as_deref().filter(|_| unit == Unit::Row);
         let mut pool = Pool::new(self.rows);
         for row in 0..rows {
             let group = groups.map(|codes| codes[row].to_le_bytes()).unwrap_or_default();
+            let serial = serials.map_or(row as u64, |serials| serials[row].into());
             pool.offer(Drawn {
-                ticket: self.ticket(unit, row as u64, &group),
+                ticket: self.ticket(unit, serial, &group),
                 row: row as u64,
                 content: (),
             });
@@ -87,7 +89,7 @@ impl Sampler {
     }
 
     /// For each row, whether [`draw`](Self::draw) keeps it.
-    pub fn marks(self, rows: usize, structure: &Structure) -> Vec<bool> {
+    pub fn marks(self, rows: usize, structure: &Rows) -> Vec<bool> {
         let mut keep = vec![false; rows];
         for row in self.draw(rows, structure) {
             keep[row as usize] = true;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::column::Data;
-use crate::{Autocorrelation, Column, Error, Sample, TimeKind, TimeScale, Weights};
+use crate::{Autocorrelation, Column, Error, Sample, TimeKind, TimeScale, Weights, Zone};
 
 /// The values of a column. `None` or NaN is a missing value.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +32,7 @@ pub struct Series<'a> {
     /// Absent if no value is missing.
     pub(crate) present: Option<Arc<[bool]>>,
     time_scale: Option<TimeScale>,
+    zone: Option<Arc<Zone>>,
     autocorrelation: Autocorrelation,
     pub(crate) is_index: bool,
     labels: Arc<[String]>,
@@ -129,6 +130,17 @@ impl<'a> Series<'a> {
     /// For times, what their numbers count.
     pub fn time_scale(&self) -> Option<TimeScale> {
         self.time_scale
+    }
+
+    /// Says that these times, which count in UTC, were seen in this zone. Their daily cycle then follows its hours.
+    #[must_use]
+    pub fn in_zone(self, zone: Zone) -> Self {
+        Self { zone: Some(zone.into()), ..self }
+    }
+
+    /// What [`in_zone`](Self::in_zone) has said.
+    pub fn zone(&self) -> Option<&Zone> {
+        self.zone.as_deref()
     }
 
     /// Says that this is the index of a frame, which labels its rows and is no feature.
@@ -311,6 +323,7 @@ impl<'a> Series<'a> {
     pub(crate) fn marked_alike<'o>(&self, other: Series<'o>) -> Series<'o> {
         Series {
             time_scale: self.time_scale,
+            zone: self.zone.clone(),
             autocorrelation: self.autocorrelation,
             is_index: self.is_index,
             labels: self.labels.clone(),
@@ -349,6 +362,7 @@ impl<'a> From<Column<'a>> for Series<'a> {
             filled: column.into(),
             present: None,
             time_scale: None,
+            zone: None,
             autocorrelation: Autocorrelation::default(),
             is_index: false,
             labels: Arc::default(),

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use depmeter_copula::{Ranking, gather};
 
-use crate::{Error, Series, Structure};
+use crate::{Error, Series};
 
 /// More observations than this would lose their last digits in a float.
 const MAX_TOTAL: f64 = 1e15;
 
 /// What the weights of some rows mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Weighting {
     /// Frequency weights: the weight is the number of equal rows that a row stands for.
     Counts,
@@ -31,7 +32,8 @@ pub enum Weighting {
 /// assert_eq!(Weights::new(&column, Weighting::Sampling)?.total(), 2.0);
 /// # Ok::<(), depmeter_sample::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Weights {
     rows: usize,
     total: f64,
@@ -44,7 +46,7 @@ impl Weights {
         Self { rows, total: rows as f64, unequal: None }
     }
 
-    /// From a column whose values are all above 0.
+    /// From a column whose values are all above 0. Sampling weights that are all equal are none.
     ///
     /// # Errors
     ///
@@ -58,6 +60,9 @@ impl Weights {
                 column.name(),
                 row + 1
             )));
+        }
+        if kind == Weighting::Sampling && column.column().is_constant() {
+            return Ok(Self::equal(values.len()));
         }
         Ok(Self::of_values(values, kind))
     }
@@ -154,11 +159,6 @@ impl Weights {
     /// The n of a result: the sum of counts, and otherwise the rows.
     pub fn reported(&self) -> usize {
         if self.kind() == Some(Weighting::Counts) { self.total as usize } else { self.rows }
-    }
-
-    /// Whether a test of rows with this structure needs a sandwich covariance for its weights.
-    pub fn need_sandwich(&self, structure: &Structure) -> bool {
-        self.kind().is_some_and(|kind| kind == Weighting::Sampling || structure.codes().is_some())
     }
 
     /// Each value times the weight of its row.

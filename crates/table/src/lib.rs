@@ -34,6 +34,7 @@ mod text;
 mod typing;
 mod wanted;
 mod workbook;
+mod zones;
 
 use depmeter_sample::name_words;
 pub use depmeter_sample::{Series, Values};
@@ -47,6 +48,7 @@ pub use typing::number::Decimal;
 pub use typing::time::DateOrder;
 
 // For the other crates of depmeter.
+pub use zones::in_named_zone;
 #[doc(hidden)]
 pub use {names::listed, text::legibility::Legibility};
 

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use depmeter_cca::Cholesky;
+use depmeter_regress::stepwise;
 
 use super::gram::Gram;
 
@@ -58,10 +59,7 @@ impl<'f> Families<'f> {
         if let Some(choice) = self.choices.get(&allowed) {
             return choice.clone();
         }
-        let (gram, candidates, mut choice) = (self.gram, self.candidates, Choice::default());
-        let without = |parents: &[Parent], place: u8| {
-            Vec::from_iter(parents.iter().copied().filter(|parent| parent.place != place))
-        };
+        let (gram, candidates) = (self.gram, self.candidates);
         let places = (0..candidates.len() as u8)
             .filter(|place| allowed >> place & 1 == 1 && gram.nodes[self.child].outcomes > 0);
         let options = |place: u8| {
@@ -71,40 +69,27 @@ impl<'f> Families<'f> {
                 .map(move |&count| Parent { place, features: count as u8 })
         };
         let options: Vec<Parent> = places.flat_map(options).collect();
-        loop {
-            let grown = options
-                .iter()
-                .map(|&new| [without(&choice.parents, new.place), vec![new]].concat())
-                .collect();
-            if !self.improve(&mut choice, grown) {
-                break;
-            }
-        }
-        loop {
-            let shrunk =
-                choice.parents.iter().map(|old| without(&choice.parents, old.place)).collect();
-            if !self.improve(&mut choice, shrunk) {
-                break;
-            }
-        }
+        let gain = |others: &[Parent], new: Parent| {
+            self.cached_score([others, &[new]].concat()) - self.cached_score(others.to_vec())
+        };
+        let mut parents = stepwise(Vec::new(), &options, |parent| parent.place, gain);
+        parents.sort_unstable();
+        let choice = Choice { score: self.cached_score(parents.clone()), parents };
         self.choices.insert(allowed, choice.clone());
         choice
     }
 
-    fn improve(&mut self, choice: &mut Choice, families: Vec<Vec<Parent>>) -> bool {
-        let before = choice.score;
-        for mut parents in families {
-            parents.sort_unstable();
-            let score = self.scores.get(&parents).copied().unwrap_or_else(|| {
-                let score = self.score(&parents);
-                self.scores.insert(parents.clone(), score);
-                score
-            });
-            if score > choice.score + 1e-6 {
-                *choice = Choice { score, parents };
-            }
+    fn cached_score(&mut self, mut parents: Vec<Parent>) -> f64 {
+        if parents.is_empty() {
+            return 0.0;
         }
-        choice.score > before
+        parents.sort_unstable();
+        if let Some(&score) = self.scores.get(&parents) {
+            return score;
+        }
+        let score = self.score(&parents);
+        self.scores.insert(parents, score);
+        score
     }
 
     fn score(&self, parents: &[Parent]) -> f64 {

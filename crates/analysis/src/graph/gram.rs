@@ -24,7 +24,7 @@ const RIDGE: f64 = 0.05;
 const CATEGORY_RIDGE: f64 = 0.3;
 
 /// A column with at most this many values is also scored by its counts.
-const MAX_COUNTED: usize = 12;
+pub(super) const MAX_COUNTED: usize = 12;
 
 /// One column, as a parent and as a child.
 #[derive(Default)]

@@ -3,13 +3,12 @@
 use depmeter_measure::{Autocorrelation, Error, Null, PairMeasure, Test};
 use rayon::prelude::*;
 
-use super::{Graph, Link, Links, Standing};
-use crate::Frame;
+use super::discoveries::Discoveries;
+use super::gram::MAX_COUNTED;
+use super::{Graph, Link, Links, Standing, alone};
 use crate::lags::{Grid, Model, Sources, Variable};
 use crate::progress::Counter;
-
-/// A further lag of one pair is listed if it has this part of the best one's score. A link's echoes have less.
-const OWN_PART: f64 = 0.7;
+use crate::{Frame, Pairs};
 
 /// The search allows for all series and lags. The tests that confirm its links, and the links within a row, get
 /// this part of the level.
@@ -33,12 +32,16 @@ impl Graph<'_> {
         let (sources, all) = (Sources::new(frame, grid)?, Vec::from_iter(0..frame.series().len()));
         let level = self.level / (all.len() * (grid.reach() + 1)) as f64;
         let counter = Counter::new(self.progress, all.len());
-        let fit = |&target: &usize| counter.step().map(|()| sources.model(target, &all, 1, level));
+        let fit = |&target: &usize| {
+            counter.step().map(|()| sources.model(target).extended(&all, 1, level))
+        };
         let models: Vec<Model<'_>> = all.par_iter().map(fit).collect::<Result<_, _>>()?;
 
         let left = |(model, series): (&Model<'_>, &crate::Series<'_>)| {
-            let is_plain = series.is_categorical()
-                || series.autocorrelation() == Autocorrelation::None && model.parents.is_empty();
+            // The residuals of few values are mostly ranked by the fit, and so by the gaps that all series share.
+            let needs_no_fit = series.autocorrelation() == Autocorrelation::None
+                || series.distinct() <= MAX_COUNTED;
+            let is_plain = series.is_categorical() || needs_no_fit && model.parents.is_empty();
             if is_plain {
                 Ok(series.gathered(&Vec::from_iter(0..frame.rows() as u32)))
             } else {
@@ -57,7 +60,7 @@ impl Graph<'_> {
                 direct.map(|link| Variable { column: link.x + link.y - target, lag: 0 }),
             );
             let mut own = Vec::<Link>::new();
-            for &parent in &model.parents {
+            for parent in model.leads() {
                 // A series in the same row may pass the link on.
                 let others = neighbours.iter().filter(|other| other.column != parent.column);
                 let test = model.test(parent, None);
@@ -87,18 +90,19 @@ impl Graph<'_> {
                     });
                 }
             }
-            let best = |x: usize| {
-                own.iter()
-                    .filter(|link| link.x == x)
-                    .map(|link| link.report.score)
-                    .fold(0.0, f64::max)
-            };
-            Vec::from_iter(
-                own.iter().filter(|link| link.report.score >= OWN_PART * best(link.x)).cloned(),
-            )
+            own
         };
         let lagged: Vec<Vec<Link>> = models.par_iter().enumerate().map(of_target).collect();
         links.extend(lagged.concat());
+
+        // Taking out the past blurs a link with fine bends. Two series that depend on each other must be joined.
+        let pairs = Pairs::default().fdr(Some(CONFIRMING_PART * self.level)).run(measure, frame)?;
+        let found = Discoveries::new(pairs.pairs, frame);
+        let direct = links.iter().filter(|link| link.standing.is_direct());
+        for pair in found.bridges(direct.map(|link| [link.x, link.y])) {
+            links.retain(|link| [link.x, link.y] != [pair.x, pair.y]);
+            links.push(Link { standing: Standing::Direct, ..alone(pair) });
+        }
         Ok(Links::sorted(links))
     }
 }

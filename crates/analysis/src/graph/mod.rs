@@ -160,6 +160,7 @@ impl<'p> Graph<'p> {
             pairs = pairs.progress(progress);
         }
         let found = Discoveries::new(pairs.run(measure, frame)?.pairs, frame);
+        let frame = &confirm::numbered(frame);
         let (candidates, searched) =
             (found.candidates(), confirm::part(frame, SEARCHED_ROWS, &[])?);
         let rows = searched.filled().weights().total().min(SEARCHED_ROWS as f64);

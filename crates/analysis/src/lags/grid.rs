@@ -4,6 +4,9 @@ use depmeter_measure::{Error, Frame, Series};
 
 use crate::rows::clock;
 
+/// With fewer, no lag can be told from chance.
+pub(super) const LEAST_TIMES: usize = 20;
+
 /// The steps times the series, which take about 4 GB.
 const MAX_CELLS: u64 = 60_000_000;
 
@@ -20,9 +23,12 @@ const SERIES_PARTS: usize = 5;
 const UNIT_PARTS: usize = 3;
 
 /// The place of each row on a grid that has room for the clock's gaps, and between two units more than any lag.
+/// Rows of one unit and one time share a place.
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub(super) places: Vec<usize>,
+    /// Whether any rows share one.
+    pub(super) is_crowded: bool,
     reach: usize,
     step: Option<f64>,
 }
@@ -34,23 +40,27 @@ impl Grid {
     ///
     /// # Errors
     ///
-    /// If there are fewer than 20 rows, or `max_lag` is more than half of them.
+    /// If there are fewer than 20 times, or `max_lag` is more than half of them.
     pub fn new(
         frame: &Frame<'_>,
         clock: Option<&Series<'_>>,
         max_lag: Option<usize>,
     ) -> Result<Self, Error> {
-        let (rows, structure) = (frame.rows(), frame.structure());
-        frame.filled().require_rows(20)?;
-        let is_new_unit =
-            |row: usize| structure.codes().is_some_and(|codes| codes[row] != codes[row - 1]);
-        let of_structure =
-            structure.times().map(|times| times.iter().copied().map(f64::from).collect());
-        let times = clock
-            .filter(|clock| clock.rows() == rows)
-            .map(carried)
-            .or(of_structure)
-            .unwrap_or_else(|| (0..rows).map(|row| row as f64).collect());
+        let structure = frame.structure();
+        let times = match clock.filter(|clock| clock.rows() == frame.rows()) {
+            Some(clock) => carried(clock),
+            None => structure.ticks(frame.rows()).iter().copied().map(f64::from).collect(),
+        };
+        let unit = |row: usize| structure.units().map(|units| units[row]);
+        // The first row of each time of each unit. From here on, only those count.
+        let is_first =
+            |row: usize| row == 0 || times[row] != times[row - 1] || unit(row) != unit(row - 1);
+        let firsts = Vec::from_iter((0..frame.rows()).filter(|&row| is_first(row)));
+        let (rows, times) = (firsts.len(), Vec::from_iter(firsts.iter().map(|&row| times[row])));
+        if rows < LEAST_TIMES {
+            return Err(Error::TooFewRows { needed: LEAST_TIMES, found: rows });
+        }
+        let is_new_unit = |row: usize| unit(firsts[row]) != unit(firsts[row - 1]);
         let apart: Vec<f64> = (1..rows)
             .filter(|&row| !is_new_unit(row))
             .map(|row| times[row] - times[row - 1])
@@ -62,9 +72,8 @@ impl Grid {
         let steps_a_row =
             median.zip(step).map_or(1, |(median, step)| (median / step).round() as usize);
 
-        let longest = structure
-            .codes()
-            .map(|codes| codes.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0));
+        let of_units = firsts.chunk_by(|&a, &b| unit(a) == unit(b));
+        let longest = structure.units().and(of_units.map(<[usize]>::len).max());
         let cycle = structure
             .calendar()
             .periods()
@@ -91,12 +100,15 @@ impl Grid {
             }
             places
         };
-        let steps = if is_regular { clock::steps } else { uneven_steps };
+        let steps = if is_regular { clock::steps } else { clock::uneven_steps };
         let timed = places(step.map(|step| steps(&times, step)));
-        Ok(match timed[rows - 1] > MAX_STEPS_A_ROW * rows {
-            true => Self { places: places(None), reach, step: None },
-            false => Self { places: timed, reach, step },
-        })
+        let is_sparse = timed[rows - 1] > MAX_STEPS_A_ROW * rows;
+        let (of_firsts, step) = if is_sparse { (places(None), None) } else { (timed, step) };
+        let mut places = Vec::with_capacity(frame.rows());
+        for (&end, place) in firsts[1..].iter().chain([&frame.rows()]).zip(of_firsts) {
+            places.resize(end, place);
+        }
+        Ok(Self { places, is_crowded: rows < frame.rows(), reach, step })
     }
 
     /// The longest lag.
@@ -110,26 +122,29 @@ impl Grid {
     }
 
     pub(super) fn check_cells(&self, frame: &Frame<'_>) -> Result<(), Error> {
-        let cells = self.len() as u64 * frame.series().len() as u64;
+        let cells = self.len().max(frame.rows()) as u64 * frame.series().len() as u64;
         Error::check_limit("cells", MAX_CELLS, cells, "use fewer columns or rows")
+    }
+
+    /// At each step, the row that has the median of a series there.
+    pub(super) fn median_rows(&self, series: &Series<'_>) -> Vec<Option<u32>> {
+        let (mut counts, mut medians) = (vec![0; self.len()], vec![None; self.len()]);
+        let order = series.column().ranking().order();
+        let present = || order.iter().filter(|&&row| series.has(row as usize));
+        present().for_each(|&row| counts[self.places[row as usize]] += 1);
+        // Counting down by two, the median is the last row that finds some left.
+        for &row in present() {
+            let place = self.places[row as usize];
+            if counts[place] > 0 {
+                (medians[place], counts[place]) = (Some(row), counts[place] - 2);
+            }
+        }
+        medians
     }
 
     pub(super) fn len(&self) -> usize {
         self.places[self.places.len() - 1] + 1
     }
-}
-
-/// The steps from each time to the next, at least 1. What one loses by rounding is made up by the following ones,
-/// so that a count of steps stays true to the time.
-fn uneven_steps(times: &[f64], step: f64) -> Vec<usize> {
-    let (mut steps, mut owed) = (Vec::new(), 0.0);
-    for pair in times.windows(2) {
-        // A new unit starts the clock again.
-        let due = if pair[1] < pair[0] { 1.0 } else { owed + (pair[1] - pair[0]) / step };
-        steps.push(due.round().max(1.0) as usize);
-        owed = due - due.round().max(1.0);
-    }
-    steps
 }
 
 /// The times, where a gap has that of the row before it.

@@ -1,14 +1,16 @@
 //! One series on its own past and on earlier values of others: a distributed-lag regression, by forward and
 //! backward selection.
 
-use depmeter_inference::{self as inference, Detrended, FeatureRows};
-use depmeter_measure::{Autocorrelation, Error, Frame, Series};
-use depmeter_regress::Regression;
-use depmeter_regress::vectors::{Vector, cross, dot, narrow};
-use depmeter_stattests::{HarmonicMean, tails};
-use rayon::prelude::*;
+use std::ops::Range;
 
-use super::Grid;
+use depmeter_inference::{View, past};
+use depmeter_measure::{Autocorrelation, Error, Series};
+use depmeter_regress::lanes::FeatureRows;
+use depmeter_regress::vectors::{Vector, cross, dot};
+use depmeter_regress::{Regression, stepwise};
+use depmeter_stattests::{HarmonicMean, SMALLEST_P, tails};
+
+use super::source::{Feature, Source, Sources};
 use crate::products::evidence;
 
 /// The lags of each series that are tried in full, and the most in all.
@@ -21,14 +23,27 @@ const SCREENING_ROUNDS: usize = 3;
 /// A lag is tried if its χ² in the screen reaches this.
 const LEAST_EVIDENCE: f64 = 5.0;
 
+/// The levels of a source smear a link over many lags, so in the screen they count for this share of its innovations.
+const LEVELS_SHARE: f64 = 0.6;
+
+/// A further lag of one series stands by itself if it has this share of the best one's evidence. The echoes of a
+/// link, which only undo what the target's own past brings in, have less.
+pub(super) const OWN_SHARE: f64 = 0.15;
+
 /// The numbers of a source's features that are tested, each with its share of the evidence.
 const LADDER: [(usize, f64); 3] = [(1, 0.5), (3, 0.25), (usize::MAX, 0.25)];
 
+/// The spread of a target counts for this much beside its level.
+const SPREAD_WEIGHT: f64 = 0.1;
+
+/// The level of a source counts for this much beside its step. Shared routines show more in the levels.
+const LEVEL_WEIGHT: f64 = 0.3;
+
+/// The innovations of a series are of two kinds, with this many features each.
+const OF_A_KIND: usize = 4;
+
 /// Residuals are cut at this many times their mean size, so that a few jumps make no link.
 const CLIP: f32 = 3.0;
-
-/// A series of n rows with the autocorrelation ρ is near a unit root if n(1 − ρ) is below this.
-const NEAR_UNIT_ROOT: f64 = 60.0;
 
 /// A series at an earlier step of the clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,33 +52,28 @@ pub(crate) struct Variable {
     pub(crate) lag: usize,
 }
 
-/// The features of one series at every step of the grid, and 0 where it has no value.
-#[derive(Default)]
-struct Source {
-    /// The steps at which it has one.
-    places: Vec<usize>,
-    levels: Vec<Vector>,
-    innovations: Vec<Vector>,
-    /// Its trend and seasonal means. Those are estimated, so they hold a part of every link. A regression
-    /// that left them out would credit that part to other lags.
-    removed: Vector,
-    /// No rows, but what is known of their cycles.
-    pattern: FeatureRows,
-    /// Whether it wanders much as a random walk does.
-    is_persistent: bool,
+/// What a quick look tells of one lag.
+#[derive(Clone, Copy)]
+pub(super) struct Screened {
+    pub(super) variable: Variable,
+    /// On the scale of χ² with one degree of freedom.
+    pub(super) evidence: f64,
+    /// The multiple correlation of what is left of the target with the source's innovations, less chance.
+    pub(super) correlation: f64,
 }
 
-pub(crate) struct Sources {
-    all: Vec<Source>,
-    reach: usize,
-}
-
+#[derive(Clone)]
 pub(crate) struct Model<'m> {
     sources: &'m Sources,
     target: usize,
-    /// The target, and its own past as the predictors.
+    /// The target's level or its categories as the first vectors, and its own past as the predictors.
     base: Regression,
+    outcomes: Range<usize>,
     pub(crate) parents: Vec<Variable>,
+    /// What the past and the parents leave of the target, as [`left_by`](Self::left_by) gives it.
+    left: Vec<Vector>,
+    /// Each lag of the columns by which it was last extended, before any of them was a parent.
+    screened: Vec<Screened>,
 }
 
 pub(crate) struct LaggedTest {
@@ -73,259 +83,337 @@ pub(crate) struct LaggedTest {
     pub(crate) rows: usize,
 }
 
+pub(super) struct Agreement {
+    /// Its size.
+    pub(super) correlation: f64,
+    pub(super) share_of_rows: f64,
+}
+
+/// The weight of the target's vector with this number in a regression.
+struct Outcome {
+    number: usize,
+    weight: f64,
+}
+
 impl Sources {
-    pub(crate) fn new(frame: &Frame<'_>, grid: &Grid) -> Result<Self, Error> {
-        grid.check_cells(frame)?;
-        let source = |column: usize| {
-            let series = &frame.series()[column];
-            let Some(own) =
-                frame.complete(&[column]).ok().filter(|own| own.require_variation(20).is_ok())
-            else {
-                return Source::default();
-            };
-            let places = Vec::from_iter(
-                (0..frame.rows()).filter(|&row| series.has(row)).map(|row| grid.places[row]),
-            );
-            let Detrended { levels, innovations, removed, .. } =
-                Detrended::new(own.column(0), own.structure());
-            let on_grid = |features: &FeatureRows| {
-                let mut vectors = vec![vec![0.0; grid.len()]; features.count];
-                for (lane, vector) in vectors.iter_mut().enumerate() {
-                    places
-                        .iter()
-                        .zip(&features.rows)
-                        .for_each(|(&place, row)| vector[place] = row[lane]);
-                }
-                vectors
-            };
-            let mut removed_on_grid = vec![0.0; grid.len()];
-            for (&place, value) in places.iter().zip(narrow(&removed)) {
-                removed_on_grid[place] = value;
-            }
-            let units = own.structure().unit_count();
-            Source {
-                is_persistent: is_near_unit_root(&narrow(&levels.lane(0)), units),
-                removed: removed_on_grid,
-                levels: on_grid(&levels),
-                innovations: on_grid(&innovations),
-                pattern: innovations.replaced(&[]),
-                places,
-            }
-        };
-        Ok(Self {
-            all: (0..frame.series().len()).into_par_iter().map(source).collect(),
-            reach: grid.reach(),
-        })
-    }
-
-    /// Fits a target on those lags of some columns, from `first_lag` on, that are significant at this level.
-    pub(crate) fn model(
-        &self,
-        target: usize,
-        columns: &[usize],
-        first_lag: usize,
-        level: f64,
-    ) -> Model<'_> {
+    /// Fits a target on its own past.
+    pub(crate) fn model(&self, target: usize) -> Model<'_> {
         let own = &self.all[target];
-        let mut model = Model {
-            sources: self,
-            target,
-            base: Regression::new(own.places.len().max(1)),
-            parents: Vec::new(),
-        };
-        let Some(values) = own.levels.first() else { return model };
-        let at_rows = |vector: &Vector| shifted(vector, &own.places, 0);
-        let mut past = Vec::from_iter(inference::past(values).iter().map(at_rows));
-        past.extend(model.features(Variable { column: target, lag: 1 }).into_iter().skip(1));
-        past.extend([0, 1].map(|lag| model.removed(Variable { column: target, lag })));
-        model.base.enter(vec![at_rows(values)]);
-        model.base.add(past);
-
-        // A lag may show only beside the ones that were found, as the echoes of a link do.
-        for _ in 0..SCREENING_ROUNDS {
-            let mut tried = model.parents.clone();
-            for variable in model.screen(columns, first_lag) {
-                if !tried.contains(&variable) {
-                    tried.push(variable);
-                }
+        let mut base = Regression::new(own.places.len().max(1));
+        let explained = own.levels.iter().take(if own.is_nominal { usize::MAX } else { 1 });
+        let outcomes = base.enter(explained.map(|level| own.aligned(level, 0)).collect());
+        if let Some((values, others)) = own.levels.split_first() {
+            let mut terms =
+                Vec::from_iter(past(&values.steps).iter().map(|term| own.earlier(term, 0)));
+            terms.extend(others.iter().map(|level| own.aligned(level, 1)));
+            terms.extend([0, 1].map(|lag| own.aligned(&own.removed, lag)));
+            // A season that changes its shape or its size is still much like the last one.
+            for &period in &own.periods {
+                terms.extend([period, period + 1].map(|lag| own.aligned(values, lag)));
             }
-            let parents = model.selected(&tried, level);
-            if parents == model.parents {
-                break;
-            }
-            model.parents = parents;
+            base.add(terms);
         }
-        model
+        let (parents, left, screened) = Default::default();
+        let model = Model { sources: self, target, base, outcomes, parents, left, screened };
+        Model { left: model.left_by(&model.base), ..model }
     }
 }
 
-/// For the centred values of some series, one after another.
-fn is_near_unit_root(values: &[f32], series: usize) -> bool {
-    let autocorrelation = dot(&values[1..], values) / dot(values, values).max(1e-30);
-    (values.len() / series) as f64 * (1.0 - autocorrelation) < NEAR_UNIT_ROOT
-}
-
-/// The values at some steps before these places.
-fn shifted(values: &[f32], places: &[usize], lag: usize) -> Vector {
-    places.iter().map(|place| place.checked_sub(lag).map_or(0.0, |place| values[place])).collect()
-}
-
-/// Whether ever more of some entered features tell the target, which is the first vector.
-fn f_test(mut regression: Regression, features: std::ops::Range<usize>) -> f64 {
-    let (before, mut all, mut terms) =
-        (regression.sums().left(0).max(1e-30), HarmonicMean::default(), 0.0);
-    let mut features = features.enumerate().peekable();
+/// Whether ever more of some entered features tell the outcomes.
+fn f_test(mut regression: Regression, features: Range<usize>, outcomes: &[Outcome]) -> f64 {
+    let before =
+        Vec::from_iter(outcomes.iter().map(|one| regression.sums().left(one.number).max(1e-30)));
+    let (mut all, mut terms, mut done) = (HarmonicMean::default(), 0.0, 0);
     for (end, weight) in LADDER {
-        while let Some((_, number)) = features.next_if(|&(place, _)| place < end) {
+        for number in features.clone().take(end).skip(done) {
             terms += f64::from(regression.include(number));
         }
-        let share = (1.0 - regression.sums().left(0) / before).clamp(0.0, 1.0);
-        all.add(
-            weight,
-            if terms > 0.0 {
+        done = end;
+        for (outcome, before) in outcomes.iter().zip(&before) {
+            let share = (1.0 - regression.sums().left(outcome.number) / before).clamp(0.0, 1.0);
+            let p_value = if terms > 0.0 {
                 tails::explained(share, terms, regression.freedom() as f64)
             } else {
                 1.0
-            },
-        );
+            };
+            all.add(weight * outcome.weight, p_value);
+        }
     }
     all.p_value()
 }
 
+fn clipped(mut values: Vector) -> Vector {
+    let mean_size =
+        values.iter().map(|value| f64::from(value.abs())).sum::<f64>() / values.len() as f64;
+    let limit = CLIP * mean_size as f32;
+    values.iter_mut().for_each(|value| *value = value.clamp(-limit, limit));
+    values
+}
+
 impl Model<'_> {
+    fn own(&self) -> &Source {
+        &self.sources.all[self.target]
+    }
+
+    /// The same with those lags of some columns, from `first_lag` on, that are significant at this level.
+    pub(crate) fn extended(mut self, columns: &[usize], first_lag: usize, level: f64) -> Self {
+        self.screened.clear();
+        // A lag may show only beside the ones that were found, as the echoes of a link do.
+        for round in
+            (0..SCREENING_ROUNDS).take(if self.outcomes.is_empty() { 0 } else { usize::MAX })
+        {
+            let screened = self.screen(columns, first_lag);
+            let parents = self.selected(likeliest(&screened), level);
+            if round == 0 {
+                self.screened = screened;
+            }
+            if parents == self.parents {
+                break;
+            }
+            self.left = self.left_by(&self.with(&parents));
+            self.parents = parents;
+        }
+        self
+    }
+
+    /// A quick look at each lag of a column, beside the parents.
+    pub(super) fn screened(&self, column: usize) -> Vec<Screened> {
+        if self.outcomes.is_empty() {
+            return Vec::new();
+        }
+        self.screen(&[column], 0)
+    }
+
+    /// How the values of the target agree with those of a lag, where both have one.
+    pub(super) fn agreement(&self, variable: Variable) -> Agreement {
+        let own = self.own();
+        let values = own.aligned(&own.levels[0], 0);
+        let earlier = own.aligned(&self.sources.all[variable.column].levels[0], variable.lag);
+        // A gap is a 0.
+        let met = Vec::from_iter(
+            values
+                .iter()
+                .zip(&earlier)
+                .filter(|(_, earlier)| **earlier != 0.0)
+                .map(|(&value, _)| value),
+        );
+        Agreement {
+            correlation: dot(&values, &earlier).abs()
+                / (dot(&met, &met) * dot(&earlier, &earlier)).sqrt().max(1e-30),
+            share_of_rows: met.len() as f64 / values.len() as f64,
+        }
+    }
+
+    /// The evidence for a lag by itself, if it was screened.
+    fn evidence(&self, variable: Variable) -> f64 {
+        self.screened.iter().find(|one| one.variable == variable).map_or(0.0, |one| one.evidence)
+    }
+
+    /// The parents that are no echoes of another lag of the same series.
+    pub(crate) fn leads(&self) -> impl Iterator<Item = Variable> {
+        self.parents.iter().copied().filter(|&parent| {
+            let mut rivals = self.parents.iter().filter(|other| other.column == parent.column);
+            rivals.all(|&other| self.evidence(parent) >= OWN_SHARE * self.evidence(other))
+        })
+    }
+
     fn features(&self, variable: Variable) -> Vec<Vector> {
-        let places = &self.sources.all[self.target].places;
-        self.sources.all[variable.column]
-            .levels
-            .iter()
-            .map(|level| shifted(level, places, variable.lag))
-            .collect()
+        let levels = &self.sources.all[variable.column].levels;
+        levels.iter().map(|level| self.own().aligned(level, variable.lag)).collect()
     }
 
-    fn removed(&self, variable: Variable) -> Vector {
-        let places = &self.sources.all[self.target].places;
-        shifted(&self.sources.all[variable.column].removed, places, variable.lag)
+    fn removed(&self, variable: Variable) -> Option<Vector> {
+        let source = &self.sources.all[variable.column];
+        (!source.levels.is_empty()).then(|| self.own().aligned(&source.removed, variable.lag))
     }
 
-    /// Forward and then backward selection among some lags, of which the first are its parents so far.
-    fn selected(&self, tried: &[Variable], level: f64) -> Vec<Variable> {
-        let mut all = self.base.clone();
-        let numbers =
-            Vec::from_iter(tried.iter().map(|&variable| all.enter(self.features(variable))));
-        let removed = all.enter(tried.iter().map(|&variable| self.removed(variable)).collect());
-        let with = |chosen: &[usize]| {
-            let mut regression = all.clone();
-            for &place in chosen {
-                for number in numbers[place].clone().chain([removed.start + place]) {
-                    regression.include(number);
-                }
+    fn terms(&self, variable: Variable) -> Vec<Vector> {
+        self.features(variable).into_iter().chain(self.removed(variable)).collect()
+    }
+
+    fn with(&self, variables: &[Variable]) -> Regression {
+        let mut regression = self.base.clone();
+        regression.add(variables.iter().flat_map(|&variable| self.terms(variable)).collect());
+        regression
+    }
+
+    /// What a regression leaves of the target's level or its categories. After the level comes its spread: the size
+    /// of that residual, less what the earlier sizes predict.
+    fn left_by(&self, regression: &Regression) -> Vec<Vector> {
+        let mut left = Vec::from_iter(
+            self.outcomes.clone().map(|number| clipped(regression.residuals_of(number))),
+        );
+        if self.own().has_spread && !left.is_empty() {
+            let sizes = Vec::from_iter(left[0].iter().map(|value| value.abs()));
+            let mut of_sizes = Regression::new(sizes.len());
+            of_sizes.add(past(&sizes));
+            left.extend(regression.residuals(of_sizes.residuals(vec![sizes])));
+        }
+        left
+    }
+
+    /// Each lag of some columns, by how what is left of the target goes with its innovations or its levels.
+    fn screen(&self, columns: &[usize], first_lag: usize) -> Vec<Screened> {
+        let (own, left) = (self.own(), &self.left);
+        let (rows, steps) = (own.places.len() as f64, own.removed.steps.len());
+        let (mut sums, mut scales) = (vec![vec![0.0; steps]; left.len()], Vec::new());
+        for (sums, left) in sums.iter_mut().zip(left) {
+            own.places.iter().zip(left).for_each(|(&place, value)| sums[place] += value);
+            scales.push(1.0 / dot(left, left).max(1e-30));
+        }
+        let products = |features: &[Feature], lag: usize| match lag {
+            0 => {
+                cross(left, &Vec::from_iter(features.iter().map(|feature| own.aligned(feature, 0))))
             }
-            regression
+            _ => cross(
+                &Vec::from_iter(sums.iter().map(|sums| &sums[lag..])),
+                &Vec::from_iter(features.iter().map(|feature| &feature.steps[..steps - lag])),
+            ),
         };
-        let mut chosen = Vec::from_iter(0..self.parents.len());
-        loop {
-            let regression = with(&chosen);
-            let open = (0..tried.len()).filter(|place| !chosen.contains(place));
-            let tests =
-                open.map(|place| (place, f_test(regression.clone(), numbers[place].clone())));
-            match tests.min_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((place, p_value)) if p_value <= level => chosen.push(place),
-                _ => break,
-            }
-        }
-        for place in chosen.clone() {
-            let others = Vec::from_iter(chosen.iter().copied().filter(|&other| other != place));
-            if f_test(with(&others), numbers[place].clone()) > level {
-                chosen = others;
-            }
-        }
-        chosen.into_iter().map(|place| tried[place]).collect()
-    }
-
-    /// The likeliest lags, by how the target's innovations go with the earlier innovations or levels of each source.
-    fn screen(&self, columns: &[usize], first_lag: usize) -> Vec<Variable> {
-        let own = &self.sources.all[self.target];
-        let residuals = self.with(self.parents.iter().copied()).residuals_of(0);
-        let mut left = vec![0.0; own.levels[0].len()];
-        own.places.iter().zip(&residuals).for_each(|(&place, &residual)| left[place] = residual);
-        let (scale, mut all) = (1.0 / dot(&left, &left).max(1e-30), Vec::new());
+        let mut all = Vec::new();
         for &column in columns.iter().filter(|&&column| column != self.target) {
             let source = &self.sources.all[column];
-            let of_lag = |lag: usize| {
-                let of_features = |features: &Vec<Vector>| {
-                    let earlier =
-                        Vec::from_iter(features.iter().map(|feature| &feature[..left.len() - lag]));
-                    evidence(cross(&[&left[lag..]], &earlier).iter(), scale)
-                };
-                (
-                    of_features(&source.innovations).max(of_features(&source.levels)),
-                    Variable { column, lag },
-                )
-            };
-            let mut lags =
-                Vec::from_iter((first_lag..=self.sources.reach.min(left.len() - 1)).map(of_lag));
-            lags.sort_by(|a, b| b.0.total_cmp(&a.0));
-            all.extend(
-                lags.into_iter()
-                    .take(LAGS_A_SOURCE)
-                    .filter(|&(evidence, _)| evidence >= LEAST_EVIDENCE),
-            );
+            for lag in (first_lag..=self.sources.reach.min(steps - 1))
+                .filter(|_| !source.levels.is_empty())
+            {
+                let (of_levels, of_innovations) =
+                    (products(&source.levels, lag), products(&source.innovations, lag));
+                let (mut best, mut explained) = (0.0_f64, 0.0_f64);
+                for (outcome, &scale) in scales.iter().enumerate() {
+                    let cost =
+                        if outcome < self.outcomes.len() { 0.0 } else { -2.0 * SPREAD_WEIGHT.ln() };
+                    best = best
+                        .max(LEVELS_SHARE * evidence(of_levels.row(outcome).iter(), scale) - cost);
+                    for kind in of_innovations.row(outcome).to_vec().chunks(OF_A_KIND) {
+                        best = best.max(evidence(kind.iter(), scale) - cost);
+                        let squares: f64 = kind.iter().map(|sum| scale * sum * sum - 2.0).sum();
+                        explained = explained.max(squares - cost);
+                    }
+                }
+                let correlation = (explained / rows).sqrt().min(1.0);
+                all.push(Screened {
+                    variable: Variable { column, lag },
+                    evidence: best,
+                    correlation,
+                });
+            }
         }
-        all.sort_by(|a, b| b.0.total_cmp(&a.0));
-        all.into_iter().take(MAX_TRIED).map(|(_, variable)| variable).collect()
+        all
     }
 
-    fn with(&self, variables: impl Iterator<Item = Variable>) -> Regression {
-        let mut regression = self.base.clone();
-        let terms = |variable| self.features(variable).into_iter().chain([self.removed(variable)]);
-        regression.add(variables.flat_map(terms).collect());
-        regression
+    /// Stepwise selection among its parents so far and some `further` lags.
+    pub(super) fn selected(&self, further: Vec<Variable>, level: f64) -> Vec<Variable> {
+        let mut tried = self.parents.clone();
+        tried.extend(further.into_iter().filter(|variable| !self.parents.contains(variable)));
+        let mut all = self.base.clone();
+        let mut outcomes =
+            Vec::from_iter(self.outcomes.clone().map(|number| Outcome { number, weight: 1.0 }));
+        let spread = all.enter(self.left[self.outcomes.len()..].to_vec());
+        outcomes.extend(spread.map(|number| Outcome { number, weight: SPREAD_WEIGHT }));
+        let features =
+            Vec::from_iter(tried.iter().map(|&variable| all.enter(self.features(variable))));
+        let removed =
+            all.enter(tried.iter().flat_map(|&variable| self.removed(variable)).collect());
+
+        // All options of one step have the same others.
+        let (mut included, mut regression) = (Vec::new(), all.clone());
+        let gain = |others: &[usize], place: usize| {
+            if others != included {
+                (included, regression) = (others.to_vec(), all.clone());
+                for &other in others {
+                    features[other]
+                        .clone()
+                        .chain([removed.start + other])
+                        .for_each(|number| _ = regression.include(number));
+                }
+            }
+            // Beyond the smallest p-value, the earlier lag had more evidence in the screen.
+            (level / f_test(regression.clone(), features[place].clone(), &outcomes).max(SMALLEST_P))
+                .ln()
+        };
+        let places = Vec::from_iter(0..tried.len());
+        let chosen = stepwise(places[..self.parents.len()].to_vec(), &places, |place| place, gain);
+        chosen.into_iter().map(|place| tried[place]).collect()
     }
 
     /// What its past and its parents leave of the target, which is this series.
     pub(crate) fn residuals(&self, series: &Series<'_>) -> Result<Series<'static>, Error> {
-        if self.sources.all[self.target].levels.is_empty() {
+        if self.outcomes.is_empty() {
             return Series::floats(series.name(), vec![0.0; series.rows()]);
         }
-        let left = self
-            .with(self.parents.iter().copied())
-            .residuals_of(0)
-            .into_iter()
-            .map(f64::from)
-            .collect();
+        let left = self.with(&self.parents).residuals_of(0).into_iter().map(f64::from).collect();
         Ok(Series::floats(series.name(), crate::products::spread(series, left, f64::NAN))?
             .with_autocorrelation(Autocorrelation::Clear))
     }
 
-    /// Tests one parent given the others and any `further` variable, with the variance for series.
+    /// Tests one lag given the other parents and any `further` variable, with the variance for related rows.
+    ///
+    /// Its level is tested, and its step: its level given the lag before it. The level of any slow series seems to
+    /// predict a random walk, so for such a target only the step counts (Toda and Yamamoto, 1995).
     pub(crate) fn test(&self, parent: Variable, further: Option<Variable>) -> LaggedTest {
-        let mut given =
-            Vec::from_iter(self.parents.iter().copied().filter(|&other| other != parent));
+        let mut given = self.parents.clone();
         given.extend(further);
-        // The level of any slow series seems to predict a random walk. Beside one more lag, only its step is
-        // tested, which is the lag augmentation of Toda and Yamamoto (1995).
-        if self.sources.all[self.target].is_persistent {
-            given.push(Variable { lag: parent.lag + 1, ..parent });
-        }
-        let mut regression = self.with(given.into_iter());
-        regression.add(vec![self.removed(parent)]);
-        let (features, mut left) =
-            (regression.residuals(self.features(parent)), regression.residuals_of(0));
-        let (before, rows) = (regression.sums().left(0).max(1e-30), left.len());
+        given.retain(|&other| other != parent);
+        let mut regression = self.with(&given);
+        regression.add(Vec::from_iter(self.removed(parent)));
+        let of_level =
+            (!self.own().is_persistent).then(|| self.test_beside(parent, regression.clone()));
+        regression.add(self.terms(Variable { lag: parent.lag + 1, ..parent }));
+        let of_step = self.test_beside(parent, regression);
+        let Some(of_level) = of_level else { return of_step };
+        let mut both = HarmonicMean::default();
+        both.add(LEVEL_WEIGHT, of_level.p_value);
+        both.add(1.0, of_step.p_value);
+        LaggedTest { p_value: both.p_value().max(SMALLEST_P), ..of_level }
+    }
+
+    fn test_beside(&self, parent: Variable, mut regression: Regression) -> LaggedTest {
+        let own = self.own();
+        // The spread is that of the whole model's residuals, in which no link of the level is left.
+        let mut features = regression
+            .residuals([self.features(parent), self.left[self.outcomes.len()..].to_vec()].concat());
+        let mut left = Vec::from_iter(
+            self.outcomes.clone().map(|number| clipped(regression.residuals_of(number))),
+        );
+        left.extend(features.drain(self.sources.all[parent.column].levels.len()..));
+        let p_value = own.design.as_ref().map_or(1.0, |design| {
+            let new = if own.has_white_innovations { View::white } else { View::new };
+            let view = |features: &[Vector], of: &Source| {
+                new(FeatureRows::of_vectors(features, own.places.len()), of.is_nominal, design)
+                    .absorbing(of.absorbed)
+            };
+            design
+                .test_views([&view(&features, &self.sources.all[parent.column]), &view(&left, own)])
+                .p_value
+        });
+
+        let spread = regression.enter(left[self.outcomes.len()..].to_vec());
+        let before = regression.sums().clone();
         regression.add(features.clone());
         let chance = features.len() as f64 / regression.freedom().max(1) as f64;
-        let score = (1.0 - regression.sums().left(0) / before * (1.0 + chance)).max(0.0).sqrt();
-
-        let mean_size = left.iter().map(|value| f64::from(value.abs())).sum::<f64>() / rows as f64;
-        let limit = CLIP * mean_size as f32;
-        left.iter_mut().for_each(|value| *value = value.clamp(-limit, limit));
-        let [x, y] = [(parent.column, features), (self.target, vec![left])]
-            .map(|(column, vectors)| self.sources.all[column].pattern.replaced(&vectors));
+        let share = |number: usize| {
+            1.0 - regression.sums().left(number) / before.left(number).max(1e-30) * (1.0 + chance)
+        };
+        let largest = self.outcomes.clone().chain(spread).map(share).fold(0.0, f64::max);
         LaggedTest {
-            score,
-            p_value: inference::shifted_p_value([&x, &y], [&x.rows, &y.rows])
-                .max(depmeter_stattests::SMALLEST_P),
-            rows,
+            score: largest.sqrt(),
+            p_value: p_value.max(SMALLEST_P),
+            rows: own.places.len(),
         }
     }
+}
+
+/// The few lags of each series that are worth trying in full, the likeliest first.
+fn likeliest(screened: &[Screened]) -> Vec<Variable> {
+    let by_evidence = |a: &Screened, b: &Screened| b.evidence.total_cmp(&a.evidence);
+    let mut all = Vec::new();
+    for of_source in screened.chunk_by(|a, b| a.variable.column == b.variable.column) {
+        let mut lags = of_source.to_vec();
+        lags.sort_by(by_evidence);
+        all.extend(
+            lags.into_iter().take(LAGS_A_SOURCE).filter(|one| one.evidence >= LEAST_EVIDENCE),
+        );
+    }
+    all.sort_by(by_evidence);
+    all.into_iter().take(MAX_TRIED).map(|one| one.variable).collect()
 }

@@ -7,7 +7,7 @@ mod screen;
 use std::ops::Range;
 
 use depmeter_measure::{
-    Error, PairMeasure, Progress, Query, Sample, Screening, Significance, Structure, Tester,
+    Error, PairMeasure, Progress, Query, Sample, Screening, Significance, Tester,
 };
 use itertools::iproduct;
 use rayon::prelude::*;
@@ -154,7 +154,7 @@ impl<'p> Pairs<'p> {
         };
         let significance = match (self.fdr, significance) {
             (Some(fdr), Significance::Affordable(_) | Significance::Automatic(_))
-                if *frame.structure() != Structure::Independent =>
+                if !frame.structure().are_independent() =>
             {
                 significance.reaching(fdr, total as usize)
             }

@@ -1,7 +1,7 @@
 //! One way in which the rows may relate, with the order that it puts them in.
 
 use depmeter_copula::gather;
-use depmeter_measure::{Series, Structure};
+use depmeter_measure::{Rows, Series, Time};
 
 use super::clock::{Clock, TickLength};
 use super::key::{Key, row_hashes};
@@ -18,7 +18,7 @@ pub(super) enum Ties {
 
 pub(super) struct Arrangement {
     pub(super) order: Vec<u32>,
-    pub(super) structure: Structure,
+    pub(super) structure: Rows,
     /// The columns of the clock, from coarse to fine.
     pub(super) clock: Vec<usize>,
     pub(super) groups: Option<Groups>,
@@ -35,8 +35,11 @@ impl Arrangement {
     ) -> Self {
         let all = numbered(columns).map(|(_, series)| series);
         let rows = all.clone().next().map_or(0, Series::rows);
-        let keys: Vec<&Key> =
-            clock.map(|clock| &clock.stamps).into_iter().chain(groups.unzip().1).collect();
+        let keys: Vec<&Key> = clock
+            .map(|clock| &clock.stamps)
+            .into_iter()
+            .chain(groups.as_ref().map(|&(_, key)| key))
+            .collect();
         let sorted = |start: Vec<u32>| keys.iter().fold(start, |order, key| key.sorted(&order));
         let mut order = sorted((0..rows as u32).collect());
         let is_tie = |a: &u32, b: &u32| {
@@ -50,20 +53,19 @@ impl Arrangement {
                 .for_each(|tied| tied.sort_by_key(|&row| hashes[row as usize]));
         }
 
-        let units = groups.map(|(_, key)| gather(&key.codes, &order));
-        let mut tick = None;
-        let structure = match (clock.filter(|_| !has_ties || ties == Ties::ByValue), units) {
-            (Some(clock), units) => {
-                let stamps = gather(&clock.stamps.codes, &order);
-                let ticks = clock.ticks(columns);
-                tick = Some(ticks.length);
-                Structure::timed(&gather(&ticks.of_stamps, &stamps), units.as_deref())
-                    .with_calendar(rows, ticks.calendar)
-            }
-            (None, Some(units)) if ties == Ties::ByValue => Structure::Grouped(units.into()),
-            (None, Some(units)) => Structure::Panel(units.into()),
-            (None, None) => Structure::Ordered,
-        };
+        let (mut structure, mut tick) = (Rows::default(), None);
+        if let Some((_, key)) = groups {
+            structure = structure.grouped(gather(&key.codes, &order));
+        }
+        if let Some(clock) = clock.filter(|_| !has_ties || ties == Ties::ByValue) {
+            let (stamps, ticks) = (gather(&clock.stamps.codes, &order), clock.ticks(columns));
+            let mut time =
+                Time::at(gather(&ticks.of_stamps, &stamps)).with_calendar(ticks.calendar);
+            time.local_shifts = ticks.local_shifts.map(|shifts| gather(&shifts, &stamps).into());
+            (structure, tick) = (structure.timed(time), Some(ticks.length));
+        } else if ties == Ties::ByFile {
+            structure = structure.timed(Time::default());
+        }
         let clock = clock.map(|clock| clock.columns.clone()).unwrap_or_default();
         Self { order, structure, clock, groups: groups.unzip().0, tick }
     }
@@ -80,23 +82,13 @@ impl Arrangement {
         let firsts =
             Key { codes: copies.codes.iter().map(&mut place_of).collect(), count: copies.count };
         let order = firsts.sorted(&Vec::from_iter(0..copies.rows() as u32));
-        let structure = Structure::at_ticks(&gather(&firsts.codes, &order));
+        let structure = Rows::default().timed(Time::at(gather(&firsts.codes, &order)));
         Self { order, structure, clock: Vec::new(), groups: Some(Groups::Copies), tick: None }
-    }
-
-    /// Without the rows that have no value in this column.
-    pub(super) fn where_present(mut self, series: &Series<'_>) -> Self {
-        if series.has_gaps() {
-            let keep: Vec<bool> = self.order.iter().map(|&row| series.has(row as usize)).collect();
-            self.structure = self.structure.filtered(&keep);
-            self.order.retain(|&row| series.has(row as usize));
-        }
-        self
     }
 
     /// Whether a column never falls from one row of a unit to the next, and sometimes rises.
     pub(super) fn keeps_rising(&self, series: &Series<'_>) -> bool {
-        let (units, mut rises) = (self.structure.codes(), false);
+        let (units, mut rises) = (self.structure.units(), false);
         for (place, rows) in self.order.windows(2).enumerate() {
             let [earlier, later] = [rows[0], rows[1]].map(|row| series.number(row as usize));
             if let (Some(earlier), Some(later)) = (earlier, later)
@@ -113,10 +105,9 @@ impl Arrangement {
 
     /// Whether a column of a single series counts its ticks, as the day of the year does within one year.
     pub(super) fn counts_ticks(&self, series: &Series<'_>) -> bool {
-        if self.structure.codes().is_some() {
+        if self.structure.units().is_some() {
             return false;
         }
-        // A clock with no gaps keeps no times.
         let tick = |place: usize| self.structure.times().map_or(place as u32, |ticks| ticks[place]);
         let mut origins = self.order.iter().enumerate().map(|(place, &row)| {
             series.number(row as usize).map(|number| number - f64::from(tick(place)))

@@ -183,34 +183,47 @@ impl Clock {
         // Where rows are absent, the shorter steps still show the tick.
         let tick = quantile(&apart, 0.25).unwrap_or(1.0);
         let is_regular = is_regular(&apart, tick);
-        let steps = match is_regular {
-            true => steps(&times, tick),
+        let seconds = self.seconds(columns);
+        let (size, steps) = match is_regular {
+            true => (tick, steps(&times, tick)),
             false => {
-                apart.iter().map(|step| (TICKS_AN_UNEVEN_STEP * step / tick) as usize).collect()
+                let size = uneven_tick(tick, seconds);
+                (size, uneven_steps(&times, size))
             }
         };
         // Very long gaps are cut, so that all ticks fit.
-        let longest = u32::MAX as usize / self.stamps.count;
-        let mut ticks = vec![0];
+        let (all, mut ticks) = (steps.iter().map(|&step| step as f64).sum::<f64>(), vec![0]);
+        let is_cut = all + self.stamps.count as f64 > f64::from(u32::MAX);
+        let longest = u32::MAX as usize / if is_cut { self.stamps.count } else { 1 };
         for stamp in 1..self.stamps.count {
-            let step = steps.get(stamp - 1).map_or(1, |&step| step.clamp(1, longest));
+            let step = steps.get(stamp - 1).map_or(1, |&step| step.min(longest));
             ticks.push(ticks[stamp - 1] + step as u32);
         }
-        let seconds = self.seconds(columns);
         let mean = (times[times.len() - 1] - times[0]) / f64::from(ticks[times.len() - 1].max(1));
-        let calendar = seconds
-            .filter(|_| is_regular)
-            .map(|seconds| Calendar::of_tick(seconds * mean))
-            .unwrap_or_default();
-        let size = if is_regular { tick } else { tick / TICKS_AN_UNEVEN_STEP };
+        let calendar = seconds.filter(|_| !is_cut).map(|seconds| Calendar::of_tick(seconds * mean));
+        let length =
+            TickLength { size: size * seconds.unwrap_or(1.0), is_seconds: seconds.is_some() };
         Ticks {
             of_stamps: ticks,
-            calendar,
-            length: TickLength {
-                size: size * seconds.unwrap_or(1.0),
-                is_seconds: seconds.is_some(),
-            },
+            calendar: calendar.unwrap_or_default(),
+            local_shifts: self.local_shifts(columns, length.size),
+            length,
         }
+    }
+
+    /// For each stamp, the ticks of this many seconds by which its local time is ahead of that in winter.
+    fn local_shifts(&self, columns: &Columns<'_>, tick: f64) -> Option<Vec<u32>> {
+        let times = columns[self.columns[0]]?;
+        let (zone, step) = (times.zone()?, step(times)?);
+        let mut offsets = vec![None; self.stamps.count];
+        for (row, &stamp) in self.stamps.codes.iter().enumerate() {
+            offsets[stamp as usize] = times.number(row).map(|time| zone.offset(time * step));
+        }
+        let least = offsets.iter().flatten().copied().min()?;
+        let shift = |offset: &Option<i32>| {
+            (f64::from(offset.unwrap_or(least) - least) / tick).round() as u32
+        };
+        Some(offsets.iter().map(shift).collect())
     }
 
     /// The length of one step of its [`times`](Self::times), if its kind or its name tells.
@@ -239,6 +252,7 @@ impl Clock {
 pub(super) struct Ticks {
     pub(super) of_stamps: Vec<u32>,
     pub(super) calendar: Calendar,
+    pub(super) local_shifts: Option<Vec<u32>>,
     pub(super) length: TickLength,
 }
 
@@ -288,4 +302,27 @@ pub(crate) fn steps(times: &[f64], tick: f64) -> Vec<usize> {
         (ticks / WEEK * open_days + of_last_week.count()).max(1)
     };
     times.windows(2).map(step).collect()
+}
+
+/// The tick of an uneven clock whose shorter steps have this length. If `seconds` says how long its numbers are, a
+/// day has a whole number of ticks.
+fn uneven_tick(usual: f64, seconds: Option<f64>) -> f64 {
+    let size = usual / TICKS_AN_UNEVEN_STEP;
+    match seconds.map(|seconds| Cycle::Day.seconds() / seconds) {
+        Some(day) if day >= size => day / (day / size).round(),
+        _ => size,
+    }
+}
+
+/// The steps of this length from each time to the next, at least 1. What one loses by rounding is made up by the
+/// following ones, so that a count of steps stays true to the time.
+pub(crate) fn uneven_steps(times: &[f64], step: f64) -> Vec<usize> {
+    let (mut steps, mut owed) = (Vec::new(), 0.0);
+    for pair in times.windows(2) {
+        // A new unit starts the clock again.
+        let due = if pair[1] < pair[0] { 1.0 } else { owed + (pair[1] - pair[0]) / step };
+        steps.push(due.round().max(1.0) as usize);
+        owed = due - due.round().max(1.0);
+    }
+    steps
 }

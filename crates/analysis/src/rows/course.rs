@@ -1,9 +1,9 @@
 //! How a column moves from row to row. Without a clock, that is all that can show a series.
 
-use depmeter_inference::serial::autocorrelation;
 use depmeter_measure::Series;
 
 use super::evidence::scores;
+use super::serial::autocorrelation;
 
 /// A longer column is looked at through `WINDOWS` windows of consecutive rows.
 const WINDOWS: usize = 32;
@@ -77,7 +77,9 @@ impl Course {
         let shuffled = shuffled_step(column.ranking().groups().map(|tie| tie.len()), ranks.len());
         if !is_held && step < SMOOTH * shuffled && mean_step(ranks, LONG_STEP) > GROWTH * step {
             Self::Path
-        } else if step < ALIKE * shuffled && autocorrelation(&scores(column)[0], false) > clear {
+        } else if step < ALIKE * shuffled
+            && scores(column).first().is_some_and(|level| autocorrelation(level, false) > clear)
+        {
             Self::Alike
         } else {
             Self::Scattered

@@ -1,8 +1,12 @@
 //! The evidence that a column follows the structure of the rows.
 
-use depmeter_inference::serial::{autocorrelation, intraclass};
-use depmeter_measure::{Column, Series, Structure};
+use depmeter_features::adaptive::Basis;
+use depmeter_measure::{Column, Rows, Series, Weights};
+use depmeter_regress::nuisance::Strata;
 use depmeter_sample::Stamps;
+
+use super::key::Key;
+use super::serial::{autocorrelation, intraclass};
 
 /// Each is a normal z.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +19,7 @@ pub(super) struct Evidence {
 
 impl Evidence {
     /// Of a column whose rows stand in the order of the structure.
-    pub(super) fn new(series: &Series<'_>, structure: &Structure) -> Self {
+    pub(super) fn new(series: &Series<'_>, structure: &Rows) -> Self {
         let mut evidence = Self::default();
         let Ok(complete) = series.complete() else { return evidence };
         let structure = match series.has_gaps() {
@@ -25,22 +29,27 @@ impl Evidence {
             false => structure.clone(),
         };
         let stamps = Stamps::of(&structure);
+        let strata = |codes: Vec<u32>| Strata::of_codes(codes, &Weights::equal(complete.rows()));
+        let units = structure.units().map(|units| strata(units.to_vec()));
+        // The rows of one time are those of a stamp, or else those of a panel's units.
+        let of_one_time = match (&stamps, structure.times().filter(|_| units.is_some())) {
+            (Some(stamps), _) => Some(strata(stamps.codes().to_vec())),
+            (None, times) => times.map(|times| {
+                strata(Key::of_numbers(&Vec::from_iter(times.iter().copied().map(u64::from))).codes)
+            }),
+        };
         for scores in scores(complete.column(0)) {
-            let mut of_time = 0.0_f64;
-            if let Some(units) = structure.codes() {
-                evidence.of_units = evidence.of_units.max(intraclass(&scores, units));
-            }
-            if let Some(stamps) = &stamps {
-                let means = stamps.means(&Vec::from_iter(scores.iter().copied().map(f64::from)));
-                let means = means.into_iter().map(|mean| mean as f32).collect();
-                of_time = intraclass(&scores, stamps.codes()).max(along(means, stamps.structure()));
-            } else if structure.is_ordered() {
-                if let (Some(_), Some(times)) = (structure.codes(), structure.times()) {
-                    of_time = intraclass(&scores, times);
-                }
-                of_time = of_time.max(along(scores, &structure));
-            }
-            evidence.of_time = evidence.of_time.max(of_time);
+            let within = |groups: &Option<Strata>| {
+                groups.as_ref().map_or(0.0, |own| intraclass(&scores, own))
+            };
+            evidence.of_units = evidence.of_units.max(within(&units));
+            evidence.of_time = evidence.of_time.max(within(&of_one_time));
+            let in_order = match stamps.as_ref().zip(of_one_time.as_ref()) {
+                Some((stamps, strata)) => along(strata.means(&scores), stamps.structure()),
+                None if structure.are_ordered() => along(scores, &structure),
+                None => 0.0,
+            };
+            evidence.of_time = evidence.of_time.max(in_order);
         }
         evidence
     }
@@ -51,8 +60,8 @@ impl Evidence {
 }
 
 /// The evidence of autocorrelation within each unit.
-fn along(mut scores: Vec<f32>, structure: &Structure) -> f64 {
-    let Some(units) = structure.codes() else { return autocorrelation(&scores, false) };
+fn along(mut scores: Vec<f32>, structure: &Rows) -> f64 {
+    let Some(units) = structure.units() else { return autocorrelation(&scores, false) };
     let mut rest = &mut scores[..];
     for unit in units.chunk_by(u32::eq) {
         centre(rest.split_off_mut(..unit.len()).unwrap_or_default());
@@ -60,28 +69,13 @@ fn along(mut scores: Vec<f32>, structure: &Structure) -> f64 {
     autocorrelation(&scores, true)
 }
 
-/// Two numbers about 0 for each row: its rank and its distance from the middle, or whether it has each
-/// of the two commonest categories.
-pub(super) fn scores(column: &Column<'_>) -> [Vec<f32>; 2] {
+/// The first two features of a column: its level and its spread, or two contrasts of its commonest categories.
+pub(super) fn scores(column: &Column<'_>) -> Vec<Vec<f32>> {
     let ranking = column.ranking();
-    let ranks = ranking.doubled_ranks();
-    let mut scores = if column.is_categorical() {
-        let mut commonest = ranking.ties().to_vec();
-        commonest.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
-        [0, 1].map(|place| {
-            let own =
-                commonest.get(place).map(|tie| ranks[ranking.order()[tie.start as usize] as usize]);
-            ranks.iter().map(|&rank| f32::from(Some(rank) == own)).collect()
-        })
-    } else {
-        let scale = 1.0 / ranks.len() as f32;
-        let levels: Vec<f32> =
-            ranks.iter().map(|&rank| (rank - 1) as i32 as f32 * scale - 1.0).collect();
-        let spreads = levels.iter().map(|level| level.abs()).collect();
-        [levels, spreads]
-    };
-    scores.iter_mut().for_each(|scores| centre(scores));
-    scores
+    match column.is_categorical() {
+        true => Basis::with_categories(ranking.into(), 3).of_rows(ranking, 2),
+        false => Basis::shared(ranking.into()).of_rows(ranking, 2),
+    }
 }
 
 fn centre(values: &mut [f32]) {

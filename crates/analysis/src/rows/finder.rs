@@ -1,7 +1,7 @@
 //! Trying the ways in which rows may relate, the likeliest first, until the columns follow one.
 
 use depmeter_copula::gather;
-use depmeter_measure::{Autocorrelation, Error, PARALLEL_ROWS, Series, Structure};
+use depmeter_measure::{Autocorrelation, Error, PARALLEL_ROWS, Rows, Series};
 use depmeter_sample::{Stamps, Unusable, name_words};
 use depmeter_stattests::tails;
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use super::course::{Course, windows};
 use super::evidence::Evidence;
 use super::key::Key;
 use super::unit::{Panel, Unit};
-use super::{Columns, Declared, FileOrder, Groups, Rows, copies, numbered};
+use super::{Columns, Declared, FileOrder, FoundRows, Groups, copies, numbered};
 
 /// The chance that any column of independent rows seems to have clear autocorrelation, and about the number of
 /// tests of each.
@@ -60,17 +60,54 @@ impl<'f> Finder<'f> {
     }
 
     /// With what the user has said. A clock or a unit that goes with it is still found.
-    pub(super) fn declared(&self, declared: Declared) -> Result<Rows, Error> {
-        let group = declared.group.map(|index| self.group(index)).transpose()?;
+    pub(super) fn declared(&self, declared: &Declared) -> Result<FoundRows, Error> {
+        let groups = declared.groups.iter().map(|columns| self.group(columns));
+        let groups: Vec<Unit> = groups.collect::<Result<_, _>>()?;
+        let mut rows = match groups.first() {
+            None if declared.time.is_none() && !declared.ordered => self.found(),
+            first => self.of_units_and_time(first.cloned(), declared)?,
+        };
+        for crossed in groups.iter().skip(1) {
+            rows = rows.crossed(Groups::Columns(crossed.columns.clone()), &crossed.key.codes);
+        }
+        if let Some(place) = declared.place {
+            rows = rows.placed(place, &self.coordinates(place)?);
+        }
+        // A row without a group or a place is left out.
+        for &column in declared.groups.iter().flatten().chain(declared.place.iter().flatten()) {
+            let series = rows.arranged(self.named(column)?, column);
+            if series.has_gaps() {
+                rows =
+                    rows.filtered(&Vec::from_iter((0..series.rows()).map(|row| series.has(row))));
+            }
+        }
+        match &rows.order {
+            Some(order) if order.is_empty() => {
+                Err(Error::table("no row has all of its groups and its place"))
+            }
+            _ => Ok(rows),
+        }
+    }
+
+    fn of_units_and_time(
+        &self,
+        group: Option<Unit>,
+        declared: &Declared,
+    ) -> Result<FoundRows, Error> {
         let mut clocks = match declared.time {
             Some(index) => vec![self.clock(index)?],
             None => Clock::candidates(self.columns),
         };
-        clocks.retain(|clock| !clock.columns.iter().any(|&column| Some(column) == declared.group));
+        clocks.retain(|clock| {
+            !clock
+                .columns
+                .iter()
+                .any(|&column| declared.groups.iter().flatten().any(|&own| own == column))
+        });
         let ties = if declared.ordered { Ties::ByFile } else { Ties::ByValue };
         let arrange = |unit: Option<&Unit>, clock: Option<&Clock>| self.arrange(unit, clock, ties);
 
-        let mut arrangement = if declared.time.is_some() {
+        let arrangement = if declared.time.is_some() {
             let units = || {
                 self.panels(&clocks).into_iter().find(|(panel, trial)| self.is_panel(panel, trial))
             };
@@ -94,9 +131,6 @@ impl<'f> Finder<'f> {
             let timed = timed.find(|(panel, timed)| self.trusts_clock(panel, timed));
             timed.map_or_else(|| arrange(group.as_ref(), None), |(_, timed)| timed)
         };
-        if let Some(series) = declared.group.and_then(|index| self.columns[index]) {
-            arrangement = arrangement.where_present(series);
-        }
         let autocorrelation = |z: f64| {
             if z > DECLARED || self.rows < FEW_ROWS {
                 Autocorrelation::Clear
@@ -108,7 +142,7 @@ impl<'f> Finder<'f> {
     }
 
     /// With no word from the user.
-    pub(super) fn found(&self) -> Rows {
+    pub(super) fn found(&self) -> FoundRows {
         let copies = copies::find(self.columns);
         // A clock that changes no test still gives the order for lags.
         let mut idle = None;
@@ -121,7 +155,8 @@ impl<'f> Finder<'f> {
                 _ => Autocorrelation::None,
             });
             if rows.changes_a_test() {
-                return if copies.is_some() { rows.with_copies() } else { rows };
+                // Copies share their unit and their time, so the structure allows for them too.
+                return if copies.is_some() { rows.followed_by_all() } else { rows };
             }
             idle = idle.or((!rows.clock.is_empty()).then_some(rows));
         }
@@ -130,7 +165,7 @@ impl<'f> Finder<'f> {
         }
         let of_file = self.of_file_order();
         match idle {
-            Some(rows) if of_file.structure == Structure::Independent => rows.into_independent(),
+            Some(rows) if of_file.structure.are_independent() => rows.into_independent(),
             _ => of_file,
         }
     }
@@ -173,7 +208,7 @@ impl<'f> Finder<'f> {
     /// A label beside a single series, such as the operator on duty, makes no panel.
     fn is_panel(&self, panel: &Panel, trial: &Trial) -> bool {
         let mut others = trial.evidence.iter().enumerate().filter(|&(column, _)| {
-            column != panel.unit.column && !panel.clock.columns.contains(&column)
+            !panel.unit.columns.contains(&column) && !panel.clock.columns.contains(&column)
         });
         let are_alike =
             others.any(|(_, evidence)| evidence.is_some_and(|z| z.of_units > self.clear));
@@ -203,28 +238,28 @@ impl<'f> Finder<'f> {
         (0..courses.len()).filter(is_path).count() >= 2
     }
 
-    fn of_copies(&self, copies: &Key) -> Rows {
+    fn of_copies(&self, copies: &Key) -> FoundRows {
         let mut arrangement = Arrangement::of_copied_series(copies);
         if !self.has_paths(&arrangement) {
             arrangement =
                 Arrangement::new(self.columns, Some((Groups::Copies, copies)), None, Ties::ByValue);
         }
-        Rows::new(arrangement, vec![Autocorrelation::Clear; self.columns.len()])
+        FoundRows::new(arrangement, vec![Autocorrelation::Clear; self.columns.len()])
     }
 
     /// Without a clock, the order of the file counts only for two paths.
-    fn of_file_order(&self) -> Rows {
+    fn of_file_order(&self) -> FoundRows {
         let courses = self.each(|series| Course::of(series, None, self.clear));
         let columns = |wanted: &[Course]| {
             let is_wanted =
                 |&column: &usize| courses[column].is_some_and(|own| wanted.contains(&own));
             Vec::from_iter((0..courses.len()).filter(is_wanted))
         };
-        let mut rows = Rows::independent(self.columns.len());
+        let mut rows = FoundRows::independent(self.columns.len());
         let paths = columns(&[Course::Path]);
         if paths.len() >= 2 {
             paths.iter().for_each(|&column| rows.autocorrelations[column] = Autocorrelation::Clear);
-            (rows.structure, rows.layout) = (Structure::Ordered, Structure::Ordered);
+            (rows.structure, rows.layout) = (Rows::ordered(), Rows::ordered());
             rows.file_order.paths = paths;
         }
         if columns(&[Course::Sorted]).is_empty() {
@@ -237,7 +272,7 @@ impl<'f> Finder<'f> {
     fn arrange(&self, unit: Option<&Unit>, clock: Option<&Clock>, ties: Ties) -> Arrangement {
         Arrangement::new(
             self.columns,
-            unit.map(|unit| (Groups::Column(unit.column), &unit.key)),
+            unit.map(|unit| (Groups::Columns(unit.columns.clone()), &unit.key)),
             clock,
             ties,
         )
@@ -256,12 +291,12 @@ impl<'f> Finder<'f> {
         &self,
         Trial { arrangement, evidence }: Trial,
         autocorrelation: impl Fn(f64) -> Autocorrelation,
-    ) -> Rows {
+    ) -> FoundRows {
         let of_column = |evidence: &Option<Evidence>| {
             evidence.map_or(Autocorrelation::None, |z| autocorrelation(z.strongest()))
         };
         let mut autocorrelations: Vec<Autocorrelation> = evidence.iter().map(of_column).collect();
-        if let Some(Groups::Column(unit)) = arrangement.groups {
+        if let Some(unit) = arrangement.groups.as_ref().and_then(Groups::column) {
             autocorrelations[unit] = Autocorrelation::None;
         }
         if let Some(&clock) = arrangement.clock.first() {
@@ -276,7 +311,7 @@ impl<'f> Finder<'f> {
                 }
             }
         }
-        Rows::new(arrangement, autocorrelations)
+        FoundRows::new(arrangement, autocorrelations)
     }
 
     /// Looks at each column that was read, varies and does not name the rows.
@@ -297,12 +332,37 @@ impl<'f> Finder<'f> {
         series.ok_or(Error::NoSuchColumn { index, columns: self.columns.len() })
     }
 
-    fn group(&self, index: usize) -> Result<Unit, Error> {
-        let series = self.named(index)?;
-        if series.distinct() < 2 {
-            return Err(Error::Constant { column: series.name().to_owned() });
+    /// The combinations of the values of some columns.
+    fn group(&self, columns: &[usize]) -> Result<Unit, Error> {
+        let mut units = Vec::new();
+        for &index in columns {
+            units.push(Unit::new(index, self.named(index)?));
         }
-        Ok(Unit::new(index, series))
+        let unit = units
+            .into_iter()
+            .reduce(Unit::combined)
+            .ok_or_else(|| Error::table("a group needs a column"))?;
+        if columns.iter().flat_map(|&index| self.columns[index]).all(|series| series.distinct() < 2)
+        {
+            return Err(Error::Constant { column: self.named(columns[0])?.name().to_owned() });
+        }
+        Ok(unit)
+    }
+
+    /// Those of each row, with 0 in a gap.
+    fn coordinates(&self, columns: [usize; 2]) -> Result<Vec<[f64; 2]>, Error> {
+        let both = [self.named(columns[0])?, self.named(columns[1])?];
+        for series in both {
+            let is_number =
+                !series.is_categorical() && series.labels().is_empty() && !series.is_time();
+            if !is_number || series.column().scaled().is_err() {
+                let name = series.name();
+                return Err(Error::table(format!(
+                    "the coordinate `{name}` must hold finite numbers"
+                )));
+            }
+        }
+        Ok((0..self.rows).map(|row| both.map(|series| series.number(row).unwrap_or(0.0))).collect())
     }
 
     fn clock(&self, index: usize) -> Result<Clock, Error> {

@@ -12,9 +12,11 @@ mod course;
 mod evidence;
 mod finder;
 mod key;
+mod serial;
 mod unit;
 
-use depmeter_measure::{Autocorrelation, Error, Series, Structure};
+use depmeter_copula::gather;
+use depmeter_measure::{Autocorrelation, Error, Rows, Series};
 use depmeter_sample::UnitName;
 
 use arrangement::Arrangement;
@@ -22,7 +24,7 @@ pub use clock::TickLength;
 use finder::Finder;
 
 /// What the user says of the rows. Columns are given by their index.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Declared {
     /// Each row is a separate observation, whatever the data show.
     pub independent: bool,
@@ -30,17 +32,37 @@ pub struct Declared {
     pub ordered: bool,
     /// The clock.
     pub time: Option<usize>,
-    /// Rows that share a value of this column belong together.
-    pub group: Option<usize>,
+    /// Rows that agree in all columns of one of these lists belong together. The lists may cross, and the first
+    /// gives the units of a panel.
+    pub groups: Vec<Vec<usize>>,
+    /// The latitude and the longitude.
+    pub place: Option<[usize; 2]>,
+}
+
+impl Declared {
+    /// Whether it says that the rows are related in some way.
+    pub fn relates_rows(&self) -> bool {
+        self.ordered || self.time.is_some() || !self.groups.is_empty() || self.place.is_some()
+    }
 }
 
 /// What makes rows belong together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Groups {
-    /// They share the value of this column.
-    Column(usize),
+    /// They agree in all of these columns.
+    Columns(Vec<usize>),
     /// They are exact copies of each other.
     Copies,
+}
+
+impl Groups {
+    /// The column that names the groups by itself, if one does.
+    pub fn column(&self) -> Option<usize> {
+        match self {
+            Self::Columns(columns) if columns.len() == 1 => Some(columns[0]),
+            _ => None,
+        }
+    }
 }
 
 /// What the order of a file shows, where no column says how the rows relate.
@@ -58,32 +80,34 @@ pub struct FileOrder {
 /// How the rows of a table relate.
 ///
 /// ```
-/// use depmeter_analysis::{Declared, Rows, Series};
-/// use depmeter_measure::{Autocorrelation, Structure};
+/// use depmeter_analysis::{Declared, FoundRows, Series};
+/// use depmeter_measure::{Autocorrelation, Rows};
 ///
 /// let wave = |pace: f64| Vec::from_iter((0..300).map(|row| (pace * f64::from(row)).sin()));
 /// let slow = [Series::floats("a", wave(0.1))?, Series::floats("b", wave(0.23))?];
-/// let rows = Rows::find(&[Some(&slow[0]), Some(&slow[1])], Declared::default())?;
-/// assert_eq!((rows.structure, rows.autocorrelations), (Structure::Ordered, vec![Autocorrelation::Clear; 2]));
+/// let rows = FoundRows::find(&[Some(&slow[0]), Some(&slow[1])], &Declared::default())?;
+/// assert_eq!((rows.structure, rows.autocorrelations), (Rows::ordered(), vec![Autocorrelation::Clear; 2]));
 /// # Ok::<(), depmeter_measure::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Rows {
+pub struct FoundRows {
     /// The rows to use, in the order that the structure refers to, unless that is the table's own.
     pub order: Option<Vec<u32>>,
     /// How the tests take them.
-    pub structure: Structure,
+    pub structure: Rows,
     /// Their units and times, even where those change no test.
-    pub layout: Structure,
+    pub layout: Rows,
     /// For each column.
     pub autocorrelations: Vec<Autocorrelation>,
     /// The column that is the clock, or the parts of a date from coarse to fine.
     pub clock: Vec<usize>,
     /// The length of one of its ticks.
     pub tick: Option<TickLength>,
-    /// What forms the groups.
-    pub groups: Option<Groups>,
+    /// What forms each partition into groups.
+    pub groups: Vec<Groups>,
+    /// The columns of the coordinates.
+    pub place: Option<[usize; 2]>,
     /// What the order of the file shows, if nothing else was found.
     pub file_order: FileOrder,
 }
@@ -100,18 +124,18 @@ fn is_nearly_full(series: &Series<'_>) -> bool {
     10 * series.count() >= 9 * series.rows()
 }
 
-impl Rows {
+impl FoundRows {
     /// Looks at all columns that are there, so that no result depends on which a question names.
     ///
     /// # Errors
     ///
     /// If what is declared contradicts itself, names a column that is not there or a clock that is
     /// no number, or leaves only one group.
-    pub fn find(columns: &Columns<'_>, declared: Declared) -> Result<Self, Error> {
-        let is_declared = declared.ordered || declared.time.is_some() || declared.group.is_some();
+    pub fn find(columns: &Columns<'_>, declared: &Declared) -> Result<Self, Error> {
+        let is_declared = declared.relates_rows();
         if declared.independent && is_declared {
             return Err(Error::table(
-                "rows are either independent, or ordered or grouped; say one of the two",
+                "rows are either independent, or ordered, grouped or placed; say one of the two",
             ));
         }
         let rows = numbered(columns).next().map_or(0, |(_, series)| series.rows());
@@ -136,10 +160,47 @@ impl Rows {
         };
         // Without a telling name, the units of a grid may be amounts, such as doses.
         let is_named = UnitName::of(series.name()).is_some_and(|name| !name.may_be_amount());
-        if self.groups == Some(Groups::Column(index)) && is_named && !series.is_categorical() {
+        if self.names_groups(index) && is_named && !series.is_categorical() {
             ordered = ordered.to_categories();
         }
         ordered.with_autocorrelation(self.autocorrelations[index])
+    }
+
+    /// The column that names the units, if one does.
+    pub fn unit(&self) -> Option<usize> {
+        self.groups.first()?.column()
+    }
+
+    /// Whether the column with this index names the groups of a partition by itself.
+    pub fn names_groups(&self, column: usize) -> bool {
+        self.groups.iter().any(|groups| groups.column() == Some(column))
+    }
+
+    /// That of the rows that `keep` marks in the [`order`](Self::order).
+    #[must_use]
+    pub fn filtered(&self, keep: &[bool]) -> Self {
+        let kept = (0..keep.len() as u32).filter(|&place| keep[place as usize]);
+        let order =
+            kept.map(|place| self.order.as_ref().map_or(place, |order| order[place as usize]));
+        Self {
+            order: Some(order.collect()),
+            structure: self.structure.filtered(keep),
+            layout: self.layout.filtered(keep),
+            ..self.clone()
+        }
+    }
+
+    /// The same, where every column is taken to follow the structure, except those that define it. The test then
+    /// finds for itself how far each does.
+    #[must_use]
+    pub fn followed_by_all(mut self) -> Self {
+        for column in 0..self.autocorrelations.len() {
+            let defines = self.names_groups(column)
+                || self.place.is_some_and(|place| place.contains(&column));
+            let own = &mut self.autocorrelations[column];
+            *own = if defines { Autocorrelation::None } else { Autocorrelation::Clear.max(*own) };
+        }
+        self
     }
 
     /// Whether the structure changes the test of any two of the columns with these indices.
@@ -149,7 +210,7 @@ impl Rows {
         // Two clocks have the ordinary test.
         autocorrelations.sort_unstable();
         autocorrelations.dedup_by(|a, b| [*a, *b] == [Autocorrelation::Clock; 2]);
-        self.structure != Structure::Independent
+        !self.structure.are_independent()
             && matches!(autocorrelations[..], [.., second, most] if second.matters(most))
     }
 
@@ -172,21 +233,34 @@ impl Rows {
             autocorrelations,
             clock,
             tick,
-            groups,
+            groups: Vec::from_iter(groups),
             ..Self::default()
         }
     }
 
     fn into_independent(mut self) -> Self {
         self.autocorrelations.fill(Autocorrelation::None);
-        Self { structure: Structure::Independent, ..self }
+        Self { structure: Rows::default(), ..self }
     }
 
-    /// Copies share their unit and their time, so the structure allows for them if every column follows it.
-    fn with_copies(mut self) -> Self {
-        self.autocorrelations.iter_mut().for_each(|autocorrelation| {
-            *autocorrelation = Autocorrelation::Clear.max(*autocorrelation)
-        });
-        self
+    /// With a further partition, which has a code for each row of the table.
+    fn crossed(mut self, groups: Groups, codes: &[u32]) -> Self {
+        let codes = self.in_order(codes);
+        self.structure = self.structure.grouped(codes.clone());
+        self.layout = self.layout.grouped(codes);
+        self.groups.push(groups);
+        self.followed_by_all()
+    }
+
+    /// With the coordinates of each row of the table, which these columns hold.
+    fn placed(mut self, columns: [usize; 2], coordinates: &[[f64; 2]]) -> Self {
+        let coordinates = self.in_order(coordinates);
+        self.structure = self.structure.placed(&coordinates);
+        self.layout.places.clone_from(&self.structure.places);
+        Self { place: Some(columns), ..self }.followed_by_all()
+    }
+
+    fn in_order<T: Copy>(&self, values: &[T]) -> Vec<T> {
+        self.order.as_ref().map_or_else(|| values.to_vec(), |order| gather(values, order))
     }
 }

@@ -41,7 +41,8 @@ const MAX_CANDIDATES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Unit {
-    pub(super) column: usize,
+    /// One, or those whose combinations are the units.
+    pub(super) columns: Vec<usize>,
     pub(super) key: Key,
     name: Option<UnitName>,
 }
@@ -58,7 +59,16 @@ pub(super) struct Panel {
 
 impl Unit {
     pub(super) fn new(column: usize, series: &Series<'_>) -> Self {
-        Self { column, key: Key::new(series), name: UnitName::of(series.name()) }
+        Self { columns: vec![column], key: Key::new(series), name: UnitName::of(series.name()) }
+    }
+
+    /// The combinations of these units and some others.
+    pub(super) fn combined(self, other: Self) -> Self {
+        Self {
+            columns: [self.columns, other.columns].concat(),
+            key: self.key.crossed(&other.key),
+            ..other
+        }
     }
 
     /// Those whose names say so, the likeliest first: individuals, and then those with most values.

@@ -6,15 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use depmeter_measure::{
-    Error, Frame, JointMeasure, PairMeasure, Query, SIGNIFICANT, Series, Significance, Structure,
-    Tester,
+    Error, Frame, JointMeasure, PairMeasure, Query, SIGNIFICANT, Series, Significance, Tester,
 };
 use depmeter_stattests::{FalseDiscovery, tails};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Found, Search, Subspace, triples};
-use crate::confirm::{FIRST_ROWS, SETTLED, Stopping, confirm, part, sampled};
+use crate::confirm::{FIRST_ROWS, SETTLED, Stopping, confirm, numbered, part, sampled};
 
 /// A size is searched in full up to this many sets times rows, which takes about ten seconds. It
 /// always is with few sets, and never with many.
@@ -65,7 +64,7 @@ pub(super) fn search(
     ranking: Option<&dyn JointMeasure>,
     frame: &Frame<'_>,
 ) -> Result<Found, Error> {
-    let width = frame.series().len();
+    let (frame, width) = (&numbered(frame), frame.series().len());
     let room = (FULL_WORK / frame.rows()).clamp(FEW_SETS, MANY_SETS).max(width);
     // Sets of four are grown from triples, so those are never left out.
     let sizes = settings.min_size.min(3)..=settings.max_size.min(width);
@@ -77,7 +76,7 @@ pub(super) fn search(
     let total = sizes.clone().map(planned).sum();
     let clock = Clock { settings, start: Instant::now(), done: AtomicUsize::new(0), total };
     let go_on = |_, _| clock.flow(1.0);
-    let is_related = *frame.structure() != Structure::Independent;
+    let is_related = !frame.structure().are_independent();
     let significance = if is_related { settings.significance } else { Significance::default() };
     let significance = significance.progress(&go_on);
     let tester = Tester::new(test, frame, significance)?;
@@ -124,7 +123,7 @@ pub(super) fn search(
         }
     }
     sort(&mut found.subspaces);
-    if *frame.structure() != Structure::Independent {
+    if !frame.structure().are_independent() {
         // Unrelated series often score high.
         found.subspaces.sort_by_key(|set| set.p_value > SIGNIFICANT);
     }
@@ -173,8 +172,7 @@ impl<T: PairMeasure> Run<'_, T> {
     /// The first few of the screen, and up to `room` in all of those that could be discoveries.
     fn likeliest_triples(&self, room: usize, found: &mut Found) -> Vec<Vec<usize>> {
         let go_on = || self.clock.flow(SCREEN_SHARE).is_continue();
-        let leads =
-            triples::screen(self.frame.series(), self.clock.settings.target, room + 1, &go_on);
+        let leads = triples::screen(self.frame, self.clock.settings.target, room + 1, &go_on);
         let possible = self.clock.settings.possible(self.frame.series().len(), 3) as f64;
         // Benjamini and Hochberg's rule on the screen's rough p-values.
         let passes = |place: &usize| {
@@ -251,7 +249,7 @@ impl<T: PairMeasure> Run<'_, T> {
                 rows /= 2;
             }
         }
-        let set = Frame::new(sampled(&self.series(columns), rows))?;
+        let set = Frame::new(sampled(&self.series(columns), rows, self.frame.structure()))?;
         measure.evaluate(&set.complete(&Vec::from_iter(0..columns.len()))?)
     }
 

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use depmeter_measure::{Series, Weights};
+use depmeter_measure::{Frame, Weights};
 use depmeter_regress::vectors::{Orthonormal, Vector, cross, product};
 use rayon::prelude::*;
 
@@ -26,11 +26,12 @@ pub(super) struct Leads {
 
 /// The `count` likeliest triples. It ends early once `go_on` says no.
 pub(super) fn screen(
-    columns: &[Series<'_>],
+    frame: &Frame<'_>,
     target: Option<usize>,
     count: usize,
     go_on: &(impl Fn() -> bool + Sync),
 ) -> Leads {
+    let columns = frame.series();
     let triples = (columns.len() as f64).powi(3) / 6.0;
     // A target comes first, and only the triples that begin with it are looked at.
     let mut places: Vec<usize> = (0..columns.len()).collect();
@@ -43,6 +44,7 @@ pub(super) fn screen(
     let columns = sampled(
         &Vec::from_iter(places.iter().map(|&place| columns[place].clone())),
         ((WORK / triples) as usize).clamp(LEAST_ROWS, MOST_ROWS),
+        frame.structure(),
     );
     let (low, is_complete) = (LowFeatures::new(&columns), AtomicBool::new(true));
     let with_later = |first: usize| {
@@ -118,8 +120,9 @@ mod tests {
         fn squares(values: &[f64]) -> f64 {
             values.iter().map(|value| value * value).sum()
         }
-        let series: Vec<_> = columns.iter().map(|c| Series::floats("x", c).unwrap()).collect();
-        let leads = screen(&series, None, 1000, &|| true).best;
+        let series: Vec<_> =
+            columns.iter().map(|c| crate::Series::floats("x", c).unwrap()).collect();
+        let leads = screen(&Frame::new(series).unwrap(), None, 1000, &|| true).best;
         assert_eq!(leads.len(), 220);
         for lead in leads {
             let [a, b, c] = lead.columns.map(|column| less(&columns[column], &vec![1.0; rows]));

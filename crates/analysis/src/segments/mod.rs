@@ -11,8 +11,8 @@ mod table;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use depmeter_inference::{LEAST_CLUSTERS, Prewhitened};
-use depmeter_measure::{Error, Frame, Random, Structure};
+use depmeter_inference::{LEAST_CLUSTERS, Prepared, RowDesign};
+use depmeter_measure::{Error, Frame, Random};
 
 use binned::Binned;
 pub use difference::Difference;
@@ -92,14 +92,14 @@ impl<'s> Segments<'s> {
     fn units(&self, columns: [usize; 2]) -> Result<Option<Vec<u32>>, Error> {
         let structure = self.frame.structure();
         let [x, y] = columns.map(|column| self.frame.series()[column].autocorrelation());
-        if *structure == Structure::Independent || !x.matters(y) {
+        if structure.are_independent() || !x.matters(y) {
             return Ok(None);
         }
-        match structure.codes().map(|codes| (codes, self.units_of_segments(codes))) {
+        match structure.units().map(|codes| (codes, self.units_of_segments(codes))) {
             Some((codes, counts)) if counts.iter().all(|&count| count >= LEAST_CLUSTERS) => {
                 Ok(Some(codes.to_vec()))
             }
-            _ if structure.is_ordered() => Ok(Some(self.stretches(columns))),
+            _ if structure.are_ordered() => Ok(Some(self.stretches(columns))),
             // The groups are the segments, and within one the rows are alike in no further way.
             Some((_, counts)) if counts.iter().all(|&count| count <= 1) => Ok(None),
             groups => Ok(groups.map(|(codes, _)| codes.to_vec())),
@@ -119,17 +119,13 @@ impl<'s> Segments<'s> {
         let (structure, rows) = (self.frame.structure(), self.frame.rows());
         let autocorrelation = |column: usize| {
             let Ok(own) = self.frame.complete(&[column]) else { return 1.0 };
-            let series = Prewhitened::new(own.column(0), own.structure());
-            own.rows() as f64 / series.test(&series, own.structure()).effective_rows.max(1.0)
+            let series = Prepared::new(own.column(0), &RowDesign::new(own.structure(), own.rows()));
+            series.design_effect_with(&series)
         };
         let [x, y] = columns
             .map(|column| *self.autocorrelations[column].get_or_init(|| autocorrelation(column)));
-        let units = structure
-            .codes()
-            .map_or(vec![rows], |codes| codes.chunk_by(u32::eq).map(<[u32]>::len).collect());
-        let places = || units.iter().flat_map(|&length| 0..length as u32).collect();
-        let times: Vec<u32> = structure.times().map_or_else(places, <[u32]>::to_vec);
-        let own_rows = (rows / units.len()) as f64;
+        let (times, own_rows) =
+            (structure.ticks(rows), (rows / structure.series(rows).len()) as f64);
         let length = (EFFECTIVE_ROWS_A_STRETCH * x.min(y)).max(own_rows.cbrt());
         let ticks = length * f64::from(times.iter().max().map_or(1, |last| last + 1)) / own_rows;
         times.iter().map(|&time| (f64::from(time) / ticks) as u32).collect()

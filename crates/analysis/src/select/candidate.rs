@@ -1,8 +1,9 @@
 //! A column as the model of the target takes it. A gap is one more value.
 
+use depmeter_features::Spline;
 use depmeter_features::adaptive::terms::blocks;
 use depmeter_measure::{Error, Frame, Series};
-use depmeter_regress::nuisance::{Coordinate, Spline, Strata};
+use depmeter_regress::nuisance::{Coordinate, Strata};
 use depmeter_regress::vectors::{Vector, narrow};
 
 use crate::products::spread;

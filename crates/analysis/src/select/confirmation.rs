@@ -2,7 +2,7 @@
 //! what the chosen columns do, any column that follows them seems to; the conditional test is not
 //! misled by that.
 
-use depmeter_measure::{Error, Frame, PairMeasure, Series, Significance, Structure};
+use depmeter_measure::{Error, Frame, PairMeasure, Rows, Series, Significance};
 use depmeter_regress::vectors::widen;
 
 use super::candidate::Candidate;
@@ -26,7 +26,7 @@ pub(super) struct Confirmation<'j, T> {
     pub(super) test: &'j T,
     pub(super) candidates: &'j [Candidate<'j>],
     pub(super) target: usize,
-    pub(super) structure: Structure,
+    pub(super) structure: Rows,
     pub(super) significance: Significance<'j>,
     /// A p-value below this needs no more rows.
     pub(super) settled: f64,

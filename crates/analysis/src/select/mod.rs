@@ -4,17 +4,21 @@ mod candidate;
 mod confirmation;
 mod model;
 mod path;
+mod related;
 mod screen;
 mod together;
 
-use depmeter_measure::{Error, Frame, PairMeasure, Permutations, Progress, Significance};
+use depmeter_measure::{
+    Error, Frame, PairMeasure, Permutations, Progress, Significance, climbs, innovations,
+};
 use rayon::prelude::*;
 
-use crate::confirm::{SETTLED, part};
+use crate::confirm::{SETTLED, is_rare, numbered, part};
 use candidate::Candidate;
 use confirmation::Confirmation;
 use model::Model;
-use path::{Path, Preference};
+use path::{Path, Pick, Preference};
+use related::RelatedScreen;
 
 /// Columns times rows, about a minute's work a step.
 const MAX_CELLS: u64 = 200_000_000;
@@ -22,8 +26,12 @@ const MAX_CELLS: u64 = 200_000_000;
 /// Later picks would rest on a model that has no room for products.
 const MAX_STEPS: usize = 100;
 
-/// A longer table is searched on this many rows, with all those of rare values. They show a gain of 0.04.
+/// A longer table is searched on this many rows, which show a gain of 0.04. To those come all rare values of the
+/// target, or if it has none those of the candidates.
 const SEARCHED_ROWS: usize = 10_000;
+
+/// The steps of a target that climbs are searched at this share of the level.
+const STEPS_SHARE: f64 = 0.5;
 
 /// Adds, one at a time, the column that tells most about a target beyond those already chosen. When
 /// none adds anything it tries pairs, and then it drops any pick that later ones made needless.
@@ -81,6 +89,12 @@ pub struct Step {
     pub substitutes: Vec<usize>,
     /// The pick without which this one adds nothing.
     pub partner: Option<usize>,
+}
+
+struct Picked {
+    /// The model of the given columns alone.
+    base: Model,
+    picks: Vec<Pick>,
 }
 
 impl<'p> Select<'p> {
@@ -163,38 +177,19 @@ impl<'p> Select<'p> {
         frame.complete_rows(self.given)?;
 
         let whole = frame.where_complete(&[self.target])?;
-        let frame = part(&whole, SEARCHED_ROWS, &Vec::from_iter(0..whole.series().len()))?;
-        let candidates = frame.series().par_iter().cloned().map(Candidate::new);
-        let candidates: Vec<Candidate<'_>> = candidates.collect::<Result<_, _>>()?;
-        let is_open = |column: &usize| {
-            let is_known = |&given: &usize| {
-                given == *column || candidates[given].determines(&candidates[*column])
-            };
-            *column != self.target
-                && !self.given.iter().any(is_known)
-                && candidates[*column].varies()
-        };
-        let open: Vec<usize> = (0..candidates.len()).filter(is_open).collect();
+        let keeps_target = is_rare(&whole.series()[self.target], SEARCHED_ROWS);
+        let side =
+            (0..whole.series().len()).filter(|&column| (column == self.target) == keeps_target);
+        let frame = part(&numbered(&whole), SEARCHED_ROWS, &Vec::from_iter(side))?;
         let score = |chosen: &[usize], column| self.score(measure, &frame, chosen, column);
-        let size = |chosen: &[usize], column| Ok(score(chosen, column)?.map_or(-1.0, f64::abs));
-        let significance = Significance::Automatic(self.permutations);
-        let path = Path {
-            confirmation: Confirmation {
-                test,
-                candidates: &candidates,
-                target: self.target,
-                structure: frame.structure().clone(),
-                significance: significance.reaching(self.level, open.len()),
-                settled: SETTLED.min(self.level / 1e4),
-            },
-            max: self.max,
-            level: self.level,
-            preference: self.by_score.then_some(&size as Preference<'_>),
-            progress: self.progress,
-        };
-        let target = frame.complete(&[self.target])?;
-        let base = Model::new(target.column(0)).with(self.given, &candidates);
-        let picks = path.run(&base, open)?;
+        let Picked { base, mut picks } = self.picks(measure, test, &frame)?;
+        if picks.len() < self.max && climbs(&frame, self.target) {
+            // Whatever climbs too explains all of its ranks. Its steps may still follow those of other columns.
+            let chosen = [self.given, &path::columns(&picks)].concat();
+            let level = if self.level < 1.0 { STEPS_SHARE * self.level } else { 1.0 };
+            let further = Select { given: &chosen, max: self.max - picks.len(), level, ..*self };
+            picks.extend(further.picks(measure, test, &innovations(&frame)?)?.picks);
+        }
 
         let columns = [self.given, &path::columns(&picks)].concat();
         let mut before = if self.given.is_empty() { 0.0 } else { base.r_squared().max(0.0).sqrt() };
@@ -223,6 +218,47 @@ impl<'p> Select<'p> {
             });
         }
         Ok(steps)
+    }
+
+    fn picks(
+        &self,
+        measure: &impl PairMeasure,
+        test: &impl PairMeasure,
+        frame: &Frame<'_>,
+    ) -> Result<Picked, Error> {
+        let candidates = frame.series().par_iter().cloned().map(Candidate::new);
+        let candidates: Vec<Candidate<'_>> = candidates.collect::<Result<_, _>>()?;
+        let is_open = |column: &usize| {
+            let is_known = |&given: &usize| {
+                given == *column || candidates[given].determines(&candidates[*column])
+            };
+            *column != self.target
+                && !self.given.iter().any(is_known)
+                && candidates[*column].varies()
+        };
+        let open: Vec<usize> = (0..candidates.len()).filter(is_open).collect();
+        let size = |chosen: &[usize], column| {
+            Ok(self.score(measure, frame, chosen, column)?.map_or(-1.0, f64::abs))
+        };
+        let significance = Significance::Automatic(self.permutations);
+        let path = Path {
+            confirmation: Confirmation {
+                test,
+                candidates: &candidates,
+                target: self.target,
+                structure: frame.structure().clone(),
+                significance: significance.reaching(self.level, open.len()),
+                settled: SETTLED.min(self.level / 1e4),
+            },
+            related: RelatedScreen::new(frame, self.target).filter(|_| self.level < 1.0),
+            max: self.max,
+            level: self.level,
+            preference: self.by_score.then_some(&size as Preference<'_>),
+            progress: self.progress,
+        };
+        let target = frame.complete(&[self.target])?;
+        let base = Model::new(target.column(0)).with(self.given, &candidates);
+        Ok(Picked { picks: path.run(&base, open)?, base })
     }
 
     /// The score of a column against the target as a pair, or that of its gaps if they tell more.

@@ -144,18 +144,11 @@ impl Model {
 
     /// Adds each of some terms whose t² reaches the cost of a product.
     fn add_worthy_terms(&mut self, terms: Vec<Vector>) {
-        let (mut trial, mut worthy) = (self.regression.clone(), Vec::new());
-        for (number, term) in trial.enter(terms.clone()).zip(terms) {
-            let sums = trial.sums();
-            let explained =
-                self.targets().map(|target| sums.partial_r2(number, target) * sums.left(target));
-            if explained.sum::<f64>() * self.freedom() as f64 >= PRODUCT_COST * self.left(&trial)
-                && trial.include(number)
-            {
-                worthy.push(term);
-            }
-        }
-        self.regression.add(worthy);
+        let mut trial = self.regression.clone();
+        let numbers = trial.enter(terms.clone());
+        let worthy = trial.select(numbers.clone(), self.targets(), PRODUCT_COST, 1.0);
+        self.regression
+            .add(worthy.iter().map(|(number, _)| terms[number - numbers.start].clone()).collect());
     }
 
     /// Adds as many terms from the start of a list as pay best, and at least one.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::confirmation::Confirmation;
 use super::model::Model;
+use super::related::{self, RelatedScreen};
 use super::screen::{Gain, Screen};
 use super::together;
 use crate::products::LowFeatures;
@@ -59,6 +60,7 @@ pub(super) type Preference<'p> = &'p (dyn Fn(&[usize], usize) -> Result<f64, Err
 
 pub(super) struct Path<'p, T> {
     pub(super) confirmation: Confirmation<'p, T>,
+    pub(super) related: Option<RelatedScreen<'p>>,
     pub(super) max: usize,
     pub(super) level: f64,
     pub(super) preference: Option<Preference<'p>>,
@@ -84,9 +86,15 @@ impl<T: PairMeasure> Path<'_, T> {
                 for one in screened.iter().filter(|_| picks.is_empty()) {
                     alone[one.column] = one.gain.partial_r2.max(0.0);
                 }
-                let mut new = Vec::from_iter(self.best_column(&model, &screened, &alone)?);
+                let related = self.related.as_ref().map(|related| related.step(&screen));
+                let mut new = Vec::from_iter(self.best_column(
+                    &model,
+                    related.as_ref(),
+                    &screened,
+                    &alone,
+                )?);
                 if new.is_empty() && picks.len() + 2 <= self.max {
-                    new = self.best_pair(&screen, &open)?;
+                    new = self.best_pair(&screen, related.as_ref(), &open)?;
                 }
                 let Some(first) = new.first() else { break };
                 let is_rival =
@@ -145,6 +153,7 @@ impl<T: PairMeasure> Path<'_, T> {
     fn best_column(
         &self,
         model: &Model,
+        related: Option<&related::Step<'_>>,
         screened: &[Screened],
         alone: &[f64],
     ) -> Result<Option<Pick>, Error> {
@@ -158,7 +167,11 @@ impl<T: PairMeasure> Path<'_, T> {
             };
             Ok((rank, *one))
         };
-        let passing = screened.par_iter().filter(|one| corrected(one.gain) <= self.level);
+        let passing = screened.par_iter().filter(|&&Screened { column, gain }| {
+            let candidate = &self.confirmation.candidates[column];
+            corrected(gain) <= self.level
+                && related.is_none_or(|related| related.keeps(column, candidate))
+        });
         let mut passing: Vec<(f64, Screened)> =
             passing.map(ranked).collect::<Result<_, Error>>()?;
         passing.sort_by(|(a, _), (b, _)| b.total_cmp(a));
@@ -180,16 +193,33 @@ impl<T: PairMeasure> Path<'_, T> {
     }
 
     /// Two picks, or none.
-    fn best_pair(&self, screen: &Screen<'_>, open: &[usize]) -> Result<Vec<Pick>, Error> {
+    fn best_pair(
+        &self,
+        screen: &Screen<'_>,
+        related: Option<&related::Step<'_>>,
+        open: &[usize],
+    ) -> Result<Vec<Pick>, Error> {
         let series = |&column: &usize| self.confirmation.candidates[column].series.clone();
         let all: Vec<Series<'_>> = open.iter().map(series).collect();
         let pairs = (open.len() * (open.len() - 1) / 2) as f64;
         let mut passing = Vec::new();
-        for lead in together::likeliest(screen, &all, &Counter::new(self.progress, all.len()))? {
+        for lead in together::likeliest(
+            screen,
+            &all,
+            &self.confirmation.structure,
+            &Counter::new(self.progress, all.len()),
+        )? {
             let pair = lead.columns.map(|place| open[place]);
             let low = LowFeatures::new(&pair.each_ref().map(series));
-            let gain = screen.gain_together(low.of(0), low.of(1));
-            if gain.p_value * pairs / PAIRS_SHARE <= self.level {
+            let gain = screen.gain_together(low.of(0), low.of(1), 1.0);
+            // A product has no longer a memory than either column.
+            let holds_up = |related: &related::Step<'_>| {
+                let design_effect =
+                    related.design_effect(pair[0]).min(related.design_effect(pair[1]));
+                screen.gain_together(low.of(0), low.of(1), design_effect).p_value * pairs
+                    <= self.level
+            };
+            if gain.p_value * pairs / PAIRS_SHARE <= self.level && related.is_none_or(holds_up) {
                 passing.push((pair, gain));
             }
         }

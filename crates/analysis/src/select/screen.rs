@@ -83,6 +83,15 @@ impl<'m> Screen<'m> {
 
     /// What a column adds by itself, and through its products with the chosen ones.
     pub(super) fn gain(&self, candidate: &Candidate<'_>) -> Gain {
+        self.gain_in_related_rows(candidate, 1.0)
+    }
+
+    /// The same, where this many rows tell as much as one independent row.
+    pub(super) fn gain_in_related_rows(
+        &self,
+        candidate: &Candidate<'_>,
+        design_effect: f64,
+    ) -> Gain {
         let mut terms = Vec::from_iter(candidate.gaps());
         let first = terms.len();
         // The end of each block of terms, and its share of the evidence.
@@ -113,13 +122,13 @@ impl<'m> Screen<'m> {
             let weight = if candidate.is_categorical() { CATEGORIES_WEIGHT } else { BINS_WEIGHT };
             blocks.push((self.means(&candidate.cells), weight));
         }
-        self.combined(&blocks)
+        self.combined(&blocks, design_effect)
     }
 
     /// What the products of two columns' features add: the first alone, or all.
-    pub(super) fn gain_together(&self, a: &[Vector], b: &[Vector]) -> Gain {
+    pub(super) fn gain_together(&self, a: &[Vector], b: &[Vector], design_effect: f64) -> Gain {
         let terms: Vec<Vector> = a.iter().flat_map(|a| b.iter().map(|b| product(a, b))).collect();
-        self.combined(&self.blocks(&terms, &[(1, 1.0), (terms.len(), 1.0)]))
+        self.combined(&self.blocks(&terms, &[(1, 1.0), (terms.len(), 1.0)]), design_effect)
     }
 
     /// Adds `terms` terms, which explain these squares of the residuals, the level and the spread.
@@ -159,14 +168,6 @@ impl<'m> Screen<'m> {
 
     /// The analysis of variance over some cells. It takes one pass however many they are.
     fn means(&self, cells: &Strata) -> Block {
-        let between = |target: &Vector| -> f64 {
-            cells
-                .means(target)
-                .iter()
-                .zip(&cells.sizes)
-                .map(|(&mean, size)| f64::from(mean).powi(2) * size)
-                .sum()
-        };
         let mut block = Block::default();
         let squares: Vec<f64> = self
             .model
@@ -174,13 +175,13 @@ impl<'m> Screen<'m> {
             .iter()
             .chain(&self.level)
             .chain(&self.spread)
-            .map(between)
+            .map(|target| cells.between(target))
             .collect();
         self.count_in(&mut block, cells.sizes.len() - 1, &squares);
         block
     }
 
-    fn combined(&self, blocks: &[(Block, f64)]) -> Gain {
+    fn combined(&self, blocks: &[(Block, f64)], design_effect: f64) -> Gain {
         let (mut partial_r2, mut evidence) = (-1.0_f64, HarmonicMean::default());
         if self.level.is_empty() || self.model.is_exact() {
             return Gain { partial_r2, p_value: 1.0 };
@@ -193,13 +194,17 @@ impl<'m> Screen<'m> {
             let charged = |share: f64| share - (1.0 - share) * TERM_CHARGE * terms / left;
             let targets = self.level.len() as f64;
             partial_r2 = partial_r2.max(charged(block.residuals));
-            let level = tails::explained(block.level.min(1.0), terms * targets, left * targets);
+            let level = tails::explained(
+                block.level.min(1.0) / design_effect,
+                terms * targets,
+                left * targets,
+            );
             evidence.add(*weight, level);
             if !self.spread.is_empty() {
                 // A partial R² below 0 would rise if it were scaled.
                 partial_r2 = partial_r2
                     .max(charged(block.spread).min(SPREAD_WEIGHT * charged(block.spread)));
-                let spread = tails::explained(block.spread.min(1.0), terms, left);
+                let spread = tails::explained(block.spread.min(1.0) / design_effect, terms, left);
                 evidence.add(SPREAD_WEIGHT * weight, spread);
             }
         }

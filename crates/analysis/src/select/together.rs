@@ -1,6 +1,6 @@
 //! Two columns that tell about the target only together.
 
-use depmeter_measure::{Error, Series};
+use depmeter_measure::{Error, Rows, Series};
 use depmeter_regress::vectors::{Vector, cross, product};
 use rayon::prelude::*;
 
@@ -23,14 +23,15 @@ const TARGETS: usize = 3;
 pub(super) fn likeliest(
     screen: &Screen<'_>,
     columns: &[Series<'_>],
+    structure: &Rows,
     counter: &Counter<'_>,
 ) -> Result<Vec<Lead<2>>, Error> {
     let (rows, pairs) = (screen.model.rows(), columns.len() * columns.len() / 2);
     let count = (WORK / pairs.max(1)).max(LEAST_ROWS);
-    let columns = sampled(columns, count);
+    let columns = sampled(columns, count, structure);
     let (low, kept) = (
         LowFeatures::new(&columns),
-        sampled_rows(rows, columns.first().map_or(rows, Series::rows)),
+        sampled_rows(rows, columns.first().map_or(rows, Series::rows), structure),
     );
     let on_kept = |target: &Vector| kept.iter().map(|&row| target[row as usize]).collect();
     let targets: Vec<Vector> = screen.level.iter().take(TARGETS).map(on_kept).collect();

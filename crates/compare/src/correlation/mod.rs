@@ -8,7 +8,6 @@ mod multivariate;
 mod partial;
 mod pearson;
 mod spearman;
-mod weighted;
 mod xi;
 
 use depmeter_measure::{Null, Report, Test};

@@ -8,8 +8,8 @@ use depmeter_simd::vectorize;
 
 use super::interval::{inflation, with_interval};
 use super::moments::Moments;
+use super::partial::Coefficient;
 use super::student_test;
-use super::weighted::Coefficient;
 use crate::units::mean;
 
 /// Rows that are summed by themselves, which keeps rounding errors from piling up.
@@ -105,10 +105,7 @@ impl PairMeasure for Pearson {
         y: &Sample<'_>,
         given: &Sample<'_>,
     ) -> Result<Test, Error> {
-        match x.weights().kind() {
-            Some(_) => COEFFICIENT.test([x, y], Some(given)),
-            None => super::partial::test([x, y], given, COEFFICIENT.values, COEFFICIENT.noise),
-        }
+        COEFFICIENT.test_given([x, y], given)
     }
 
     fn closed_form_test(

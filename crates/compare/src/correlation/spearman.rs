@@ -6,8 +6,8 @@ use depmeter_simd::vectorize;
 
 use super::interval::{inflation_of_ranks, spearman_noise, with_interval};
 use super::moments::Moments;
+use super::partial::Coefficient;
 use super::student_test;
-use super::weighted::Coefficient;
 
 /// The 9! arrangements take a few milliseconds to count.
 const MAX_EXACT_ROWS: usize = 9;
@@ -88,10 +88,7 @@ impl PairMeasure for Spearman {
         y: &Sample<'_>,
         given: &Sample<'_>,
     ) -> Result<Test, Error> {
-        match x.weights().kind() {
-            Some(_) => COEFFICIENT.test([x, y], Some(given)),
-            None => super::partial::test([x, y], given, COEFFICIENT.values, COEFFICIENT.noise),
-        }
+        COEFFICIENT.test_given([x, y], given)
     }
 
     fn closed_form_test(

@@ -71,7 +71,7 @@ impl Study<'_> {
     /// Whether the rows are series that are long enough for lags, with about one row for each time.
     fn has_long_series(&self) -> bool {
         let (layout, rows) = (&self.related.layout, self.rows());
-        let units = layout.unit_count();
+        let units = layout.series(rows).len();
         let times = Stamps::of(layout).map_or(rows, |stamps| stamps.count());
         let is_long = times >= LONG_SERIES * units && ROWS_A_TIME * times >= rows;
         self.is_series()

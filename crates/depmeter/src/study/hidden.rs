@@ -1,6 +1,6 @@
 //! Notes, rows and remarks for what the scores of a list hide.
 
-use depmeter_analysis::{Groups, Hidden, Pair, Pairs};
+use depmeter_analysis::{Hidden, Pair, Pairs};
 use depmeter_measure::{Error, Frame, PairMeasure, Shape, Significance};
 use depmeter_sample::UnitName;
 use rayon::prelude::*;
@@ -31,7 +31,7 @@ impl Study<'_> {
             Some(Shape::Falling) => Some(-1.0),
             _ => measure.is_signed().then(|| score.signum()),
         };
-        if let Some(Groups::Column(unit)) = self.related.groups
+        if let Some(unit) = self.related.unit()
             && let Some(within) = sign.and_then(|sign| hidden.reversal(columns, sign))
         {
             let unit = UnitName::of(&self.names[unit])

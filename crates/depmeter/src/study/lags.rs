@@ -1,8 +1,7 @@
 //! Which series leads which.
 
 use depmeter_analysis::{Grid, Groups, Lags};
-use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure, Structure};
-use depmeter_sample::Stamps;
+use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure};
 
 use super::Study;
 use crate::remark::rounded;
@@ -63,7 +62,7 @@ impl Study<'_> {
             let is_clock = series.autocorrelation() == Autocorrelation::Clock
                 || series.is_time()
                 || self.related.clock.contains(&place);
-            !is_clock && self.related.groups != Some(Groups::Column(place))
+            !is_clock && !self.related.names_groups(place)
         };
         self.series.iter().zip(&self.places).filter(is_series).map(|(_, &place)| place).collect()
     }
@@ -79,27 +78,22 @@ impl Study<'_> {
         Remark::Reach { steps: grid.reach(), delay: self.delay(grid, grid.reach()) }
     }
 
-    /// The columns with one row for each time of each unit. Without a clock the rows are in the order of the file.
+    /// The columns in the order of time within each unit. Without a clock, that is the order of the file.
     pub(super) fn in_time_order(&self) -> Result<Frame<'_>, Error> {
-        let mut series = self.frame()?.series().to_vec();
-        let mut layout = self.related.layout.clone();
-        if let Some(stamps) = Stamps::of(&layout) {
-            series = series.iter().map(|series| stamps.series(series)).collect();
-            layout = stamps.structure().clone();
-        } else if let (Structure::Grouped(codes), Some(in_file)) = (&layout, &self.related.order) {
-            let has_units = self.related.groups != Some(Groups::Copies);
-            let mut rows: Vec<u32> = (0..codes.len() as u32).collect();
+        let (mut series, mut layout) =
+            (self.frame()?.series().to_vec(), self.related.layout.clone());
+        if let Some(in_file) = self.related.order.as_ref().filter(|_| !layout.are_ordered()) {
+            if self.related.groups.first() == Some(&Groups::Copies) {
+                layout.groups.remove(0);
+            }
+            let mut rows: Vec<u32> = (0..in_file.len() as u32).collect();
             rows.sort_by_key(|&row| {
-                (has_units.then(|| codes[row as usize]), in_file[row as usize])
+                (layout.units().map(|units| units[row as usize]), in_file[row as usize])
             });
             series = series.iter().map(|series| series.permuted(&rows)).collect();
-            layout = if has_units { layout.gathered(&rows) } else { Structure::Ordered };
+            layout = layout.gathered(&rows);
         }
-        let layout = match layout {
-            Structure::Independent => Structure::Ordered,
-            Structure::Grouped(codes) => Structure::Panel(codes),
-            layout => layout,
-        };
+        layout.time.get_or_insert_default();
         Frame::new(series)?.structured(layout)
     }
 }

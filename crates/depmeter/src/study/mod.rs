@@ -14,9 +14,9 @@ mod weights;
 
 use std::collections::HashSet;
 
-use depmeter_analysis::{Declared, Rows};
+use depmeter_analysis::{Declared, FoundRows};
 use depmeter_measure::{DEFAULT_SEED, Detail, Permutations, Progress, Significance};
-use depmeter_sample::{Autocorrelation, Error, Frame, Series, Structure, Weighting, Weights};
+use depmeter_sample::{Autocorrelation, Error, Frame, Rows, Series, Weighting, Weights};
 use depmeter_table::Table;
 
 pub use columns::columns;
@@ -47,8 +47,11 @@ pub struct Scope {
     pub time: Option<usize>,
     /// Whether the rows are a time series.
     pub ordered: bool,
-    /// Rows that share a value of this column belong together.
-    pub group: Option<usize>,
+    /// Rows that agree in all columns of one of these lists belong together. The lists may cross, as subjects and
+    /// items do, and the first gives the units of a panel.
+    pub groups: Vec<Vec<usize>>,
+    /// The latitude and the longitude of each row. Near rows may be alike.
+    pub place: Option<[usize; 2]>,
     /// Each row stands for as many equal rows as this column says.
     pub counts: Option<usize>,
     /// The column of sampling weights.
@@ -72,7 +75,7 @@ pub struct Study<'a> {
     gaps: Vec<Gaps>,
     /// The segment of each row.
     by: Option<Series<'static>>,
-    related: Rows,
+    related: FoundRows,
     /// Those of the table, and then those of the gaps.
     names: Vec<String>,
     width: usize,
@@ -85,9 +88,19 @@ pub struct Study<'a> {
 }
 
 impl Scope {
-    /// Whether it says how the rows relate.
-    fn declares_rows(&self) -> bool {
-        self.ordered || self.time.is_some() || self.group.is_some()
+    /// What it says of how the rows relate.
+    fn declared(&self) -> Declared {
+        let &Self { independent, ordered, time, place, .. } = self;
+        let mut declared =
+            Declared { independent, ordered, time, groups: self.groups.clone(), place };
+        // The cells of a table of counts are no observations, so they show no series and no copies.
+        declared.independent |= self.counts.is_some() && !declared.relates_rows();
+        declared
+    }
+
+    /// The columns of the groups and of the place.
+    fn locating(&self) -> impl Iterator<Item = &usize> {
+        self.groups.iter().flatten().chain(self.place.iter().flatten())
     }
 }
 
@@ -104,7 +117,7 @@ impl<'a> Study<'a> {
     ///
     /// # Errors
     ///
-    /// If one of them is not in the table or cannot be read, or those of [`Rows::find`].
+    /// If one of them is not in the table or cannot be read, or those of [`FoundRows::find`].
     pub fn new(table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
         let mut places = scope.columns.clone();
         places.extend(scope.target.filter(|target| !places.contains(target)));
@@ -114,7 +127,7 @@ impl<'a> Study<'a> {
         let named = places
             .iter()
             .chain(&scope.given)
-            .chain(&scope.group)
+            .chain(scope.locating())
             .chain(&scope.time)
             .chain(&of_rows);
         columns::require(&table, &Vec::from_iter(named.copied()), scope.spelling)?;
@@ -140,7 +153,8 @@ impl<'a> Study<'a> {
         let mut remarks = Vec::new();
         let mut looked_at = [&places[..], &scope.given].concat();
         if scope.columns.is_empty() && scope.against.is_empty() {
-            let named = places.iter().chain(&scope.group).chain(&scope.exclude).chain(&scope.given);
+            let named =
+                places.iter().chain(scope.locating()).chain(&scope.exclude).chain(&scope.given);
             let named: HashSet<usize> = named.chain(&of_rows).copied().collect();
             let rest: Vec<usize> =
                 (0..table.columns.len()).filter(|place| !named.contains(place)).collect();
@@ -164,11 +178,12 @@ impl<'a> Study<'a> {
         let weights =
             weighting.and_then(|(place, kind)| Some((readable[place].take()?, place, kind)));
         weights.map_or(Ok(()), |(column, _, kind)| Weights::check(column, kind))?;
-        let &Scope { ordered, time, group, .. } = scope;
-        let is_declared = scope.declares_rows();
-        // The cells of a table of counts are no observations, so they show no series and no copies.
-        let independent = scope.independent || scope.counts.is_some() && !is_declared;
-        let related = Rows::find(&readable, Declared { independent, ordered, time, group })?;
+        let is_declared = scope.declared().relates_rows();
+        let mut related = FoundRows::find(&readable, &scope.declared())?;
+        if weights.is_some() && !related.structure.are_independent() {
+            // The weights may be alike within a cluster, whatever the columns are.
+            related = related.followed_by_all();
+        }
         let all = series.iter_mut().zip(&places).chain(given.iter_mut().zip(&scope.given));
         for (series, &place) in all {
             *series = related.arranged(series, place);
@@ -215,9 +230,10 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// Sets the seed of any permutations.
+    /// Sets the seed of any permutations, and of the samples that questions take of a long table.
     #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
+    pub fn seed(mut self, seed: u64) -> Self {
+        (self.related.structure.seed, self.related.layout.seed) = (seed, seed);
         Self { seed, ..self }
     }
 
@@ -270,7 +286,7 @@ impl<'a> Study<'a> {
     }
 
     fn declared_rows(&self) -> Option<String> {
-        self.scope.declares_rows().then(|| rows::describe(&self.related, &self.names))
+        self.scope.declared().relates_rows().then(|| rows::describe(&self.related, &self.names))
     }
 
     /// The place in the table of each column of the [`frame`](Self::frame).
@@ -319,7 +335,7 @@ impl<'a> Study<'a> {
     /// is an autocorrelation for each column of the [`frame`](Self::frame).
     #[must_use]
     #[doc(hidden)]
-    pub fn related(mut self, structure: Structure, autocorrelations: &[Autocorrelation]) -> Self {
+    pub fn related(mut self, structure: Rows, autocorrelations: &[Autocorrelation]) -> Self {
         for (series, &autocorrelation) in
             self.series.iter_mut().chain(&mut self.given).zip(autocorrelations)
         {

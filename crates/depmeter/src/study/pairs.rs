@@ -247,7 +247,7 @@ impl Study<'_> {
             findings.add_numbers("spearman", pairs.iter().map(|pair| pair.baseline));
         }
         findings.add_details(pairs.iter().map(|pair| pair.detail));
-        if self.related.structure.is_ordered() {
+        if self.related.structure.are_ordered() {
             findings.add_numbers("beyond", pairs.iter().map(|pair| pair.detail.beyond));
         }
     }

@@ -46,9 +46,8 @@ impl Study<'_> {
         if rows <= count || self.scope.counts.is_some() {
             return Ok(self.clone());
         }
-        self.filtered(
-            &Sampler { rows: count, seed: self.seed }.marks(rows, &self.related.structure),
-        )
+        let frame = self.frame_of_any_width()?.numbered();
+        self.filtered(&Sampler { rows: count, seed: self.seed }.marks(rows, frame.structure()))
     }
 
     /// Replaces every column.
@@ -69,12 +68,7 @@ impl Study<'_> {
     pub(super) fn filtered(&self, keep: &[bool]) -> Result<Self, Error> {
         let mut part = self.clone();
         part.change_series(|series| series.filtered(keep))?;
-        part.related.structure = self.related.structure.filtered(keep);
-        part.related.layout = self.related.layout.filtered(keep);
-        if let Some(order) = &mut part.related.order {
-            let mut is_kept = keep.iter();
-            order.retain(|_| is_kept.next() == Some(&true));
-        }
+        part.related = self.related.filtered(keep);
         Ok(part)
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use depmeter_analysis::{Groups, Rows};
+use depmeter_analysis::{FoundRows, Groups};
 use depmeter_sample::{Stamps, UnitName};
 use depmeter_table::listed;
 
 use crate::Remark;
 
 /// What is worth saying of the rows, to someone who studies the columns at these places.
-pub(super) fn remarks(rows: &Rows, places: &[usize], names: &[String]) -> Vec<Remark> {
+pub(super) fn remarks(rows: &FoundRows, places: &[usize], names: &[String]) -> Vec<Remark> {
     let in_use: HashSet<&usize> = places.iter().collect();
     let named = |columns: &[usize]| -> Vec<String> {
         columns
@@ -33,36 +33,48 @@ pub(super) fn remarks(rows: &Rows, places: &[usize], names: &[String]) -> Vec<Re
 }
 
 /// Such as "18 subjects in `Subject`, followed over `Days`".
-pub(super) fn describe(rows: &Rows, names: &[String]) -> String {
-    let stamps = Stamps::of(&rows.layout);
-    let groups = rows.layout.unit_count();
-    let clock = Vec::from_iter(rows.clock.iter().map(|&part| format!("`{}`", names[part])));
-    let order = match &clock[..] {
-        [] => "in the order of the file".to_owned(),
-        [only] => format!("over {only}"),
-        [first @ .., last] => format!("over {} and {last}", first.join(", ")),
+pub(super) fn describe(rows: &FoundRows, names: &[String]) -> String {
+    let quoted = |columns: &[usize]| {
+        let all = Vec::from_iter(columns.iter().map(|&column| format!("`{}`", names[column])));
+        match &all[..] {
+            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+            _ => all.concat(),
+        }
     };
-    match (rows.groups, stamps) {
-        (Some(Groups::Column(unit)), _) => {
-            let name = &names[unit];
-            let plural = UnitName::of(name).map_or("groups".to_owned(), UnitName::plural);
-            match rows.layout.is_ordered() {
-                true => format!("{groups} {plural} in `{name}`, followed {order}"),
-                false => format!("{groups} {plural} in `{name}`"),
+    let order = match rows.clock[..] {
+        [] => "in the order of the file".to_owned(),
+        _ => format!("over {}", quoted(&rows.clock)),
+    };
+    let (stamps, mut parts) = (Stamps::of(&rows.layout).map(|stamps| stamps.count()), Vec::new());
+    for (place, groups) in rows.groups.iter().enumerate() {
+        let count = rows
+            .layout
+            .groups
+            .get(place)
+            .map_or(0, |codes| HashSet::<&u32>::from_iter(&**codes).len());
+        parts.push(match (groups, stamps) {
+            (Groups::Columns(columns), _) => {
+                let name = groups.column().and_then(|column| UnitName::of(&names[column]));
+                let plural = name.map_or("groups".to_owned(), UnitName::plural);
+                let crossed = if place > 0 { "crossed with " } else { "" };
+                format!("{crossed}{count} {plural} in {}", quoted(columns))
             }
-        }
-        (Some(Groups::Copies), None) => {
-            format!("{groups} distinct rows, and the rest are their copies")
-        }
-        (Some(Groups::Copies), Some(stamps)) => {
-            format!(
-                "a time series of {} distinct rows, and the rest are their copies",
-                stamps.count()
-            )
-        }
-        (None, Some(stamps)) => {
-            format!("a time series {order}, with {} distinct times", stamps.count())
-        }
-        (None, None) => format!("a time series {order}"),
+            (Groups::Copies, None) => {
+                format!("{count} distinct rows, and the rest are their copies")
+            }
+            (Groups::Copies, Some(stamps)) => {
+                format!("a time series of {stamps} distinct rows, and the rest are their copies")
+            }
+        });
     }
+    match rows.groups.first().filter(|_| rows.layout.are_ordered()) {
+        Some(Groups::Columns(_)) => parts.insert(1, format!("followed {order}")),
+        None if rows.layout.are_ordered() => {
+            parts.push(format!("a time series {order}"));
+            parts.extend(stamps.map(|stamps| format!("with {stamps} distinct times")));
+        }
+        _ => {}
+    }
+    parts.extend(rows.place.map(|place| format!("on a map by {}", quoted(&place))));
+    parts.join(", ")
 }

@@ -147,7 +147,7 @@ impl Study<'_> {
         findings.add_text("note", rows.iter().map(|row| &row.note));
         let details = rows.iter().map(|row| row.report.map(|report| report.detail));
         findings.add_details(details.clone().map(Option::unwrap_or_default));
-        if self.related.structure.is_ordered() {
+        if self.related.structure.are_ordered() {
             findings.add_numbers("beyond", details.map(|detail| detail?.beyond));
         }
         Ok(findings)

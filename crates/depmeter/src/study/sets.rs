@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use depmeter_analysis::{Groups, Pair, Pairs, Search, Select, Step, Subspace};
+use depmeter_analysis::{Pair, Pairs, Search, Select, Step, Subspace};
 use depmeter_measure::{Error, Frame, PairMeasure, Query, Series, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
 use rayon::prelude::*;
@@ -79,9 +79,11 @@ impl Study<'_> {
         let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
         let (mut series, mut places) = (self.series.clone(), self.places.clone());
         self.require_no_segments()?;
-        for gaps in self.gaps.iter().filter(|gaps| {
-            !self.places.contains(&gaps.of) && self.related.groups != Some(Groups::Column(gaps.of))
-        }) {
+        for gaps in self
+            .gaps
+            .iter()
+            .filter(|gaps| !self.places.contains(&gaps.of) && !self.related.names_groups(gaps.of))
+        {
             series.push(gaps.series.clone());
             places.push(gaps.of);
         }
@@ -174,7 +176,7 @@ impl Study<'_> {
     /// The place in the frame of a panel's unit, unless the user named it. With the clock it names each
     /// row, and so would explain any target.
     fn panel_unit(&self) -> Option<usize> {
-        let Some(Groups::Column(unit)) = self.related.groups else { return None };
+        let unit = self.related.unit()?;
         let is_named = self.scope.columns.contains(&unit) || self.scope.target == Some(unit);
         let is_candidate = !is_named && !self.related.clock.is_empty() && self.places.len() > 2;
         self.places.iter().position(|&place| place == unit).filter(|_| is_candidate)

@@ -15,9 +15,11 @@ permutations
     used where one holds, and otherwise permutations if they are quick.
 threads
     How many threads to use. The default is all.
-independent, ordered, time, group
+independent, ordered, time, group, place
     Say that each row is a separate observation, that the rows are a time series, which column is
     its clock, or that rows with the same value of `group` belong together. The default finds out.
+    A list of groups crosses them, and a tuple takes their combinations. `place` is a latitude and a
+    longitude.
 na, keep, categorical, numeric
     Values that are missing or never missing, and columns to read as categories or as numbers.
 

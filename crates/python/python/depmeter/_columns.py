@@ -20,7 +20,8 @@ class Time(NamedTuple):
     #: The length of one step of a column's numbers.
     seconds: float
     is_duration: bool
-    is_utc: bool
+    #: The name of their zone. Times that have one count in UTC.
+    zone: str | None
 
 
 class Column(NamedTuple):
@@ -180,7 +181,8 @@ def _time(kind: Any) -> Time:
     days = {"Y": 365.25, "Q": 365.25 / 4, "M": 365.25 / 12, "W": 7, "D": 1, "B": 1}
     seconds = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6}
     step = count * (86400 * days[unit] if unit in days else seconds.get(unit, 1e-9))
-    return Time(float(step), kind.kind == "m", getattr(kind, "tz", None) is not None)
+    zone = getattr(kind, "tz", None)
+    return Time(float(step), kind.kind == "m", None if zone is None else str(zone))
 
 
 def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None) -> Column:

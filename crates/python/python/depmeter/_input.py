@@ -51,7 +51,9 @@ class Table(NamedTuple):
     independent: bool = False
     time: int | None = None
     ordered: bool = False
-    group: int | None = None
+    #: The columns whose combinations are the groups, for each partition of the rows.
+    groups: Sequence[Sequence[int]] = ()
+    place: Sequence[int] | None = None
     counts: int | None = None
     weights: int | None = None
     by: int | None = None

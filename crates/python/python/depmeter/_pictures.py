@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from . import _input, _native
-from ._prepared import Prepared, Rows
+from ._prepared import Prepared
+from ._rows import Rows
 
 
 class Report:
@@ -43,6 +44,7 @@ def report(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     counts: Any = None,
     weights: Any = None,
     **reading: Any,
@@ -58,7 +60,7 @@ def report(
     True
     """
     source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
-    rows = Rows(independent, ordered, time, group, counts, weights, by)
+    rows = Rows(independent, ordered, time, group, place, counts, weights, by)
     own = {"target": target, "max_lag": max_lag, "dots": dots, "seed": seed or None}
     command = _call(source, {**own, **rows._asdict(), **reading})
     scoped = _prepared(table, reading, rows, seed).scoped(target)

@@ -2,27 +2,12 @@
 
 import os
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from . import _columns, _input, _native
-
-
-class Rows(NamedTuple):
-    """What a caller says of how the rows relate."""
-
-    independent: bool
-    ordered: bool
-    time: Any
-    group: Any
-    counts: Any = None
-    weights: Any = None
-    by: Any = None
-
-    def columns(self) -> dict[str, Any]:
-        """The labels or the values of those that are columns, by their roles."""
-        return {role: getattr(self, role) for role in ("time", "group", "counts", "weights", "by")}
+from ._rows import Rows
 
 
 class Prepared:
@@ -37,7 +22,7 @@ class Prepared:
         client: Any = None,
     ) -> None:
         """Without `rows`, the index of a frame is of no use and is left out."""
-        self._rows = rows or Rows(False, False, None, None)
+        self._rows = rows or Rows()
         reading = _input.reading(settings, _columns.is_frame(data))
         size = _input.optional("sample", settings.pop("sample", None))
         if size is not None:
@@ -66,21 +51,22 @@ class Prepared:
         self.table = self.table._replace(columns=columns, exclude=exclude)
 
     def _sample(self, size: int, seed: int) -> _input.Sample:
-        independent, ordered, time, group, counts, *_ = self._rows
-        if counts is not None:
+        rows = self._rows
+        if rows.counts is not None:
             raise ValueError(
                 "some of the cells of a table of counts are no sample of what it counts"
             )
-        # A group that is given by its values joins the table under this name.
+        # The first group is kept whole. One that is given by its values is named "group".
+        group = rows.group
+        while isinstance(group, list | tuple) and 0 < len(group) < size:
+            group = group[0]
         name = None if group is None else str(group) if np.isscalar(group) else "group"
-        is_series = ordered or time is not None
-        return _input.Sample(size, _input.whole("seed", seed), name, is_series, independent)
+        is_series = rows.ordered or rows.time is not None
+        return _input.Sample(size, _input.whole("seed", seed), name, is_series, rows.independent)
 
     def scoped(self, target: Any = None) -> _input.Table:
-        rows = self._rows
-        roles = {"target": target, **rows.columns()}
-        places: dict[str, Any] = {role: self.place(one, role) for role, one in roles.items()}
-        return self.table._replace(independent=rows.independent, ordered=rows.ordered, **places)
+        place = None if target is None else self.place(target, "target")
+        return self.table._replace(target=place, **self._rows.located(self.labels, self.place))
 
     def given(self, wanted: Any) -> list[int]:
         """Labels, or a column or a table of values."""
@@ -98,10 +84,8 @@ class Prepared:
     def places(self, wanted: Any, role: str) -> list[int]:
         return [self._labelled(label, role) for label in _input.several(wanted)]
 
-    def place(self, wanted: Any, role: str) -> int | None:
+    def place(self, wanted: Any, role: str) -> int:
         """Of a label, or of values."""
-        if wanted is None:
-            return None
         is_label = isinstance(wanted, Hashable) and not hasattr(wanted, "__len__")
         if (
             is_label

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from . import _columns, _findings, _input, _native
-from ._prepared import Rows
+from ._rows import Rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +73,7 @@ def score(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     counts: Any = None,
     weights: Any = None,
     by: Any = None,
@@ -94,13 +95,13 @@ def score(
     options = _input.options(measure, settings, seed, permutations, threads)
     is_list = isinstance(given, list | tuple) and any(hasattr(one, "shape") for one in given)
     parts = [] if given is None else given if is_list else [given]
-    first = _columns.reference(x, y, *parts, time, group, counts, weights, by)
+    first = _columns.reference(x, y, *parts, time, group, place, counts, weights, by)
 
     def columns(data: Any, role: str) -> list[_columns.Column]:
         return _columns.columns(_columns.aligned(data, first), role)
 
     known = [one for part in parts for one in columns(part, "given")]
-    rows = Rows(independent, ordered, time, group, counts, weights, by)
+    rows = Rows(independent, ordered, time, group, place, counts, weights, by)
     results = _answer(columns(x, "x"), columns(y, "y"), known, reading, rows, first, options)
     return results[0] if by is None else results
 
@@ -116,6 +117,7 @@ def joint(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     **settings: Any,
 ) -> Result:
     """Score all columns of a table together, and test their mutual independence.
@@ -129,7 +131,7 @@ def joint(
     options = _input.options(measure, settings, seed, permutations, threads)
     columns = _columns.columns(table, "table")
     return _answer(
-        columns, [], [], reading, Rows(independent, ordered, time, group), table, options
+        columns, [], [], reading, Rows(independent, ordered, time, group, place), table, options
     )[0]
 
 
@@ -155,20 +157,19 @@ def _answer(
     width = len(x) + len(y)
     arrays = x + y + given
     known = range(width, len(arrays))
-    places: dict[str, Any] = {}
-    for role, values in rows.columns().items():
-        if values is not None:
-            places[role] = len(arrays)
-            arrays.append(_columns.column(role, _columns.aligned(values, reference)))
+
+    def locate(values: Any, role: str) -> int:
+        arrays.append(_columns.column(role, _columns.aligned(values, reference)))
+        return len(arrays) - 1
+
+    fields = rows.located([], locate)
     table = _input.Table(
         arrays + _columns.index(reference),
         reading,
         range(len(x)),
         range(len(x), width),
         given=known,
-        independent=rows.independent,
-        ordered=rows.ordered,
-        **places,
+        **fields,
     )
     findings = _native.score(table, options)
     _findings.warn(findings, depth=2)

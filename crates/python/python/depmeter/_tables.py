@@ -4,7 +4,8 @@ from functools import partial
 from typing import Any
 
 from . import _findings, _input, _native
-from ._prepared import Prepared, Rows
+from ._prepared import Prepared
+from ._rows import Rows
 
 
 def columns(table: Any, **reading: Any) -> Any:
@@ -40,6 +41,7 @@ def pairs(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     counts: Any = None,
     weights: Any = None,
     by: Any = None,
@@ -67,7 +69,7 @@ def pairs(
     if (matrix or plot is not None) and client is not None:
         raise ValueError("a matrix or a plot is made on one machine, so it takes no client")
     data = Prepared(
-        table, settings, Rows(independent, ordered, time, group, counts, weights, by), seed, client
+        table, settings, Rows(independent, ordered, time, group, place, counts, weights, by), seed, client
     )
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
@@ -100,6 +102,7 @@ def graph(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     counts: Any = None,
     weights: Any = None,
     **settings: Any,
@@ -115,7 +118,7 @@ def graph(
     >>> depmeter.graph({"x": z + a, "y": z**2 + b, "z": z}, level=0.01).y.tolist()
     ['z', 'z']
     """
-    data = Prepared(table, settings, Rows(independent, ordered, time, group, counts, weights), seed)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group, place, counts, weights), seed)
     scoped = data.scoped()
     options = _input.options(measure, settings, seed, None, threads)
     options = options._replace(plot=_input.output(plot, table))
@@ -138,6 +141,7 @@ def lags(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     **settings: Any,
 ) -> Any:
     """Find which series leads which: `x, y, lag, score, n, p_value, q_value, delay`.
@@ -153,7 +157,7 @@ def lags(
     """
     if (x is None) != (y is None):
         raise TypeError("name both x and y, or neither")
-    data = Prepared(table, settings, Rows(False, ordered, time, group), seed)
+    data = Prepared(table, settings, Rows(False, ordered, time, group, place), seed)
     scoped = data.scoped()
     scoped = scoped._replace(given=data.given(given))
     if x is not None:
@@ -181,6 +185,7 @@ def select(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     counts: Any = None,
     weights: Any = None,
     **settings: Any,
@@ -199,7 +204,7 @@ def select(
     """
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
-    data = Prepared(table, settings, Rows(independent, ordered, time, group, counts, weights), seed)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group, place, counts, weights), seed)
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
@@ -228,6 +233,7 @@ def search(
     ordered: bool = False,
     time: Any = None,
     group: Any = None,
+    place: Any = None,
     **settings: Any,
 ) -> Any:
     """Find interactions: sets of columns that matter only together.
@@ -241,7 +247,7 @@ def search(
     >>> depmeter.search({"a": a, "b": b, "c": c, "xor": (a > 0) ^ (c > 0)})["columns"][0]
     'a+c+xor'
     """
-    data = Prepared(table, settings, Rows(independent, ordered, time, group), seed)
+    data = Prepared(table, settings, Rows(independent, ordered, time, group, place), seed)
     scoped = data.scoped(target)
     options = _input.options(measure, settings, seed, permutations, threads)
     options = options._replace(plot=_input.output(plot, table))

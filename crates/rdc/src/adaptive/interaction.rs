@@ -5,10 +5,10 @@ use std::borrow::Cow;
 
 use depmeter_features::adaptive::terms::{self, Term};
 use depmeter_features::adaptive::{Basis, Binned};
-use depmeter_inference::Conditional;
-use depmeter_measure::{Column, Error, Gain, InteractionTest, Null, Sample, Structure, Test};
+use depmeter_inference::{Prepared, Residuals, RowDesign};
+use depmeter_measure::{Column, Error, Gain, InteractionTest, Null, Sample, Test};
 use depmeter_regress::Regression;
-use depmeter_regress::vectors::{Vector, narrow};
+use depmeter_regress::vectors::{Vector, narrow, widen};
 use itertools::Itertools;
 
 use super::conditional::{CrossProducts, View};
@@ -82,24 +82,33 @@ fn share(ladder: &Ladder<'_>) -> f64 {
     share
 }
 
-/// The p-value that related rows allow, where they are autocorrelated.
-fn related_p_value(sides: [&View; 2], structure: &Structure) -> Option<f64> {
-    if *structure == Structure::Independent {
-        return None;
-    }
-    let [x, y] = sides.map(View::leading_features);
-    let values = [&x.first()?[..], y.first()?];
-    let [Ok(first), Ok(second)] = values.map(|values| Column::floats("", values)) else {
-        return None;
-    };
-    let fit = Conditional {
-        columns: [&first, &second],
-        values,
-        residuals: [&x, &y],
-        given: &[],
-        is_explained: true,
-    };
-    Some(fit.test(structure)?.p_value)
+/// The p-value that the target's rows allow, if they are related. `terms` are the first product and the target's first
+/// feature as they were before the fit, and `given` the first features of the other columns.
+fn related_p_value(
+    sides: [&View; 2],
+    terms: [&[f32]; 2],
+    given: &[Vector],
+    target: &Sample<'_>,
+) -> Result<f64, Error> {
+    let design = RowDesign::new(target.structure(), target.rows());
+    let product = Column::floats("product", widen(terms[0]))?;
+    let columns = [&product, target.column(0)];
+    let [x, y] = [0, 1].map(|side| {
+        let (column, features, values) = (columns[side], &sides[side].features[..], terms[side]);
+        let is_nominal = column.is_categorical();
+        Prepared::of_residuals(
+            Residuals {
+                column,
+                features,
+                is_nominal,
+                values,
+                given,
+                terms: sides[side].terms(target.weights()),
+            },
+            &design,
+        )
+    });
+    Ok(design.test([&x, &y], None, &[]).p_value)
 }
 
 impl InteractionTest for AdaptiveRdc {
@@ -113,13 +122,30 @@ impl InteractionTest for AdaptiveRdc {
         target.require_variation(regression.sums().predictors().len() + MIN_ROWS)?;
 
         let all: Vec<usize> = (0..columns.len()).collect();
-        let products = view(&regression, &columns, &terms::products(&columns, &all, limit));
-        let left = view(&regression, &own, &singles(&own, 0, &TARGET_DEGREES));
+        let (of_products, of_target) =
+            (terms::products(&columns, &all, limit), singles(&own, 0, &TARGET_DEGREES));
+        let products = view(&regression, &columns, &of_products);
+        let left = view(&regression, &own, &of_target);
         let ladder =
             CrossProducts::new([&products, &left], [usize::MAX; 2], target.weights()).ladder;
 
-        let related = related_p_value([&products, &left], target.structure());
-        let p_value = ladder.p_value().max(related.unwrap_or(0.0));
+        let mut p_value = ladder.p_value();
+        if !target.structure().are_plain() && !ladder.blocks.is_empty() {
+            let (product, level) = (
+                values(&columns, &of_products.concat()[..1]),
+                values(&own, &of_target.concat()[..1]),
+            );
+            let firsts = Vec::from_iter(
+                all.iter().flat_map(|&column| singles(&columns, column, &[1]).concat()),
+            );
+            let given = values(&columns, &firsts);
+            p_value = p_value.max(related_p_value(
+                [&products, &left],
+                [&product[0], &level[0]],
+                &given,
+                target,
+            )?);
+        }
         let score = (share(&ladder) * credit(p_value)).sqrt();
         let test = Test::new(score, p_value, rows, Null::Formula);
         Ok(Gain { test, statistic: ladder.largest_statistic() })

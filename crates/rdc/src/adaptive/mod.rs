@@ -19,10 +19,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
-use depmeter_inference::{FeatureRows, weighted};
 use depmeter_measure::{
     AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report,
-    Sample, Screening, Side, Sign, Test, with_sides,
+    Sample, Screening, Side, Test, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
@@ -147,12 +146,7 @@ fn pair<'s>(x: Side<'s, Features>, y: Side<'s, Features>) -> Option<Pair<'s>> {
 
 fn test(x: Side<'_, Features>, y: Side<'_, Features>) -> Result<Test, Error> {
     let Some(pair) = pair(x, y) else { return group::test([x, y]) };
-    let (weights, structure) = (x.sample.weights(), x.sample.structure_with(y.sample));
-    let robust = weights.need_sandwich(structure).then(|| {
-        let [x, y] = [x, y].map(|side| FeatureRows::of_weighted_column(side.sample.column(0)));
-        weighted::test([&x, &y], weights, structure.codes(), 0)
-    });
-    Ok(pair.test().weighted(weights, robust, Sign::Unsigned))
+    Ok(pair.test().weighted(x.sample.weights()))
 }
 
 /// The directions of the best block, or where none clears chance those of the first.

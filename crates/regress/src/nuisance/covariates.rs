@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use depmeter_copula::Ranking;
+use depmeter_features::Spline;
 use depmeter_sample::{Column, Error, Sample, Weights};
 
-use super::{Coordinate, Design, Spline, Strata, Variable, standard};
+use super::{Coordinate, Design, Strata, Variable, standard};
 use crate::Regression;
 use crate::vectors::{Vector, narrow};
 

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use depmeter_features::Spline;
+use depmeter_features::adaptive::terms::{Feature, Term};
 use depmeter_simd::vectorize;
 use itertools::Itertools;
 
-use super::{Spline, Strata};
+use super::Strata;
 use crate::vectors::{Vector, add_gram, blocks, dot, narrow, product};
 
 /// The most products, and the highest total degree of one.
@@ -78,9 +80,9 @@ impl Variable {
 /// A product of up to three features, each of another variable.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Term {
-    /// Each factor's variable, and its place among that variable's features.
-    pub factors: Vec<[usize; 2]>,
+pub struct GradedTerm {
+    /// The `column` of each is the place of its variable.
+    pub factors: Term,
     /// The sum of their degrees.
     pub degree: usize,
 }
@@ -93,7 +95,7 @@ pub struct Design {
     /// The strata.
     pub strata: Strata,
     /// The terms.
-    pub terms: Vec<Term>,
+    pub terms: Vec<GradedTerm>,
     /// For each term, its mean in each stratum. One that the strata explain has none, and counts as 0.
     means: Vec<Option<Vector>>,
     /// Each block of rows, one term after another.
@@ -151,8 +153,7 @@ impl Design {
 
     /// The terms that are one feature of one of these variables.
     pub(super) fn single_terms(&self, variables: Range<usize>) -> Vec<usize> {
-        let is_single =
-            |term: &Term| matches!(term.factors[..], [[own, _]] if variables.contains(&own));
+        let is_single = |term: &GradedTerm| matches!(term.factors[..], [only] if variables.contains(&only.column));
         self.terms.iter().positions(is_single).collect()
     }
 
@@ -173,14 +174,14 @@ impl Design {
     fn make(&self, wanted: &[usize], rows: Range<usize>) -> Vector {
         let len = rows.len();
         let mut needed = vec![0; self.variables.len()];
-        for &[variable, feature] in wanted.iter().flat_map(|&term| &self.terms[term].factors) {
-            needed[variable] = needed[variable].max(feature + 1);
+        for &Feature { column, index } in wanted.iter().flat_map(|&term| &self.terms[term].factors)
+        {
+            needed[column] = needed[column].max(index + 1);
         }
         let of_variable =
             |(variable, count): (&Variable, usize)| variable.features(count, rows.clone());
         let features: Vec<Vector> = self.variables.iter().zip(needed).map(of_variable).collect();
-        let factor =
-            |&[variable, feature]: &[usize; 2]| &features[variable][feature * len..][..len];
+        let factor = |own: &Feature| &features[own.column][own.index * len..][..len];
         let mut block = Vec::with_capacity(wanted.len() * len);
         vectorize!(_ => for factors in wanted.iter().map(|&term| &self.terms[term].factors) {
             let start = block.len();
@@ -203,12 +204,15 @@ impl Design {
 }
 
 /// All single features, and whole degrees of products of two and of three for as long as they fit.
-fn terms(variables: &[Variable]) -> Vec<Term> {
+fn terms(variables: &[Variable]) -> Vec<GradedTerm> {
     let mut all = Vec::new();
     for (place, variable) in variables.iter().enumerate() {
         for feature in 0..variable.count() {
             let degree = if let Variable::Smooth { .. } = variable { feature + 1 } else { 1 };
-            all.push(Term { factors: vec![[place, feature]], degree });
+            all.push(GradedTerm {
+                factors: vec![Feature { column: place, index: feature }],
+                degree,
+            });
         }
     }
     let limit = all.len() + MAX_PRODUCTS;
@@ -227,24 +231,25 @@ fn terms(variables: &[Variable]) -> Vec<Term> {
 /// Adds the products that begin with `factors` and have a given number of factors and degrees more.
 fn add_products(
     variables: &[Variable],
-    factors: &mut Vec<[usize; 2]>,
+    factors: &mut Term,
     [size, left]: [usize; 2],
     degree: usize,
     limit: usize,
-    all: &mut Vec<Term>,
+    all: &mut Vec<GradedTerm>,
 ) {
     if size == 0 || all.len() > limit {
         // The strata already hold what their categories do together.
-        let is_new = factors.iter().any(|factor| variables[factor[0]].count() > 0);
+        let is_new = factors.iter().any(|factor| variables[factor.column].count() > 0);
         all.extend(
-            (size == 0 && left == 0 && is_new).then(|| Term { factors: factors.clone(), degree }),
+            (size == 0 && left == 0 && is_new)
+                .then(|| GradedTerm { factors: factors.clone(), degree }),
         );
         return;
     }
-    for variable in factors.last().map_or(0, |last| last[0] + 1)..variables.len() {
+    for variable in factors.last().map_or(0, |last| last.column + 1)..variables.len() {
         for own in (1..=left).filter(|&own| size > 1 || own == left) {
             for feature in variables[variable].of_degree(own) {
-                factors.push([variable, feature]);
+                factors.push(Feature { column: variable, index: feature });
                 add_products(variables, factors, [size - 1, left - own], degree, limit, all);
                 factors.pop();
             }

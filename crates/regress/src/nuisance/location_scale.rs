@@ -4,13 +4,14 @@
 use std::ops::Range;
 
 use depmeter_copula::Ranking;
+use depmeter_features::Spline;
 use depmeter_sample::sampler::mixed;
 use depmeter_sample::{Column, Weights};
 use depmeter_stattests::tails;
 use ndarray::Array2;
 
 use super::covariates::{Numeric, restored};
-use super::{Coordinate, Covariates, Spline, Strata, normal_scores, staircase, standard, steps};
+use super::{Coordinate, Covariates, Strata, normal_scores, staircase, standard, steps};
 use crate::Regression;
 use crate::vectors::{
     Orthonormal, Vector, combinations, dot, narrow, product, squares, sum, widen,
@@ -276,13 +277,10 @@ fn add_codes(regression: &mut Regression, target: usize, columns: &[Strata]) -> 
     let mut least = 1.0_f64;
     for codes in columns {
         let residuals = regression.residuals_of(target);
-        let between = squares(&codes.means_by_row(&residuals), &codes.weights)
-            / squares(&residuals, &codes.weights).max(f64::MIN_POSITIVE);
-        let terms = (codes.sizes.len() - 1) as f64;
-        let p_value = tails::explained(
-            between.clamp(0.0, 1.0),
-            terms,
-            (regression.freedom() as f64 - terms).max(1.0),
+        let p_value = codes.anova(
+            &residuals,
+            squares(&residuals, &codes.weights),
+            regression.freedom() as f64,
         );
         if p_value < CODES_LEVEL {
             regression.add(codes.indicators(usize::MAX));

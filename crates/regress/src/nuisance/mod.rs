@@ -1,21 +1,19 @@
 //! The nuisance model: what some given columns explain of another column.
 //!
 //! Categories cut the rows into [`Strata`], whose means are taken out exactly. Each column of numbers
-//! gets a [`Coordinate`] and a [`Spline`] of it. A [`Design`] holds those features and their products.
+//! gets a [`Coordinate`] and a [`Spline`](depmeter_features::Spline) of it. A [`Design`] holds those features and their products.
 //! [`Covariates`] makes the design once, and each column then gets its own [`LocationScale`] fit.
 
 mod coordinate;
 mod covariates;
 mod design;
 mod location_scale;
-mod spline;
 mod staircase;
 mod steps;
 mod strata;
 
 pub use coordinate::{Coordinate, normal_scores, standard};
 pub use covariates::Covariates;
-pub use design::{Design, Term, Variable};
+pub use design::{Design, GradedTerm, Variable};
 pub use location_scale::{LocationScale, fitted_categories};
-pub use spline::Spline;
 pub use strata::Strata;

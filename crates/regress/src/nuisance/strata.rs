@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use depmeter_copula::Ranking;
 use depmeter_sample::Weights;
+use depmeter_stattests::tails;
 
 use crate::vectors::{Vector, sum};
 
@@ -81,6 +82,21 @@ impl Strata {
         let mut sums = vec![0.0; self.sizes.len()];
         self.add(0, values, &mut sums);
         sums.iter().zip(&self.sizes).map(|(sum, size)| (sum / size) as f32).collect()
+    }
+
+    /// The sum of squares that the means of the strata explain of some values about 0.
+    pub fn between(&self, values: &[f32]) -> f64 {
+        let mut sums = vec![0.0; self.sizes.len()];
+        self.add(0, values, &mut sums);
+        sums.iter().zip(&self.sizes).map(|(sum, size)| sum * sum / size).sum()
+    }
+
+    /// The p-value of the one-way analysis of variance, for values about 0 with this sum of squares and these
+    /// degrees of freedom.
+    pub fn anova(&self, values: &[f32], squares: f64, freedom: f64) -> f64 {
+        let share = self.between(values) / squares.max(f64::MIN_POSITIVE);
+        let terms = (self.sizes.len() - 1) as f64;
+        tails::explained(share.min(1.0), terms, (freedom - terms).max(1.0))
     }
 
     /// For each row, the mean of its stratum.

@@ -1,5 +1,7 @@
 //! From Arrow arrays to a column. Parquet, Feather and Python's frames all take this way.
 
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::{DataType, Field};
@@ -9,7 +11,7 @@ use super::arrays::{UUID, entries, for_each_text, is_text, numbers};
 use super::store::Store;
 use crate::typing::cells::{Cells, Quick};
 use crate::typing::labels;
-use crate::{Column, Error, Reader};
+use crate::{Column, Error, Reader, in_named_zone};
 
 pub(super) struct Converter {
     name: String,
@@ -17,6 +19,8 @@ pub(super) struct Converter {
     /// Whether the type says that the values are categories, and then their order if they have one.
     is_categorical: bool,
     order: Vec<String>,
+    /// The name of the zone of its times.
+    zone: Option<Arc<str>>,
     /// The latest dictionary, with the place of each of its entries among the texts.
     dictionary: Option<(ArrayRef, Vec<u32>)>,
 }
@@ -24,7 +28,14 @@ pub(super) struct Converter {
 impl Converter {
     pub(super) fn new(name: &str) -> Self {
         let (store, order) = (Store::Gaps(0), Vec::new());
-        Self { name: name.to_owned(), store, is_categorical: false, order, dictionary: None }
+        Self {
+            name: name.to_owned(),
+            store,
+            is_categorical: false,
+            order,
+            zone: None,
+            dictionary: None,
+        }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -52,6 +63,9 @@ impl Converter {
             return self.push_gaps(array.len());
         }
         self.is_categorical |= matches!(field.data_type(), DataType::Dictionary(..));
+        if let DataType::Timestamp(_, zone) = array.data_type() {
+            self.zone.clone_from(zone);
+        }
         if array.as_any_dictionary_opt().is_some() {
             self.push_dictionary(array, field.dict_is_ordered() == Some(true));
         } else if let Some(numbers) = numbers(array) {
@@ -123,7 +137,10 @@ impl Converter {
         };
         match series {
             Ok(series) if self.is_categorical => series.to_categories().into(),
-            Ok(series) => series.into(),
+            Ok(series) => match &self.zone {
+                Some(zone) => in_named_zone(series, zone).into(),
+                None => series.into(),
+            },
             Err(_) => Column::failed(name, Error::Empty),
         }
     }

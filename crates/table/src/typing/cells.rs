@@ -111,7 +111,10 @@ impl Cells {
                 }
             }
             (Quick::Times(format), Slots::Integers(ticks)) => {
-                ticks.push(format.nanoseconds(cell)?.try_into().ok()?)
+                // A time with another offset stays text, which shows when the clocks change.
+                let moment =
+                    format.moment(cell).filter(|own| own.offset == format.offset.unwrap_or(0))?;
+                ticks.push(moment.nanoseconds.try_into().ok()?)
             }
             _ => return None,
         }

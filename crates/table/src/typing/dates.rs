@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use depmeter_sample::{LocalTime, Series, Zone};
+
 use crate::Reader;
-use crate::typing::cells::Quick;
+use crate::typing::cells::{Cells, Quick};
 use crate::typing::number::{Value, is_number};
 use crate::typing::reading::{Fault, Present, Reading};
 use crate::typing::time::{DATE_FORMATS, DateFormat, DateOrder};
@@ -35,7 +37,7 @@ pub(crate) fn reading(reader: &Reader, present: &Present<'_>) -> Result<Option<R
     };
     let finish = |fit: Fit, quick: Quick| {
         let values = fit.times.into_iter().map(|time| time.map(Value::Whole)).collect();
-        Ok(Some(Reading { values, quick, time_scale: Some(fit.format.scale()) }))
+        Ok(Some(Reading { values, quick, format: Some(fit.format) }))
     };
     if let quick @ Quick::Times(format) = present.cells.quick {
         return finish(fit(format), quick);
@@ -66,6 +68,28 @@ pub(crate) fn reading(reader: &Reader, present: &Present<'_>) -> Result<Option<R
     let is_settled = rivals <= 1 && !chosen.format.has_short_year() && chosen.format.has_date();
     let quick = if is_settled { Quick::Times(chosen.format) } else { Quick::Nothing };
     finish(chosen, quick)
+}
+
+/// The offset of each row, if the times have a zone whose clocks change.
+pub(crate) fn offsets(format: DateFormat, cells: &Cells) -> Option<Vec<i32>> {
+    let usual = format.offset?;
+    let mut offsets = vec![usual; cells.rows];
+    for kept in &cells.kept {
+        if let Some(moment) = format.moment(&cells.texts[kept.text as usize]) {
+            offsets[kept.row as usize] = moment.offset;
+        }
+    }
+    offsets.iter().any(|&offset| offset != usual).then_some(offsets)
+}
+
+/// The same times, in the zone that those offsets show.
+pub(crate) fn with_offsets<'a>(times: Series<'a>, offsets: &[i32]) -> Series<'a> {
+    let step = times.time_scale().map_or(1.0, |scale| scale.seconds);
+    let local = |(row, &offset): (usize, &i32)| {
+        Some(LocalTime { seconds: times.number(row)? * step, offset })
+    };
+    let zone = Zone::new(offsets.iter().enumerate().filter_map(local).collect());
+    times.in_zone(zone)
 }
 
 /// Years of two digits lie in the hundred years that keep them closest together.

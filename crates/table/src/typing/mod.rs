@@ -19,6 +19,7 @@ use cells::{Cells, Quick, Slots};
 use number::Value;
 use numerals::Numerals;
 use reading::{Fault, Place, Present, Reading, empty, shortened};
+use time::DateFormat;
 
 /// A column with stray cells makes fair categories if it has at most `FEW_VALUES` values, and `ROWS_A_VALUE` rows
 /// for each.
@@ -132,10 +133,7 @@ impl<'t> Typing<'t> {
                     });
                 }
                 let few = FEW_VALUES.min(cells.rows / ROWS_A_VALUE);
-                if !draft.strays.is_empty()
-                    && reading.time_scale.is_none()
-                    && cells.has_at_most(few)
-                {
+                if !draft.strays.is_empty() && reading.format.is_none() && cells.has_at_most(few) {
                     let is_gap = |text: &str| self.reader.missing.in_numbers(text);
                     draft.as_categories =
                         Some(labels::categories(name, &cells.clone().into_text(), is_gap));
@@ -206,6 +204,7 @@ impl<'t> Typing<'t> {
 
 /// Puts the values of the kept cells among those that were read at once.
 fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
+    let offsets = reading.format.and_then(|format| dates::offsets(format, &cells));
     let Cells { mut slots, kept, rows, .. } = cells;
     slots.resize(rows);
     let mut present = vec![true; rows];
@@ -216,7 +215,7 @@ fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
     // or after 2262 become microseconds.
     let scales: [fn(i128) -> i128; 2] = [
         |whole| whole,
-        if reading.time_scale.is_some() {
+        if reading.format.is_some() {
             |ticks| ticks / 1000
         } else {
             |whole| whole.saturating_sub(1 << 63)
@@ -257,9 +256,13 @@ fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
     };
     let series = column.and_then(|column| Series::with_gaps(column, &present));
     let series = series.unwrap_or_else(|_| empty(name));
-    match reading.time_scale {
+    let series = match reading.format.map(DateFormat::scale) {
         Some(time) if scale == Some(1) => series.into_times_in(TimeScale { seconds: 1e-6, ..time }),
         Some(time) => series.into_times_in(time),
+        None => series,
+    };
+    match offsets {
+        Some(offsets) => dates::with_offsets(series, &offsets),
         None => series,
     }
 }

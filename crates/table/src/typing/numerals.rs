@@ -116,7 +116,7 @@ impl<'n> Numerals<'n> {
                 value
             };
         }
-        Ok(Reading { values, quick: Quick::Numbers(self.known), time_scale: None })
+        Ok(Reading { values, quick: Quick::Numbers(self.known), format: None })
     }
 
     /// A column that is all in one unit scores as its numbers do. A few percentages among fractions

@@ -1,9 +1,10 @@
 //! What the texts of a column are to each way of reading them, and what that makes of them.
 
-use depmeter_sample::{Series, TimeScale};
+use depmeter_sample::Series;
 
 use crate::typing::cells::{Cells, Quick};
 use crate::typing::number::Value;
+use crate::typing::time::DateFormat;
 
 /// A cell, for a message.
 #[derive(Clone, Debug)]
@@ -50,7 +51,8 @@ pub(crate) struct Reading {
     /// For each distinct text. A gap or a stray cell has none.
     pub(crate) values: Vec<Option<Value>>,
     pub(crate) quick: Quick,
-    pub(crate) time_scale: Option<TimeScale>,
+    /// That of the times, if the values are any.
+    pub(crate) format: Option<DateFormat>,
 }
 
 pub(crate) fn shortened(cell: &str) -> String {

@@ -36,12 +36,27 @@ pub(crate) struct DateFormat {
     pub(crate) order: Option<DateOrder>,
     /// The latest year that two digits stand for.
     last_year: i16,
-    /// Whether the column's times have a zone.
-    has_zone: bool,
+    /// If the column's times have a zone: the seconds by which the first is ahead of UTC.
+    pub(crate) offset: Option<i32>,
+}
+
+/// One time as it was read.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    /// Since 1970 or since midnight, in UTC.
+    pub(crate) nanoseconds: i128,
+    /// The seconds by which its zone is ahead of that.
+    pub(crate) offset: i32,
+}
+
+impl Moment {
+    fn in_utc(nanoseconds: i128) -> Self {
+        Self { nanoseconds, offset: 0 }
+    }
 }
 
 const fn format(pattern: Pattern, order: Option<DateOrder>) -> DateFormat {
-    DateFormat { pattern, order, last_year: 2068, has_zone: false }
+    DateFormat { pattern, order, last_year: 2068, offset: None }
 }
 
 const fn date(pattern: &'static str) -> DateFormat {
@@ -107,7 +122,7 @@ pub(crate) const DATE_FORMATS: [DateFormat; 42] = {
 const TIME_FORMATS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
 
 /// The hours east of Greenwich. Within one column only their differences matter.
-const ZONES: [(&str, i128); 21] = [
+const ZONES: [(&str, i32); 21] = [
     ("", 0),
     ("Z", 0),
     ("UTC", 0),
@@ -145,7 +160,7 @@ impl DateFormat {
         let time = cell.split_once(':').map_or("", |(_, time)| time);
         let is_named = ZONES[1..].iter().any(|(zone, _)| time.ends_with(zone));
         let has_zone = self.pattern != Pattern::Duration && (is_named || time.contains(['+', '-']));
-        Self { has_zone, ..self }
+        Self { offset: self.moment(cell).filter(|_| has_zone).map(|moment| moment.offset), ..self }
     }
 
     /// That of its [`nanoseconds`](Self::nanoseconds).
@@ -155,7 +170,7 @@ impl DateFormat {
             Pattern::Duration => TimeKind::Duration,
             _ => TimeKind::Date,
         };
-        TimeScale { seconds: 1e-9, kind, is_utc: self.has_zone }
+        TimeScale { seconds: 1e-9, kind, is_utc: self.offset.is_some() }
     }
 
     pub(crate) fn ending_in(self, last_year: i16) -> Self {
@@ -169,7 +184,11 @@ impl DateFormat {
 
     /// Nanoseconds since 1970, or since midnight.
     pub(crate) fn nanoseconds(self, cell: &str) -> Option<i128> {
-        let since_epoch = |time: DateTime| time.duration_since(EPOCH).as_nanos();
+        Some(self.moment(cell)?.nanoseconds)
+    }
+
+    pub(crate) fn moment(self, cell: &str) -> Option<Moment> {
+        let since_epoch = |time: DateTime| Moment::in_utc(time.duration_since(EPOCH).as_nanos());
         match self.pattern {
             Pattern::Date(pattern) => {
                 // The commonest form has a far quicker parser, which would ignore a zone.
@@ -191,11 +210,12 @@ impl DateFormat {
                 let date = Date::new(year, parts.month()?, parts.day().unwrap_or(1)).ok()?;
                 let rest = cell.get(used..)?;
                 let time = match rest.trim_start_matches(['T', ' ', ',', ':']) {
-                    "" => 0,
+                    "" => Moment::in_utc(0),
                     time if time.len() < rest.len() => time_of_day(time)?,
                     _ => return None,
                 };
-                Some(since_epoch(date.to_datetime(parts.to_time().unwrap_or(Time::MIN))) + time)
+                let day = since_epoch(date.to_datetime(parts.to_time().unwrap_or(Time::MIN)));
+                Some(Moment { nanoseconds: day.nanoseconds + time.nanoseconds, ..time })
             }
             Pattern::Quarter => {
                 let (year, quarter) = year_and_part(cell, ['Q', 'q'])?;
@@ -206,7 +226,7 @@ impl DateFormat {
                 Some(since_epoch(ISOWeekDate::new(year, week, Weekday::Monday).ok()?.date().into()))
             }
             Pattern::TimeOfDay => time_of_day(cell),
-            Pattern::Duration => duration(cell),
+            Pattern::Duration => duration(cell).map(Moment::in_utc),
         }
     }
 }
@@ -224,8 +244,7 @@ fn year_and_part(cell: &str, letter: [char; 2]) -> Option<(i16, i8)> {
     ))
 }
 
-/// Nanoseconds since midnight in Greenwich.
-fn time_of_day(text: &str) -> Option<i128> {
+fn time_of_day(text: &str) -> Option<Moment> {
     let text = text.replacen(',', ".", 1);
     TIME_FORMATS.iter().find_map(|format| {
         let (parts, used) = BrokenDownTime::parse_prefix(format, &text).ok()?;
@@ -235,10 +254,10 @@ fn time_of_day(text: &str) -> Option<i128> {
             None => ["%:z", "%z", "%:::z"]
                 .iter()
                 .find_map(|format| BrokenDownTime::parse(format, zone).ok()?.offset())?
-                .seconds()
-                .into(),
+                .seconds(),
         };
-        Some(parts.to_time().ok()?.duration_since(Time::MIN).as_nanos() - offset * SECOND)
+        let local = parts.to_time().ok()?.duration_since(Time::MIN).as_nanos();
+        Some(Moment { nanoseconds: local - i128::from(offset) * SECOND, offset })
     })
 }
 

@@ -17,12 +17,9 @@ mod view;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use depmeter_inference::{Conditional, FeatureRows, RobustTest, weighted};
-use depmeter_measure::{
-    Column, ConditionalTest, Error, Null, PARALLEL_ROWS, Sample, Sign, Structure, Test,
-};
+use depmeter_inference::{Prepared, Residuals, RobustTest, RowDesign};
+use depmeter_measure::{Column, ConditionalTest, Error, Null, PARALLEL_ROWS, Sample, Sign, Test};
 use depmeter_regress::nuisance::Covariates;
-use depmeter_regress::vectors::widen;
 
 use super::MIN_ROWS;
 pub(super) use products::CrossProducts;
@@ -46,6 +43,9 @@ type Fitted = OnceLock<Result<Side, Error>>;
 pub(super) struct Conditioned {
     covariates: Covariates,
     width: usize,
+    /// Whether their rows are independent, and the design of those.
+    are_independent: bool,
+    design: OnceLock<RowDesign>,
     fitted: Mutex<HashMap<usize, Arc<Fitted>>>,
 }
 
@@ -56,32 +56,40 @@ impl Conditioned {
         Ok(Self {
             covariates: Covariates::new(given)?,
             width: given.width(),
+            are_independent: given.structure().are_independent(),
+            design: OnceLock::new(),
             fitted: Mutex::default(),
         })
     }
 
-    /// What rows that are not independent say of the residuals.
-    fn robust_test(&self, pair: &Sample<'_>, sides: [&Side; 2]) -> Option<RobustTest> {
-        // With weights, groups are the clusters of their test.
-        if *pair.structure() == Structure::Independent
-            || pair.weights().kind().is_some() && !pair.structure().is_ordered()
-        {
-            return None;
-        }
-        let count = (pair.rows() / (ROWS_A_SERIES * self.width)).clamp(1, MOST_SERIES);
-        let features = self.covariates.features(count);
-        let given = sides.iter().map(|side| &side.fitted).chain(&features);
-        let given: Vec<Vec<f64>> = given.map(|values| widen(values)).collect();
-        let values = sides.map(|side| widen(&side.values));
-        let residuals = sides.map(|side| side.primary.view.leading_features());
-        let fit = Conditional {
-            columns: [pair.column(0), pair.column(1)],
-            values: [&values[0], &values[1]],
-            residuals: [&residuals[0], &residuals[1]],
-            given: &Vec::from_iter(given.iter().map(Vec::as_slice)),
-            is_explained: sides.iter().any(|side| side.is_explained),
+    /// What rows that are not plain say of the residuals.
+    fn robust_test(&self, pair: &Sample<'_>, products: &Products<'_>) -> Option<RobustTest> {
+        let rows = Some(pair.structure()).filter(|rows| !rows.are_plain())?;
+        let (own_design, own_cells) = (OnceLock::new(), [OnceLock::new(), OnceLock::new()]);
+        // A pair that ignores the structure of the rows is left with their weights.
+        let (design, cells) = match rows.are_independent() == self.are_independent {
+            true => (&self.design, products.sides.map(|side| &side.prepared)),
+            false => (&own_design, own_cells.each_ref()),
         };
-        fit.test(pair.structure())
+        let design = design.get_or_init(|| RowDesign::new(rows, pair.rows()));
+        let prepare = |side: &Side, column: &Column<'_>| {
+            let count = (pair.rows() / (ROWS_A_SERIES * self.width)).clamp(1, MOST_SERIES);
+            let mut given = self.covariates.features(count);
+            given.extend(side.is_explained.then(|| side.fitted.clone()));
+            let residuals = Residuals {
+                column,
+                features: &side.primary.view.features,
+                is_nominal: side.primary.basis.is_nominal,
+                values: &side.values,
+                given: &given,
+                terms: side.primary.view.terms(pair.weights()),
+            };
+            Prepared::of_residuals(residuals, design)
+        };
+        let prepared = [0, 1].map(|side| {
+            cells[side].get_or_init(|| prepare(products.sides[side], pair.column(side)))
+        });
+        Some(products.robust_test(prepared, design))
     }
 }
 
@@ -106,25 +114,16 @@ impl ConditionalTest for Conditioned {
         } else {
             (fit(0), fit(1))
         };
-        let sides = [x?, y?];
-        let products = Products::new(sides, pair.weights());
+        let products = Products::new([x?, y?], pair.weights());
         let p_value = products.p_value();
         let has_categories = pair.columns().any(Column::is_categorical);
         let mut test =
             score::describe(&products, has_categories, p_value).tested(p_value, Null::Formula);
-        let (weights, structure) = (pair.weights(), pair.structure());
-        let of_weights = weights.need_sandwich(structure).then(|| {
-            let [x, y] = sides.map(|side| {
-                FeatureRows::of_features(&side.primary.view.features, side.primary.basis.is_nominal)
-            });
-            let terms =
-                (weights.total().round() as usize).saturating_sub(products.primary.ladder.rows);
-            weighted::test([&x, &y], weights, structure.codes(), terms)
-        });
         // So far it counts only the rows that the fits leave free.
-        test.n = weights.total().round() as usize;
-        let test = test.weighted(weights, of_weights, Sign::Unsigned);
-        Ok(test.allowing(self.robust_test(pair, sides), Sign::Unsigned))
+        test.n = pair.weights().total().round() as usize;
+        Ok(test
+            .weighted(pair.weights())
+            .allowing(self.robust_test(pair, &products), Sign::Unsigned))
     }
 
     fn forget(&mut self) {

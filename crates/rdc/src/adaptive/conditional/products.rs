@@ -1,6 +1,7 @@
 //! The correlations of two sides' residual features, and their test.
 
-use depmeter_measure::Weights;
+use depmeter_inference::{Comparison, Prepared, RobustTest, RowDesign};
+use depmeter_measure::{SIGNIFICANT, Weights};
 use depmeter_regress::vectors::{cross_exactly, weighed};
 use depmeter_stattests::HarmonicMean;
 use itertools::Itertools;
@@ -21,7 +22,7 @@ const SCORES_WEIGHT: f64 = 0.5;
 
 /// The correlations of the features of two views, and the statistic of each block of them.
 pub(in crate::adaptive) struct CrossProducts<'v> {
-    pub(super) correlations: Array2<f64>,
+    pub(in crate::adaptive) correlations: Array2<f64>,
     pub(in crate::adaptive) ladder: Ladder<'v>,
 }
 
@@ -109,5 +110,31 @@ impl<'s> Products<'s> {
             scores.ladder.add_to(&mut all, SCORES_WEIGHT);
         }
         all.p_value()
+    }
+
+    /// The same products in related rows. The further ones are tested only if they would count in plain rows.
+    pub(super) fn robust_test(&self, prepared: [&Prepared; 2], design: &RowDesign) -> RobustTest {
+        let counts = |products: &&CrossProducts<'_>| products.ladder.p_value() <= SIGNIFICANT;
+        let view_of = |side: usize, view: &View| prepared[side].view_of(&view.features, design);
+        let own = [0, 1].map(|side| {
+            self.own[side].as_ref().filter(counts)?;
+            Some(view_of(side, &self.sides[side].own.as_ref()?.view))
+        });
+        let scores = self.scores.iter().any(|products| counts(&products));
+        let scores = scores.then(|| [0, 1].map(|side| view_of(side, &self.sides[side].scores)));
+        let mut further = Vec::new();
+        for (side, other) in [(0, 1), (1, 0)] {
+            if let (Some(view), Some(products)) = (&own[side], &self.own[side]) {
+                let (views, correlations) =
+                    ([view, prepared[other].levels()], products.correlations.view());
+                further.push(Comparison { views, correlations, weight: OWN_WEIGHT });
+            }
+            if let Some(scores) = &scores {
+                let (views, correlations) =
+                    ([&scores[side], &scores[other]], self.scores[side].correlations.view());
+                further.push(Comparison { views, correlations, weight: SCORES_WEIGHT });
+            }
+        }
+        design.test(prepared, Some(self.primary.correlations.view()), &further)
     }
 }

@@ -1,7 +1,10 @@
 //! One tested column, once the given ones are accounted for.
 
+use std::sync::OnceLock;
+
 use depmeter_copula::Ranking;
 use depmeter_features::adaptive::{Basis, Ordered};
+use depmeter_inference::Prepared;
 use depmeter_measure::{Column, Error, Weights};
 use depmeter_regress::nuisance::{Covariates, LocationScale, fitted_categories, normal_scores};
 use depmeter_regress::vectors::{Vector, narrow, product};
@@ -38,6 +41,8 @@ pub(super) struct Side {
     pub(super) values: Vector,
     pub(super) fitted: Vector,
     pub(super) is_explained: bool,
+    /// For the test of related rows.
+    pub(super) prepared: OnceLock<Prepared>,
 }
 
 impl Side {
@@ -84,7 +89,15 @@ impl Side {
             Ranked::new(&fit, basis, &fit.own, features)
         });
         let (values, fitted) = (fit.restored(&fit.values), fit.restored(&fit.fitted));
-        Ok(Self { primary, own, scores, values, fitted, is_explained: fit.is_explained })
+        Ok(Self {
+            primary,
+            own,
+            scores,
+            values,
+            fitted,
+            is_explained: fit.is_explained,
+            prepared: OnceLock::new(),
+        })
     }
 }
 

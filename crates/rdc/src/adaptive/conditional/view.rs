@@ -1,9 +1,9 @@
 //! Features less what a regression explains of them.
 
 use depmeter_features::adaptive::Level;
-use depmeter_inference::LANES;
+use depmeter_measure::Weights;
 use depmeter_regress::Regression;
-use depmeter_regress::vectors::{Orthonormal, Vector, product, widen};
+use depmeter_regress::vectors::{Orthonormal, Vector, product};
 use ndarray::Array2;
 
 /// A feature with the mean square 1 is dropped unless this much of it is new. Less is mostly the error
@@ -70,17 +70,17 @@ impl View {
         Self { features, levels, entries, covariances, loadings, freedom: regression.freedom() }
     }
 
+    /// The degrees of freedom that the regression has used of rows with these weights.
+    pub(in crate::adaptive) fn terms(&self, weights: &Weights) -> usize {
+        (weights.total().round() as usize).saturating_sub(self.freedom + 1)
+    }
+
     /// The same with its rows in another order.
     pub(super) fn reordered(mut self, reorder: impl Fn(&[f32]) -> Vector) -> Self {
         for vector in self.features.iter_mut().chain(&mut self.covariances) {
             *vector = reorder(vector);
         }
         self
-    }
-
-    /// The first few, as the robust tests take them.
-    pub(in crate::adaptive) fn leading_features(&self) -> Vec<Vec<f64>> {
-        self.features.iter().take(LANES).map(|feature| widen(feature)).collect()
     }
 }
 

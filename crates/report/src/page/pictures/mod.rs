@@ -8,7 +8,7 @@ mod cross;
 use std::collections::BTreeMap;
 
 use depmeter::sample::sampler::Sampler;
-use depmeter::{Structure, Study};
+use depmeter::{Rows, Study};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ impl<'p> Pictures<'p> {
             let (rows, _) = crate::pair::drawn_rows(column.series.column().weights());
             let sampler = Sampler { rows: MAX_DOTS, seed: depmeter::DEFAULT_SEED };
             sampler
-                .draw(rows.len(), &Structure::Independent)
+                .draw(rows.len(), &Rows::default())
                 .iter()
                 .map(|&index| rows[index as usize])
                 .collect()

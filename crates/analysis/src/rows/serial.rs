@@ -1,14 +1,14 @@
 //! Whether a column's rows resemble their neighbours (autocorrelation) or their group (intraclass
 //! correlation). Evidence is a normal z.
 
+use depmeter_regress::nuisance::Strata;
+use depmeter_regress::vectors::dot;
 use depmeter_simd::prelude::*;
 use depmeter_simd::{f32x8, vectorize};
 use depmeter_stattests::tails;
 
-use crate::features::{FeatureRows, LANES, dense};
-
-/// The level and the spread of a column, or its two commonest categories.
-pub const WATCHED: usize = 2;
+/// The values of one vector.
+const LANES: usize = 8;
 
 /// A series must be this many times as long as the past that is asked.
 const LEAST_WIDTHS: usize = 6;
@@ -16,41 +16,15 @@ const LEAST_WIDTHS: usize = 6;
 /// What is left of a standard feature below this is rounding.
 const NOTHING: f32 = 1e-4;
 
-/// The strongest [`autocorrelation`] of any of some features.
-pub(crate) fn of_neighbours(features: &FeatureRows) -> f64 {
-    (0..features.count)
-        .map(|lane| autocorrelation(&single(features, lane), false))
-        .fold(0.0, f64::max)
-}
-
-/// The same for the first feature of one column, and the past of another's.
-pub(crate) fn of_past(features: &FeatureRows, earlier: &FeatureRows) -> f64 {
-    of_values(&single(features, 0), &single(earlier, 0), true)
-}
-
-/// The strongest [`intraclass`] correlation of the first features.
-pub(crate) fn of_groups(features: &FeatureRows, codes: &[u32]) -> f64 {
-    let lanes = 0..features.count.min(WATCHED);
-    lanes.map(|lane| intraclass(&single(features, lane), codes)).fold(0.0, f64::max)
-}
-
-fn single(features: &FeatureRows, lane: usize) -> Vec<f32> {
-    features.rows.iter().map(|row| row[lane]).collect()
-}
-
 /// That each of some values about 0 resembles the one before it, or the mean of the 4, 16, … before it.
 ///
 /// Values that are `centred` within runs of rows have been made unlike, so only likeness counts.
-pub fn autocorrelation(values: &[f32], centred: bool) -> f64 {
-    of_values(values, values, centred)
-}
-
-fn of_values(values: &[f32], earlier: &[f32], centred: bool) -> f64 {
+pub(super) fn autocorrelation(values: &[f32], centred: bool) -> f64 {
     if values.iter().all(|value| value.abs() < NOTHING) {
         return 0.0;
     }
     // The sum of the `width` values from each row on.
-    let (mut evidence, mut width, mut sums) = (0.0_f64, 1, earlier.to_vec());
+    let (mut evidence, mut width, mut sums) = (0.0_f64, 1, values.to_vec());
     while LEAST_WIDTHS * width <= values.len() {
         let z = likeness(&values[width..], &sums);
         // A series that alternates has autocorrelation too.
@@ -81,17 +55,8 @@ fn likeness(values: &[f32], pasts: &[f32]) -> f64 {
     sum / squares.max(own * past / values.len() as f64).max(1e-300).sqrt()
 }
 
-/// That values about 0 are alike where they share a code, by the F test of a one-way analysis of variance.
-pub fn intraclass(values: &[f32], codes: &[u32]) -> f64 {
-    let (places, groups) = dense(codes);
-    let (mut sums, mut sizes, mut total) = (vec![0.0; groups], vec![0.0; groups], 1e-300);
-    for (&value, place) in values.iter().zip(places) {
-        sums[place] += f64::from(value);
-        sizes[place] += 1.0;
-        total += f64::from(value).powi(2);
-    }
-    let between: f64 = sums.iter().zip(sizes).map(|(sum, size)| sum * sum / size).sum();
-    let freedom = (codes.len() - groups) as f64;
-    let p_value = tails::explained(between / total, groups as f64 - 1.0, freedom);
+/// That values about 0 are alike within some groups.
+pub(super) fn intraclass(values: &[f32], groups: &Strata) -> f64 {
+    let p_value = groups.anova(values, dot(values, values), values.len() as f64 - 1.0);
     if p_value < 0.5 { tails::normal_quantile(p_value.max(1e-300)) } else { 0.0 }
 }

@@ -1,0 +1,163 @@
+//! How a column moves in time: its trend and its cycles, and what they leave of it.
+
+use depmeter_regress::lanes::{FeatureRows, lane_products};
+use depmeter_regress::nuisance::standard;
+use depmeter_regress::vectors::{Vector, dot, narrow};
+use depmeter_sample::{Column, Cycle};
+
+use crate::autoregression;
+use crate::cycles::{self, Season};
+use crate::design::RowDesign;
+use crate::timeline::Timeline;
+use crate::view::View;
+
+/// A series climbs or falls if its ranks correlate so strongly with time.
+const STEADY_TREND: f64 = 0.85;
+
+/// Ranks tell mostly the time if the trend and the cycles leave less than this share of them.
+const TIMED_SHARE: f64 = 0.3;
+
+/// The phases of several cycles overlap, so together they take no more than this share of the rows.
+const MOST_ABSORBED: f64 = 0.5;
+
+/// From this number of stamps on, a series' own past is fitted well enough to leave no memory.
+const LONG: usize = 100;
+
+#[derive(Default)]
+pub(crate) struct Course {
+    pub(crate) cycles: Vec<Season>,
+    /// Whether its ranks climb or fall steadily.
+    pub(crate) has_trend: bool,
+    /// Whether its ranks tell mostly the time.
+    pub(crate) is_timed: bool,
+    pub(crate) role: Role,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Measured,
+    /// It repeats exactly with a cycle, as the hour does.
+    Calendar,
+    Clock,
+}
+
+impl Course {
+    /// From a column's features and any standard values. If those grow exponentially they become their logarithms,
+    /// whose steps are all of one size.
+    pub(crate) fn find(
+        column: &Column<'_>,
+        features: &FeatureRows,
+        values: &mut Option<Vector>,
+        design: &RowDesign,
+    ) -> Self {
+        let (Some(timeline), Some(trend)) = (&design.timeline, &design.trend) else {
+            return Self::default();
+        };
+        if column.is_clock() {
+            return Self { role: Role::Clock, ..Self::default() };
+        }
+        let (line, ranks, rows) = (trend.lane(0), features.lane(0), design.count());
+        let with_time = |values: &[f32]| dot(values, &line).abs() / rows as f64;
+        let mut course = Self { has_trend: with_time(&ranks) >= STEADY_TREND, ..Self::default() };
+        if let Some(values) = values.as_mut().filter(|_| course.has_trend) {
+            let logs = Vec::from_iter(column.to_floats().into_iter().map(f64::ln));
+            let logs = logs
+                .iter()
+                .all(|log| log.is_finite())
+                .then(|| narrow(&standard(logs, &design.weights)));
+            if let Some(logs) = logs.filter(|logs| with_time(logs) > with_time(values)) {
+                *values = logs;
+            }
+        }
+
+        // A cycle may be in the values, in their ranks or in the size of their steps.
+        let mut probes = match values {
+            Some(values) => {
+                let sizes =
+                    (0..rows).map(|row| (values[row] - values[row.saturating_sub(1)]).abs());
+                let sizes = narrow(&standard(sizes.map(f64::from).collect(), &design.weights));
+                FeatureRows::of_vectors(&[values, &ranks, &sizes], rows)
+            }
+            None => features.clone(),
+        };
+        course.remove_nuisance(&mut probes, design);
+        course.cycles = cycles::find(&mut probes, timeline, design);
+        let left_of_ranks =
+            lane_products(&probes.rows, &probes.rows)[usize::from(values.is_some())];
+        course.is_timed =
+            f64::from(left_of_ranks) < TIMED_SHARE * rows as f64 && timeline.series.len() == 1;
+        if course
+            .cycles
+            .iter()
+            .any(|season| season.determines(values.as_ref().unwrap_or(&ranks), timeline))
+        {
+            course.role = Role::Calendar;
+        }
+        course
+    }
+
+    /// Takes the cycles out of some features, and leaves their trend as it is.
+    pub(crate) fn remove_cycles(&self, features: &mut FeatureRows, design: &RowDesign) {
+        let Some(trend) = design.trend.as_ref().filter(|_| !self.cycles.is_empty()) else { return };
+        // The means of the phases would hold a part of the trend.
+        let before = features.rows.clone();
+        features.remove_terms(trend);
+        let detrended = features.rows.clone();
+        self.cycles.iter().for_each(|season| season.remove(features));
+        for ((row, before), detrended) in features.rows.iter_mut().zip(before).zip(detrended) {
+            *row = std::array::from_fn(|lane| row[lane] + before[lane] - detrended[lane]);
+        }
+    }
+
+    /// Takes out the means of the groups, the trend and the cycles.
+    pub(crate) fn remove_nuisance(&self, features: &mut FeatureRows, design: &RowDesign) {
+        design.absorbed.iter().for_each(|groups| features.remove_means(groups));
+        if let Some(trend) = &design.trend {
+            features.remove_terms(trend);
+        }
+        self.cycles.iter().for_each(|season| season.remove(features));
+    }
+
+    /// What those and its own past leave of each feature. They go before the past does, or each gap would leave a
+    /// jump of them, and again after it, since the steps of a growing series grow too. The second round also takes
+    /// out what crossed partitions have left of each other's means (Gaure, 2013).
+    pub(crate) fn unpredicted(&self, mut features: FeatureRows, design: &RowDesign) -> FeatureRows {
+        self.remove_nuisance(&mut features, design);
+        if let Some(timeline) = &design.timeline {
+            features = autoregression::innovations(features, timeline);
+        }
+        self.remove_nuisance(&mut features, design);
+        features
+    }
+
+    /// Of features that have lost the cycles.
+    pub(crate) fn view(&self, features: FeatureRows, is_nominal: bool, design: &RowDesign) -> View {
+        let terms: usize = self.cycles.iter().map(Season::terms).sum();
+        let absorbed = (terms as f64 / design.count() as f64).min(MOST_ABSORBED);
+        View::new(features, is_nominal, design).absorbing(absorbed)
+    }
+
+    /// In a long series, only what is left of a cycle could give the innovations a memory.
+    pub(crate) fn has_white_innovations(&self, design: &RowDesign) -> bool {
+        let is_long = |timeline: &Timeline| timeline.stamps >= LONG * timeline.series.len();
+        self.cycles.is_empty() && design.timeline.as_ref().is_some_and(is_long)
+    }
+
+    pub(crate) fn view_of_innovations(
+        &self,
+        features: FeatureRows,
+        is_nominal: bool,
+        design: &RowDesign,
+    ) -> View {
+        match self.has_white_innovations(design) {
+            true => View::white(features, is_nominal, design),
+            false => self.view(features, is_nominal, design),
+        }
+    }
+
+    /// The cycles of the calendar that it follows.
+    pub(crate) fn calendar_cycles(&self) -> Vec<Cycle> {
+        self.cycles.iter().filter_map(|season| season.cycle).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! The rows of some series in time, and the sums of their products at every lag.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use depmeter_regress::lanes::{LANES, Lanes, minus, plus};
+use depmeter_sample::Rows;
+use realfft::RealFftPlanner;
+
+/// Long gaps are cut until there are no more steps than this for each row.
+const STEPS_A_ROW: usize = 4;
+
+/// A transform costs about this many products for each step of a series.
+const TRANSFORM_COST: usize = 100;
+
+pub(crate) struct Timeline {
+    /// The rows of each series.
+    pub(crate) series: Vec<Range<usize>>,
+    /// The tick of each row, from 0.
+    pub(crate) ticks: Vec<u32>,
+    /// The step of each row, on a grid whose steps are the usual distance between two rows.
+    pub(crate) steps: Vec<u32>,
+    /// The number of steps.
+    pub(crate) span: usize,
+    /// The number of ticks at which a series has a row, summed over the series.
+    pub(crate) stamps: usize,
+}
+
+impl Timeline {
+    pub(crate) fn new(rows: &Rows, count: usize) -> Self {
+        let ticks = rows.ticks(count);
+        let first = ticks.iter().copied().min().unwrap_or(0);
+        let ticks = Vec::from_iter(ticks.iter().map(|tick| tick - first));
+        // Where time runs backwards, another series begins.
+        let (mut series, mut start, mut gaps) = (Vec::new(), 0, Vec::new());
+        for unit in rows.series(count) {
+            for run in ticks[unit].chunk_by(u32::le) {
+                series.push(start..start + run.len());
+                start += run.len();
+                gaps.extend(run.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0));
+            }
+        }
+        let (middle, stamps) = (gaps.len() / 2, gaps.len() + series.len());
+        let usual = if gaps.is_empty() { 1 } else { *gaps.select_nth_unstable(middle).1 };
+        let steps = with_gaps_cut(ticks.iter().map(|tick| tick / usual).collect());
+        let span = steps.iter().max().map_or(0, |&last| last as usize + 1);
+        Self { series, ticks, steps, span, stamps }
+    }
+
+    /// Whether a row is the last of its series at its tick.
+    #[inline(always)]
+    pub(crate) fn ends_stamp(&self, row: usize, series: &Range<usize>) -> bool {
+        row + 1 == series.end || self.ticks[row + 1] != self.ticks[row]
+    }
+
+    /// The rows of a series at each of its ticks.
+    pub(crate) fn stamps_of(&self, series: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut end = series.start;
+        self.ticks[series.clone()].chunk_by(u32::eq).map(move |rows| {
+            end += rows.len();
+            end - rows.len()..end
+        })
+    }
+
+    /// The sums of products over all ordered pairs of rows that lie 0, 1, 2, … steps apart: first within a series,
+    /// and then, if there are several, from one to another. At the lag 0 each row also meets itself.
+    pub(crate) fn lagged_sums(&self, rows: &[Lanes], lanes: usize) -> Vec<Lanes> {
+        let mut within = vec![Lanes::default(); self.span];
+        for series in &self.series {
+            add_lagged(&rows[series.clone()], &self.steps[series.clone()], lanes, &mut within);
+        }
+        if self.series.len() > 1 {
+            let mut all = vec![Lanes::default(); self.span];
+            add_lagged(rows, &self.steps, lanes, &mut all);
+            let across = Vec::from_iter(all.iter().zip(&within).map(|(all, own)| minus(*all, own)));
+            within.extend(across);
+        }
+        within
+    }
+}
+
+fn with_gaps_cut(steps: Vec<u32>) -> Vec<u32> {
+    let (most, last) = (STEPS_A_ROW * steps.len(), steps.iter().copied().max().unwrap_or(0));
+    if last as usize <= most {
+        return steps;
+    }
+    let mut filled = steps.clone();
+    filled.sort_unstable();
+    filled.dedup();
+    let gaps = || filled.windows(2).map(|pair| pair[1] - pair[0]);
+    let mut longest = last;
+    while gaps().map(|gap| gap.min(longest) as usize).sum::<usize>() > most {
+        longest /= 2;
+    }
+    let mut places = vec![0];
+    for gap in gaps() {
+        places.push(places[places.len() - 1] + gap.min(longest));
+    }
+    steps.iter().map(|step| places[filled.partition_point(|earlier| earlier < step)]).collect()
+}
+
+/// Adds those of one series: pair by pair if it is short, and otherwise by the Wiener–Khinchin theorem.
+pub(crate) fn add_lagged(rows: &[Lanes], steps: &[u32], lanes: usize, sums: &mut [Lanes]) {
+    let first = steps.iter().copied().min().unwrap_or(0);
+    let span = steps.iter().max().map_or(0, |&last| (last - first) as usize + 1);
+    if rows.len() * rows.len() <= TRANSFORM_COST * span {
+        return add_pair_by_pair(rows, steps, sums);
+    }
+    thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default());
+    // With twice the span, no lag wraps round.
+    let size = (2 * span).next_multiple_of((span / 4).max(2).next_power_of_two());
+    let (forward, inverse) = PLANNER.with_borrow_mut(|planner| {
+        (planner.plan_fft_forward(size), planner.plan_fft_inverse(size))
+    });
+    let (mut grid, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
+    let mut scratch =
+        vec![Default::default(); forward.get_scratch_len().max(inverse.get_scratch_len())];
+    for lane in 0..lanes.min(LANES) {
+        grid.fill(0.0);
+        for (row, step) in rows.iter().zip(steps) {
+            grid[(step - first) as usize] += row[lane];
+        }
+        forward
+            .process_with_scratch(&mut grid, &mut spectrum, &mut scratch)
+            .expect("the buffers are the plan's own");
+        for wave in &mut spectrum {
+            *wave = (wave.norm_sqr() * 2.0 / size as f32).into();
+        }
+        inverse
+            .process_with_scratch(&mut spectrum, &mut grid, &mut scratch)
+            .expect("a power spectrum is real");
+        grid[0] /= 2.0;
+        for (sums, sum) in sums.iter_mut().zip(&grid[..span]) {
+            sums[lane] += sum;
+        }
+    }
+}
+
+fn add_pair_by_pair(rows: &[Lanes], steps: &[u32], sums: &mut [Lanes]) {
+    depmeter_simd::vectorize!(_simd => for (place, (row, &step)) in rows.iter().zip(steps).enumerate() {
+        sums[0] = plus(sums[0], &row.map(|value| value * value));
+        for (earlier, &earlier_step) in rows[..place].iter().zip(steps) {
+            let sums = &mut sums[step.abs_diff(earlier_step) as usize];
+            *sums = std::array::from_fn(|lane| sums[lane] + 2.0 * row[lane] * earlier[lane]);
+        }
+    });
+}
+
+#[test]
+fn the_transform_equals_the_sums_pair_by_pair() {
+    // Some rows share a step, and some steps have no row.
+    let steps = Vec::from_iter((0..500_u32).map(|row| row * 5 / 4 - row % 3 + 2));
+    let wave =
+        |row: u32| std::array::from_fn(|lane| ((row * row) as f32 * (lane + 1) as f32).sin());
+    let rows = Vec::from_iter((0..500).map(wave));
+    let [mut quick, mut plain] = [(); 2].map(|()| vec![Lanes::default(); 630]);
+    add_lagged(&rows, &steps, LANES, &mut quick);
+    add_pair_by_pair(&rows, &steps, &mut plain);
+    for (quick, plain) in quick.as_flattened().iter().zip(plain.as_flattened()) {
+        assert!((quick - plain).abs() < 1e-3, "{quick} and {plain}");
+    }
+}
