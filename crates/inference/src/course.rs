@@ -8,7 +8,6 @@ use depmeter_sample::{Column, Cycle};
 use crate::autoregression;
 use crate::cycles::{self, Season};
 use crate::design::RowDesign;
-use crate::timeline::Timeline;
 use crate::view::View;
 
 /// A series climbs or falls if its ranks correlate so strongly with time.
@@ -19,9 +18,6 @@ const TIMED_SHARE: f64 = 0.3;
 
 /// The phases of several cycles overlap, so together they take no more than this share of the rows.
 const MOST_ABSORBED: f64 = 0.5;
-
-/// From this number of stamps on, a series' own past is fitted well enough to leave no memory.
-const LONG: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct Course {
@@ -136,24 +132,6 @@ impl Course {
         let terms: usize = self.cycles.iter().map(Season::terms).sum();
         let absorbed = (terms as f64 / design.count() as f64).min(MOST_ABSORBED);
         View::new(features, is_nominal, design).absorbing(absorbed)
-    }
-
-    /// In a long series, only what is left of a cycle could give the innovations a memory.
-    pub(crate) fn has_white_innovations(&self, design: &RowDesign) -> bool {
-        let is_long = |timeline: &Timeline| timeline.stamps >= LONG * timeline.series.len();
-        self.cycles.is_empty() && design.timeline.as_ref().is_some_and(is_long)
-    }
-
-    pub(crate) fn view_of_innovations(
-        &self,
-        features: FeatureRows,
-        is_nominal: bool,
-        design: &RowDesign,
-    ) -> View {
-        match self.has_white_innovations(design) {
-            true => View::white(features, is_nominal, design),
-            false => self.view(features, is_nominal, design),
-        }
     }
 
     /// The cycles of the calendar that it follows.

@@ -9,7 +9,8 @@ use depmeter_sample::{Cycle, Weights};
 use depmeter_stattests::tails;
 
 use crate::design::RowDesign;
-use crate::timeline::{Timeline, add_lagged};
+use crate::period::{self, SEARCHED_STEPS};
+use crate::timeline::Timeline;
 
 /// A cycle must go round so often. With less, a season cannot be told from a drift.
 const LEAST_TURNS: f64 = 1.9;
@@ -24,16 +25,10 @@ const LEVEL: f64 = 1e-3;
 const FURTHER_LEVEL: f64 = 0.01;
 
 /// Values are cut at this many times their mean size, so that a few jumps neither hide a cycle nor make one.
-const CLIP: f32 = 3.0;
+pub(crate) const CLIP: f32 = 3.0;
 
-/// Another period is sought in this many steps, where it must fit `LEAST_FITS` times. It is at most a year of days.
-const SEARCHED_STEPS: usize = 2048;
-const LEAST_FITS: usize = 4;
-const MAX_PERIOD: usize = 370;
-
-/// The autocorrelations at so many multiples of a period show it from this many standard errors.
-const MULTIPLES: usize = 6;
-const CLEAR: f32 = 3.8;
+/// Periods that differ by no more than this share are the same.
+const SAME_PERIOD: f64 = 0.002;
 
 /// The terms of one period.
 #[derive(Clone)]
@@ -206,13 +201,21 @@ pub(crate) fn find(
     let (mut found, mut steps) = (Vec::<Season>::new(), Steps::new(features, timeline));
     // After those of the clock, there may be a day and then a week under a clock that only counts.
     for place in 0..design.seasons.len() + 2 {
-        let season = design.seasons.get(place).cloned().or_else(|| {
-            let period = period(features, timeline)?;
-            let is_known =
-                design.seasons.iter().chain(&found).any(|season| season.period.round() == period);
-            if is_known { None } else { Season::new(design, None, period, &found) }
-        });
-        match season.and_then(|season| season.followed(&steps)) {
+        let unknown = |period: f64| {
+            let mut known = design.seasons.iter().chain(&found);
+            let is_new = known.all(|season| (season.period / period - 1.0).abs() > SAME_PERIOD);
+            is_new.then(|| Season::new(design, None, period, &found))?
+        };
+        let season = match design.seasons.get(place) {
+            Some(season) => season.followed(&steps),
+            None => {
+                let sharp = period::of_steps(features, timeline).and_then(unknown);
+                let smooth = || unknown(period::of_spectrum(features, timeline)?);
+                let waves_alone = || Some(Season { phases: None, ..smooth()? });
+                sharp.and_then(|season| season.followed(&steps)).or_else(waves_alone)
+            }
+        };
+        match season {
             Some(season) => {
                 season.remove(features);
                 steps = Steps::new(features, timeline);
@@ -223,40 +226,4 @@ pub(crate) fn find(
         }
     }
     found
-}
-
-/// The period in ticks that the steps of the first feature show in the longest series. The steps of any smooth
-/// series resemble each other, but only with a cycle do they differ after half a turn.
-fn period(features: &FeatureRows, timeline: &Timeline) -> Option<f64> {
-    let series = timeline.series.iter().max_by_key(|series| series.len())?;
-    let ticks = &timeline.ticks[series.clone()];
-    let ticks =
-        &ticks[..ticks.partition_point(|tick| ((tick - ticks[0]) as usize) < SEARCHED_STEPS)];
-    let mut steps = FeatureRows { rows: vec![Lanes::default(); ticks.len()], count: 1 };
-    for (place, row) in (1..ticks.len()).zip(series.start + 1..) {
-        if ticks[place] == ticks[place - 1] + 1 {
-            steps.rows[place][0] = features.rows[row][0] - features.rows[row - 1][0];
-        }
-    }
-    steps.clip(CLIP);
-    let steps = steps.standardised(&Weights::equal(ticks.len()));
-    let span = (ticks.last()? - ticks[0]) as usize + 1;
-    let mut sums = vec![Lanes::default(); span];
-    add_lagged(&steps.rows, ticks, 1, &mut sums);
-
-    let longest = (span / 2).min(MAX_PERIOD);
-    // In standard errors. A sum holds each pair twice.
-    let evidence = |period: usize, early: usize| {
-        let count = (longest / period).min(MULTIPLES);
-        let sum: f32 = (1..=count).map(|multiple| sums[multiple * period - early][0]).sum();
-        sum / 2.0 / ((count * ticks.len()) as f32).sqrt()
-    };
-    let (mut best, mut highest) = (None, CLEAR);
-    for period in 2..=longest.min(span / LEAST_FITS) {
-        let at_turn = evidence(period, 0);
-        if at_turn > highest && at_turn - evidence(period, period / 2) > CLEAR * 2_f32.sqrt() {
-            (best, highest) = (Some(period as f64), at_turn);
-        }
-    }
-    best
 }

@@ -40,16 +40,6 @@ pub struct RowDesign {
     untimed: OnceLock<Box<RowDesign>>,
 }
 
-/// What the classes of the lags take of some features.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lags {
-    /// Nothing, since the features are known to have no memory.
-    None,
-    /// What the units' own classes leave.
-    WithinUnits,
-    Whole,
-}
-
 impl RowDesign {
     /// For this number of rows, which must be that of their times, groups, places and weights.
     pub fn new(rows: &Rows, count: usize) -> Self {
@@ -133,8 +123,8 @@ impl RowDesign {
 
     /// A column's part of the variances: for each class of pairs of rows, the autocorrelation of each feature
     /// times √(pairs / n).
-    pub(crate) fn profile(&self, features: &FeatureRows, lags: Lags) -> Vec<Lanes> {
-        let mut sums = self.class_sums(features, lags);
+    pub(crate) fn profile(&self, features: &FeatureRows) -> Vec<Lanes> {
+        let mut sums = self.class_sums(features, self.units());
         for (sums, scale) in sums.iter_mut().zip(&self.scales) {
             *sums = sums.map(|sum| sum * scale);
         }
@@ -142,8 +132,9 @@ impl RowDesign {
     }
 
     /// The sum of products over the ordered pairs of distinct observations in each class. The classes are each group,
-    /// and the pairs in no common group; then each band of distance; and last each lag.
-    fn class_sums(&self, features: &FeatureRows, lags: Lags) -> Vec<Lanes> {
+    /// and the pairs in no common group; then each band of distance; and last each lag. The lags get only
+    /// what the means of any `units` leave, since those have classes of their own.
+    fn class_sums(&self, features: &FeatureRows, units: Option<&Strata>) -> Vec<Lanes> {
         let (weighed, mut all) = (features.weighed(self.weights.values()), Vec::new());
         for groups in &self.groups {
             let mut totals = vec![Lanes::default(); groups.sizes.len()];
@@ -165,9 +156,9 @@ impl RowDesign {
             sums[0] = minus(sums[0], &lane_products(&weighed, self.selves(features, &weighed)));
             all.extend(sums);
         }
-        if let Some(timeline) = self.timeline.as_ref().filter(|_| lags != Lags::None) {
+        if let Some(timeline) = &self.timeline {
             let mut within = Cow::Borrowed(features);
-            if let Some(units) = self.units().filter(|_| lags == Lags::WithinUnits) {
+            if let Some(units) = units {
                 within.to_mut().remove_means(units);
             }
             let weighed = within.weighed(self.weights.values());
@@ -187,9 +178,8 @@ impl RowDesign {
     /// Each is 1/√(pairs · n). Lags and distances are also tapered, without which their terms may cancel.
     fn class_scales(&self) -> Vec<f32> {
         let ones = FeatureRows { rows: vec![[1.0; LANES]; self.count()], count: 1 };
-        let pairs = Vec::from_iter(
-            self.class_sums(&ones, Lags::Whole).iter().map(|sums| f64::from(sums[0])),
-        );
+        let pairs =
+            Vec::from_iter(self.class_sums(&ones, None).iter().map(|sums| f64::from(sums[0])));
         let mut tapers = vec![1.0; self.groups.iter().map(|groups| groups.sizes.len() + 1).sum()];
         // The root of the share of pairs that lie at least as far apart, which on a line is the taper of the lags.
         let bands = &pairs[tapers.len()..][..if self.map.is_some() { BANDS } else { 0 }];

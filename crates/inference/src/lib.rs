@@ -38,6 +38,7 @@ mod clusters;
 mod course;
 mod cycles;
 mod design;
+mod period;
 mod places;
 mod prepared;
 mod robust;

@@ -128,8 +128,7 @@ impl Prepared {
         let levels = if is_measured { raw.deseasonalised(design) } else { raw.features.clone() };
         let innovations = (design.has_innovations() && is_measured).then(|| {
             let left = |features: FeatureRows| raw.course.unpredicted(features, design);
-            let view =
-                |features| raw.course.view_of_innovations(left(features), is_nominal, design);
+            let view = |features| raw.course.view(left(features), is_nominal, design);
             let Some(values) = &raw.values else { return view(raw.features.clone()) };
             let steps = left(FeatureRows::of_vectors(&[values], design.count()));
             let mut both = ranked(steps, COARSE, design);
@@ -188,7 +187,7 @@ impl Prepared {
             let own = values
                 .clone()
                 .map_or_else(|| features.clone(), |values| ranked(left(values), COARSE, design));
-            raw.course.view_of_innovations(left(own), residuals.is_nominal, design)
+            raw.course.view(left(own), residuals.is_nominal, design)
         });
         // The same holds of a shared cycle, for which a given column has stood in with its noise.
         let (mut levels, has_cycles) =
@@ -247,11 +246,6 @@ impl Prepared {
     /// The ticks in each cycle that it follows.
     pub fn periods(&self) -> impl Iterator<Item = f64> {
         self.course.cycles.iter().map(|season| season.period)
-    }
-
-    /// Whether what its own past leaves of it surely has no memory.
-    pub fn has_white_innovations(&self, design: &RowDesign) -> bool {
-        self.course.has_white_innovations(design)
     }
 
     /// The features of its innovations, if the rows give it any.

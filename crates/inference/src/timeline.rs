@@ -13,6 +13,8 @@ const STEPS_A_ROW: usize = 4;
 /// A transform costs about this many products for each step of a series.
 const TRANSFORM_COST: usize = 100;
 
+thread_local!(pub(crate) static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default());
+
 pub(crate) struct Timeline {
     /// The rows of each series.
     pub(crate) series: Vec<Range<usize>>,
@@ -106,7 +108,6 @@ pub(crate) fn add_lagged(rows: &[Lanes], steps: &[u32], lanes: usize, sums: &mut
     if rows.len() * rows.len() <= TRANSFORM_COST * span {
         return add_pair_by_pair(rows, steps, sums);
     }
-    thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default());
     // With twice the span, no lag wraps round.
     let size = (2 * span).next_multiple_of((span / 4).max(2).next_power_of_two());
     let (forward, inverse) = PLANNER.with_borrow_mut(|planner| {

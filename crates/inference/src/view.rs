@@ -2,7 +2,7 @@
 
 use depmeter_regress::lanes::{FeatureRows, LANES, Lanes};
 
-use crate::design::{Lags, RowDesign};
+use crate::design::RowDesign;
 
 /// Up to eight standard features of one side, with their autocorrelations.
 pub struct View {
@@ -24,27 +24,11 @@ pub struct View {
 impl View {
     /// Of some features, from coarse to fine.
     pub fn new(features: FeatureRows, is_nominal: bool, design: &RowDesign) -> Self {
-        Self::with_lags(features, is_nominal, Lags::WithinUnits, design)
-    }
-
-    /// The same, far more quickly, if this side or the other is known to have no memory in time.
-    pub fn white(features: FeatureRows, is_nominal: bool, design: &RowDesign) -> Self {
-        Self::with_lags(features, is_nominal, Lags::None, design)
-    }
-
-    /// The same, for features whose cycles have taken this [share](crate::Prepared::absorbed) of the rows.
-    #[must_use]
-    pub fn absorbing(self, absorbed: f64) -> Self {
-        Self { absorbed, ..self }
-    }
-
-    fn with_lags(features: FeatureRows, is_nominal: bool, lags: Lags, design: &RowDesign) -> Self {
         let features = match is_nominal {
             true => features.orthonormal(&design.weights),
             false => features.standardised(&design.weights),
         };
-        let (degrees, profile) =
-            (std::array::from_fn(|lane| lane + 1), design.profile(&features, lags));
+        let (degrees, profile) = (std::array::from_fn(|lane| lane + 1), design.profile(&features));
         let cluster_squares =
             design.clusterings.iter().map(|own| own.squares(&features, &design.weights)).collect();
         Self {
@@ -56,5 +40,11 @@ impl View {
             absorbed: 0.0,
             fitted_terms: 0,
         }
+    }
+
+    /// The same, for features whose cycles have taken this [share](crate::Prepared::absorbed) of the rows.
+    #[must_use]
+    pub fn absorbing(self, absorbed: f64) -> Self {
+        Self { absorbed, ..self }
     }
 }

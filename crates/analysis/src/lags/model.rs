@@ -369,22 +369,31 @@ impl Model<'_> {
 
     fn test_beside(&self, parent: Variable, mut regression: Regression) -> LaggedTest {
         let own = self.own();
-        // The spread is that of the whole model's residuals, in which no link of the level is left.
-        let mut features = regression
-            .residuals([self.features(parent), self.left[self.outcomes.len()..].to_vec()].concat());
+        let (source, mut features) = (&self.sources.all[parent.column], self.features(parent));
+        // The target may bend with the source's steps, which no curve of its levels would show.
+        features.extend(
+            source
+                .innovations
+                .get(1)
+                .filter(|_| source.has_spread)
+                .map(|bend| own.aligned(bend, parent.lag)),
+        );
+        let features = regression.residuals(features);
         let mut left = Vec::from_iter(
             self.outcomes.clone().map(|number| clipped(regression.residuals_of(number))),
         );
-        left.extend(features.drain(self.sources.all[parent.column].levels.len()..));
+        // The spread is that of the whole model's residuals, in which no link of the level is left.
+        left.extend(regression.residuals(self.left[self.outcomes.len()..].to_vec()));
         let p_value = own.design.as_ref().map_or(1.0, |design| {
-            let new = if own.has_white_innovations { View::white } else { View::new };
             let view = |features: &[Vector], of: &Source| {
-                new(FeatureRows::of_vectors(features, own.places.len()), of.is_nominal, design)
-                    .absorbing(of.absorbed)
+                View::new(
+                    FeatureRows::of_vectors(features, own.places.len()),
+                    of.is_nominal,
+                    design,
+                )
+                .absorbing(of.absorbed)
             };
-            design
-                .test_views([&view(&features, &self.sources.all[parent.column]), &view(&left, own)])
-                .p_value
+            design.test_views([&view(&features, source), &view(&left, own)]).p_value
         });
 
         let spread = regression.enter(left[self.outcomes.len()..].to_vec());

@@ -46,7 +46,6 @@ pub(super) struct Source {
     /// The steps in each cycle that it follows.
     pub(super) periods: Vec<usize>,
     pub(super) is_nominal: bool,
-    pub(super) has_white_innovations: bool,
     /// As [`Prepared::absorbed`].
     pub(super) absorbed: f64,
     /// Whether it has more than two values, in an order.
@@ -136,7 +135,6 @@ impl Source {
             is_nominal: basis.is_nominal,
             is_persistent: (rows.len() / units) as f64 * (1.0 - persistence) < NEAR_UNIT_ROOT,
             has_shared_steps: grid.is_crowded,
-            has_white_innovations: prepared.has_white_innovations(&design),
             absorbed: prepared.absorbed(),
             design: Some(design),
             has_spread,
