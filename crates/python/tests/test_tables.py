@@ -159,13 +159,18 @@ def test_groups_cross_or_combine_and_places_count_by_label_or_by_values():
     def p_value(**rows):
         return depmeter.pairs(table, columns=["x", "y"], **rows).p_value[0]
 
-    crossed, combined = p_value(group=["a", "b"]), p_value(group=("a", "c"))
-    assert crossed == p_value(group=table[["a", "b"]]) != p_value(group="a")
+    # The rows are summed in another order, and rounding may then swap two ranks.
+    crossed, combined, placed = (
+        pytest.approx(p_value(**rows), rel=1e-3)
+        for rows in ({"group": ["a", "b"]}, {"group": ("a", "c")}, {"place": ("a", "b")})
+    )
+    assert crossed == p_value(group=table[["a", "b"]])
     assert crossed == depmeter.score(x, y, group=[who, what]).p_value
-    assert combined == pytest.approx(p_value(group=list(4 * who + what // 5)), rel=1e-4)
-    placed = p_value(place=("a", "b"))
+    assert combined == p_value(group=list(4 * who + what // 5))
+    assert crossed != p_value(group="a") and combined != p_value(group="a")
     assert placed == depmeter.score(x, y, place=np.c_[who, what]).p_value
-    assert placed != p_value(independent=True)
+    on_a_map = depmeter.score(x, x + y, place=np.c_[who, what]).p_value
+    assert on_a_map > 1e10 * depmeter.score(x, x + y, independent=True).p_value
     with pytest.raises(ValueError, match="two columns"):
         p_value(place="a")
 

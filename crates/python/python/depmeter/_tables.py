@@ -68,9 +68,8 @@ def pairs(
     """
     if (matrix or plot is not None) and client is not None:
         raise ValueError("a matrix or a plot is made on one machine, so it takes no client")
-    data = Prepared(
-        table, settings, Rows(independent, ordered, time, group, place, counts, weights, by), seed, client
-    )
+    rows = Rows(independent, ordered, time, group, place, counts, weights, by)
+    data = Prepared(table, settings, rows, seed, client)
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     keep = _input.Keep(_input.optional("top", top), fdr, missed, matrix)
@@ -118,7 +117,8 @@ def graph(
     >>> depmeter.graph({"x": z + a, "y": z**2 + b, "z": z}, level=0.01).y.tolist()
     ['z', 'z']
     """
-    data = Prepared(table, settings, Rows(independent, ordered, time, group, place, counts, weights), seed)
+    rows = Rows(independent, ordered, time, group, place, counts, weights)
+    data = Prepared(table, settings, rows, seed)
     scoped = data.scoped()
     options = _input.options(measure, settings, seed, None, threads)
     options = options._replace(plot=_input.output(plot, table))
@@ -204,7 +204,8 @@ def select(
     """
     if target is None:
         raise TypeError("the target is a column's label or its values, not None")
-    data = Prepared(table, settings, Rows(independent, ordered, time, group, place, counts, weights), seed)
+    rows = Rows(independent, ordered, time, group, place, counts, weights)
+    data = Prepared(table, settings, rows, seed)
     scoped = data.scoped(target)
     scoped = scoped._replace(given=data.given(given))
     options = _input.options(measure, settings, seed, None, threads)
