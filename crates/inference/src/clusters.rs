@@ -101,22 +101,29 @@ impl Clustering {
         self.effective_count.round() >= LEAST_CLUSTERS as f64
     }
 
-    /// Those of each cluster.
-    pub(crate) fn sums(&self, x: &[Lanes], y: &[Lanes]) -> Vec<ClusterSums> {
+    /// Those of each cluster. Without `SQUARES` they take half the time.
+    pub(crate) fn sums<const SQUARES: bool>(&self, x: &[Lanes], y: &[Lanes]) -> Vec<ClusterSums> {
         let mut all = vec![ClusterSums::default(); self.shares.len()];
         vectorize!(simd => for run in &self.runs {
             let totals = &mut all[run.cluster];
             let [mut products, mut squares] = [[f32x8::splat(simd, 0.0); LANES]; 2];
             for (x, y) in x[run.rows.clone()].iter().zip(&y[run.rows.clone()]) {
                 for lane in 0..LANES {
-                    let product = f32x8::from_slice(simd, y) * x[lane];
-                    products[lane] += product;
-                    squares[lane] = product.mul_add(product, squares[lane]);
+                    let y = f32x8::from_slice(simd, y);
+                    if SQUARES {
+                        let product = y * x[lane];
+                        products[lane] += product;
+                        squares[lane] = product.mul_add(product, squares[lane]);
+                    } else {
+                        products[lane] = y.mul_add(x[lane], products[lane]);
+                    }
                 }
             }
             for lane in 0..LANES {
                 totals.products[lane] = plus(totals.products[lane], products[lane].as_array());
-                totals.squares[lane] = plus(totals.squares[lane], squares[lane].as_array());
+                if SQUARES {
+                    totals.squares[lane] = plus(totals.squares[lane], squares[lane].as_array());
+                }
             }
         });
         all

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
-use depmeter_regress::lanes::{FeatureRows, LANES, Lanes, lane_products, minus, plus, sum};
+use depmeter_regress::lanes::{FeatureRows, LANES, Lanes, lane_products, minus, sum, sums_in};
 use depmeter_regress::nuisance::Strata;
 use depmeter_sample::{Rows, Time, Weighting, Weights};
 
@@ -137,16 +137,11 @@ impl RowDesign {
     fn class_sums(&self, features: &FeatureRows, units: Option<&Strata>) -> Vec<Lanes> {
         let (weighed, mut all) = (features.weighed(self.weights.values()), Vec::new());
         for groups in &self.groups {
-            let mut totals = vec![Lanes::default(); groups.sizes.len()];
-            let mut selves = totals.clone();
-            for ((row, own), &code) in
-                weighed.iter().zip(self.selves(features, &weighed)).zip(&groups.codes)
-            {
-                let code = code as usize;
-                totals[code] = plus(totals[code], row);
-                selves[code] =
-                    plus(selves[code], &std::array::from_fn(|lane| row[lane] * own[lane]));
-            }
+            let rows = weighed.iter().zip(self.selves(features, &weighed));
+            let selves = rows.map(|(row, own)| std::array::from_fn(|lane| row[lane] * own[lane]));
+            let [totals, selves] =
+                [sums_in(weighed.iter().copied(), groups), sums_in(selves, groups)]
+                    .map(|all| Vec::from_iter(all.iter().map(|sums| sums.map(|sum| sum as f32))));
             let squared = |total: &Lanes| total.map(|sum| sum * sum);
             all.extend(totals.iter().zip(&selves).map(|(total, own)| minus(squared(total), own)));
             all.push(minus(squared(&sum(&totals)), &lane_products(&totals, &totals)));

@@ -1,12 +1,13 @@
 //! A period that the clock does not give, from the first feature of the longest series.
 
 use std::ops::Range;
+use std::slice::from_ref;
 
 use depmeter_regress::lanes::{FeatureRows, Lanes};
 use depmeter_sample::Weights;
 
 use crate::cycles::CLIP;
-use crate::timeline::{PLANNER, Timeline, add_lagged};
+use crate::timeline::{PLANNER, Timeline, lagged_sums};
 
 /// A period is sought in this many steps, where it must fit `LEAST_FITS` times. It is at most a year of days.
 pub(crate) const SEARCHED_STEPS: usize = 2048;
@@ -43,8 +44,8 @@ pub(crate) fn of_steps(features: &FeatureRows, timeline: &Timeline) -> Option<f6
         steps.rows[row][0] = values[row][0] - values[row - 1][0];
     }
     steps.clip(CLIP);
-    let mut sums = vec![Lanes::default(); span];
-    add_lagged(&steps.standardised(&Weights::equal(ticks.len())).rows, ticks, 1, &mut sums);
+    let steps = steps.standardised(&Weights::equal(ticks.len()));
+    let sums = lagged_sums(&steps.rows, ticks, from_ref(&(0..ticks.len())), 1);
 
     let longest = (span / 2).min(MAX_PERIOD);
     // In standard errors. A sum holds each pair twice.

@@ -1,6 +1,6 @@
 //! One side of a test, in its two views: its levels and its innovations.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use depmeter_copula::Ranking;
 use depmeter_features::adaptive::{Basis, Ordered};
@@ -8,7 +8,7 @@ use depmeter_regress::Regression;
 use depmeter_regress::lanes::{FeatureRows, LANES};
 use depmeter_regress::nuisance::standard;
 use depmeter_regress::vectors::{Vector, narrow, widen};
-use depmeter_sample::Column;
+use depmeter_sample::{Column, Sample};
 
 use crate::course::{Course, Role};
 use crate::design::RowDesign;
@@ -34,6 +34,8 @@ pub struct Prepared {
     /// What its groups' means, its trend, its cycles and its own past leave. The first features are those of the
     /// ranked innovations of its values, and any after `COARSE` the innovations of its features.
     pub(crate) innovations: Option<View>,
+    /// As [`first_innovations`](Self::first_innovations), which keep their ranking for further pairs.
+    first_innovations: OnceLock<Option<Sample<'static>>>,
     /// All features of a column, from which the finer correlations come.
     pub(crate) basis: Option<Arc<Basis>>,
     /// If given columns were taken out: the levels of the column itself.
@@ -146,6 +148,7 @@ impl Prepared {
         Self {
             levels: raw.course.view(levels, is_nominal, design),
             innovations,
+            first_innovations: OnceLock::new(),
             with_cycles: (is_measured && !raw.course.cycles.is_empty()).then_some(raw.features),
             basis: Some(raw.basis),
             before_fit: None,
@@ -208,6 +211,7 @@ impl Prepared {
                 ..raw.course.view(levels, residuals.is_nominal, design)
             },
             innovations,
+            first_innovations: OnceLock::new(),
             with_cycles: has_cycles.then_some(features),
             basis: None,
             before_fit,
@@ -254,8 +258,10 @@ impl Prepared {
     }
 
     /// The first of those, which is about the normal score of what is new in each row.
-    pub fn first_innovations(&self) -> Option<Vector> {
-        Some(self.innovations.as_ref()?.features.lane(0))
+    pub fn first_innovations(&self) -> Option<&Sample<'static>> {
+        let values = || Some(widen(&self.innovations.as_ref()?.features.lane(0)));
+        let sample = || Some(Column::floats("innovations", values()?).ok()?.into());
+        self.first_innovations.get_or_init(sample).as_ref()
     }
 
     /// How many rows tell as much as one independent row of a straight link between the levels of two sides.

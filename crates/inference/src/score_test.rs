@@ -55,9 +55,10 @@ impl<'v> Correlations<'v> {
     pub(crate) fn new(views @ [x, y]: [&'v View; 2], design: &RowDesign) -> Self {
         let (rows, weights) = (design.weights.total(), design.weights.values());
         let weighed = x.features.weighed(weights);
-        let of_clusters = Vec::from_iter(
-            design.clusterings.iter().map(|own| own.sums(&weighed, &y.features.rows)),
-        );
+        let mut of_clusters = vec![design.clusterings[0].sums::<true>(&weighed, &y.features.rows)];
+        for further in &design.clusterings[1..] {
+            of_clusters.push(further.sums::<false>(&weighed, &y.features.rows));
+        }
         let values = total(&of_clusters[0], |sums| &sums.products);
         let values = values.map(|sums| sums.map(|sum| (sum / rows).clamp(-1.0, 1.0)));
 
@@ -66,8 +67,8 @@ impl<'v> Correlations<'v> {
         let mut fourth_moments = total(&of_clusters[0], |sums| &sums.squares);
         if let Some(counts) = weights.filter(|_| design.weights.kind() == Some(Weighting::Counts)) {
             let roots = Vec::from_iter(counts.iter().map(|count| count.sqrt()));
-            let counted_once =
-                design.clusterings[0].sums(&x.features.weighed(Some(&roots)), &y.features.rows);
+            let counted_once = design.clusterings[0]
+                .sums::<true>(&x.features.weighed(Some(&roots)), &y.features.rows);
             fourth_moments = total(&counted_once, |sums| &sums.squares);
         }
         let mut design_effects = design_effects(views);

@@ -1,10 +1,13 @@
 //! The rows of some series in time, and the sums of their products at every lag.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::slice::from_ref;
 
-use depmeter_regress::lanes::{LANES, Lanes, minus, plus};
+use depmeter_regress::lanes::{Lanes, minus, plus};
 use depmeter_sample::Rows;
+use itertools::Itertools;
 use realfft::RealFftPlanner;
 
 /// Long gaps are cut until there are no more steps than this for each row.
@@ -67,13 +70,10 @@ impl Timeline {
     /// The sums of products over all ordered pairs of rows that lie 0, 1, 2, … steps apart: first within a series,
     /// and then, if there are several, from one to another. At the lag 0 each row also meets itself.
     pub(crate) fn lagged_sums(&self, rows: &[Lanes], lanes: usize) -> Vec<Lanes> {
-        let mut within = vec![Lanes::default(); self.span];
-        for series in &self.series {
-            add_lagged(&rows[series.clone()], &self.steps[series.clone()], lanes, &mut within);
-        }
+        let mut within = lagged_sums(rows, &self.steps, &self.series, lanes);
+        within.resize(self.span, Lanes::default());
         if self.series.len() > 1 {
-            let mut all = vec![Lanes::default(); self.span];
-            add_lagged(rows, &self.steps, lanes, &mut all);
+            let all = lagged_sums(rows, &self.steps, from_ref(&(0..rows.len())), lanes);
             let across = Vec::from_iter(all.iter().zip(&within).map(|(all, own)| minus(*all, own)));
             within.extend(across);
         }
@@ -101,37 +101,64 @@ fn with_gaps_cut(steps: Vec<u32>) -> Vec<u32> {
     steps.iter().map(|step| places[filled.partition_point(|earlier| earlier < step)]).collect()
 }
 
-/// Adds those of one series: pair by pair if it is short, and otherwise by the Wiener–Khinchin theorem.
-pub(crate) fn add_lagged(rows: &[Lanes], steps: &[u32], lanes: usize, sums: &mut [Lanes]) {
-    let first = steps.iter().copied().min().unwrap_or(0);
-    let span = steps.iter().max().map_or(0, |&last| (last - first) as usize + 1);
-    if rows.len() * rows.len() <= TRANSFORM_COST * span {
-        return add_pair_by_pair(rows, steps, sums);
+/// The rows of one series, with their steps and the first of those.
+struct Stretch<'s> {
+    rows: &'s [Lanes],
+    steps: &'s [u32],
+    first: u32,
+}
+
+/// Those within some series, up to the longest lag in any. A short series is summed pair by pair.
+pub(crate) fn lagged_sums(
+    rows: &[Lanes],
+    steps: &[u32],
+    all_series: &[Range<usize>],
+    lanes: usize,
+) -> Vec<Lanes> {
+    let (mut sums, mut by_size) = (Vec::new(), BTreeMap::<usize, Vec<Stretch<'_>>>::new());
+    for series in all_series {
+        let (rows, steps) = (&rows[series.clone()], &steps[series.clone()]);
+        let Some((&first, &last)) = steps.iter().minmax().into_option() else { continue };
+        let span = (last - first) as usize + 1;
+        sums.resize(span.max(sums.len()), Lanes::default());
+        if rows.len() * rows.len() <= TRANSFORM_COST * span {
+            add_pair_by_pair(rows, steps, &mut sums);
+        } else {
+            // With twice the span, no lag wraps round.
+            let size = (2 * span).next_multiple_of((span / 4).max(2).next_power_of_two());
+            by_size.entry(size).or_default().push(Stretch { rows, steps, first });
+        }
     }
-    // With twice the span, no lag wraps round.
-    let size = (2 * span).next_multiple_of((span / 4).max(2).next_power_of_two());
+    for (size, stretches) in by_size {
+        add_by_transform(&stretches, size, lanes, &mut sums);
+    }
+    sums
+}
+
+/// By the Wiener–Khinchin theorem. The power spectra add up, so all series share one inverse transform.
+fn add_by_transform(stretches: &[Stretch<'_>], size: usize, lanes: usize, sums: &mut [Lanes]) {
     let (forward, inverse) = PLANNER.with_borrow_mut(|planner| {
         (planner.plan_fft_forward(size), planner.plan_fft_inverse(size))
     });
     let (mut grid, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
-    let mut scratch =
-        vec![Default::default(); forward.get_scratch_len().max(inverse.get_scratch_len())];
-    for lane in 0..lanes.min(LANES) {
-        grid.fill(0.0);
-        for (row, step) in rows.iter().zip(steps) {
-            grid[(step - first) as usize] += row[lane];
+    let (mut powers, mut scratch) = (spectrum.clone(), forward.make_scratch_vec());
+    for lane in 0..lanes {
+        powers.fill(0.0.into());
+        for Stretch { rows, steps, first } in stretches {
+            grid.fill(0.0);
+            for (row, step) in rows.iter().zip(*steps) {
+                grid[(step - first) as usize] += row[lane];
+            }
+            forward
+                .process_with_scratch(&mut grid, &mut spectrum, &mut scratch)
+                .expect("the buffers are the plan's own");
+            for (power, wave) in powers.iter_mut().zip(&spectrum) {
+                power.re += wave.norm_sqr() * (2.0 / size as f32);
+            }
         }
-        forward
-            .process_with_scratch(&mut grid, &mut spectrum, &mut scratch)
-            .expect("the buffers are the plan's own");
-        for wave in &mut spectrum {
-            *wave = (wave.norm_sqr() * 2.0 / size as f32).into();
-        }
-        inverse
-            .process_with_scratch(&mut spectrum, &mut grid, &mut scratch)
-            .expect("a power spectrum is real");
+        inverse.process(&mut powers, &mut grid).expect("a power spectrum is real");
         grid[0] /= 2.0;
-        for (sums, sum) in sums.iter_mut().zip(&grid[..span]) {
+        for (sums, sum) in sums.iter_mut().zip(&grid[..size / 2]) {
             sums[lane] += sum;
         }
     }
@@ -150,13 +177,15 @@ fn add_pair_by_pair(rows: &[Lanes], steps: &[u32], sums: &mut [Lanes]) {
 #[test]
 fn the_transform_equals_the_sums_pair_by_pair() {
     // Some rows share a step, and some steps have no row.
-    let steps = Vec::from_iter((0..500_u32).map(|row| row * 5 / 4 - row % 3 + 2));
+    let steps = Vec::from_iter((0..1300_u32).map(|row| row * 5 / 4 - row % 3 + 2));
     let wave =
         |row: u32| std::array::from_fn(|lane| ((row * row) as f32 * (lane + 1) as f32).sin());
-    let rows = Vec::from_iter((0..500).map(wave));
-    let [mut quick, mut plain] = [(); 2].map(|()| vec![Lanes::default(); 630]);
-    add_lagged(&rows, &steps, LANES, &mut quick);
-    add_pair_by_pair(&rows, &steps, &mut plain);
+    let (rows, series) = (Vec::from_iter((0..1300).map(wave)), [0..500, 500..999, 999..1300]);
+    let quick = lagged_sums(&rows, &steps, &series, 8);
+    let mut plain = vec![Lanes::default(); quick.len()];
+    for series in series {
+        add_pair_by_pair(&rows[series.clone()], &steps[series], &mut plain);
+    }
     for (quick, plain) in quick.as_flattened().iter().zip(plain.as_flattened()) {
         assert!((quick - plain).abs() < 1e-3, "{quick} and {plain}");
     }

@@ -26,7 +26,7 @@ pub fn innovations<'f>(frame: &Frame<'f>) -> Result<Frame<'f>, Error> {
         let design = keep.as_ref().map(|_| RowDesign::new(own.structure(), own.rows()));
         let prepared = Prepared::new(own.column(0), design.as_ref().unwrap_or(&of_all_rows));
         let mut values =
-            prepared.values().and(prepared.first_innovations())?.into_iter().map(f64::from);
+            prepared.values().and(prepared.first_innovations())?.column(0).to_floats().into_iter();
         let has = |row: usize| keep.as_ref().is_none_or(|keep| keep[row]);
         let all = (0..frame.rows())
             .map(|row| has(row).then(|| values.next()).flatten().unwrap_or(f64::NAN));

@@ -251,9 +251,8 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         if self.is_weighted() || !self.significance.takes_formula() {
             return None;
         }
-        let [x, y] = [x.first_innovations()?, y.first_innovations()?]
-            .map(|values| Vec::from_iter(values.into_iter().map(f64::from)));
-        with_sides(self.measure, &x, &y, |x, y| self.measure.closed_form_test(x, y)).ok()?
+        let [x, y] = [x.first_innovations()?, y.first_innovations()?];
+        with_sides(self.measure, x, y, |x, y| self.measure.closed_form_test(x, y)).ok()?
     }
 
     fn pair(&self, x: usize, y: usize) -> Result<Report, Error> {

@@ -168,13 +168,7 @@ impl FeatureRows {
 
     /// The mean of each feature in each stratum.
     pub fn means_in(&self, strata: &Strata) -> Vec<Lanes> {
-        let (weighed, mut means) =
-            (self.weighed(strata.weights.values()), vec![[0.0; LANES]; strata.sizes.len()]);
-        vectorize!(_simd => for (row, &code) in weighed.iter().zip(&strata.codes) {
-            let sums: &mut [f64; LANES] = &mut means[code as usize];
-            *sums = std::array::from_fn(|lane| sums[lane] + f64::from(row[lane]));
-        });
-        means
+        sums_in(self.weighed(strata.weights.values()).iter().copied(), strata)
             .iter()
             .zip(&strata.sizes)
             .map(|(sums, size)| sums.map(|sum| (sum / size) as f32))
@@ -248,6 +242,24 @@ pub fn products(x: &[Lanes], y: &[Lanes]) -> Matrix {
         }
     });
     totals
+}
+
+/// The sum of each feature in each stratum.
+pub fn sums_in(rows: impl Iterator<Item = Lanes>, strata: &Strata) -> Vec<[f64; LANES]> {
+    let mut all = vec![[0.0; LANES]; strata.sizes.len()];
+    vectorize!(_simd => {
+        // The sums stay in a register for as long as the stratum stays the same.
+        let (mut latest, mut sums) = (0, [0.0; LANES]);
+        for (row, &code) in rows.zip(&strata.codes) {
+            if code as usize != latest {
+                all[latest] = sums;
+                (latest, sums) = (code as usize, all[code as usize]);
+            }
+            sums = std::array::from_fn(|lane| sums[lane] + f64::from(row[lane]));
+        }
+        all[latest] = sums;
+    });
+    all
 }
 
 #[test]
