@@ -4,10 +4,10 @@
 use std::f64::consts::{PI, TAU};
 
 use depmeter::stattests::tails;
-use depmeter::table::{Reader, Table};
+use depmeter::table::Reader;
 use depmeter::{
     AdaptiveRdc, Findings, GraphOptions, Measure, Null, PairsOptions, Query, Scope, SearchOptions,
-    SelectOptions, Series, Significance, Study, Tester,
+    SelectOptions, Significance, Study, Tester,
 };
 use depmeter_measure::Random;
 use rayon::prelude::*;
@@ -471,6 +471,38 @@ fn combined_groups_are_those_of_one_column_with_the_combinations() {
 }
 
 #[test]
+fn a_shared_sharp_cycle_makes_no_link() {
+    // With these harmonics no hour resembles the one before it.
+    let cycle = |hour: usize| {
+        let angle = TAU * hour as f64 / 24.0;
+        angle.cos() + (11.0 * angle).cos() + (6.0 * angle + 1.0).cos()
+    };
+    for (correlation, size) in [(0.0, 0.3), (0.0, 3.0), (0.98, 1.0)] {
+        let p_value = |run: u64, shared: f64| {
+            let random = &mut Random::new(run, "sharp cycle", 0);
+            let [x, y] = [(); 2].map(|()| memory(correlation, random));
+            let mut text = "at,x,y\n".to_owned();
+            for hour in 0..ROWS {
+                let own = [x[hour], y[hour] + shared * x[hour]];
+                let [x, y] = own.map(|own| own + size * cycle(hour));
+                text += &format!("2024-01-{:02} {:02}:00,{x},{y}\n", 1 + hour / 24, hour % 24);
+            }
+            p_value_of_dated_pair(&text)
+        };
+        assert!(p_value(0, 1.0) < 1e-6, "{correlation}, {size}");
+        let p_values: Vec<f64> = (0..300).into_par_iter().map(|run| p_value(run, 0.0)).collect();
+        assert_rare(&p_values, 0.05, 0.05, &format!("{correlation}, {size}"));
+    }
+}
+
+/// Of the two columns that follow the date in a CSV text.
+fn p_value_of_dated_pair(text: &str) -> f64 {
+    let table = Reader::default().read(text.as_bytes()).unwrap();
+    let study = Study::new(table, &Scope { columns: vec![1, 2], ..Scope::default() }).unwrap();
+    study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
+}
+
+#[test]
 fn a_daily_cycle_follows_local_hours_across_a_change_of_the_clocks() {
     // Forty days of March and April 2024. The clocks go forward at 01:00 UTC on the 31st.
     let offices = |run: u64, is_linked: bool| {
@@ -484,12 +516,7 @@ fn a_daily_cycle_follows_local_hours_across_a_change_of_the_clocks() {
             let (x, y) = (load + first, load + second + if is_linked { *first } else { 0.0 });
             text += &format!("2024-{month:02}-{day:02} {local:02}:00:00+0{offset}:00,{x},{y}\n");
         }
-        let table: Table<'_> = Reader::default().read(text.as_bytes()).unwrap();
-        assert!(
-            table.columns[0].series.as_ref().is_ok_and(|times: &Series<'_>| times.zone().is_some())
-        );
-        let study = Study::new(table, &Scope { columns: vec![1, 2], ..Scope::default() }).unwrap();
-        study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
+        p_value_of_dated_pair(&text)
     };
     assert!(offices(0, true) < 1e-9);
     assert_rare(

@@ -13,8 +13,8 @@ use crate::view::View;
 /// A series climbs or falls if its ranks correlate so strongly with time.
 const STEADY_TREND: f64 = 0.85;
 
-/// Ranks tell mostly the time if the trend and the cycles leave less than this share of them.
-const TIMED_SHARE: f64 = 0.3;
+/// Ranks tell mostly the time if the trend and the cycles leave less than this share of them, or of their steps.
+const TIMED_SHARE: f32 = 0.3;
 
 /// The phases of several cycles overlap, so together they take no more than this share of the rows.
 const MOST_ABSORBED: f64 = 0.5;
@@ -36,6 +36,19 @@ pub(crate) enum Role {
     /// It repeats exactly with a cycle, as the hour does.
     Calendar,
     Clock,
+}
+
+/// The sums of squares of one feature.
+struct Squares {
+    of_levels: f32,
+    of_steps: f32,
+}
+
+impl Squares {
+    fn new(FeatureRows { rows, .. }: &FeatureRows, lane: usize) -> Self {
+        let of_levels = lane_products(rows, rows)[lane];
+        Self { of_levels, of_steps: 2.0 * (of_levels - lane_products(&rows[1..], rows)[lane]) }
+    }
 }
 
 impl Course {
@@ -78,11 +91,13 @@ impl Course {
             None => features.clone(),
         };
         course.remove_nuisance(&mut probes, design);
+        let of_ranks = usize::from(values.is_some());
+        let all_steps = Squares::new(&probes, of_ranks).of_steps;
         course.cycles = cycles::find(&mut probes, timeline, design);
-        let left_of_ranks =
-            lane_products(&probes.rows, &probes.rows)[usize::from(values.is_some())];
-        course.is_timed =
-            f64::from(left_of_ranks) < TIMED_SHARE * rows as f64 && timeline.series.len() == 1;
+        let left = Squares::new(&probes, of_ranks);
+        course.is_timed = timeline.series.len() == 1
+            && (left.of_levels < TIMED_SHARE * rows as f32
+                || left.of_steps < TIMED_SHARE * all_steps);
         if course
             .cycles
             .iter()

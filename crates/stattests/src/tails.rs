@@ -94,7 +94,7 @@ pub fn correlation(r: f64, freedom: f64) -> f64 {
 pub fn explained(share: f64, terms: f64, freedom: f64) -> f64 {
     // Beyond this Bartlett's χ² is exact to a part in a thousand, and the fraction would be slow.
     const LARGE_FREEDOM: f64 = 2000.0;
-    if share <= 0.0 || freedom <= 0.0 {
+    if share <= 0.0 || terms <= 0.0 || freedom <= 0.0 {
         1.0
     } else if share >= 1.0 {
         0.0

@@ -8,12 +8,15 @@ use depmeter_sample::Stamps;
 use super::key::Key;
 use super::serial::{autocorrelation, intraclass};
 
+/// A cycle of the calendar is cut into at most this many phases.
+const PHASES: f64 = 24.0;
+
 /// Each is a normal z.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Evidence {
     /// That the rows of a unit are alike.
     pub(super) of_units: f64,
-    /// That rows which are near in time are.
+    /// That rows which are near in time, or at one phase of a cycle, are.
     pub(super) of_time: f64,
 }
 
@@ -38,12 +41,17 @@ impl Evidence {
                 strata(Key::of_numbers(&Vec::from_iter(times.iter().copied().map(u64::from))).codes)
             }),
         };
+        // A sharp cycle makes no row resemble the one before it.
+        let of_one_phase = Vec::from_iter(phases(&structure).map(strata));
         for scores in scores(complete.column(0)) {
             let within = |groups: &Option<Strata>| {
                 groups.as_ref().map_or(0.0, |own| intraclass(&scores, own))
             };
             evidence.of_units = evidence.of_units.max(within(&units));
             evidence.of_time = evidence.of_time.max(within(&of_one_time));
+            for phases in &of_one_phase {
+                evidence.of_time = evidence.of_time.max(intraclass(&scores, phases));
+            }
             let in_order = match stamps.as_ref().zip(of_one_time.as_ref()) {
                 Some((stamps, strata)) => along(strata.means(&scores), stamps.structure()),
                 None if structure.are_ordered() => along(scores, &structure),
@@ -57,6 +65,17 @@ impl Evidence {
     pub(super) fn strongest(self) -> f64 {
         self.of_units.max(self.of_time)
     }
+}
+
+/// For each cycle of the calendar that goes round twice, the phase of each row.
+fn phases(structure: &Rows) -> impl Iterator<Item = Vec<u32>> {
+    let ticks = structure.times().unwrap_or_default();
+    let span = ticks.iter().max().map_or(0.0, |&last| f64::from(last));
+    let periods = structure.calendar().periods().map(|(_, period)| period);
+    periods.filter(move |period| 2.0 * period <= span).map(|period| {
+        let ticks_a_phase = (period / PHASES).max(1.0);
+        ticks.iter().map(|&tick| (f64::from(tick) % period / ticks_a_phase) as u32).collect()
+    })
 }
 
 /// The evidence of autocorrelation within each unit.
