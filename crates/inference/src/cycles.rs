@@ -30,6 +30,9 @@ pub(crate) const CLIP: f32 = 3.0;
 /// Periods that differ by no more than this share are the same.
 const SAME_PERIOD: f64 = 0.002;
 
+/// Beyond those of the clock: a day and a week under a clock that only counts, or the harmonics of a sharp cycle.
+const FURTHER_PERIODS: usize = 6;
+
 /// The terms of one period.
 #[derive(Clone)]
 pub(crate) struct Season {
@@ -199,8 +202,7 @@ pub(crate) fn find(
     design: &RowDesign,
 ) -> Vec<Season> {
     let (mut found, mut steps) = (Vec::<Season>::new(), Steps::new(features, timeline));
-    // After those of the clock, there may be a day and then a week under a clock that only counts.
-    for place in 0..design.seasons.len() + 2 {
+    for place in 0..design.seasons.len() + FURTHER_PERIODS {
         let unknown = |period: f64| {
             let mut known = design.seasons.iter().chain(&found);
             let is_new = known.all(|season| (season.period / period - 1.0).abs() > SAME_PERIOD);

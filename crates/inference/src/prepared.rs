@@ -135,13 +135,11 @@ impl Prepared {
             let steps = left(FeatureRows::of_vectors(&[values], design.count()));
             let mut both = ranked(steps, COARSE, design);
             if both.count == COARSE {
-                // Another column follows this one as it is. But under a large cycle, what is left of a rank is mostly
-                // the slope of that cycle, which any series with a like cycle shares.
-                let ranks = if raw.course.is_timed { &levels } else { &raw.features };
-                for (both, own) in both.rows.iter_mut().zip(&ranks.rows) {
+                // Another column follows this one as it is, with its cycles.
+                for (both, own) in both.rows.iter_mut().zip(&raw.features.rows) {
                     both[COARSE..].copy_from_slice(&own[..COARSE]);
                 }
-                both.count += ranks.count.min(COARSE);
+                both.count += raw.features.count.min(COARSE);
             }
             View { degrees: std::array::from_fn(|lane| lane % COARSE + 1), ..view(both) }
         });
