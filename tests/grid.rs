@@ -487,7 +487,7 @@ fn a_shared_sharp_cycle_makes_no_link() {
                 let [x, y] = own.map(|own| own + size * cycle(hour));
                 text += &format!("2024-01-{:02} {:02}:00,{x},{y}\n", 1 + hour / 24, hour % 24);
             }
-            p_value_of_dated_pair(&text)
+            dated_pair(&text).number("p_value", 0).unwrap()
         };
         assert!(p_value(0, 1.0) < 1e-6, "{correlation}, {size}");
         let p_values: Vec<f64> = (0..300).into_par_iter().map(|run| p_value(run, 0.0)).collect();
@@ -495,11 +495,31 @@ fn a_shared_sharp_cycle_makes_no_link() {
     }
 }
 
+#[test]
+fn a_season_is_found_in_three_noisy_years() {
+    const DAYS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    let names_the_season = |&run: &u64| {
+        let (random, mut text) = (&mut Random::new(run, "three years", 0), "at,x,y\n".to_owned());
+        let mut angle = 0.0_f64;
+        for month in 0..36 {
+            for day in 1..=DAYS[month % 12] {
+                angle += TAU / 365.25;
+                let [x, y] = [(); 2].map(|()| 4.0 * angle.sin() + random.normal());
+                let (year, month) = (2021 + month / 12, 1 + month % 12);
+                text += &format!("{year}-{month:02}-{day:02},{x},{y}\n");
+            }
+        }
+        dated_pair(&text).text("note", 0).is_some_and(|note| note.contains("yearly cycle"))
+    };
+    // A false link has no such note. At a rate of 0.05, more than 15 in 100 have a chance of 0.00004.
+    assert!((0..100).into_par_iter().filter(names_the_season).count() >= 85);
+}
+
 /// Of the two columns that follow the date in a CSV text.
-fn p_value_of_dated_pair(text: &str) -> f64 {
+fn dated_pair(text: &str) -> Findings {
     let table = Reader::default().read(text.as_bytes()).unwrap();
     let study = Study::new(table, &Scope { columns: vec![1, 2], ..Scope::default() }).unwrap();
-    study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap().number("p_value", 0).unwrap()
+    study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap()
 }
 
 #[test]
@@ -516,7 +536,7 @@ fn a_daily_cycle_follows_local_hours_across_a_change_of_the_clocks() {
             let (x, y) = (load + first, load + second + if is_linked { *first } else { 0.0 });
             text += &format!("2024-{month:02}-{day:02} {local:02}:00:00+0{offset}:00,{x},{y}\n");
         }
-        p_value_of_dated_pair(&text)
+        dated_pair(&text).number("p_value", 0).unwrap()
     };
     assert!(offices(0, true) < 1e-9);
     assert_rare(

@@ -1,6 +1,6 @@
 //! How a column moves in time: its trend and its cycles, and what they leave of it.
 
-use depmeter_regress::lanes::{FeatureRows, lane_products};
+use depmeter_regress::lanes::{FeatureRows, Lanes, lane_products};
 use depmeter_regress::nuisance::standard;
 use depmeter_regress::vectors::{Vector, dot, narrow};
 use depmeter_sample::{Column, Cycle};
@@ -8,6 +8,7 @@ use depmeter_sample::{Column, Cycle};
 use crate::autoregression;
 use crate::cycles::{self, Season};
 use crate::design::RowDesign;
+use crate::trend::DEGREE;
 use crate::view::View;
 
 /// A series climbs or falls if its ranks correlate so strongly with time.
@@ -111,14 +112,16 @@ impl Course {
     /// Takes the cycles out of some features, and leaves their trend as it is.
     pub(crate) fn remove_cycles(&self, features: &mut FeatureRows, design: &RowDesign) {
         let Some(trend) = design.trend.as_ref().filter(|_| !self.cycles.is_empty()) else { return };
-        // The means of the phases would hold a part of the trend.
-        let before = features.rows.clone();
-        features.remove_terms(trend);
-        let detrended = features.rows.clone();
-        self.cycles.iter().for_each(|season| season.remove(features));
-        for ((row, before), detrended) in features.rows.iter_mut().zip(before).zip(detrended) {
-            *row = std::array::from_fn(|lane| row[lane] + before[lane] - detrended[lane]);
+        for season in &self.cycles {
+            features.add_terms(-1.0, &season.whole_waves, features.slopes(&season.waves));
         }
+        // The means of the phases would hold a part of the trend.
+        let mut slopes = features.slopes(trend);
+        features.add_terms(-1.0, trend, slopes);
+        self.cycles.iter().for_each(|season| season.remove(features));
+        // The terms of the gaps stay out, since a gap in each night is a part of the day's cycle.
+        slopes[DEGREE..].fill(Lanes::default());
+        features.add_terms(1.0, trend, slopes);
     }
 
     /// Takes out the means of the groups, the trend and the cycles.

@@ -42,6 +42,8 @@ pub(crate) struct Season {
     pub(crate) period: f64,
     /// The first four harmonics, orthonormal to the trend and to those of shorter periods.
     pub(crate) waves: Arc<FeatureRows>,
+    /// The same with their part in the trend, which is large if they go round only a few times.
+    pub(crate) whole_waves: Arc<FeatureRows>,
     /// For a shape that is sharper than those.
     phases: Option<Arc<Strata>>,
 }
@@ -78,14 +80,17 @@ impl Season {
             phases.push((phase * count) as u32);
             waves.push(harmonics((TAU * phase) as f32, period));
         }
-        let mut waves = FeatureRows { rows: waves, count: LANES };
-        for terms in design.trend.iter().chain(shorter.iter().map(|season| &*season.waves)) {
-            waves.remove_terms(terms);
+        let mut whole = FeatureRows { rows: waves, count: LANES };
+        for season in shorter {
+            whole.add_terms(-1.0, &season.whole_waves, whole.slopes(&season.waves));
         }
-        let waves = Arc::new(waves.orthonormal(&Weights::equal(rows)));
+        let mut waves = whole.clone();
+        waves.remove_terms(design.trend.as_ref()?);
+        let mixture = waves.orthonormaliser(&Weights::equal(rows));
+        let [waves, whole_waves] = [waves, whole].map(|own| Arc::new(own.mixed(&mixture)));
         let phases = Strata::of_codes(phases, &Weights::equal(rows));
         let phases = (phases.sizes.len() > waves.count + 1).then(|| Arc::new(phases));
-        Some(Self { cycle, period, waves, phases })
+        Some(Self { cycle, period, waves, whole_waves, phases })
     }
 
     /// The degrees of freedom that it takes.
@@ -101,8 +106,30 @@ impl Season {
         }
     }
 
-    /// As much of it as a column follows, by the F tests of its [`Steps`].
-    fn followed(&self, Steps(steps): &Steps) -> Option<Self> {
+    /// Standard features whose rows are nearly independent, from white noise to a random walk: each row less the share
+    /// of the one before it that they usually have in common (Cochrane and Orcutt, 1949). The first of a series is 0.
+    fn steps(&self, features: &FeatureRows, timeline: &Timeline) -> FeatureRows {
+        // A slow cycle would pass for memory, and be filtered away.
+        let mut steps = features.clone();
+        steps.remove_terms(&self.waves);
+        let (rows, rest) = (&features.rows, &steps.rows);
+        let (lagged, squares) = (lane_products(&rest[1..], rest), lane_products(rest, rest));
+        let shares: Lanes = std::array::from_fn(|lane| lagged[lane] / squares[lane].max(1e-30));
+        steps.rows.clear();
+        for series in &timeline.series {
+            let step = |pair: &[Lanes]| {
+                std::array::from_fn(|lane| pair[1][lane] - shares[lane] * pair[0][lane])
+            };
+            steps.rows.push(Lanes::default());
+            steps.rows.extend(rows[series.clone()].windows(2).map(step));
+        }
+        steps.clip(CLIP);
+        steps.standardised(&Weights::equal(rows.len()))
+    }
+
+    /// As much of it as a column follows, by the F tests of its steps.
+    fn followed(&self, features: &FeatureRows, timeline: &Timeline) -> Option<Self> {
+        let steps = self.steps(features, timeline);
         let rows = steps.rows.len() as f64;
         let p_value = |share: f64, terms: usize| {
             tails::explained(
@@ -172,36 +199,13 @@ fn harmonics(angle: f32, period: f64) -> Lanes {
     waves
 }
 
-/// Standard features whose rows are nearly independent, from white noise to a random walk.
-struct Steps(FeatureRows);
-
-impl Steps {
-    /// Each row less the share of the one before it that they usually have in common, as in Cochrane and Orcutt's
-    /// filter. The first of a series is 0.
-    fn new(features: &FeatureRows, timeline: &Timeline) -> Self {
-        let rows = &features.rows;
-        let (lagged, squares) = (lane_products(&rows[1..], rows), lane_products(rows, rows));
-        let shares: Lanes = std::array::from_fn(|lane| lagged[lane] / squares[lane].max(1e-30));
-        let mut steps = FeatureRows { rows: Vec::with_capacity(rows.len()), ..*features };
-        for series in &timeline.series {
-            let step = |pair: &[Lanes]| {
-                std::array::from_fn(|lane| pair[1][lane] - shares[lane] * pair[0][lane])
-            };
-            steps.rows.push(Lanes::default());
-            steps.rows.extend(rows[series.clone()].windows(2).map(step));
-        }
-        steps.clip(CLIP);
-        Self(steps.standardised(&Weights::equal(rows.len())))
-    }
-}
-
 /// Finds the cycles that some detrended features of one column follow, and takes them out. The first is its values.
 pub(crate) fn find(
     features: &mut FeatureRows,
     timeline: &Timeline,
     design: &RowDesign,
 ) -> Vec<Season> {
-    let (mut found, mut steps) = (Vec::<Season>::new(), Steps::new(features, timeline));
+    let mut found = Vec::<Season>::new();
     for place in 0..design.seasons.len() + FURTHER_PERIODS {
         let unknown = |period: f64| {
             let mut known = design.seasons.iter().chain(&found);
@@ -209,18 +213,17 @@ pub(crate) fn find(
             is_new.then(|| Season::new(design, None, period, &found))?
         };
         let season = match design.seasons.get(place) {
-            Some(season) => season.followed(&steps),
+            Some(season) => season.followed(features, timeline),
             None => {
                 let sharp = period::of_steps(features, timeline).and_then(unknown);
                 let smooth = || unknown(period::of_spectrum(features, timeline)?);
                 let waves_alone = || Some(Season { phases: None, ..smooth()? });
-                sharp.and_then(|season| season.followed(&steps)).or_else(waves_alone)
+                sharp.and_then(|season| season.followed(features, timeline)).or_else(waves_alone)
             }
         };
         match season {
             Some(season) => {
                 season.remove(features);
-                steps = Steps::new(features, timeline);
                 found.push(season);
             }
             None if place >= design.seasons.len() => break,

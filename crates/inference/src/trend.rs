@@ -6,7 +6,7 @@ use depmeter_sample::Weights;
 use crate::timeline::Timeline;
 
 /// A trend is a cubic in time, or has one term for every `STEPS_A_TERM` steps if that is fewer.
-const DEGREE: usize = 3;
+pub(crate) const DEGREE: usize = 3;
 const STEPS_A_TERM: usize = 7;
 
 /// Orthonormal: a line and further polynomials of time, and then the gap before each row. After a long gap every

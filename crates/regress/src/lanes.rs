@@ -36,6 +36,15 @@ pub struct FeatureRows {
     pub count: usize,
 }
 
+/// New features as linear combinations of old ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mixture {
+    /// For each old feature, its weight in each new one.
+    weights: [Lanes; LANES],
+    offsets: Lanes,
+    count: usize,
+}
+
 impl FeatureRows {
     /// At most `count` leading features of a basis.
     pub fn of_basis(sorted: SortedBasis<'_>, count: usize) -> Self {
@@ -122,7 +131,13 @@ impl FeatureRows {
 
     /// Centred and orthonormal, without the features that add nothing.
     #[must_use]
-    pub fn orthonormal(mut self, weights: &Weights) -> Self {
+    pub fn orthonormal(self, weights: &Weights) -> Self {
+        let mixture = self.orthonormaliser(weights);
+        self.mixed(&mixture)
+    }
+
+    /// The mixture that makes them so.
+    pub fn orthonormaliser(&self, weights: &Weights) -> Mixture {
         let ([means, _], mut fit) = (self.moments(weights), LeastSquares::default());
         let sums = products(&self.weighed(weights.values()), &self.rows);
         for lane in 0..self.count {
@@ -133,30 +148,44 @@ impl FeatureRows {
                 fit.include(lane);
             }
         }
-        // For each old feature, its weight in each new one.
-        let (mut mixture, mut offsets) = ([Lanes::default(); LANES], Lanes::default());
-        for new in 0..fit.predictors().len() {
+        let mut mixture = Mixture { count: fit.predictors().len(), ..Mixture::default() };
+        for new in 0..mixture.count {
             for (&old, weight) in fit.predictors().iter().zip(fit.basis_vector(new)) {
-                mixture[old][new] = weight as f32;
-                offsets[new] -= (weight * means[old]) as f32;
+                mixture.weights[old][new] = weight as f32;
+                mixture.offsets[new] -= (weight * means[old]) as f32;
             }
         }
+        mixture
+    }
+
+    /// The new features of a mixture of these.
+    #[must_use]
+    pub fn mixed(mut self, mixture: &Mixture) -> Self {
         vectorize!(simd => for row in &mut self.rows {
-            let mut mixed = f32x8::from_slice(simd, &offsets);
-            for (&value, weights) in row.iter().zip(&mixture) {
+            let mut mixed = f32x8::from_slice(simd, &mixture.offsets);
+            for (&value, weights) in row.iter().zip(&mixture.weights) {
                 mixed = f32x8::from_slice(simd, weights).mul_add(value, mixed);
             }
             mixed.store_slice(row);
         });
-        self.count = fit.predictors().len();
+        self.count = mixture.count;
         self
     }
 
-    /// Takes out the least-squares fit on some orthonormal terms.
-    pub fn remove_terms(&mut self, terms: &Self) {
+    /// For each of some orthonormal terms, the least-squares slope of each feature.
+    pub fn slopes(&self, terms: &Self) -> [Lanes; LANES] {
         let rows = self.rows.len() as f64;
-        let slopes =
-            products(&terms.rows, &self.rows).map(|sums| sums.map(|sum| (-sum / rows) as f32));
+        products(&terms.rows, &self.rows).map(|sums| sums.map(|sum| (sum / rows) as f32))
+    }
+
+    /// Takes out that fit.
+    pub fn remove_terms(&mut self, terms: &Self) {
+        self.add_terms(-1.0, terms, self.slopes(terms));
+    }
+
+    /// Adds a multiple of the fit with these slopes.
+    pub fn add_terms(&mut self, multiple: f32, terms: &Self, slopes: [Lanes; LANES]) {
+        let slopes = slopes.map(|slopes| slopes.map(|slope| multiple * slope));
         vectorize!(simd => for (row, values) in self.rows.iter_mut().zip(&terms.rows) {
             let mut left = f32x8::from_slice(simd, row);
             for (&value, slopes) in values.iter().zip(&slopes) {
