@@ -99,17 +99,14 @@ impl Course {
         course.is_timed = timeline.series.len() == 1
             && (left.of_levels < TIMED_SHARE * rows as f32
                 || left.of_steps < TIMED_SHARE * all_steps);
-        if course
-            .cycles
-            .iter()
-            .any(|season| season.determines(values.as_ref().unwrap_or(&ranks), timeline))
-        {
+        let own = values.as_ref().unwrap_or(&ranks);
+        if course.cycles.iter().any(|season| season.determines(own, timeline)) {
             course.role = Role::Calendar;
         }
         course
     }
 
-    /// Takes the cycles out of some features, and leaves their trend as it is.
+    /// Takes the cycles out of some features, and leaves the trend that they have beside those.
     pub(crate) fn remove_cycles(&self, features: &mut FeatureRows, design: &RowDesign) {
         let Some(trend) = design.trend.as_ref().filter(|_| !self.cycles.is_empty()) else { return };
         for season in &self.cycles {

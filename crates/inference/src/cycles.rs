@@ -213,7 +213,12 @@ pub(crate) fn find(
             is_new.then(|| Season::new(design, None, period, &found))?
         };
         let season = match design.seasons.get(place) {
-            Some(season) => season.followed(features, timeline),
+            Some(season) if found.len() == place => season.followed(features, timeline),
+            // Its waves were made orthogonal to a shorter cycle that is not taken out.
+            Some(season) => season.followed(features, timeline).and_then(|own| {
+                let anew = Season::new(design, own.cycle, own.period, &found)?;
+                Some(Season { phases: own.phases, ..anew })
+            }),
             None => {
                 let sharp = period::of_steps(features, timeline).and_then(unknown);
                 let smooth = || unknown(period::of_spectrum(features, timeline)?);
@@ -221,13 +226,11 @@ pub(crate) fn find(
                 sharp.and_then(|season| season.followed(features, timeline)).or_else(waves_alone)
             }
         };
-        match season {
-            Some(season) => {
-                season.remove(features);
-                found.push(season);
-            }
-            None if place >= design.seasons.len() => break,
-            None => {}
+        if let Some(season) = season {
+            season.remove(features);
+            found.push(season);
+        } else if place >= design.seasons.len() {
+            break;
         }
     }
     found
