@@ -495,24 +495,58 @@ fn a_shared_sharp_cycle_makes_no_link() {
     }
 }
 
-#[test]
-fn a_season_is_found_in_three_noisy_years() {
+/// Three years from 2021 on, with this share of the days. Two unrelated series follow the seasons.
+fn seasonal_pair(share_of_days: f64, run: u64) -> Findings {
     const DAYS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let names_the_season = |&run: &u64| {
-        let (random, mut text) = (&mut Random::new(run, "three years", 0), "at,x,y\n".to_owned());
-        let mut angle = 0.0_f64;
-        for month in 0..36 {
-            for day in 1..=DAYS[month % 12] {
-                angle += TAU / 365.25;
-                let [x, y] = [(); 2].map(|()| 4.0 * angle.sin() + random.normal());
+    let (random, mut text) = (&mut Random::new(run, "three years", 0), "at,x,y\n".to_owned());
+    let mut angle = 0.0_f64;
+    for month in 0..36 {
+        for day in 1..=DAYS[month % 12] {
+            angle += TAU / 365.25;
+            let [x, y] = [(); 2].map(|()| 6.0 * angle.sin() + random.normal());
+            if random.uniform() < share_of_days {
                 let (year, month) = (2021 + month / 12, 1 + month % 12);
                 text += &format!("{year}-{month:02}-{day:02},{x},{y}\n");
             }
         }
-        dated_pair(&text).text("note", 0).is_some_and(|note| note.contains("yearly cycle"))
+    }
+    dated_pair(&text)
+}
+
+#[test]
+fn a_season_that_goes_round_three_times_is_named_and_makes_no_link() {
+    for share in [1.0, 0.5] {
+        let all: Vec<Findings> =
+            (0..300).into_par_iter().map(|run| seasonal_pair(share, run)).collect();
+        let p_values = Vec::from_iter(all.iter().map(|found| found.number("p_value", 0).unwrap()));
+        assert_rare(&p_values, 0.05, 0.05, &format!("{share} of the days"));
+        for (found, _) in all.iter().zip(p_values).filter(|&(_, p_value)| p_value > 0.05) {
+            let note = found.text("note", 0).unwrap();
+            assert!(note.contains("both follow the"), "{share} of the days: {note}");
+        }
+    }
+}
+
+#[test]
+fn rows_of_one_day_that_are_alike_make_no_lead_and_hide_none() {
+    const A_DAY: usize = 5;
+    let leads = |size: f64, run: u64| {
+        let random = &mut Random::new(run, "days", 0);
+        let [x, y] = [(); 2].map(|()| normals(300, random));
+        let mut columns =
+            vec![("x", Vec::new()), ("y", Vec::new()), ("day", counter(300 * A_DAY, A_DAY))];
+        for day in (0..300 * A_DAY).map(|row| row / A_DAY) {
+            columns[0].1.push(x[day] + 0.5 * random.normal());
+            columns[1].1.push(y[day] + size * x[day.saturating_sub(2)] + 0.5 * random.normal());
+        }
+        let study = study(&columns, &Scope { columns: vec![0, 1], ..Scope::default() });
+        study.graph(&AdaptiveRdc, &GraphOptions::default()).unwrap().rows()
     };
-    // A false link has no such note. At a rate of 0.05, more than 15 in 100 have a chance of 0.00004.
-    assert!((0..100).into_par_iter().filter(names_the_season).count() >= 85);
+    assert!((0..3).all(|run| leads(0.8, run) > 0));
+    // The level 0.05 is for each of the two series.
+    let verdicts: Vec<f64> =
+        (0..200).into_par_iter().map(|run| f64::from(leads(0.0, run) == 0)).collect();
+    assert_rare(&verdicts, 0.1, 0.1, "leads");
 }
 
 /// Of the two columns that follow the date in a CSV text.

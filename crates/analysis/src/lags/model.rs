@@ -93,6 +93,8 @@ pub(super) struct Agreement {
 struct Outcome {
     number: usize,
     weight: f64,
+    /// How many of its rows tell as much as one independent row.
+    design_effect: f64,
 }
 
 impl Sources {
@@ -132,7 +134,7 @@ fn f_test(mut regression: Regression, features: Range<usize>, outcomes: &[Outcom
         for (outcome, before) in outcomes.iter().zip(&before) {
             let share = (1.0 - regression.sums().left(outcome.number) / before).clamp(0.0, 1.0);
             let p_value = if terms > 0.0 {
-                tails::explained(share, terms, regression.freedom() as f64)
+                tails::explained(share / outcome.design_effect, terms, regression.freedom() as f64)
             } else {
                 1.0
             };
@@ -256,11 +258,8 @@ impl Model<'_> {
     fn screen(&self, columns: &[usize], first_lag: usize) -> Vec<Screened> {
         let (own, left) = (self.own(), &self.left);
         let (rows, steps) = (own.places.len() as f64, own.removed.steps.len());
-        let (mut sums, mut scales) = (vec![vec![0.0; steps]; left.len()], Vec::new());
-        for (sums, left) in sums.iter_mut().zip(left) {
-            own.places.iter().zip(left).for_each(|(&place, value)| sums[place] += value);
-            scales.push(1.0 / dot(left, left).max(1e-30));
-        }
+        let sums = Vec::from_iter(left.iter().map(|left| own.sums_by_step(left)));
+        let scales = Vec::from_iter(left.iter().map(|left| 1.0 / dot(left, left).max(1e-30)));
         let products = |features: &[Feature], lag: usize| match lag {
             0 => {
                 cross(left, &Vec::from_iter(features.iter().map(|feature| own.aligned(feature, 0))))
@@ -306,10 +305,16 @@ impl Model<'_> {
         let mut tried = self.parents.clone();
         tried.extend(further.into_iter().filter(|variable| !self.parents.contains(variable)));
         let mut all = self.base.clone();
-        let mut outcomes =
-            Vec::from_iter(self.outcomes.clone().map(|number| Outcome { number, weight: 1.0 }));
         let spread = all.enter(self.left[self.outcomes.len()..].to_vec());
-        outcomes.extend(spread.map(|number| Outcome { number, weight: SPREAD_WEIGHT }));
+        let mut outcomes = Vec::new();
+        for (number, left) in self.outcomes.clone().chain(spread.clone()).zip(&self.left) {
+            let weight = if spread.contains(&number) { SPREAD_WEIGHT } else { 1.0 };
+            outcomes.push(Outcome {
+                number,
+                weight,
+                design_effect: self.own().design_effect(left),
+            });
+        }
         let features =
             Vec::from_iter(tried.iter().map(|&variable| all.enter(self.features(variable))));
         let removed =

@@ -143,6 +143,23 @@ impl Source {
         }
     }
 
+    /// At each step of the grid, the sum of some values of this one's rows.
+    pub(super) fn sums_by_step(&self, values: &[f32]) -> Vector {
+        let mut sums = vec![0.0; self.removed.steps.len()];
+        self.places.iter().zip(values).for_each(|(&place, value)| sums[place] += value);
+        sums
+    }
+
+    /// The rows of one step all meet the same earlier value. Where some residuals of theirs are alike, they count as
+    /// fewer by this factor (Moulton, 1986).
+    pub(super) fn design_effect(&self, residuals: &[f32]) -> f64 {
+        if !self.has_shared_steps {
+            return 1.0;
+        }
+        let sums = self.sums_by_step(residuals);
+        (dot(&sums, &sums) / dot(residuals, residuals).max(1e-30)).max(1.0)
+    }
+
     /// A feature of any series, this number of steps before each of this one's rows.
     pub(super) fn aligned(&self, feature: &Feature, lag: usize) -> Vector {
         match &feature.rows {
