@@ -540,7 +540,8 @@ fn rows_of_one_day_that_are_alike_make_no_lead_and_hide_none() {
             columns[1].1.push(y[day] + size * x[day.saturating_sub(2)] + 0.5 * random.normal());
         }
         let study = study(&columns, &Scope { columns: vec![0, 1], ..Scope::default() });
-        study.graph(&AdaptiveRdc, &GraphOptions::default()).unwrap().rows()
+        let options = GraphOptions { max_lag: Some(20), ..GraphOptions::default() };
+        study.graph(&AdaptiveRdc, &options).unwrap().rows()
     };
     assert!((0..3).all(|run| leads(0.8, run) > 0));
     // The level 0.05 is for each of the two series.
