@@ -133,11 +133,8 @@ fn f_test(mut regression: Regression, features: Range<usize>, outcomes: &[Outcom
         done = end;
         for (outcome, before) in outcomes.iter().zip(&before) {
             let share = (1.0 - regression.sums().left(outcome.number) / before).clamp(0.0, 1.0);
-            let p_value = if terms > 0.0 {
-                tails::explained(share / outcome.design_effect, terms, regression.freedom() as f64)
-            } else {
-                1.0
-            };
+            let p_value =
+                tails::explained(share / outcome.design_effect, terms, regression.freedom() as f64);
             all.add(weight * outcome.weight, p_value);
         }
     }
