@@ -93,7 +93,7 @@ pub(crate) fn memory(correlation: f64, random: &mut Random) -> Vec<f64> {
 }
 
 /// The places are a square of 25 by 24.
-fn coordinates(row: usize) -> [f64; 2] {
+pub(crate) fn coordinates(row: usize) -> [f64; 2] {
     [(row % 25) as f64 / 25.0, (row / 25) as f64 / 25.0]
 }
 

@@ -1,5 +1,6 @@
 //! Time series and repeated measurements, with no options; and lags.
 
+use depmeter::analysis::{Declared, FoundRows};
 use depmeter::rdc::JointAdaptiveRdc;
 use depmeter::table::Table;
 use depmeter::{
@@ -169,9 +170,9 @@ fn rows_that_agree_while_sensors_rest_are_no_copies() {
         resting.chain(process("walk").sample(300, seed)).collect()
     };
     let columns = [("x", sensor(1)), ("y", sensor(2)), ("t", counter(600, 1))];
-    let study = study(&columns, &Scope { columns: vec![0, 1], ..Scope::default() });
-    let Remark::Rows(seen) = &study.remarks()[0] else { panic!("no remark on the rows") };
-    assert!(seen.contains("series") && !seen.contains("cop"), "{seen}");
+    let columns = columns.map(|(name, values)| Series::floats(name, values).unwrap());
+    let found = FoundRows::find(&columns.each_ref().map(Some), &Declared::default()).unwrap();
+    assert!(found.structure.are_ordered() && found.distinct_rows.is_none(), "{found:?}");
 }
 
 #[test]

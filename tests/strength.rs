@@ -131,6 +131,32 @@ fn each_shape_gets_its_name_and_its_direction() {
     assert_eq!(AdaptiveRdc.test(&thirds, &y).unwrap().detail.shape, Some(Shape::Groups));
 }
 
+#[test]
+fn a_funnel_and_a_loose_u_keep_their_names_when_the_columns_change_places() {
+    let shapes: [(Point, Shape); 3] = [
+        (
+            |random| {
+                let x = random.uniform();
+                [x, x * random.normal()]
+            },
+            Shape::Spread,
+        ),
+        (
+            |random| {
+                let x = random.normal();
+                [x, (0.8 * x).exp() * random.normal()]
+            },
+            Shape::Spread,
+        ),
+        (|random| curve(random, |x| (PI * x).sin(), 0.5), Shape::U),
+    ];
+    for ((point, shape), seed) in itertools::iproduct!(shapes, 0..5) {
+        let [x, y] = draw(3000, seed, point);
+        let both = [AdaptiveRdc.test(&x, &y), AdaptiveRdc.test(&y, &x)];
+        assert_eq!(both.map(|test| test.unwrap().detail.shape), [Some(shape); 2], "{seed}");
+    }
+}
+
 /// The share of 400 intervals that hold the score of many rows. At 95% its standard error is 0.011.
 fn coverage(rows: usize, point: Point, test: impl Fn(&[Vec<f64>; 2]) -> Test + Sync) -> f64 {
     let truth = test(&draw(300_000, 0, point)).score;

@@ -12,7 +12,7 @@ use crate::rows::{counter, noise, p_value, process, study};
 type Columns = Vec<(&'static str, Vec<f64>)>;
 
 /// The rows in a random order, and only this share of them.
-fn shuffled(mut columns: Columns, share: f64, seed: u64) -> Columns {
+pub(crate) fn shuffled(mut columns: Columns, share: f64, seed: u64) -> Columns {
     let keys = noise(columns[0].1.len(), seed + 77_777);
     let mut rows: Vec<usize> = (0..keys.len()).collect();
     rows.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));

@@ -23,7 +23,7 @@ pub use depmeter_rdc as rdc;
 pub use depmeter_rdc::{AdaptiveRdc, Rdc};
 pub use depmeter_sample as sample;
 pub use depmeter_sample::{
-    AsSample, Autocorrelation, Column, Error, Frame, Rows, Sample, Series, Time,
+    AsSample, Autocorrelation, Column, Error, Frame, Parts, Rows, Sample, Series, Time,
 };
 pub use depmeter_simd::interrupt;
 pub use depmeter_stattests as stattests;

@@ -24,7 +24,7 @@ pub enum Remark {
         /// The names of the columns.
         columns: Vec<String>,
     },
-    /// The rows were found not to be independent, and are taken as this says.
+    /// The rows were found to relate as this says, and that changed a verdict.
     Rows(String),
     /// Neighbouring rows are alike in these columns, and no clock says whether they are a series.
     MayBeSeries(Vec<String>),
@@ -125,10 +125,13 @@ impl Remark {
                 format!("{note} in {} ({other_way} changes that)", listed(columns))
             }
             Self::Rows(found) => {
-                format!("{found} ({} ignores that)", spelling.switch("independent"))
+                format!(
+                    "the rows are not independent, so the p-values allow for {found} ({} ignores that)",
+                    spelling.switch("independent")
+                )
             }
             Self::MayBeSeries(columns) => format!(
-                "neighbouring rows are alike in {}; if they are a time series, pass {}",
+                "neighbouring rows are alike in {}; if their order is that of time, pass {}",
                 listed(columns),
                 spelling.switch("ordered")
             ),
@@ -238,7 +241,7 @@ impl Spelling {
         }
     }
 
-    fn switch(self, name: &str) -> String {
+    pub(crate) fn switch(self, name: &str) -> String {
         match self {
             Self::Flags => format!("--{name}"),
             Self::Keywords => format!("{name}=True"),

@@ -36,6 +36,8 @@ pub(crate) struct Clustering {
     shares: Vec<f64>,
     /// Whether the clusters are batches of time.
     are_batches: bool,
+    /// Whether they are large regions of a map.
+    pub(crate) are_regions: bool,
     /// The number of equal clusters that would tell as much (Kish, 1965).
     pub(crate) effective_count: f64,
 }
@@ -53,7 +55,7 @@ impl Clustering {
         }
         let shares = Vec::from_iter(sizes.iter().map(|size| size / strata.weights.total()));
         let effective_count = 1.0 / shares.iter().map(|share| share * share).sum::<f64>();
-        Self { runs, shares, effective_count, are_batches: false }
+        Self { runs, shares, effective_count, are_batches: false, are_regions: false }
     }
 
     /// T steps of time make batches of (2T)^⅓, which is the best rate for batch means.
@@ -64,6 +66,11 @@ impl Clustering {
         Self { are_batches: true, ..Self::new(&Strata::of_codes(batches, weights)) }
     }
 
+    /// The levels of a field are alike far beyond a small cell.
+    pub(crate) fn of_regions(regions: &Strata) -> Self {
+        Self { are_regions: true, ..Self::new(regions) }
+    }
+
     /// Runs of rows that only serve to add up products. They count as one cluster.
     pub(crate) fn of_chunks(rows: usize) -> Self {
         let length = rows.div_ceil(MAX_CLUSTERS).max(MAX_CLUSTERS);
@@ -72,7 +79,13 @@ impl Clustering {
             cluster,
         };
         let runs = Vec::from_iter((0..rows.div_ceil(length)).map(run));
-        Self { shares: vec![0.0; runs.len()], runs, effective_count: 1.0, are_batches: true }
+        Self {
+            shares: vec![0.0; runs.len()],
+            runs,
+            effective_count: 1.0,
+            are_batches: true,
+            are_regions: false,
+        }
     }
 
     /// The sum of the squares of each standard feature in each cluster. For batches it is their share of the rows.

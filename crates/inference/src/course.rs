@@ -28,6 +28,8 @@ pub(crate) struct Course {
     /// Whether its ranks tell mostly the time.
     pub(crate) is_timed: bool,
     pub(crate) role: Role,
+    /// If it is constant within some groups, and there are larger ones: the number of those in which it is.
+    constant_within: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -61,8 +63,11 @@ impl Course {
         values: &mut Option<Vector>,
         design: &RowDesign,
     ) -> Self {
-        let (Some(timeline), Some(trend)) = (&design.timeline, &design.trend) else {
-            return Self::default();
+        let constant_within = design.inner_groups_that_fix(features).filter(|_| !column.is_clock());
+        let (Some(timeline), Some(trend), None) =
+            (&design.timeline, &design.trend, constant_within)
+        else {
+            return Self { constant_within, ..Self::default() };
         };
         if column.is_clock() {
             return Self { role: Role::Clock, ..Self::default() };
@@ -121,9 +126,15 @@ impl Course {
         features.add_terms(1.0, trend, slopes);
     }
 
-    /// Takes out the means of the groups, the trend and the cycles.
+    /// Takes out the means of the groups, the trend and the cycles. A pupil's sex loses only the means of the schools,
+    /// since those of the pupils would leave nothing.
     pub(crate) fn remove_nuisance(&self, features: &mut FeatureRows, design: &RowDesign) {
+        if let Some(count) = self.constant_within {
+            let larger = design.absorbed.iter().filter(|groups| groups.sizes.len() < count);
+            return larger.for_each(|groups| features.remove_means(groups));
+        }
         design.absorbed.iter().for_each(|groups| features.remove_means(groups));
+        design.slopes.iter().for_each(|slopes| slopes.remove(features));
         if let Some(trend) = &design.trend {
             features.remove_terms(trend);
         }
@@ -135,7 +146,7 @@ impl Course {
     /// out what crossed partitions have left of each other's means (Gaure, 2013).
     pub(crate) fn unpredicted(&self, mut features: FeatureRows, design: &RowDesign) -> FeatureRows {
         self.remove_nuisance(&mut features, design);
-        if let Some(timeline) = &design.timeline {
+        if let (Some(timeline), None) = (&design.timeline, self.constant_within) {
             features = autoregression::innovations(features, timeline);
         }
         self.remove_nuisance(&mut features, design);

@@ -6,19 +6,27 @@ use std::sync::OnceLock;
 use depmeter_copula::Ranking;
 use depmeter_regress::lanes::{FeatureRows, LANES, Lanes, lane_products, minus, sum, sums_in};
 use depmeter_regress::nuisance::Strata;
+use depmeter_regress::vectors::squares;
 use depmeter_sample::{Rows, Time, Weighting, Weights};
 
 use crate::clusters::{Clustering, LEAST_CLUSTERS};
 use crate::cycles::Season;
 use crate::places::{BANDS, Map};
+use crate::slopes::Slopes;
 use crate::timeline::Timeline;
 use crate::trend;
 
 /// The times of a panel lose their means if this many rows share one on average.
 const SHARING_ROWS: usize = 8;
 
-/// The cells of a map that lose their means have up to this many rows.
-const NEIGHBOURS: usize = 8;
+/// The cells of a map that lose their planes have up to this many rows.
+const NEIGHBOURS: usize = 16;
+
+/// The regions of a map of n rows have up to this many times √n.
+const REGION_FACTOR: usize = 3;
+
+/// Groups that explain this share of a column hold it constant, but for rounding.
+const FIXED_SHARE: f64 = 0.9999;
 
 /// The classes of pairs of rows, the clusters and the nuisance terms that some [`Rows`] give.
 pub struct RowDesign {
@@ -33,6 +41,8 @@ pub struct RowDesign {
     pub(crate) clusterings: Vec<Clustering>,
     /// The partitions whose means the innovations lose.
     pub(crate) absorbed: Vec<Strata>,
+    /// Those that they lose on a map.
+    pub(crate) slopes: Option<Slopes>,
     /// Orthonormal terms of time: its trend, and the gaps before the rows.
     pub(crate) trend: Option<FeatureRows>,
     /// The cycles of the clock.
@@ -51,8 +61,13 @@ impl RowDesign {
         let map = rows.places.as_deref().map(Map::new);
 
         let mut absorbed = groups.clone();
-        absorbed.extend(map.iter().map(|map| strata(&map.partition(NEIGHBOURS))));
+        let mut cells = map.as_ref().map(|map| strata(&map.partition(NEIGHBOURS)));
+        absorbed.extend(cells.clone());
         let mut clusterings = Vec::from_iter(absorbed.iter().map(Clustering::new));
+        if let Some(map) = &map {
+            let regions = strata(&map.partition(REGION_FACTOR * count.isqrt()));
+            clusterings.push(Clustering::of_regions(&regions));
+        }
         if let Some(timeline) = &timeline {
             clusterings.push(Clustering::of_batches(timeline, &weights));
             if timeline.series.len() > 1 {
@@ -66,7 +81,9 @@ impl RowDesign {
         }
         if weights.kind() == Some(Weighting::Sampling) {
             // The weighted mean of m rows is biased by about 1/m, which shows once there are more groups than that.
-            absorbed.retain(|groups| groups.sizes.len().pow(2) <= count);
+            let are_large = |groups: &Strata| groups.sizes.len().pow(2) <= count;
+            absorbed.retain(are_large);
+            cells = cells.filter(are_large);
         }
         let trend = timeline.as_ref().map(trend::terms);
         let mut design = Self {
@@ -74,6 +91,11 @@ impl RowDesign {
             seasons: Vec::new(),
             scales: Vec::new(),
             untimed: OnceLock::new(),
+            slopes: rows
+                .places
+                .as_deref()
+                .zip(cells)
+                .map(|(places, cells)| Slopes::new(places, cells)),
             weights,
             groups,
             timeline,
@@ -95,6 +117,22 @@ impl RowDesign {
     /// Whether a column has innovations that differ from its levels.
     pub(crate) fn has_innovations(&self) -> bool {
         self.timeline.is_some() || !self.absorbed.is_empty()
+    }
+
+    /// The number of groups in the coarsest partition within which some features are constant, unless that is the
+    /// coarsest of all.
+    pub(crate) fn inner_groups_that_fix(&self, features: &FeatureRows) -> Option<usize> {
+        let fewest = self
+            .groups
+            .iter()
+            .map(|groups| groups.sizes.len())
+            .min()
+            .filter(|_| self.groups.len() > 1)?;
+        let level = features.lane(0);
+        let whole = squares(&level, &self.weights);
+        let fixing =
+            self.groups.iter().filter(|groups| groups.between(&level) >= FIXED_SHARE * whole);
+        fixing.map(|groups| groups.sizes.len()).min().filter(|&count| count > fewest)
     }
 
     /// The first partition, unless it has only one group.

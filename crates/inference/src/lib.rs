@@ -44,6 +44,7 @@ mod prepared;
 mod robust;
 mod score_test;
 mod sets;
+mod slopes;
 mod time_test;
 mod timeline;
 mod trend;

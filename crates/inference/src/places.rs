@@ -128,7 +128,7 @@ impl Map {
 }
 
 fn distance(from: Point, to: Point) -> f64 {
-    (from[0] - to[0]).hypot(from[1] - to[1]).hypot(from[2] - to[2])
+    (0..3).map(|axis| (from[axis] - to[axis]).powi(2)).sum::<f64>().sqrt()
 }
 
 #[test]

@@ -118,7 +118,7 @@ impl RowDesign {
             }
         }
         if let (Some(first), Some(second)) = (&x.innovations, &y.innovations) {
-            let innovations = Correlations::new([first, second], self);
+            let innovations = Correlations::new([first, second], self).without_regions();
             // Under a large cycle, what is left of a rank is mostly that cycle's slope, which both would share.
             let count = if x.course.is_timed && y.course.is_timed { COARSE } else { LANES };
             all.add(1.0, innovations.p_value([count; 2], None));

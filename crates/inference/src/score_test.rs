@@ -42,6 +42,7 @@ struct Block {
 struct Sandwich {
     variances: [Lanes; LANES],
     freedom: f64,
+    is_of_regions: bool,
 }
 
 /// V = 1 + Σ (pairs / n)·ρx·ρy over the classes of pairs of rows. With lags as the classes that is Bartlett's
@@ -93,6 +94,12 @@ impl<'v> Correlations<'v> {
         Self { views, values, design_effects, sandwiches, rows }
     }
 
+    /// For innovations, which have lost what reaches across a map. A few regions would only cost them power.
+    pub(crate) fn without_regions(mut self) -> Self {
+        self.sandwiches.retain(|sandwich| !sandwich.is_of_regions);
+        self
+    }
+
     /// Takes no design effect to be less than that of the same features of two other views.
     pub(crate) fn at_least(&mut self, others: [&View; 2]) {
         let floors = design_effects(others);
@@ -108,7 +115,7 @@ impl<'v> Correlations<'v> {
     fn z_squared(&self, a: usize, b: usize) -> f64 {
         let r = self.values[a][b];
         let mut least = z_squared_of_rows(r, (self.rows - 1.0) / self.design_effects[a][b]);
-        for Sandwich { variances, freedom } in &self.sandwiches {
+        for Sandwich { variances, freedom, .. } in &self.sandwiches {
             let t_squared = r * r / f64::from(variances[a][b]).max(1e-30);
             least = least.min(wallace(t_squared / freedom, *freedom));
         }
@@ -202,7 +209,7 @@ impl Sandwich {
                 }
             }
         });
-        Self { variances, freedom }
+        Self { variances, freedom, is_of_regions: clustering.are_regions }
     }
 }
 

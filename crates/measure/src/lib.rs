@@ -54,8 +54,8 @@ mod ties;
 
 pub use conditional::ConditionalTest;
 pub use depmeter_sample::{
-    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Rows, Sample, Scaled,
-    Series, Time, Weighting, Weights,
+    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Parts, Rows, Sample,
+    Scaled, Series, Time, Weighting, Weights,
 };
 pub use detail::{Detail, Interval, Shape};
 pub use interaction::{Gain, InteractionTest};

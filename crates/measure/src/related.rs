@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use depmeter_inference::{Prepared, RobustTest, RowDesign};
 use depmeter_sample::sampler::Sampler;
 
-use crate::{Column, Frame, Sample};
+use crate::{Column, Frame, Rows, Sample};
 
 /// A longer series is tested on stretches with this many rows. They show a correlation of 0.02.
 const MAX_ROWS: usize = 1 << 16;
@@ -57,7 +57,7 @@ impl PreparedColumns {
         let is_long = both.rows() > MAX_ROWS && both.structure().are_ordered();
         let has_rare = is_long && both.columns().any(is_rare);
         let is_shared = both.rows() == frame.rows()
-            && both.structure().are_independent() == frame.structure().are_independent()
+            && parts(both.structure()) == parts(frame.structure())
             && !has_rare;
         let (own_part, own_cells) = (OnceLock::new(), [OnceLock::new(), OnceLock::new()]);
         let (part, cells) = match is_shared {
@@ -73,6 +73,13 @@ impl PreparedColumns {
         test.effective_rows *= both.rows() as f64 / columns[0].rows() as f64;
         work(test, sides)
     }
+}
+
+/// A pair may be tested without some of them.
+fn parts(structure: &Rows) -> usize {
+    usize::from(structure.are_ordered())
+        + structure.groups.len()
+        + usize::from(structure.places.is_some())
 }
 
 fn is_rare(column: &Column<'_>) -> bool {

@@ -7,8 +7,8 @@ use crate::permutation::SimulatedNull;
 use crate::related::PreparedColumns;
 use crate::steps::steps_of_climbers;
 use crate::{
-    Error, Frame, PairMeasure, Report, SIGNIFICANT, Sample, Scorer, Screening, Side, Sign,
-    Significance, Test, Weighting, with_sides,
+    Autocorrelation, Error, Frame, PairMeasure, Parts, Report, SIGNIFICANT, Sample, Scorer,
+    Screening, Side, Sign, Significance, Test, Weighting, with_sides,
 };
 use depmeter_inference::{self as inference, Prepared, RobustTest};
 
@@ -216,10 +216,26 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         (1..columns.len()).any(|end| self.is_autocorrelated(&columns[..end], &columns[end..=end]))
     }
 
-    /// Some columns on their complete rows. Those count as independent unless the sides are autocorrelated.
-    fn sample(&self, columns: &[usize], is_autocorrelated: bool) -> Result<Sample<'t>, Error> {
-        let sample = self.frame.complete(columns)?;
-        Ok(if is_autocorrelated { sample } else { sample.unrelated() })
+    /// Some columns on their complete rows. Those count as independent unless the sides are autocorrelated, and lose
+    /// any parts of their structure that the `tested` columns define.
+    fn sample(
+        &self,
+        tested: &[usize],
+        given: &[usize],
+        is_autocorrelated: bool,
+    ) -> Result<Sample<'t>, Error> {
+        let sample = self.frame.complete(&[tested, given].concat())?;
+        if !is_autocorrelated {
+            return Ok(sample.unrelated());
+        }
+        let defined = |&column: &usize| match self.frame.series()[column].autocorrelation() {
+            Autocorrelation::Defines(parts) => Some(parts),
+            _ => None,
+        };
+        match tested.iter().filter_map(defined).reduce(Parts::and) {
+            Some(parts) => sample.clone().structured(sample.structure().without(parts)),
+            None => Ok(sample),
+        }
     }
 
     /// The test of two columns whose rows are not plain, and which `both` holds.
@@ -259,7 +275,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let keep = self.frame.complete_rows(&[x, y])?;
         let is_autocorrelated = self.is_autocorrelated(&[x], &[y]);
         if is_autocorrelated || self.frame.filled().weights().kind() == Some(Weighting::Sampling) {
-            return self.related_pair([x, y], &self.sample(&[x, y], is_autocorrelated)?);
+            return self.related_pair([x, y], &self.sample(&[x, y], &[], is_autocorrelated)?);
         }
         if !self.frame.structure().are_independent() && !self.significance.takes_formula() {
             return self.between(&[x], &[y]);
@@ -285,7 +301,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
 
     fn between(&self, x: &[usize], y: &[usize]) -> Result<Report, Error> {
         let [x, y] =
-            self.sample(&[x, y].concat(), self.is_autocorrelated(x, y))?.split_at(x.len())?;
+            self.sample(&[x, y].concat(), &[], self.is_autocorrelated(x, y))?.split_at(x.len())?;
         with_sides(self.measure, &x, &y, |x, y| {
             self.sides(x, y, inference::of_samples(x.sample, Some(y.sample)))
         })
@@ -310,7 +326,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
                 "rearranging the rows cannot test a link given other columns",
             ));
         }
-        let all = self.sample(&[&[x, y], columns].concat(), self.is_autocorrelated(&[x], &[y]))?;
+        let all = self.sample(&[x, y], columns, self.is_autocorrelated(&[x], &[y]))?;
         let [pair, given] = all.split_at(2)?;
         let test = match &self.given {
             Some(shared) if shared.columns() == columns => {
@@ -339,7 +355,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     }
 
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
-        let set = self.sample(columns, self.any_are_autocorrelated(columns))?;
+        let set = self.sample(columns, &[], self.any_are_autocorrelated(columns))?;
         set.require_several_columns()?.require_no_weights("a set of columns")?;
         let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
@@ -350,7 +366,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     /// The weakest of the tests of one column against the others.
     fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
         let test = self.measure.interactions().ok_or(Error::NoGiven)?;
-        let set = self.sample(columns, self.any_are_autocorrelated(columns))?;
+        let set = self.sample(columns, &[], self.any_are_autocorrelated(columns))?;
         set.require_no_weights("an interaction")?;
         let width = set.require_several_columns()?.width();
         let split = |set: &Sample<'t>, own: usize| {

@@ -253,7 +253,8 @@ def test_nothing_is_claimed_of_what_was_not_tested():
     assert "No pair of columns could be tested" in text and "beyond chance" not in text
     a, b = np.random.default_rng(0).normal(size=(2, 300)).cumsum(axis=1)
     text = text_of(depmeter.report({"day": pd.date_range("2024", periods=300), "a": a, "b": b}))
-    assert text.index("not independent: a time series over day") < text.index("Main findings")
+    notice = "the p-values allow for a time series over day (independent=True ignores that)"
+    assert text.index(notice) < text.index("Main findings")
     assert "No series was found to lead another by up to 20d" in text
 
 

@@ -1,5 +1,7 @@
 //! Whether one column follows the structure of the rows.
 
+use crate::Parts;
+
 /// Whether one column is correlated with itself along its [`Rows`](crate::Rows): from one time to the
 /// next, or within a group, where it is called the intraclass correlation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +14,9 @@ pub enum Autocorrelation {
     /// Its rows resemble their neighbours or their group, or are not known not to.
     #[default]
     Clear,
+    /// It names some groups or is a coordinate, and so is tested without these parts of the structure. It follows
+    /// the rest, as a school does its pupils.
+    Defines(Parts),
     /// It is the time itself.
     Clock,
 }

@@ -23,6 +23,7 @@
 mod autocorrelation;
 mod calendar;
 mod canonical;
+mod clock_name;
 mod column;
 mod error;
 mod frame;
@@ -44,7 +45,7 @@ pub use column::Column;
 pub use error::Error;
 pub use frame::Frame;
 pub use input::{AsSample, Number};
-pub use rows::{Rows, Time};
+pub use rows::{Parts, Rows, Time};
 pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
@@ -54,7 +55,8 @@ pub use weights::{Weighting, Weights};
 // For the other crates of depmeter.
 #[doc(hidden)]
 pub use {
-    names::{ClockName, DatePart, UnitName, name_words, names_an_identifier},
+    clock_name::{ClockName, DatePart},
+    names::{Axis, CoordinateName, UnitName, name_words, names_an_identifier},
     stamps::Stamps,
 };
 

@@ -1,4 +1,4 @@
-//! What the name of a column says it holds: identifiers, units or times.
+//! What the name of a column says it holds: identifiers, units or coordinates.
 
 /// A name that ends in one of these words is that of a code.
 const CODE_WORDS: [&str; 8] = ["#", "uuid", "guid", "code", "zip", "zipcode", "postcode", "plz"];
@@ -131,7 +131,7 @@ pub(crate) fn names_a_counter(name: &str) -> bool {
 }
 
 /// The words of a name, without a last one such as `no` or `id`.
-fn stem(name: &str) -> Vec<String> {
+pub(crate) fn stem(name: &str) -> Vec<String> {
     let mut words = name_words(name);
     if words.len() > 1 && words.last().is_some_and(|last| NUMBERING_WORDS.contains(&&last[..])) {
         words.pop();
@@ -152,7 +152,6 @@ fn stem(name: &str) -> Vec<String> {
 pub struct UnitName {
     /// The kind of unit, unless the name only says `id` or the like.
     noun: Option<&'static str>,
-    is_bare: bool,
     may_be_amount: bool,
 }
 
@@ -165,17 +164,12 @@ impl UnitName {
         let noun = INDIVIDUALS.iter().chain(&HOLDERS).copied().find(|&noun| noun == last);
         let is_unit = noun.is_some() && !is_amount(&words) || names_an_identifier(name);
         let may_be_amount = words.len() > 1 && !names_an_identifier(name);
-        is_unit.then_some(Self { noun, is_bare: words == ["id"], may_be_amount })
+        is_unit.then_some(Self { noun, may_be_amount })
     }
 
     /// Whether the units are people, animals or the like.
     pub fn is_individual(self) -> bool {
         self.noun.is_some_and(|noun| INDIVIDUALS.contains(&noun))
-    }
-
-    /// Whether the name is just `id`, and says nothing of the kind.
-    pub fn is_bare(self) -> bool {
-        self.is_bare
     }
 
     /// Whether numbers under this name may measure something, as under `mpg_city`.
@@ -203,120 +197,44 @@ impl UnitName {
     }
 }
 
-/// A part of a date or a time of day, from coarse to fine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum DatePart {
-    Year,
-    Quarter,
-    Month,
-    Week,
-    Day,
-    Hour,
-    Minute,
-}
-
-impl DatePart {
-    fn of(word: &str) -> Option<Self> {
-        Some(match word {
-            "year" | "yr" => Self::Year,
-            "quarter" | "qtr" => Self::Quarter,
-            "month" => Self::Month,
-            "week" => Self::Week,
-            "day" => Self::Day,
-            "hour" | "hr" => Self::Hour,
-            "minute" => Self::Minute,
-            _ => return None,
-        })
-    }
-
-    /// After how many values it may start again.
-    pub fn cycle(self) -> usize {
-        match self {
-            Self::Year => 0,
-            Self::Quarter => 4,
-            Self::Month => 12,
-            Self::Week => 53,
-            Self::Day => 31,
-            Self::Hour => 24,
-            Self::Minute => 60,
-        }
-    }
-}
-
-/// Other words that name a clock.
-const CLOCK_WORDS: [&str; 8] =
-    ["t", "timestamp", "timestep", "timepoint", "epoch", "date", "datetime", "decade"];
-
-/// Words that name a clock if they are counted, and otherwise a length or a height.
-const COUNTED_WORDS: [&str; 6] = ["period", "visit", "wave", "cycle", "step", "frame"];
-
-/// Words for a time that is as often a duration or an outcome.
-const DURATION_WORDS: [&str; 9] =
-    ["time", "times", "ts", "years", "months", "weeks", "days", "hours", "seconds"];
-
-/// A date under one of these words describes its row.
-const DESCRIBING_WORDS: [&str; 12] = [
-    "birth",
-    "birthday",
-    "birthdate",
-    "born",
-    "dob",
-    "death",
-    "hire",
-    "hired",
-    "built",
-    "founded",
-    "expiry",
-    "expiration",
-];
-
-/// How surely a name says that its column is the time of each row.
-///
-/// ```
-/// use depmeter_sample::{ClockName, DatePart};
-///
-/// assert_eq!(ClockName::of("Week_No"), Some(ClockName::Part(DatePart::Week)));
-/// assert_eq!(ClockName::of("visit"), Some(ClockName::Count));
-/// assert_eq!(ClockName::of("survival_time"), Some(ClockName::Doubtful));
-/// assert_eq!(ClockName::of("birth_year"), Some(ClockName::Describing));
-/// assert_eq!(ClockName::of("weight"), None);
-/// ```
+/// One of the two coordinates of a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClockName {
-    /// It is, as under `date` or `t`.
-    Sure,
-    /// It is if it holds whole numbers, as under `visit` or `period`.
-    Count,
-    /// It is, and other columns may hold further parts, as beside `year`.
-    Part(DatePart),
-    /// It may be a duration or an outcome, as under `time`, `days` or `sleep_cycle`.
-    Doubtful,
-    /// It is only for an individual that is followed: `age`.
-    Age,
-    /// It is not, though it holds times, as a date of birth does.
-    Describing,
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Axis {
+    Latitude,
+    Longitude,
 }
 
-impl ClockName {
-    /// If the name speaks of time at all.
+/// The name of a coordinate.
+///
+/// ```
+/// use depmeter_sample::{Axis, CoordinateName};
+///
+/// let name = CoordinateName::of("pickup_lng").unwrap();
+/// assert_eq!((name.axis, name.other_words), (Axis::Longitude, vec!["pickup".to_owned()]));
+/// assert_eq!(CoordinateName::of("latency"), None);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CoordinateName {
+    /// Which it is.
+    pub axis: Axis,
+    /// They say of what.
+    pub other_words: Vec<String>,
+}
+
+impl CoordinateName {
+    /// If this is such a name.
     pub fn of(name: &str) -> Option<Self> {
-        let words = stem(name);
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let is_clock = |word: &&str| DatePart::of(word).is_some() || CLOCK_WORDS.contains(word);
-        match words[..] {
-            _ if words.iter().any(|word| DESCRIBING_WORDS.contains(word)) => Some(Self::Describing),
-            ["age"] => Some(Self::Age),
-            [word] | ["time", word] if COUNTED_WORDS.contains(&word) => Some(Self::Count),
-            [word] | ["time", word] if is_clock(&word) => {
-                Some(DatePart::of(word).map_or(Self::Sure, Self::Part))
-            }
-            _ => {
-                let is_timely = |word: &&str| {
-                    is_clock(word) || COUNTED_WORDS.contains(word) || DURATION_WORDS.contains(word)
-                };
-                words.iter().any(is_timely).then_some(Self::Doubtful)
-            }
+        let mut words = name_words(name);
+        for place in 0..words.len() {
+            let axis = match words[place].as_str() {
+                "lat" | "latitude" => Axis::Latitude,
+                "lon" | "lng" | "long" | "longitude" => Axis::Longitude,
+                _ => continue,
+            };
+            words.remove(place);
+            return Some(Self { axis, other_words: words });
         }
+        None
     }
 }

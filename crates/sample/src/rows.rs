@@ -53,6 +53,33 @@ pub struct Time {
     pub local_shifts: Option<Arc<[u32]>>,
 }
 
+/// What a column may define of some [`Rows`]: the places, with any of the partitions. Groups lie somewhere, so a
+/// column that names them defines the places too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Parts {
+    /// A bit for each of the first partitions.
+    groups: u32,
+}
+
+impl Parts {
+    /// With the partitions that are marked.
+    pub fn of_groups(marks: impl IntoIterator<Item = bool>) -> Self {
+        let bits = (0..u32::BITS).zip(marks).map(|(bit, is_marked)| u32::from(is_marked) << bit);
+        Self { groups: bits.sum() }
+    }
+
+    /// Those of both.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self { groups: self.groups | other.groups }
+    }
+
+    fn has_partition(self, index: usize) -> bool {
+        self.groups.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1)
+    }
+}
+
 impl Time {
     /// Rows at these ticks of a clock.
     pub fn at(ticks: impl Into<Arc<[u32]>>) -> Self {
@@ -92,9 +119,11 @@ impl Rows {
         let are_degrees = coordinates
             .iter()
             .all(|[latitude, longitude]| latitude.abs() <= 90.0 && longitude.abs() <= 360.0);
+        // In a plane only the ratios of distances count, and on this scale their squares fit.
+        let scale = coordinates.iter().flatten().fold(1.0, |most: f64, own| most.max(own.abs()));
         let point = |&[first, second]: &[f64; 2]| {
             if !are_degrees {
-                return [first, second, 0.0];
+                return [first / scale, second / scale, 0.0];
             }
             let (latitude, longitude) = (first.to_radians(), second.to_radians());
             [latitude.cos() * longitude.cos(), latitude.cos() * longitude.sin(), latitude.sin()]
@@ -118,6 +147,27 @@ impl Rows {
     #[must_use]
     pub fn unrelated(&self) -> Self {
         Self { time: None, groups: Vec::new(), places: None, ..self.clone() }
+    }
+
+    /// The same rows without some parts. The time goes with the units, whose series it orders.
+    ///
+    /// ```
+    /// use depmeter_sample::{Parts, Rows};
+    ///
+    /// let pupils = Rows::ordered().grouped([0, 0, 1, 1, 2, 2]);
+    /// let in_schools = pupils.clone().grouped([0, 0, 0, 0, 1, 1]);
+    /// assert_eq!(in_schools.without(Parts::of_groups([false, true])), pupils);
+    /// assert!(in_schools.without(Parts::of_groups([true, true])).are_independent());
+    /// ```
+    #[must_use]
+    pub fn without(&self, parts: Parts) -> Self {
+        let kept = (0..self.groups.len()).filter(|&index| !parts.has_partition(index));
+        Self {
+            time: self.time.clone().filter(|_| !parts.has_partition(0)),
+            groups: kept.map(|index| self.groups[index].clone()).collect(),
+            places: None,
+            ..self.clone()
+        }
     }
 
     /// Whether there is no time, no group and no place.

@@ -149,6 +149,11 @@ impl<'a> Series<'a> {
         Self { is_index: true, ..self }
     }
 
+    /// What [`into_index`](Self::into_index) has said.
+    pub fn is_index(&self) -> bool {
+        self.is_index
+    }
+
     /// Gives the text of each code. Whole numbers with labels are categories in an order.
     #[must_use]
     pub fn with_labels(self, labels: Vec<String>) -> Self {
@@ -300,6 +305,11 @@ impl<'a> Series<'a> {
             Data::Integers(values) => values[row] as f64,
             Data::Categories(codes) => codes[row].into(),
         })
+    }
+
+    /// Those of the rows that have one.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        (0..self.rows()).filter_map(|row| self.number(row))
     }
 
     /// The label of one row.

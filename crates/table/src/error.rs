@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+/// The kind of a column of those, in [`Error::Stray`].
+pub(crate) const DATES: &str = "dates or times";
+
 /// Why a table, or one of its columns, cannot be read. Lines are counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -141,6 +144,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the column that could not be read seems to hold dates.
+    pub fn may_hide_dates(&self) -> bool {
+        matches!(
+            self,
+            Self::AmbiguousDate { .. } | Self::UnknownForm { .. } | Self::Stray { kind: DATES, .. }
+        )
+    }
+
     pub(crate) fn unreadable<E: Display>(kind: &'static str) -> impl Fn(E) -> Self {
         move |cause| Self::Unreadable { kind, cause: cause.to_string() }
     }

@@ -16,6 +16,8 @@ pub enum Note {
     MaybeWord(String),
     /// Its numbers were read as categories.
     Codes,
+    /// Its numbers, such as 20240315, were read as dates.
+    Dates,
 }
 
 impl fmt::Display for Note {
@@ -26,6 +28,7 @@ impl fmt::Display for Note {
             Self::Word(word) => write!(formatter, "`{word}` read as a category"),
             Self::MaybeWord(word) => write!(formatter, "`{word}` read as missing"),
             Self::Codes => formatter.write_str("numbers read as categories"),
+            Self::Dates => formatter.write_str("numbers read as dates"),
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::typing::cells::{Cells, Quick};
 use crate::typing::gaps;
 use crate::typing::labels;
 use crate::typing::missing::Missing;
+use crate::typing::numbered_dates;
 use crate::{
     Column, DateOrder, Decimal, Error, Note, Sampling, Table, arrow, folder, wanted, workbook,
 };
@@ -205,7 +206,7 @@ impl Reader {
     }
 
     /// Applies the settings that concern values to a table that comes from elsewhere. If it is a
-    /// frame, and not bare arrays, its codes for gaps and its numbered categories are found too, as
+    /// frame, and not bare arrays, its codes for gaps and its numbered dates and categories are found too, as
     /// in a file.
     pub fn interpret(&self, table: &mut Table<'_>, is_frame: bool) {
         let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
@@ -214,8 +215,12 @@ impl Reader {
         table.columns.par_iter_mut().for_each(|column| gaps::mark(self, column, is_frame));
         for (index, column) in table.columns.iter_mut().enumerate() {
             let Ok(series) = &mut column.series else { continue };
-            let are_codes = is_frame
-                && !numeric.contains(&index)
+            let is_guessed = is_frame && !numeric.contains(&index) && !categorical.contains(&index);
+            if is_guessed && let Some(dates) = numbered_dates::read(series) {
+                column.notes.push(Note::Dates);
+                *series = dates;
+            }
+            let are_codes = is_guessed
                 && names_an_identifier(&column.name)
                 && series.has_repeated_whole_numbers();
             if (are_codes || categorical.contains(&index)) && !series.is_categorical() {

@@ -6,6 +6,7 @@ use depmeter_sample::sampler::{Drawn, Pool, Sampler, Unit};
 use depmeter_sample::{ClockName, Series, UnitName};
 
 use crate::limits::HEAD_ROWS;
+use crate::typing::numbered_dates;
 use crate::{Column, Error, Reader, Table, wanted};
 
 /// How many rows to keep, and which belong together.
@@ -35,11 +36,14 @@ fn has_small_groups(head: &Series<'_>) -> bool {
 
 /// Whether the first values show times, or numbers that count time and tell most rows apart.
 fn is_clock(head: &Series<'_>) -> bool {
-    let is_named = matches!(
-        ClockName::of(head.name()),
-        Some(ClockName::Sure | ClockName::Count | ClockName::Part(_))
-    );
-    head.is_time() || is_named && 2 * head.distinct() > head.rows()
+    let is_counted = match head.clock_name() {
+        Some(ClockName::Sure | ClockName::Part(_)) => true,
+        Some(ClockName::Doubtful) => head.numbers().is_sorted(),
+        _ => false,
+    };
+    let is_date = head.is_time() && head.clock_name() != Some(ClockName::Doubtful)
+        || numbered_dates::read(head).is_some();
+    is_date || is_counted && 2 * head.distinct() > head.rows()
 }
 
 impl Sampling {

@@ -196,7 +196,7 @@ fn a_long_file_reads_in_batches_as_its_cells_say() {
         let (minute, second) = (row / 60 % 60, row % 60);
         writeln!(
             text,
-            "2020-01-{:02} {:02}:{minute:02}:{second:02},{},{},{late},\"a,\n{}\"",
+            "2020-01-{:02} {:02}:{minute:02}:{second:02},{},{}.5,{late},\"a,\n{}\"",
             1 + row / 86_400,
             row / 3600 % 24,
             cents(row)[0],
@@ -310,4 +310,81 @@ fn na_that_may_be_a_word_is_named() {
     assert_eq!(notes("region,x\nEurope,1\nNA,2\nAsia,3\n"), maybe);
     assert_eq!(notes("region,x\nEU,1\nNA,2\nEU,3\n"), maybe);
     assert_eq!(notes("sex,x\nmale,1\nNA,NA\nfemale,3\n"), []);
+}
+
+#[test]
+fn a_label_that_also_stands_in_runs_marks_no_total() {
+    // The third row is the sum of the first two, and alone under its label.
+    let mut text = "answer,kid,mother\nY,20,21\nY,269,185\nN,289,206\n".to_owned();
+    for row in 0..60 {
+        writeln!(text, "{},{},{}", ["Y", "N"][row / 10 % 2], 300 + 37 * row, 210 + 23 * row)
+            .unwrap();
+    }
+    assert_eq!(read(&text).rows, 63);
+    assert_eq!(read(&text.replace("N,289", "All,289")).rows, 62);
+}
+
+#[test]
+fn numbers_are_dates_if_all_have_one_form_and_chance_is_ruled_out() {
+    let first_day = |name: &str, numbers: &[u64], reader: Reader| {
+        let rows: String = numbers.iter().map(|number| format!("{number},1\n")).collect();
+        let table = reader.read(format!("{name},x\n{rows}").as_bytes()).unwrap();
+        let series = table.columns[0].series.as_ref().unwrap();
+        assert_eq!(series.is_time(), table.columns[0].notes.contains(&Note::Dates));
+        series
+            .time_scale()
+            .map(|scale| (series.number(0).unwrap() * scale.seconds / 86_400.0).round())
+    };
+    let day = |name: &str, numbers: &[u64]| first_day(name, numbers, Reader::default());
+    // 1 March 2024 is the day 19,783 since 1970, and 45,352 in a spreadsheet.
+    let dates: [(&str, &[u64]); 5] = [
+        ("month", &[202_403, 202_404]),
+        ("date_id", &[20_240_301, 20_240_229, 20_240_229, 20_240_302]),
+        ("order_date", &[45_352, 45_400]),
+        ("timestamp", &[1_709_251_200, 1_709_251_260]),
+        ("time", &[1_709_251_200_000, 1_709_251_260_000]),
+    ];
+    for (name, numbers) in dates {
+        assert_eq!(day(name, numbers), Some(19_783.0), "{name}");
+        assert_eq!(first_day(name, numbers, Reader::default().numeric(name)), None, "{name}");
+    }
+    let months = Vec::from_iter((2..20).map(|month| 202_401 + month / 12 * 100 + month % 12));
+    assert_eq!(day("Monat", &months), Some(19_783.0));
+    let others: [(&str, &[u64]); 6] = [
+        ("month", &[202_412, 202_413]),
+        ("date", &[20_230_228, 20_230_229]),
+        ("price", &[202_403, 202_404]),
+        ("student_id", &months),
+        ("income", &[45_352, 45_400]),
+        ("sales_to_date", &[45_352, 45_400]),
+    ];
+    for (name, numbers) in others {
+        assert_eq!(day(name, numbers), None, "{name}");
+    }
+}
+
+#[test]
+fn a_month_may_follow_its_year() {
+    let [words, digits] =
+        ["m,x\n1960 Jan,1\n1960 Feb,5\n1961 Dec,2\n", "m,x\n1960-01,1\n1960-02,5\n1961-12,2\n"]
+            .map(read);
+    assert_eq!(floats(&words, 0), floats(&digits, 0));
+}
+
+#[test]
+fn a_long_file_gives_the_columns_that_may_tell_how_its_rows_relate() {
+    let mut text = "x,Proband,Jahr,lat,fecha,price,flag\n".to_owned();
+    for row in 0..90_000 {
+        let ([x, price], year) = (cents(row), 1950 + row % 60);
+        writeln!(
+            text,
+            "{x},{},{year},48.{row},enero de {year},{price}.5,{}",
+            row * 7 % 500,
+            row * row % 7
+        )
+        .unwrap();
+    }
+    let table = Reader::default().only("x").read(text.as_bytes()).unwrap();
+    let is_read = Vec::from_iter(table.columns.iter().map(|column| column.series.is_ok()));
+    assert_eq!(is_read, [true, true, true, true, true, false, false]);
 }

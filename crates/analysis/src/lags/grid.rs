@@ -2,7 +2,7 @@
 
 use depmeter_measure::{Error, Frame, Series};
 
-use crate::rows::clock;
+use crate::rows::ticks;
 
 /// With fewer, no lag can be told from chance.
 pub(super) const LEAST_TIMES: usize = 20;
@@ -65,10 +65,10 @@ impl Grid {
             .filter(|&row| !is_new_unit(row))
             .map(|row| times[row] - times[row - 1])
             .collect();
-        let median = clock::quantile(&apart, 0.5);
-        let is_regular = median.is_none_or(|median| clock::is_regular(&apart, median));
+        let median = ticks::quantile(&apart, 0.5);
+        let is_regular = median.is_none_or(|median| ticks::is_regular(&apart, median));
         // On an uneven clock the steps are short, so that few rows must share one.
-        let step = clock::quantile(&apart, 0.25).filter(|_| !is_regular).or(median);
+        let step = ticks::quantile(&apart, 0.25).filter(|_| !is_regular).or(median);
         let steps_a_row =
             median.zip(step).map_or(1, |(median, step)| (median / step).round() as usize);
 
@@ -100,7 +100,7 @@ impl Grid {
             }
             places
         };
-        let steps = if is_regular { clock::steps } else { clock::uneven_steps };
+        let steps = if is_regular { ticks::steps } else { ticks::uneven_steps };
         let timed = places(step.map(|step| steps(&times, step)));
         let is_sparse = timed[rows - 1] > MAX_STEPS_A_ROW * rows;
         let (of_firsts, step) = if is_sparse { (places(None), None) } else { (timed, step) };

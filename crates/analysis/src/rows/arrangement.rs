@@ -1,11 +1,12 @@
-//! One way in which the rows may relate, with the order that it puts them in.
+//! The order that some units and a clock put the rows in.
 
 use depmeter_copula::gather;
 use depmeter_measure::{Rows, Series, Time};
 
-use super::clock::{Clock, TickLength};
+use super::clock::Clock;
 use super::key::{Key, row_hashes};
-use super::{Columns, Groups, numbered};
+use super::ticks::{TickLength, Ticks};
+use super::{Columns, by_name};
 
 /// What decides between rows of one unit and one time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,30 +17,26 @@ pub(super) enum Ties {
     ByFile,
 }
 
+/// The default is empty, and leaves independent rows as they stand.
+#[derive(Default)]
 pub(super) struct Arrangement {
     pub(super) order: Vec<u32>,
     pub(super) structure: Rows,
     /// The columns of the clock, from coarse to fine.
     pub(super) clock: Vec<usize>,
-    pub(super) groups: Option<Groups>,
     pub(super) tick: Option<TickLength>,
 }
 
 impl Arrangement {
-    /// By group, and within each by the clock.
+    /// By unit, and within each by the clock.
     pub(super) fn new(
         columns: &Columns<'_>,
-        groups: Option<(Groups, &Key)>,
+        units: Option<&Key>,
         clock: Option<&Clock>,
         ties: Ties,
     ) -> Self {
-        let all = numbered(columns).map(|(_, series)| series);
-        let rows = all.clone().next().map_or(0, Series::rows);
-        let keys: Vec<&Key> = clock
-            .map(|clock| &clock.stamps)
-            .into_iter()
-            .chain(groups.as_ref().map(|&(_, key)| key))
-            .collect();
+        let rows = columns.iter().flatten().next().map_or(0, |series| series.rows());
+        let keys: Vec<&Key> = clock.map(|clock| &clock.stamps).into_iter().chain(units).collect();
         let sorted = |start: Vec<u32>| keys.iter().fold(start, |order, key| key.sorted(&order));
         let mut order = sorted((0..rows as u32).collect());
         let is_tie = |a: &u32, b: &u32| {
@@ -47,18 +44,18 @@ impl Arrangement {
         };
         let has_ties = order.windows(2).any(|pair| is_tie(&pair[0], &pair[1]));
         if has_ties && ties == Ties::ByValue {
-            let hashes = row_hashes(all, rows);
+            let hashes = row_hashes(by_name(columns).into_iter().map(|(_, series)| series), rows);
             order
                 .chunk_by_mut(is_tie)
                 .for_each(|tied| tied.sort_by_key(|&row| hashes[row as usize]));
         }
 
         let (mut structure, mut tick) = (Rows::default(), None);
-        if let Some((_, key)) = groups {
-            structure = structure.grouped(gather(&key.codes, &order));
+        if let Some(units) = units {
+            structure = structure.grouped(gather(&units.codes, &order));
         }
         if let Some(clock) = clock.filter(|_| !has_ties || ties == Ties::ByValue) {
-            let (stamps, ticks) = (gather(&clock.stamps.codes, &order), clock.ticks(columns));
+            let (stamps, ticks) = (gather(&clock.stamps.codes, &order), Ticks::new(clock, columns));
             let mut time =
                 Time::at(gather(&ticks.of_stamps, &stamps)).with_calendar(ticks.calendar);
             time.local_shifts = ticks.local_shifts.map(|shifts| gather(&shifts, &stamps).into());
@@ -67,23 +64,20 @@ impl Arrangement {
             structure = structure.timed(Time::default());
         }
         let clock = clock.map(|clock| clock.columns.clone()).unwrap_or_default();
-        Self { order, structure, clock, groups: groups.unzip().0, tick }
+        Self { order, structure, clock, tick }
     }
 
-    /// The distinct rows as a series in the order of the file, each followed by its copies.
-    pub(super) fn of_copied_series(copies: &Key) -> Self {
-        let (mut places, mut count) = (vec![None; copies.count], 0);
-        let mut place_of = |&code: &u32| {
-            *places[code as usize].get_or_insert_with(|| {
-                count += 1;
-                count - 1
-            })
-        };
-        let firsts =
-            Key { codes: copies.codes.iter().map(&mut place_of).collect(), count: copies.count };
-        let order = firsts.sorted(&Vec::from_iter(0..copies.rows() as u32));
-        let structure = Rows::default().timed(Time::at(gather(&firsts.codes, &order)));
-        Self { order, structure, clock: Vec::new(), groups: Some(Groups::Copies), tick: None }
+    /// The distinct rows of each unit as a series in the order of the file, each followed by its copies.
+    pub(super) fn of_copied_series(units: Option<&Key>, copies: &Key) -> Self {
+        let firsts = Key::of_codes(&gather(&copies.first_rows(), &copies.codes));
+        let (mut order, mut structure) =
+            (firsts.sorted(&Vec::from_iter(0..copies.rows() as u32)), Rows::default());
+        if let Some(units) = units {
+            order = units.sorted(&order);
+            structure = structure.grouped(gather(&units.codes, &order));
+        }
+        let structure = structure.timed(Time::at(gather(&firsts.codes, &order)));
+        Self { order, structure, clock: Vec::new(), tick: None }
     }
 
     /// Whether a column never falls from one row of a unit to the next, and sometimes rises.

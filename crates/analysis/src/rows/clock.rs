@@ -1,10 +1,13 @@
-//! The columns that may give the time of each row, and the ticks of that time.
+//! The columns that may give the time of each row.
+
+use std::cmp::Reverse;
 
 use depmeter_measure::Series;
-use depmeter_sample::{Calendar, ClockName, Cycle, DatePart, TimeKind};
+use depmeter_sample::{ClockName, DatePart, TimeKind};
+use itertools::Itertools;
 
 use super::key::Key;
-use super::{Columns, is_nearly_full, numbered};
+use super::{Columns, by_name, is_nearly_full};
 
 /// A clock tells rows apart if it has at most this many rows a stamp.
 pub(super) const ROWS_A_STAMP: usize = 3;
@@ -16,18 +19,11 @@ const LEAST_STAMPS: usize = 6;
 /// a survey is.
 const LEAST_CROWDED_STAMPS: usize = 30;
 
-/// A clock is regular if so large a share of its steps lie this near a whole number of ticks. Working
-/// days have four in five at one tick, and months differ by a tenth.
-const REGULAR_SHARE: f64 = 0.7;
-const NEAR: f64 = 0.15;
-
-/// The usual step of an uneven clock has this many ticks, so that the lengths of its gaps survive.
-const TICKS_AN_UNEVEN_STEP: f64 = 32.0;
+/// Stamps are equally frequent if this share of the rows have one of the usual size.
+const USUAL_SHARE: f64 = 0.7;
 
 /// More columns than this under the names of times are a wide table of measurements.
 const MAX_CANDIDATES: usize = 8;
-
-const WEEK: usize = 7;
 
 /// A column, or several that hold the parts of one date.
 #[derive(Clone, Debug)]
@@ -35,31 +31,14 @@ pub(super) struct Clock {
     /// From coarse to fine.
     pub(super) columns: Vec<usize>,
     pub(super) stamps: Key,
-    pub(super) name: ClockName,
-}
-
-/// What a column's kind and name say of it as a clock.
-pub(super) fn name(series: &Series<'_>) -> Option<ClockName> {
-    let is_number = !series.is_categorical() && series.labels().is_empty();
-    let is_duration = series.time_scale().is_some_and(|scale| scale.kind == TimeKind::Duration);
-    match ClockName::of(series.name()) {
-        Some(ClockName::Describing) => None,
-        _ if is_duration => Some(ClockName::Doubtful),
-        _ if series.is_time() => Some(ClockName::Sure),
-        Some(ClockName::Count) if is_number && series.is_whole() => Some(ClockName::Sure),
-        Some(ClockName::Count) if is_number => Some(ClockName::Doubtful),
-        name => name.filter(|_| is_number),
-    }
-}
-
-/// For times, the seconds of one step of their numbers.
-fn step(series: &Series<'_>) -> Option<f64> {
-    series.time_scale().map(|scale| scale.seconds)
+    name: ClockName,
+    /// Whether its times are evenly spaced and equally frequent, as those of no duration or outcome are.
+    pub(super) is_evenly_stepped: bool,
 }
 
 /// The part of a date that a column may hold beside others.
 fn part(series: &Series<'_>) -> Option<DatePart> {
-    match name(series)? {
+    match series.clock_name()? {
         ClockName::Part(part) => Some(part),
         _ if series.name().eq_ignore_ascii_case("time") => Some(DatePart::Minute),
         _ if series.time_scale().is_some_and(|scale| scale.kind == TimeKind::OfDay) => {
@@ -71,44 +50,56 @@ fn part(series: &Series<'_>) -> Option<DatePart> {
 }
 
 impl Clock {
-    pub(super) fn declared(column: usize, series: &Series<'_>) -> Self {
-        Self { columns: vec![column], stamps: Key::new(series), name: ClockName::Sure }
+    fn new(indices: Vec<usize>, stamps: Key, name: ClockName, columns: &Columns<'_>) -> Self {
+        let mut clock = Self { columns: indices, stamps, name, is_evenly_stepped: false };
+        clock.is_evenly_stepped = clock.has_equal_stamps() && clock.has_even_steps(columns);
+        clock
+    }
+
+    pub(super) fn declared(column: usize, series: &Series<'_>, columns: &Columns<'_>) -> Self {
+        Self::new(vec![column], Key::new(series), ClockName::Sure, columns)
     }
 
     /// All that may be one: the sure before the doubtful, and of those the finest first.
     pub(super) fn candidates(columns: &Columns<'_>) -> Vec<Self> {
         let mut named = Vec::new();
-        for (column, series) in numbered(columns) {
-            let name = name(series).filter(|_| is_nearly_full(series));
+        for (column, series) in by_name(columns) {
+            let name = series.clock_name().filter(|_| is_nearly_full(series));
             named.extend(name.map(|name| (column, series, name)));
         }
-        named.sort_by_key(|&(_, _, name)| !is_sure(name));
+        named.sort_by_key(|&(_, _, name)| !name.is_sure());
         named.truncate(MAX_CANDIDATES);
 
         let (mut clocks, mut parts) = (Vec::new(), Vec::new());
         for (column, series, name) in named {
-            parts.extend(part(series).map(|part| (part, clocks.len())));
-            clocks.push(Self { name, ..Self::declared(column, series) });
+            let clock = Self::new(vec![column], Key::new(series), name, columns);
+            parts.extend(part(series).map(|part| (part, clock.clone())));
+            clocks.push(clock);
         }
-        parts.sort_unstable();
+        parts.sort_by_key(|(part, clock)| (*part, clock.rank()));
         // A start and an end are two dates, and a time of day needs a day.
         parts.dedup_by_key(|(part, _)| *part);
         if !parts.iter().any(|(part, _)| matches!(part, DatePart::Day | DatePart::Hour)) {
             parts.retain(|&(part, _)| part < DatePart::Day);
         }
-        let whole = Self::joined(parts.iter().map(|&(_, place)| &clocks[place]));
-        clocks.extend(whole);
+        clocks.extend(Self::joined(parts.into_iter().map(|(_, clock)| clock), columns));
         clocks.retain(|clock| clock.stamps.count > 1);
-        clocks.sort_by_key(|clock| (!clock.is_sure(), std::cmp::Reverse(clock.stamps.count)));
+        clocks.sort_by_key(Self::rank);
         clocks
     }
 
+    /// The likeliest has the least.
+    fn rank(&self) -> impl Ord + use<> {
+        (!self.is_sure(), !self.is_trusted(), Reverse(self.stamps.count))
+    }
+
     /// The parts of a date as one clock, if each adds to the coarser ones.
-    fn joined<'p>(mut parts: impl Iterator<Item = &'p Self>) -> Option<Self> {
-        let mut whole = parts.find(|part| part.stamps.count > 1)?.clone();
+    fn joined(mut parts: impl Iterator<Item = Self>, columns: &Columns<'_>) -> Option<Self> {
+        let mut whole = parts.find(|part| part.stamps.count > 1)?;
         for part in parts {
-            // An hour goes round within each day. A duration under `time` has ever new values.
-            let goes_round = ROWS_A_STAMP * part.stamps.count <= 2 * part.stamps.rows();
+            // An hour goes round within each day. A duration has ever new values, or some far more often than others.
+            let goes_round = ROWS_A_STAMP * part.stamps.count <= 2 * part.stamps.rows()
+                && (part.name != ClockName::Doubtful || part.has_equal_stamps());
             if part.is_sure() || goes_round {
                 let stamps = whole.stamps.crossed(&part.stamps);
                 if stamps.count > whole.stamps.count.max(part.stamps.count) {
@@ -117,212 +108,36 @@ impl Clock {
                 }
             }
         }
-        (whole.columns.len() > 1).then_some(whole)
+        (whole.columns.len() > 1)
+            .then(|| Self::new(whole.columns, whole.stamps, whole.name, columns))
+    }
+
+    /// Whether most stamps have the same number of rows, give or take a tenth.
+    fn has_equal_stamps(&self) -> bool {
+        let sizes = self.stamps.sizes().into_iter().sorted_unstable().collect_vec();
+        let usual = sizes[sizes.len() / 2];
+        let rows: usize = sizes.iter().filter(|size| 10 * size.abs_diff(usual) <= usual + 5).sum();
+        rows as f64 >= USUAL_SHARE * self.stamps.rows() as f64
     }
 
     pub(super) fn is_sure(&self) -> bool {
-        is_sure(self.name)
+        self.name.is_sure()
+    }
+
+    /// Whether it holds times and no durations, whatever the other columns hold.
+    pub(super) fn is_trusted(&self) -> bool {
+        self.is_sure() || self.is_evenly_stepped && self.name != ClockName::Age
     }
 
     /// Whether it tells the rows of a single series apart.
     pub(super) fn is_fine(&self) -> bool {
-        let Key { count, .. } = self.stamps;
-        count >= LEAST_STAMPS
-            && ROWS_A_STAMP * count >= self.stamps.rows()
-            && self.name != ClockName::Age
+        self.stamps.count >= LEAST_STAMPS && ROWS_A_STAMP * self.stamps.count >= self.stamps.rows()
     }
 
-    /// Whether it is a date with many values and more rows still. The day of the month is none.
-    pub(super) fn is_crowded_date(&self) -> bool {
+    /// Whether it is a clock even if no unit is followed over it. The day of the month is none.
+    pub(super) fn stands_alone(&self) -> bool {
         let cycle = if let ClockName::Part(part) = self.name { part.cycle() } else { 0 };
-        self.is_sure()
-            && !self.is_fine()
-            && self.stamps.count >= LEAST_CROWDED_STAMPS.max(cycle + 1)
+        self.is_trusted()
+            && (self.is_fine() || self.stamps.count >= LEAST_CROWDED_STAMPS.max(cycle + 1))
     }
-
-    /// Whether nearly each row is one step after another, as no duration or outcome is.
-    pub(super) fn is_evenly_stepped(&self, columns: &Columns<'_>) -> bool {
-        let steps = differences(&self.times(columns));
-        let Some(tick) = quantile(&steps, 0.5) else { return false };
-        let near = steps.iter().filter(|&&step| (step - tick).abs() <= NEAR * tick).count();
-        near as f64 >= REGULAR_SHARE * (self.stamps.rows() - 1) as f64
-    }
-
-    /// The finite time of each stamp that has one. A date and a time of day are added up. The stamps of other parts
-    /// are just counted.
-    fn times(&self, columns: &Columns<'_>) -> Vec<f64> {
-        let counted = || Vec::from_iter((0..self.stamps.count).map(|stamp| stamp as f64));
-        let Some(parts) = self.added_parts(columns) else { return counted() };
-        let mut times = vec![None; self.stamps.count];
-        for (row, &stamp) in self.stamps.codes.iter().enumerate() {
-            let each = parts.iter().map(|(series, unit)| Some(series.number(row)? * unit));
-            times[stamp as usize] = each.sum();
-        }
-        let times: Vec<f64> = times.into_iter().flatten().collect();
-        let is_usable = times.len() > 1 && times.is_sorted();
-        if is_usable && (times[times.len() - 1] - times[0]).is_finite() { times } else { counted() }
-    }
-
-    /// Its columns, each with its unit in that of the first, if they add up to a time.
-    fn added_parts<'c>(&self, columns: &Columns<'c>) -> Option<Vec<(&'c Series<'c>, f64)>> {
-        let date = columns[self.columns[0]]?;
-        let mut parts = vec![(date, 1.0)];
-        for &column in &self.columns[1..] {
-            let series = columns[column]?;
-            let is_hour = part(series) == Some(DatePart::Hour);
-            let seconds = step(series).or(is_hour.then_some(3600.0))?;
-            parts.push((series, seconds / step(date)?));
-        }
-        Some(parts)
-    }
-
-    /// The tick of each stamp. Rows without a time come last.
-    pub(super) fn ticks(&self, columns: &Columns<'_>) -> Ticks {
-        let times = self.times(columns);
-        let apart = differences(&times);
-        // Where rows are absent, the shorter steps still show the tick.
-        let tick = quantile(&apart, 0.25).unwrap_or(1.0);
-        let is_regular = is_regular(&apart, tick);
-        let seconds = self.seconds(columns);
-        let (size, steps) = match is_regular {
-            true => (tick, steps(&times, tick)),
-            false => {
-                let size = uneven_tick(tick, seconds);
-                (size, uneven_steps(&times, size))
-            }
-        };
-        // Very long gaps are cut, so that all ticks fit.
-        let (all, mut ticks) = (steps.iter().map(|&step| step as f64).sum::<f64>(), vec![0]);
-        let is_cut = all + self.stamps.count as f64 > f64::from(u32::MAX);
-        let longest = u32::MAX as usize / if is_cut { self.stamps.count } else { 1 };
-        for stamp in 1..self.stamps.count {
-            let step = steps.get(stamp - 1).map_or(1, |&step| step.min(longest));
-            ticks.push(ticks[stamp - 1] + step as u32);
-        }
-        let mean = (times[times.len() - 1] - times[0]) / f64::from(ticks[times.len() - 1].max(1));
-        let calendar = seconds.filter(|_| !is_cut).map(|seconds| Calendar::of_tick(seconds * mean));
-        let length =
-            TickLength { size: size * seconds.unwrap_or(1.0), is_seconds: seconds.is_some() };
-        Ticks {
-            of_stamps: ticks,
-            calendar: calendar.unwrap_or_default(),
-            local_shifts: self.local_shifts(columns, length.size),
-            length,
-        }
-    }
-
-    /// For each stamp, the ticks of this many seconds by which its local time is ahead of that in winter.
-    fn local_shifts(&self, columns: &Columns<'_>, tick: f64) -> Option<Vec<u32>> {
-        let times = columns[self.columns[0]]?;
-        let (zone, step) = (times.zone()?, step(times)?);
-        let mut offsets = vec![None; self.stamps.count];
-        for (row, &stamp) in self.stamps.codes.iter().enumerate() {
-            offsets[stamp as usize] = times.number(row).map(|time| zone.offset(time * step));
-        }
-        let least = offsets.iter().flatten().copied().min()?;
-        let shift = |offset: &Option<i32>| {
-            (f64::from(offset.unwrap_or(least) - least) / tick).round() as u32
-        };
-        Some(offsets.iter().map(shift).collect())
-    }
-
-    /// The length of one step of its [`times`](Self::times), if its kind or its name tells.
-    fn seconds(&self, columns: &Columns<'_>) -> Option<f64> {
-        if let Some(unit) = self.added_parts(columns).and_then(|parts| step(parts[0].0)) {
-            return Some(unit);
-        }
-        let finest = columns[*self.columns.last()?].filter(|finest| !finest.is_time())?;
-        let (day, year) = (Cycle::Day.seconds(), Cycle::Year.seconds());
-        let ClockName::Part(part) = name(finest)? else { return None };
-        // The stamps of several parts are counted, so the finest must take all its values.
-        let is_counted_in_full = self.columns.len() == 1 || finest.distinct() + 1 >= part.cycle();
-        match part {
-            _ if !is_counted_in_full => None,
-            DatePart::Year => Some(year),
-            DatePart::Quarter => Some(year / 4.0),
-            DatePart::Month => Some(year / 12.0),
-            DatePart::Week => Some(Cycle::Week.seconds()),
-            DatePart::Day => Some(day),
-            DatePart::Hour => Some(day / 24.0),
-            _ => None,
-        }
-    }
-}
-
-pub(super) struct Ticks {
-    pub(super) of_stamps: Vec<u32>,
-    pub(super) calendar: Calendar,
-    pub(super) local_shifts: Option<Vec<u32>>,
-    pub(super) length: TickLength,
-}
-
-/// How long one tick of a clock usually is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TickLength {
-    /// The length.
-    pub size: f64,
-    /// Whether that is in seconds, and not in the clock's own numbers.
-    pub is_seconds: bool,
-}
-
-/// Without a day, `hour` is a time of day, and `hr` may be a heart rate.
-fn is_sure(name: ClockName) -> bool {
-    name == ClockName::Sure || matches!(name, ClockName::Part(part) if part <= DatePart::Day)
-}
-
-/// Whether most of some steps are whole numbers of a tick.
-pub(crate) fn is_regular(steps: &[f64], tick: f64) -> bool {
-    let is_whole = |&&step: &&f64| (step / tick - (step / tick).round().max(1.0)).abs() <= NEAR;
-    steps.iter().filter(is_whole).count() as f64 >= REGULAR_SHARE * steps.len() as f64
-}
-
-fn differences(times: &[f64]) -> Vec<f64> {
-    times.windows(2).map(|pair| pair[1] - pair[0]).collect()
-}
-
-/// That of some steps, unless it is 0.
-pub(crate) fn quantile(steps: &[f64], share: f64) -> Option<f64> {
-    let place = (steps.len().checked_sub(1)? as f64 * share).round() as usize;
-    Some(*steps.to_vec().select_nth_unstable_by(place, f64::total_cmp).1).filter(|&step| step > 0.0)
-}
-
-/// The ticks of this length from each time to the next, at least 1. Days of the week on which no time
-/// ever falls are no gaps.
-pub(crate) fn steps(times: &[f64], tick: f64) -> Vec<usize> {
-    let day =
-        |time: f64| ((time - times[0]) / tick).round().rem_euclid(WEEK as f64) as usize % WEEK;
-    let mut is_open = [false; WEEK];
-    times.iter().for_each(|&time| is_open[day(time)] = true);
-    let open_days = is_open.iter().filter(|&&is_open| is_open).count();
-    let step = |times: &[f64]| {
-        let ticks = ((times[1] - times[0]) / tick).round() as usize;
-        let of_last_week =
-            (1..=ticks % WEEK).filter(|ahead| is_open[(day(times[0]) + ahead) % WEEK]);
-        (ticks / WEEK * open_days + of_last_week.count()).max(1)
-    };
-    times.windows(2).map(step).collect()
-}
-
-/// The tick of an uneven clock whose shorter steps have this length. If `seconds` says how long its numbers are, a
-/// day has a whole number of ticks.
-fn uneven_tick(usual: f64, seconds: Option<f64>) -> f64 {
-    let size = usual / TICKS_AN_UNEVEN_STEP;
-    match seconds.map(|seconds| Cycle::Day.seconds() / seconds) {
-        Some(day) if day >= size => day / (day / size).round(),
-        _ => size,
-    }
-}
-
-/// The steps of this length from each time to the next, at least 1. What one loses by rounding is made up by the
-/// following ones, so that a count of steps stays true to the time.
-pub(crate) fn uneven_steps(times: &[f64], step: f64) -> Vec<usize> {
-    let (mut steps, mut owed) = (Vec::new(), 0.0);
-    for pair in times.windows(2) {
-        // A new unit starts the clock again.
-        let due = if pair[1] < pair[0] { 1.0 } else { owed + (pair[1] - pair[0]) / step };
-        steps.push(due.round().max(1.0) as usize);
-        owed = due - due.round().max(1.0);
-    }
-    steps
 }

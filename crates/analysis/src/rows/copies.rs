@@ -7,7 +7,7 @@ use depmeter_measure::Series;
 use depmeter_sample::Unusable;
 
 use super::key::{Key, row_hashes};
-use super::{Columns, numbered};
+use super::{Columns, by_name};
 
 /// Copies matter once they raise the variance of a mean by this factor, as doubling a ninth of the rows does.
 const LEAST_DESIGN_EFFECT: f64 = 1.2;
@@ -28,7 +28,7 @@ const FINENESS: f64 = 2.0;
 
 /// A code for each distinct row, if coincidence cannot explain why rows repeat.
 pub(super) fn find(columns: &Columns<'_>) -> Option<Key> {
-    let all = numbered(columns).map(|(_, series)| series);
+    let all = by_name(columns).into_iter().map(|(_, series)| series);
     let rows = all.clone().next()?.rows();
     let is_untied = |series: &Series<'_>| !series.is_whole() && series.distinct() == rows;
     if rows <= RANKED_ROWS

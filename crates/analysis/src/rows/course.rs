@@ -7,20 +7,20 @@ use super::serial::autocorrelation;
 
 /// A longer column is looked at through `WINDOWS` windows of consecutive rows.
 const WINDOWS: usize = 32;
-const WINDOW_ROWS: usize = 256;
 
-/// A path has at least `LEAST_VALUES` values, in at least `LEAST_ROWS` rows.
-const LEAST_VALUES: usize = 8;
+/// Fewer rows or values than these show no course.
 const LEAST_ROWS: usize = 20;
+const LEAST_VALUES: usize = 8;
 
-/// A path moves `GROWTH` times as far in `LONG_STEP` rows as in one. Noise about a level or a trend does not.
-const LONG_STEP: usize = 4;
-const GROWTH: f64 = 1.2;
+/// With fewer rows, no path can be told from a table that is arranged by kind.
+const LEAST_PATH_ROWS: usize = 100;
 
-/// Its mean step is under this share of what shuffled rows would give.
-const SMOOTH: f64 = 0.7;
+/// A path moves at least `GROWTH` times as far in `LONG_STEP` rows as in one. Noise about a level or a trend does not.
+const LONG_STEP: usize = 16;
+const GROWTH: f64 = 2.0;
 
-/// Under this share its neighbours are alike enough to matter: it is an autocorrelation of about 0.3.
+/// Neighbours are alike enough to matter if the mean step is under this share of what shuffled rows would give. It is
+/// an autocorrelation of about 0.3.
 const ALIKE: f64 = 0.85;
 
 /// A column is sorted if this share of its changes go one way, which leaves room for stray rows.
@@ -30,31 +30,21 @@ const ONE_WAY: f64 = 0.85;
 const CHANGES_A_CLASS: usize = 2;
 
 /// What the steps of a column's ranks show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Course {
     /// Each row could stand anywhere.
     Scattered,
     /// Neighbours are alike, as in a noisy series, or in a file that is sorted by something else.
     Alike,
-    /// It wanders smoothly.
-    Path,
+    /// It wanders smoothly, and so many times as far in a long step as in a short one.
+    Path { growth: f64 },
     /// The rows are sorted by it.
     Sorted,
 }
 
 impl Course {
-    /// In this order of the rows, or the table's. Neighbours are alike from the z `clear`.
-    pub(super) fn of(series: &Series<'_>, order: Option<&[u32]>, clear: f64) -> Self {
-        let rows = order.map_or(series.rows(), <[u32]>::len);
-        if order.is_none() && rows <= WINDOWS * WINDOW_ROWS {
-            return Self::of_all(series, clear);
-        }
-        let places = windows(rows, WINDOW_ROWS);
-        let rows = order.map_or(places.clone(), |order| depmeter_copula::gather(order, &places));
-        Self::of_all(&series.gathered(&rows), clear)
-    }
-
-    fn of_all(series: &Series<'_>, clear: f64) -> Self {
+    /// Neighbours are alike from the z `clear`.
+    pub(super) fn of(series: &Series<'_>, clear: f64) -> Self {
         let Ok(complete) = series.complete() else { return Self::Scattered };
         let column = complete.column(0);
         let (ranks, distinct) = (column.ranking().doubled_ranks(), column.ranking().distinct());
@@ -75,10 +65,11 @@ impl Course {
         }
         let step = mean_step(ranks, 1);
         let shuffled = shuffled_step(column.ranking().groups().map(|tie| tie.len()), ranks.len());
-        if !is_held && step < SMOOTH * shuffled && mean_step(ranks, LONG_STEP) > GROWTH * step {
-            Self::Path
+        let growth = mean_step(ranks, LONG_STEP) / step;
+        if !is_held && ranks.len() >= LEAST_PATH_ROWS && growth >= GROWTH {
+            Self::Path { growth }
         } else if step < ALIKE * shuffled
-            && scores(column).first().is_some_and(|level| autocorrelation(level, false) > clear)
+            && scores(column, 1).first().is_some_and(|level| autocorrelation(level, false) > clear)
         {
             Self::Alike
         } else {

@@ -1,7 +1,8 @@
 //! The values of a column, or of several together, numbered in their order.
 
 use depmeter_copula::Ranking;
-use depmeter_measure::Series;
+use depmeter_measure::{Series, Weights};
+use depmeter_regress::nuisance::Strata;
 
 /// A code for each row. The rows without a value share the last one.
 #[derive(Clone, Debug)]
@@ -37,6 +38,37 @@ impl Key {
             count += 1;
         }
         Self { codes, count }
+    }
+
+    /// Of codes that need not all occur.
+    pub(super) fn of_codes(codes: &[u32]) -> Self {
+        Self::of_numbers(&Vec::from_iter(codes.iter().copied().map(u64::from)))
+    }
+
+    /// With neighbouring values merged until they have this many rows.
+    pub(super) fn merged(&self, least_rows: usize) -> Self {
+        let (mut merged, mut count, mut rows) = (Vec::new(), 0, least_rows);
+        for size in self.sizes() {
+            if rows >= least_rows {
+                (count, rows) = (count + 1, 0);
+            }
+            merged.push(count as u32 - 1);
+            rows += size;
+        }
+        Self { codes: depmeter_copula::gather(&merged, &self.codes), count }
+    }
+
+    pub(super) fn strata(&self) -> Strata {
+        Strata::of_codes(self.codes.clone(), &Weights::equal(self.rows()))
+    }
+
+    /// The first row of each code.
+    pub(super) fn first_rows(&self) -> Vec<u32> {
+        let mut firsts = vec![0; self.count];
+        for (row, &code) in self.codes.iter().enumerate().rev() {
+            firsts[code as usize] = row as u32;
+        }
+        firsts
     }
 
     /// The pairs of values that occur, in the order of this key and then of the other.

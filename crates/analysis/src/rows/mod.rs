@@ -2,49 +2,43 @@
 //!
 //! Unrelated series look dependent, and so do unrelated numbers for each patient in a table of visits.
 //! But most ordinary tables are sorted by something, so the order of a file proves little. Structure
-//! therefore comes from the user, or from the columns: a clock, a unit, or copied rows. Only where
-//! there is none does the order of the file count, and only for two smooth paths.
+//! therefore comes from the user, or from the columns: a clock, units, a place and copied rows. Only where
+//! there is no clock does the order of the file count, and only for two smooth paths.
 
 mod arrangement;
-pub(crate) mod clock;
+mod candidate;
+mod clock;
 mod copies;
 mod course;
+mod declared;
 mod evidence;
+mod file_order;
 mod finder;
+mod following;
 mod key;
+mod known;
+mod likeness;
+mod panel;
+mod place;
+mod search;
 mod serial;
+pub(crate) mod ticks;
 mod unit;
 
-use depmeter_copula::gather;
-use depmeter_measure::{Autocorrelation, Error, Rows, Series};
-use depmeter_sample::UnitName;
+use depmeter_inference::LEAST_CLUSTERS;
+use depmeter_measure::{Autocorrelation, Error, PARALLEL_ROWS, Rows, Series};
+use depmeter_sample::Unusable;
+use rayon::prelude::*;
 
-use arrangement::Arrangement;
-pub use clock::TickLength;
+pub use declared::Declared;
+use evidence::Threshold;
+pub use file_order::FileOrder;
 use finder::Finder;
+pub use ticks::TickLength;
 
-/// What the user says of the rows. Columns are given by their index.
-#[derive(Clone, Debug, Default)]
-pub struct Declared {
-    /// Each row is a separate observation, whatever the data show.
-    pub independent: bool,
-    /// The rows are a time series.
-    pub ordered: bool,
-    /// The clock.
-    pub time: Option<usize>,
-    /// Rows that agree in all columns of one of these lists belong together. The lists may cross, and the first
-    /// gives the units of a panel.
-    pub groups: Vec<Vec<usize>>,
-    /// The latitude and the longitude.
-    pub place: Option<[usize; 2]>,
-}
-
-impl Declared {
-    /// Whether it says that the rows are related in some way.
-    pub fn relates_rows(&self) -> bool {
-        self.ordered || self.time.is_some() || !self.groups.is_empty() || self.place.is_some()
-    }
-}
+/// Short columns are looked at on other threads from this many cells. On fewer, handing the work over
+/// costs as much as the test of a pair.
+const PARALLEL_CELLS: usize = 8 * PARALLEL_ROWS;
 
 /// What makes rows belong together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,18 +57,6 @@ impl Groups {
             _ => None,
         }
     }
-}
-
-/// What the order of a file shows, where no column says how the rows relate.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FileOrder {
-    /// The columns that move smoothly from row to row, if there are two. They are tested as series
-    /// against each other.
-    pub paths: Vec<usize>,
-    /// The columns whose neighbouring rows are alike, unless the file is sorted by a column. They may
-    /// be noisy series, which only the user can tell.
-    pub alike: Vec<usize>,
 }
 
 /// How the rows of a table relate.
@@ -106,17 +88,48 @@ pub struct FoundRows {
     pub tick: Option<TickLength>,
     /// What forms each partition into groups.
     pub groups: Vec<Groups>,
+    /// For each, the columns that name its groups by themselves, as both `country` and `iso3` do.
+    pub labels: Vec<Vec<usize>>,
     /// The columns of the coordinates.
     pub place: Option<[usize; 2]>,
-    /// What the order of the file shows, if nothing else was found.
+    /// The columns that name regions of that map.
+    pub regions: Vec<usize>,
+    /// The number of distinct rows, if the rest are their copies.
+    pub distinct_rows: Option<usize>,
+    /// Whether each group of the first partition is a series of its own. The customers of a shop, with an order or
+    /// two each, are not.
+    pub is_panel: bool,
+    /// Whether one time leads to the next: the clock is declared or evenly stepped, or a column follows it. Orders
+    /// with a date are no series by that alone.
+    pub is_series: bool,
+    /// What the order of the file shows, if there is no clock.
     pub file_order: FileOrder,
 }
 
 /// The columns of a table that could be read.
 type Columns<'c> = [Option<&'c Series<'c>>];
 
-fn numbered<'c>(columns: &'c Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> + Clone {
+fn numbered<'c>(columns: &Columns<'c>) -> impl Iterator<Item = (usize, &'c Series<'c>)> + Clone {
     columns.iter().enumerate().filter_map(|(index, series)| Some((index, (*series)?)))
+}
+
+/// Where two columns are equally likely, this order decides, so that their order in the table does not.
+fn by_name<'c>(columns: &Columns<'c>) -> Vec<(usize, &'c Series<'c>)> {
+    let mut all = Vec::from_iter(numbered(columns));
+    all.sort_by_key(|(_, series)| series.name());
+    all
+}
+
+/// Looks at each column that was read, varies and does not name the rows.
+fn each<T: Send>(columns: &Columns<'_>, look: impl Fn(&Series<'_>) -> T + Sync) -> Vec<Option<T>> {
+    let of_column = |series: &Option<&Series<'_>>| {
+        series.filter(|series| matches!(series.unusable(), None | Some(Unusable::Index))).map(&look)
+    };
+    let rows = numbered(columns).next().map_or(0, |(_, series)| series.rows());
+    if rows < PARALLEL_ROWS && rows * columns.len() < PARALLEL_CELLS {
+        return columns.iter().map(of_column).collect();
+    }
+    columns.par_iter().map(of_column).collect()
 }
 
 /// A clock or a unit has a value in nine rows of ten.
@@ -143,8 +156,8 @@ impl FoundRows {
         if declared.independent || !is_even || rows == 0 && !is_declared {
             return Ok(Self::independent(columns.len()));
         }
-        let finder = Finder::new(columns, rows);
-        if is_declared { finder.declared(declared) } else { Ok(finder.found()) }
+        let finder = Finder { columns, rows, declared, clear: Threshold::among(columns.len()) };
+        declared.without_unplaced_rows(finder.judge(finder.structure()?), columns)
     }
 
     /// The column that had this index, in the [`order`](Self::order) and with its autocorrelation. Numbers that
@@ -158,10 +171,11 @@ impl FoundRows {
             Some(order) => arrangement::arranged(series, order),
             None => series.clone(),
         };
-        // Without a telling name, the units of a grid may be amounts, such as doses.
-        let is_named = UnitName::of(series.name()).is_some_and(|name| !name.may_be_amount());
-        if self.names_groups(index) && is_named && !series.is_categorical() {
-            ordered = ordered.to_categories();
+        if self.names_groups(index) && !series.is_categorical() {
+            // Without a telling name, a few numbers may be amounts, such as doses.
+            if unit::name(series).is_some() || series.distinct() >= LEAST_CLUSTERS {
+                ordered = ordered.to_categories();
+            }
         }
         ordered.with_autocorrelation(self.autocorrelations[index])
     }
@@ -173,7 +187,7 @@ impl FoundRows {
 
     /// Whether the column with this index names the groups of a partition by itself.
     pub fn names_groups(&self, column: usize) -> bool {
-        self.groups.iter().any(|groups| groups.column() == Some(column))
+        self.labels.iter().any(|labels| labels.contains(&column))
     }
 
     /// That of the rows that `keep` marks in the [`order`](Self::order).
@@ -196,9 +210,12 @@ impl FoundRows {
     pub fn followed_by_all(mut self) -> Self {
         for column in 0..self.autocorrelations.len() {
             let defines = self.names_groups(column)
-                || self.place.is_some_and(|place| place.contains(&column));
+                || self.place.is_some_and(|place| place.contains(&column))
+                || self.regions.contains(&column);
             let own = &mut self.autocorrelations[column];
-            *own = if defines { Autocorrelation::None } else { Autocorrelation::Clear.max(*own) };
+            if !defines {
+                *own = Autocorrelation::Clear.max(*own);
+            }
         }
         self
     }
@@ -223,44 +240,8 @@ impl FoundRows {
         Self { autocorrelations: vec![Autocorrelation::None; columns], ..Self::default() }
     }
 
-    fn new(arrangement: Arrangement, autocorrelations: Vec<Autocorrelation>) -> Self {
-        let Arrangement { order, structure, clock, groups, tick } = arrangement;
-        let layout = structure.clone();
-        Self {
-            order: Some(order),
-            structure,
-            layout,
-            autocorrelations,
-            clock,
-            tick,
-            groups: Vec::from_iter(groups),
-            ..Self::default()
-        }
-    }
-
     fn into_independent(mut self) -> Self {
         self.autocorrelations.fill(Autocorrelation::None);
         Self { structure: Rows::default(), ..self }
-    }
-
-    /// With a further partition, which has a code for each row of the table.
-    fn crossed(mut self, groups: Groups, codes: &[u32]) -> Self {
-        let codes = self.in_order(codes);
-        self.structure = self.structure.grouped(codes.clone());
-        self.layout = self.layout.grouped(codes);
-        self.groups.push(groups);
-        self.followed_by_all()
-    }
-
-    /// With the coordinates of each row of the table, which these columns hold.
-    fn placed(mut self, columns: [usize; 2], coordinates: &[[f64; 2]]) -> Self {
-        let coordinates = self.in_order(coordinates);
-        self.structure = self.structure.placed(&coordinates);
-        self.layout.places.clone_from(&self.structure.places);
-        Self { place: Some(columns), ..self }.followed_by_all()
-    }
-
-    fn in_order<T: Copy>(&self, values: &[T]) -> Vec<T> {
-        self.order.as_ref().map_or_else(|| values.to_vec(), |order| gather(values, order))
     }
 }

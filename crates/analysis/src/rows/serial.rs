@@ -60,3 +60,8 @@ pub(super) fn intraclass(values: &[f32], groups: &Strata) -> f64 {
     let p_value = groups.anova(values, dot(values, values), values.len() as f64 - 1.0);
     if p_value < 0.5 { tails::normal_quantile(p_value.max(1e-300)) } else { 0.0 }
 }
+
+pub(super) fn centre(values: &mut [f32]) {
+    let mean = values.iter().copied().map(f64::from).sum::<f64>() / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean as f32);
+}

@@ -1,7 +1,7 @@
 //! Which series leads which.
 
-use depmeter_analysis::{Grid, Groups, Lags};
-use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure};
+use depmeter_analysis::{Grid, Lags};
+use depmeter_measure::{Autocorrelation, Error, PairMeasure};
 
 use super::Study;
 use crate::remark::rounded;
@@ -17,7 +17,7 @@ impl Study<'_> {
     ///
     /// # Errors
     ///
-    /// Those of [`Lags::run`], or if no pair is left.
+    /// Those of [`Lags::run`], if no pair is left, or if there is no clock while a column looks like one.
     pub fn lags(
         &self,
         measure: &impl PairMeasure,
@@ -76,25 +76,6 @@ impl Study<'_> {
 
     pub(super) fn reach(&self, grid: &Grid) -> Remark {
         Remark::Reach { steps: grid.reach(), delay: self.delay(grid, grid.reach()) }
-    }
-
-    /// The columns in the order of time within each unit. Without a clock, that is the order of the file.
-    pub(super) fn in_time_order(&self) -> Result<Frame<'_>, Error> {
-        let (mut series, mut layout) =
-            (self.frame()?.series().to_vec(), self.related.layout.clone());
-        if let Some(in_file) = self.related.order.as_ref().filter(|_| !layout.are_ordered()) {
-            if self.related.groups.first() == Some(&Groups::Copies) {
-                layout.groups.remove(0);
-            }
-            let mut rows: Vec<u32> = (0..in_file.len() as u32).collect();
-            rows.sort_by_key(|&row| {
-                (layout.units().map(|units| units[row as usize]), in_file[row as usize])
-            });
-            series = series.iter().map(|series| series.permuted(&rows)).collect();
-            layout = layout.gathered(&rows);
-        }
-        layout.time.get_or_insert_default();
-        Frame::new(series)?.structured(layout)
     }
 }
 

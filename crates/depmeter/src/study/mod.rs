@@ -4,6 +4,7 @@ mod columns;
 mod graph;
 mod hidden;
 mod lags;
+mod order;
 mod pairs;
 mod part;
 mod rows;
@@ -76,6 +77,8 @@ pub struct Study<'a> {
     /// The segment of each row.
     by: Option<Series<'static>>,
     related: FoundRows,
+    /// Why the order of the file cannot stand for time, if it cannot.
+    unread_date: Option<Error>,
     /// Those of the table, and then those of the gaps.
     names: Vec<String>,
     width: usize,
@@ -178,7 +181,6 @@ impl<'a> Study<'a> {
         let weights =
             weighting.and_then(|(place, kind)| Some((readable[place].take()?, place, kind)));
         weights.map_or(Ok(()), |(column, _, kind)| Weights::check(column, kind))?;
-        let is_declared = scope.declared().relates_rows();
         let mut related = FoundRows::find(&readable, &scope.declared())?;
         if weights.is_some() && !related.structure.are_independent() {
             // The weights may be alike within a cluster, whatever the columns are.
@@ -190,9 +192,6 @@ impl<'a> Study<'a> {
         }
         let mut names: Vec<String> =
             table.columns.iter().map(|column| column.name.clone()).collect();
-        if !is_declared {
-            remarks.extend(rows::remarks(&related, &places, &names));
-        }
         let mut gaps = Vec::new();
         for &of in looked_at.iter().filter(|&&place| {
             scope.target.is_some_and(|target| target != place) && !scope.given.contains(&place)
@@ -207,7 +206,8 @@ impl<'a> Study<'a> {
             .and_then(|place| Some(segments::of_column(&related.arranged(readable[place]?, place))))
             .transpose()?;
         let weights = weights.map(|(column, place, kind)| (related.arranged(column, place), kind));
-        let study = Self {
+        let mut study = Self {
+            unread_date: order::unread_date(&table, &related, scope),
             scope: scope.clone(),
             series,
             places,
@@ -224,10 +224,11 @@ impl<'a> Study<'a> {
             permutations: None,
             progress: None,
         };
-        match weights {
-            Some((column, kind)) => study.weighted(&column, kind),
-            None => Ok(study),
+        if let Some((column, kind)) = weights {
+            study = study.weighted(&column, kind)?;
         }
+        study.remarks.extend(study.remarks_on_rows());
+        Ok(study)
     }
 
     /// Sets the seed of any permutations, and of the samples that questions take of a long table.
@@ -259,7 +260,7 @@ impl<'a> Study<'a> {
     pub fn summary(&self) -> String {
         let mut parts = vec![self.describe_input()];
         parts.extend(self.remarks.iter().map(|remark| remark.describe(self.scope.spelling)));
-        parts.extend(self.declared_rows());
+        parts.extend(self.declared_rows().map(|rows| format!("the p-values allow for {rows}")));
         if let Some(weights) = self.series.first().map(|series| series.column().weights()) {
             parts.extend(
                 (weights.kind() == Some(Weighting::Counts))
@@ -275,17 +276,9 @@ impl<'a> Study<'a> {
         format!("Read {} rows and {} columns ({})", self.rows, self.width, self.form)
     }
 
-    /// How the rows relate, if that was declared or if it matters to a pair of the columns.
+    /// How the rows relate, if that was declared.
     #[doc(hidden)]
-    pub fn describe_rows(&self) -> Option<String> {
-        let found = |remark: &Remark| match remark {
-            Remark::Rows(found) => Some(found.clone()),
-            _ => None,
-        };
-        self.declared_rows().or_else(|| self.remarks.iter().find_map(found))
-    }
-
-    fn declared_rows(&self) -> Option<String> {
+    pub fn declared_rows(&self) -> Option<String> {
         self.scope.declared().relates_rows().then(|| rows::describe(&self.related, &self.names))
     }
 
@@ -326,9 +319,10 @@ impl<'a> Study<'a> {
         self.by.is_some()
     }
 
-    /// Whether the rows are a time series by a clock, or because the scope says so.
+    /// Whether the rows are a time series by a clock, or because the scope says so. Orders with a date are none,
+    /// unless a column changes over time.
     pub fn is_series(&self) -> bool {
-        !self.related.clock.is_empty() || self.scope.ordered
+        self.related.is_series
     }
 
     /// Replaces what was found of the rows, for a part of a table whose whole has been studied. There

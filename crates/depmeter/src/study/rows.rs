@@ -1,80 +1,117 @@
-//! How the rows relate, in words.
+//! How the rows relate, in words, and whether that is worth saying.
 
 use std::collections::HashSet;
 
 use depmeter_analysis::{FoundRows, Groups};
-use depmeter_sample::{Stamps, UnitName};
+use depmeter_measure::{Query, SIGNIFICANT, Significance, Tester};
+use depmeter_rdc::AdaptiveRdc;
+use depmeter_sample::{Error, Frame, Stamps, UnitName};
 use depmeter_table::listed;
 
+use super::Study;
 use crate::Remark;
 
-/// What is worth saying of the rows, to someone who studies the columns at these places.
-pub(super) fn remarks(rows: &FoundRows, places: &[usize], names: &[String]) -> Vec<Remark> {
-    let in_use: HashSet<&usize> = places.iter().collect();
-    let named = |columns: &[usize]| -> Vec<String> {
-        columns
-            .iter()
-            .filter(|column| in_use.contains(column))
-            .map(|&column| names[column].clone())
-            .collect()
-    };
-    let (paths, alike) = (named(&rows.file_order.paths), named(&rows.file_order.alike));
-    let mut remarks = Vec::new();
-    if paths.len() >= 2 {
-        let paths = listed(&paths);
-        remarks.push(Remark::Rows(format!("{paths} move smoothly from row to row, and are tested as time series against each other")));
-    } else if rows.matters_among(places) {
-        remarks.push(Remark::Rows(describe(rows, names)));
+/// If the structure changes the tests of more pairs than this, or of pairs with more rows in all, it is taken to change
+/// a verdict too. Finding out would cost as much as the question.
+const MAX_TRIED_PAIRS: usize = 45;
+const MAX_TRIED_ROWS: usize = 500_000;
+
+impl Study<'_> {
+    /// What is worth saying of the rows, unless the user has said how they relate.
+    pub(super) fn remarks_on_rows(&self) -> Vec<Remark> {
+        let (related, mut remarks) = (&self.related, Vec::new());
+        if self.scope.declared().relates_rows() {
+            return remarks;
+        }
+        // A question that cannot be asked gives its own error.
+        if related.matters_among(&self.places) && self.changes_a_verdict().unwrap_or(true) {
+            remarks.push(Remark::Rows(describe(related, &self.names)));
+        }
+        let in_use: HashSet<&usize> = self.places.iter().collect();
+        let alike = related.file_order.alike.iter().filter(|column| in_use.contains(column));
+        let alike = Vec::from_iter(alike.map(|&column| self.names[column].clone()));
+        if alike.len() >= 2 && alike.len() > related.file_order.paths.len() {
+            remarks.push(Remark::MayBeSeries(alike));
+        }
+        remarks
     }
-    if alike.len() >= 2 && alike.len() > paths.len() {
-        remarks.push(Remark::MayBeSeries(alike));
+
+    /// Whether a pair of the columns is significant with the structure and not without it, or the other way round.
+    fn changes_a_verdict(&self) -> Result<bool, Error> {
+        let (width, target) = (self.series.len(), self.target());
+        let follows = |column: usize| self.series[column].autocorrelation();
+        let all = (0..width).flat_map(|y| (0..y).map(move |x| [x, y]));
+        let asked = all.filter(|pair| target.is_none_or(|target| pair.contains(&target)));
+        let pairs = asked.filter(|&[x, y]| follows(x).matters(follows(y)));
+        let pairs = Vec::from_iter(pairs.take(MAX_TRIED_PAIRS + 1));
+        if pairs.len() > MAX_TRIED_PAIRS || pairs.len() * self.rows() > MAX_TRIED_ROWS {
+            return Ok(true);
+        }
+        let related = self.frame()?;
+        let plain =
+            Frame::new(related.series().to_vec())?.structured(related.structure().unrelated())?;
+        let given = Vec::from_iter(width..width + self.given.len());
+        let [with, without] =
+            [&related, &plain].map(|frame| Tester::new(&AdaptiveRdc, frame, Significance::Formula));
+        let testers = [with?, without?];
+        for [x, y] in pairs {
+            let verdict = |tester: &Tester<'_, AdaptiveRdc>| {
+                Some(
+                    tester.answer(Query::Given { x, y, given: &given }).ok()?.p_value?
+                        < SIGNIFICANT,
+                )
+            };
+            if verdict(&testers[0]) != verdict(&testers[1]) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
-    remarks
 }
 
 /// Such as "18 subjects in `Subject`, followed over `Days`".
 pub(super) fn describe(rows: &FoundRows, names: &[String]) -> String {
     let quoted = |columns: &[usize]| {
-        let all = Vec::from_iter(columns.iter().map(|&column| format!("`{}`", names[column])));
-        match &all[..] {
-            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-            _ => all.concat(),
-        }
+        in_words(columns.iter().map(|&column| format!("`{}`", names[column])).collect())
     };
-    let order = match rows.clock[..] {
-        [] => "in the order of the file".to_owned(),
-        _ => format!("over {}", quoted(&rows.clock)),
-    };
-    let (stamps, mut parts) = (Stamps::of(&rows.layout).map(|stamps| stamps.count()), Vec::new());
-    for (place, groups) in rows.groups.iter().enumerate() {
-        let count = rows
-            .layout
-            .groups
-            .get(place)
-            .map_or(0, |codes| HashSet::<&u32>::from_iter(&**codes).len());
-        parts.push(match (groups, stamps) {
-            (Groups::Columns(columns), _) => {
-                let name = groups.column().and_then(|column| UnitName::of(&names[column]));
-                let plural = name.map_or("groups".to_owned(), UnitName::plural);
-                let crossed = if place > 0 { "crossed with " } else { "" };
-                format!("{crossed}{count} {plural} in {}", quoted(columns))
-            }
-            (Groups::Copies, None) => {
-                format!("{count} distinct rows, and the rest are their copies")
-            }
-            (Groups::Copies, Some(stamps)) => {
-                format!("a time series of {stamps} distinct rows, and the rest are their copies")
-            }
-        });
+    let mut parts = Vec::new();
+    for (groups, codes) in rows.groups.iter().zip(&rows.structure.groups) {
+        let Groups::Columns(columns) = groups else { continue };
+        let name = groups.column().and_then(|column| UnitName::of(&names[column]));
+        let plural = name.map_or("groups".to_owned(), UnitName::plural);
+        parts.push(format!(
+            "{} {plural} in {}",
+            HashSet::<&u32>::from_iter(&**codes).len(),
+            quoted(columns)
+        ));
     }
-    match rows.groups.first().filter(|_| rows.layout.are_ordered()) {
-        Some(Groups::Columns(_)) => parts.insert(1, format!("followed {order}")),
-        None if rows.layout.are_ordered() => {
-            parts.push(format!("a time series {order}"));
-            parts.extend(stamps.map(|stamps| format!("with {stamps} distinct times")));
+    if rows.structure.are_ordered() {
+        let paths = Vec::from_iter(rows.file_order.paths.iter().map(|&path| names[path].clone()));
+        let order = match (&rows.clock[..], &paths[..]) {
+            ([], []) => "in the order of the file".to_owned(),
+            ([], _) => {
+                format!("in the order of the file, along which {} move smoothly", listed(&paths))
+            }
+            (clock, _) => format!("over {}", quoted(clock)),
+        };
+        let has_one_row_a_time = parts.is_empty() && Stamps::of(&rows.structure).is_none();
+        match parts.first_mut() {
+            Some(units) if rows.is_panel => *units += &format!(", followed {order}"),
+            _ if has_one_row_a_time || rows.clock.is_empty() => {
+                parts.push(format!("a time series {order}"))
+            }
+            _ => parts.push(format!("changes {order}")),
         }
-        _ => {}
     }
-    parts.extend(rows.place.map(|place| format!("on a map by {}", quoted(&place))));
-    parts.join(", ")
+    parts.extend(rows.place.map(|place| format!("places on a map by {}", quoted(&place))));
+    parts.extend(rows.distinct_rows.map(|count| format!("copies of {count} distinct rows")));
+    parts.join(", and ")
+}
+
+/// Such as "a, b and c".
+fn in_words(all: Vec<String>) -> String {
+    match &all[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => all.concat(),
+    }
 }

@@ -176,10 +176,11 @@ impl Study<'_> {
     /// The place in the frame of a panel's unit, unless the user named it. With the clock it names each
     /// row, and so would explain any target.
     fn panel_unit(&self) -> Option<usize> {
-        let unit = self.related.unit()?;
-        let is_named = self.scope.columns.contains(&unit) || self.scope.target == Some(unit);
-        let is_candidate = !is_named && !self.related.clock.is_empty() && self.places.len() > 2;
-        self.places.iter().position(|&place| place == unit).filter(|_| is_candidate)
+        let is_panel = self.related.is_panel && !self.related.clock.is_empty();
+        let labels = self.related.labels.first().filter(|_| is_panel && self.places.len() > 2)?;
+        let is_named =
+            |place: &usize| self.scope.columns.contains(place) || self.scope.target == Some(*place);
+        self.places.iter().position(|place| labels.contains(place) && !is_named(place))
     }
 
     /// Those of the first `count` columns of a frame whose gaps alone tell the target.

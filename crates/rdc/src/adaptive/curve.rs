@@ -1,8 +1,10 @@
 //! The name of the curve along which one column's level follows another column.
 
 use depmeter_measure::Shape;
+use ndarray::ArrayView2;
 
 use super::share::Prediction;
+use super::strength::MAX_SPREAD;
 
 /// A curve is monotone if a monotone one explains this part of what it does. One period of a sine
 /// reaches up to 0.9, and for a curve with one bend 0.95.
@@ -12,6 +14,9 @@ const ONE_BEND_PART: f64 = 0.96;
 /// Or else if it explains as much as a curve of four features does, and this part of the whole. The
 /// rest is then ripples on a trend.
 const TREND_PART: f64 = 0.6;
+
+/// In simulation, the ratio of [`is_funnel`] is below 0.5 for a noisy U and above 0.7 for a funnel.
+const FUNNEL_PART: f64 = 0.6;
 
 /// Some consecutive bins, with the sum of a standard feature of the other column over their rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,13 +31,31 @@ impl Stretch {
     }
 }
 
-/// The curve of a prediction, from the sums of the predicted feature over the predictor's bins.
-pub(super) fn of_prediction(bins: &[Stretch], level: &Prediction) -> Shape {
+/// The curve of a prediction, from the sums of the predicted feature over the predictor's bins. The `correlations`
+/// have a row for each feature of the predictor.
+pub(super) fn of_prediction(
+    bins: &[Stretch],
+    level: &Prediction,
+    correlations: ArrayView2<'_, f64>,
+) -> Shape {
     // The bins may be too wide for a rare flag, and then no curve of them explains its share.
     let of_bins: f64 = bins.iter().map(|bin| bin.squares()).sum();
     let share = level.best.value.min(of_bins / bins.iter().map(|bin| bin.rows).sum::<f64>());
     let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));
-    shape(bins, share, coarse.map_or(share, |coarse| coarse.value))
+    match shape(bins, share, coarse.map_or(share, |coarse| coarse.value)) {
+        Shape::U if share < MAX_SPREAD && is_funnel(correlations) => Shape::Spread,
+        shape => shape,
+    }
+}
+
+/// A funnel on its side is a loose U. But its tip is sharp, so the other column is most extreme in the very middle of
+/// the predictor, while a U has a flat bottom and is most extreme at the ends.
+fn is_funnel(correlations: ArrayView2<'_, f64>) -> bool {
+    let at = |own: usize, other: usize| correlations.get([own, other]).copied();
+    let (Some(bend), Some(at_ends), Some(in_middle)) = (at(1, 0), at(1, 1), at(3, 1)) else {
+        return false;
+    };
+    in_middle - at_ends > FUNNEL_PART * bend * bend
 }
 
 /// `share` is the part of the feature that the best smooth curve explains, less chance, and `coarse`

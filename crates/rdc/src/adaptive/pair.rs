@@ -257,11 +257,11 @@ impl<'p> Pair<'p> {
     }
 
     fn curve(&self, &Explanation { side, ref level, .. }: &Explanation) -> Shape {
-        let Sums::Ordered { bases, cells, .. } = &self.sums else { return Shape::Groups };
+        let Sums::Ordered { bases, cells, correlations } = &self.sums else { return Shape::Groups };
         let feature = bases[1 - side].transform(&unit(0));
         let sums = cells.sums_by_bin(side, &feature).into_iter().zip(&bases[side].bins.sizes);
         let bins: Vec<Stretch> = sums.map(|(sum, &rows)| Stretch { sum, rows }).collect();
-        curve::of_prediction(&bins, level)
+        curve::of_prediction(&bins, level, from_side(correlations, side))
     }
 }
 

@@ -20,7 +20,7 @@ const RANK_INFLATION: f64 = 1.1;
 const MAIN_PART: f64 = 0.6;
 
 /// A spread that is explained better than this is a figure, such as a ring.
-const MAX_SPREAD: f64 = 0.6;
+pub(super) const MAX_SPREAD: f64 = 0.6;
 
 /// The part of a share that counts, by the p-value of its test.
 pub(super) fn credit(p_value: f64) -> f64 {
@@ -202,13 +202,11 @@ impl Strength {
                 Shape::Pattern
             };
         };
-        // A funnel is a loose U on its side, and ranks cannot tell them apart. So y is taken to
-        // follow x.
-        let is_funnel = best.side == 1
-            && level(&best) < MAX_SPREAD
-            && self.explanations.iter().any(|own| own.side == 0 && is_spread(own));
+        // Along a funnel, the spread changes and the level hardly does.
+        let widens =
+            |own: &Explanation| is_spread(own) && level(&own) < MAIN_PART * own.spread.best.value;
         match curve(best) {
-            Shape::U if is_funnel => Shape::Spread,
+            Shape::Spread if !self.explanations.iter().any(widens) => Shape::U,
             shape => shape,
         }
     }

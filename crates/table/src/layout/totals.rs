@@ -175,11 +175,14 @@ fn foreign_rows(series: &Series<'_>) -> Vec<usize> {
             || says_total && 4 * count <= rows && has_runs
     };
     let is_odd: Vec<bool> = series.labels().iter().enumerate().map(is_odd).collect();
-    for row in 0..rows {
-        let Some(own) = code(row) else { continue };
-        let is_alone = (row == 0 || code(row - 1) != Some(own))
-            && (row + 1 == rows || code(row + 1) != Some(own));
-        if is_alone && (is_odd[own] || has_runs) {
+    let is_alone = |row: usize| {
+        (row == 0 || code(row - 1) != code(row)) && (row + 1 == rows || code(row + 1) != code(row))
+    };
+    // A label that stands in a run elsewhere is one of the data.
+    let mut has_run = vec![false; stems.len()];
+    (0..rows).filter(|&row| !is_alone(row)).filter_map(code).for_each(|own| has_run[own] = true);
+    for row in (0..rows).filter(|&row| is_alone(row)) {
+        if code(row).is_some_and(|own| is_odd[own] || has_runs && !has_run[own]) {
             foreign.push(row);
         }
     }

@@ -6,6 +6,7 @@ pub(crate) mod gaps;
 pub(crate) mod labels;
 pub(crate) mod missing;
 pub(crate) mod number;
+pub(crate) mod numbered_dates;
 pub(crate) mod numerals;
 pub(crate) mod reading;
 pub(crate) mod time;
@@ -285,7 +286,7 @@ impl Draft {
             self.as_categories.filter(|_| stray.is_some()).and_then(|series| kept(series).ok());
         let series = match (self.series, stray) {
             (Ok(series), Some(Place { row, cell })) => {
-                let kind = if series.is_time() { "dates or times" } else { "numbers" };
+                let kind = if series.is_time() { crate::error::DATES } else { "numbers" };
                 Err(Error::Stray { column, kind, line: lines.of(row), cell })
             }
             (Ok(series), None) => kept(series),

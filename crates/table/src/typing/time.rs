@@ -70,7 +70,7 @@ const fn ordered(pattern: &'static str, order: DateOrder) -> DateFormat {
 const ISO: &str = "%Y-%m-%d";
 
 /// Of those that fit a whole column, the first counts.
-pub(crate) const DATE_FORMATS: [DateFormat; 42] = {
+pub(crate) const DATE_FORMATS: [DateFormat; 44] = {
     use DateOrder::{DayFirst, MonthFirst, YearFirst};
     [
         date(ISO),
@@ -112,6 +112,8 @@ pub(crate) const DATE_FORMATS: [DateFormat; 42] = {
         date("%b-%Y"),
         date("%b-%y"),
         date("%Y-%b"),
+        date("%Y %B"),
+        date("%Y %b"),
         format(Pattern::Quarter, None),
         format(Pattern::Week, None),
         format(Pattern::TimeOfDay, None),

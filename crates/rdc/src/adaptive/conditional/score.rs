@@ -83,7 +83,11 @@ impl<'p> Predictors<'p> {
                 rows: weights.sum(rows),
             }
         };
-        curve::of_prediction(&Vec::from_iter(basis.bins.runs.iter().map(of_bin)), level)
+        curve::of_prediction(
+            &Vec::from_iter(basis.bins.runs.iter().map(of_bin)),
+            level,
+            self.correlations,
+        )
     }
 }
 

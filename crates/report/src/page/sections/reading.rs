@@ -49,9 +49,9 @@ impl Page<'_> {
                 "<p class=warning><b>This page holds single rows of the table.</b> Share it only with people who may see the table.</p>"
             );
         }
-        if let Some(rows) = study.describe_rows() {
+        if let Some(rows) = study.declared_rows() {
             notices += html!(
-                "<p class=notice>The rows are not independent: {}. Every test allows for that, so even a high score may be chance.</p>",
+                "<p class=notice>The p-values allow for {}, so even a high score may be chance.</p>",
                 with_names(&rows)
             );
         }
@@ -67,9 +67,14 @@ impl Page<'_> {
             );
         }
         for remark in study.remarks() {
-            if matches!(remark, Remark::UnequalWeights(_) | Remark::MayBeCounts(_)) {
-                notices +=
-                    html!("<p class=notice>Note that {}.</p>", remark.describe(self.spelling));
+            if matches!(
+                remark,
+                Remark::Rows(_) | Remark::UnequalWeights(_) | Remark::MayBeCounts(_)
+            ) {
+                notices += html!(
+                    "<p class=notice>Note that {}.</p>",
+                    with_names(&remark.describe(self.spelling))
+                );
             }
         }
         notices
