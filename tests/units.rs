@@ -291,6 +291,17 @@ fn a_region_of_the_map_is_tested_without_the_map_and_is_no_further_unit() {
 }
 
 #[test]
+fn a_few_units_with_a_telling_name_may_be_plain_words() {
+    let table = six_mice(1);
+    let [x, y] = [0, 1].map(|side| Series::floats(table[side].0, table[side].1.clone()).unwrap());
+    let names = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"].map(str::to_owned);
+    let mice = Series::categories("mouse", (0..300).map(|row| Some(row / 50))).unwrap();
+    let mice = mice.with_labels(names.into());
+    let found = FoundRows::find(&[Some(&x), Some(&y), Some(&mice)], &Declared::default()).unwrap();
+    assert_eq!((found.unit(), found.structure.are_independent()), (Some(2), false));
+}
+
+#[test]
 fn a_long_table_shows_its_units_in_a_sample() {
     let units = counter(140_000, 4);
     let table = table(&[&units], vec![("pid", units.clone())], 1);

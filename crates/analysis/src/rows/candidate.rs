@@ -97,7 +97,7 @@ impl Candidate {
 
     /// Whether it may name units, by itself or within a label.
     pub(super) fn is_worth_trying(&self) -> bool {
-        self.unit.key.count >= LEAST_UNNAMED || self.may_restart()
+        self.is_named || self.unit.key.count >= LEAST_UNNAMED || self.may_restart()
     }
 
     /// The sum of the intraclass correlations that pass, beyond what is known.
