@@ -12,8 +12,8 @@ use depmeter_regress::nuisance::{Strata, standard};
 use depmeter_regress::vectors::{Vector, dot, gram, narrow, product};
 use itertools::iproduct;
 
-/// A repeated pair is sought in columns with more values than this, among the `COMMON_VALUES` commonest of them,
-/// each with at least `REPEATS` rows.
+/// A repeated pair is sought in columns with more values than this, among the `COMMON_VALUES` commonest of them
+/// and the two extremes, each with at least `REPEATS` rows.
 const FEW_VALUES: usize = 10;
 const COMMON_VALUES: usize = 2;
 const REPEATS: usize = 5;
@@ -85,6 +85,15 @@ impl<'h> Hidden<'h> {
         }
     }
 
+    fn common(&self, column: usize) -> &[Range<usize>] {
+        self.common[column].get_or_init(|| commonest(&self.frame.series()[column]))
+    }
+
+    /// Whether two columns both repeat a value often enough to have a [`repeated_pair`](Self::repeated_pair).
+    pub fn may_repeat(&self, columns: [usize; 2]) -> bool {
+        columns.iter().all(|&column| !self.common(column).is_empty())
+    }
+
     /// The pair of values without which two columns would lose most of this score.
     ///
     /// # Panics
@@ -97,9 +106,7 @@ impl<'h> Hidden<'h> {
         score: f64,
     ) -> Option<RepeatedPair> {
         let [x, y] = columns.map(|column| &self.frame.series()[column]);
-        let [x_values, y_values] = columns.map(|column| {
-            self.common[column].get_or_init(|| commonest(&self.frame.series()[column]))
-        });
+        let [x_values, y_values] = columns.map(|column| self.common(column));
         let (x_ranking, y_ranks) = (x.column().ranking(), y.column().ranking().doubled_ranks());
         for (x_value, y_value) in iproduct!(x_values, y_values) {
             let y_rank = (y_value.start + y_value.end + 1) as u32;
@@ -125,7 +132,9 @@ impl<'h> Hidden<'h> {
                 rows: rows().count(),
                 score_without,
             };
-            return (score_without.abs() < LEFT_PART * score.abs()).then_some(repeated);
+            if score_without.abs() < LEFT_PART * score.abs() {
+                return Some(repeated);
+            }
         }
         None
     }
@@ -278,17 +287,20 @@ fn commonest(series: &Series<'_>) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let ties = ranking.ties().iter().map(|tie| tie.start as usize..tie.end as usize);
-    let has_values = |tie: &Range<usize>| {
-        ranking.order()[tie.clone()]
-            .iter()
-            .filter(|&&row| series.has(row as usize))
-            .nth(REPEATS - 1)
-            .is_some()
+    let has_value = |tie: &Range<usize>, times: usize| {
+        let rows = ranking.order()[tie.clone()].iter();
+        rows.filter(|&&row| series.has(row as usize)).nth(times - 1).is_some()
     };
-    let mut ties: Vec<Range<usize>> =
-        ties.filter(|tie| tie.len() >= REPEATS && has_values(tie)).collect();
+    let mut ties: Vec<Range<usize>> = ties.filter(|tie| has_value(tie, REPEATS)).collect();
+    if ties.len() <= COMMON_VALUES {
+        return ties;
+    }
     ties.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
-    ties.truncate(COMMON_VALUES);
+    // A filler such as 0 lies apart from the real values, of which many may be commoner.
+    let filled = || ranking.groups().filter(|value| has_value(value, 1));
+    let extremes = [filled().next(), filled().last()];
+    let rarer = ties.split_off(COMMON_VALUES.min(ties.len()));
+    ties.extend(rarer.into_iter().filter(|tie| extremes.contains(&Some(tie.clone()))));
     ties
 }
 

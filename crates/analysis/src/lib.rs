@@ -52,6 +52,6 @@ pub use lags::{Grid, Lags, Lead};
 pub use monitor::{Cause, Change, Estimate, Event, Moment, Monitor, Strength, Watch};
 pub use pairs::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
 pub use rows::{Declared, FileOrder, FoundRows, Groups, TickLength};
-pub use search::{Found, Search, Subspace};
+pub use search::{Found, LinkChange, Place, Search, Subspace, Way};
 pub use segments::{Difference, Segments};
 pub use select::{Select, Step};

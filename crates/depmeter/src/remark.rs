@@ -28,7 +28,7 @@ pub enum Remark {
     Rows(String),
     /// Neighbouring rows are alike in these columns, and no clock says whether they are a series.
     MayBeSeries(Vec<String>),
-    /// This column is the unit of a panel, and so was no candidate of a selection.
+    /// This column names the rows or their units, and so was no candidate of a selection.
     NamesRows(String),
     /// This many pairs have a score and no p-value.
     Untested(u64),
@@ -135,8 +135,8 @@ impl Remark {
                 listed(columns),
                 spelling.switch("ordered")
             ),
-            Self::NamesRows(unit) => {
-                format!("The unit `{unit}` is no candidate, since with the clock it names each row")
+            Self::NamesRows(column) => {
+                format!("`{column}` is no candidate, since it only names the rows or their units")
             }
             Self::Unreachable { rate, pairs } => format!(
                 "So few permutations cannot reach a false discovery rate of {rate}; pass {}",

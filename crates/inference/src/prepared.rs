@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use depmeter_copula::Ranking;
 use depmeter_features::adaptive::{Basis, Ordered};
 use depmeter_regress::Regression;
 use depmeter_regress::lanes::{FeatureRows, LANES};
 use depmeter_regress::nuisance::standard;
-use depmeter_regress::vectors::{Vector, narrow, widen};
+use depmeter_regress::vectors::{Vector, narrow, ranking, widen};
 use depmeter_sample::{Column, Sample};
 
 use crate::course::{Course, Role};
@@ -116,7 +115,7 @@ impl Raw {
 fn ranked(left: FeatureRows, count: usize, design: &RowDesign) -> FeatureRows {
     // If only rounding is left, this makes it 0.
     let values = left.standardised(&design.weights).lane(0);
-    let ranking = Ranking::new(&widen(&values)).expect("a fit gives no NaN");
+    let ranking = ranking(&values);
     let ordered = Ordered::from(&ranking).weighted(design.weights.values());
     FeatureRows::of_basis(Basis::shared(ordered).over(ordered), count)
 }

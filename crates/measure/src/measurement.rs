@@ -190,6 +190,12 @@ impl Report {
         let Some(own) = self.p_value.filter(|&own| within.p_value < own) else { return self };
         let p_value = within.p_value.max(robust.p_value);
         self.detail.within = (own > SIGNIFICANT && p_value <= SIGNIFICANT).then_some(within.score);
+        if self.detail.within.is_some() && self.score == 0.0 {
+            // The columns themselves show nothing, so the link within is all there is to score.
+            self.score = within.score;
+            self.detail.shape = within.detail.shape;
+            self.detail.interval = self.detail.interval.map(|own| own.holding(within.score));
+        }
         self.tested(p_value, Null::Formula).into()
     }
 

@@ -69,6 +69,13 @@ pub enum Query<'q> {
     },
     /// Does each column depend on all the others together, beyond what fewer of them tell?
     Interaction(&'q [usize]),
+    /// The same for only some of the columns.
+    InteractionOn {
+        /// All columns, three or more.
+        columns: &'q [usize],
+        /// The places among them of those that the others must explain.
+        responses: &'q [usize],
+    },
 }
 
 /// Answers queries about one frame with one measure. It keeps what the measure learns of each
@@ -170,7 +177,10 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             Query::Given { x, y, given: [] } => self.pair(x, y),
             Query::Given { x, y, given } => self.remaining(x, y, given),
             Query::Interaction(&[x, y]) => self.pair(x, y),
-            Query::Interaction(columns) => self.interaction(columns),
+            Query::Interaction(columns) => {
+                self.interaction(columns, &Vec::from_iter(0..columns.len()))
+            }
+            Query::InteractionOn { columns, responses } => self.interaction(columns, responses),
         }
     }
 
@@ -363,12 +373,13 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         Ok(test.allowing(inference::of_samples(&set, None), Sign::of(measure.is_signed())).into())
     }
 
-    /// The weakest of the tests of one column against the others.
-    fn interaction(&self, columns: &[usize]) -> Result<Report, Error> {
+    /// The weakest of the tests of one of the `responses` against the other columns.
+    fn interaction(&self, columns: &[usize], responses: &[usize]) -> Result<Report, Error> {
         let test = self.measure.interactions().ok_or(Error::NoGiven)?;
         let set = self.sample(columns, &[], self.any_are_autocorrelated(columns))?;
         set.require_no_weights("an interaction")?;
         let width = set.require_several_columns()?.width();
+        Error::check_range("the number of responses", 1..=width, responses.len())?;
         let split = |set: &Sample<'t>, own: usize| {
             let others: Vec<usize> = (0..width).filter(|&other| other != own).collect();
             Ok::<_, Error>([set.select(&others)?, set.select(&[own])?])
@@ -381,7 +392,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             }
         };
         let plain = set.unrelated();
-        for own in 0..width {
+        for &own in responses {
             let [others, own] = split(&plain, own)?;
             weaken(&mut weakest, test.interaction(&others, &own)?.test);
             if weakest.p_value > WORTH_TESTING {
@@ -391,7 +402,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         if matches!(self.significance, Significance::Skip) {
             return Ok(weakest.untested());
         }
-        for own in 0..width {
+        for &own in responses {
             if weakest.p_value > WORTH_TESTING || set.structure().are_independent() {
                 break;
             }

@@ -1,4 +1,4 @@
-//! Forward stepwise regression on a Gram matrix (Efroymson, 1960), by a growing Cholesky factor.
+//! Least squares on a Gram matrix, by a Cholesky factor that grows and shrinks with the predictors.
 
 use std::sync::Arc;
 
@@ -83,12 +83,37 @@ impl LeastSquares {
         self.gram[a.max(b)][a.min(b)] - inner(&self.coordinates[a], &self.coordinates[b])
     }
 
-    /// The share of what is left of a target that a candidate would explain: their partial R².
-    pub fn partial_r2(&self, candidate: usize, target: usize) -> f64 {
-        if !self.is_new(candidate) || !self.is_new(target) {
+    /// The share of a target that a vector explains, of what the other predictors leave: their partial R². The vector
+    /// may be a predictor already.
+    pub fn partial_r2(&self, vector: usize, target: usize) -> f64 {
+        if let Some(place) = self.predictors.iter().position(|&one| one == vector) {
+            // These are the coordinates of the part of it that the other predictors leave, but for a factor.
+            let own_part = self.factor.coordinates(unit(place, self.predictors.len()));
+            let explained =
+                inner(&own_part, &self.coordinates[target]).powi(2) / inner(&own_part, &own_part);
+            let rounding = Self::NEW_SHARE * self.squares(target) + f64::MIN_POSITIVE;
+            return explained / (explained + self.left(target).max(rounding));
+        }
+        if !self.is_new(vector) || !self.is_new(target) {
             return 0.0;
         }
-        self.partial_product(candidate, target).powi(2) / (self.left[candidate] * self.left[target])
+        self.partial_product(vector, target).powi(2) / (self.left[vector] * self.left[target])
+    }
+
+    /// Makes these vectors the predictors, as far as each is new. Those that already come first cost nothing.
+    pub fn set_predictors(&mut self, wanted: &[usize]) {
+        let kept = self.predictors.iter().zip(wanted).take_while(|(old, new)| old == new).count();
+        if kept < self.predictors.len() {
+            self.predictors.truncate(kept);
+            self.factor.truncate(kept);
+            for (vector, coordinates) in self.coordinates.iter_mut().enumerate() {
+                coordinates.truncate(kept);
+                self.left[vector] = self.gram[vector][vector] - inner(coordinates, coordinates);
+            }
+        }
+        for &vector in &wanted[kept..] {
+            self.include(vector);
+        }
     }
 
     /// Makes a vector a predictor, if it is new. One that is not counts as fully explained from then on.
@@ -129,8 +154,12 @@ impl LeastSquares {
 
     /// The weights of the predictors that give one vector of their orthonormal basis.
     pub fn basis_vector(&self, place: usize) -> Vec<f64> {
-        self.factor.weights((0..=place).map(|other| f64::from(other == place)).collect())
+        self.factor.weights(unit(place, place + 1))
     }
+}
+
+fn unit(place: usize, length: usize) -> Vec<f64> {
+    (0..length).map(|other| f64::from(other == place)).collect()
 }
 
 fn inner(a: &[f64], b: &[f64]) -> f64 {

@@ -1,8 +1,8 @@
 //! Least squares, and the nuisance model that accounts for given columns. It knows no measure.
 //!
-//! [`LeastSquares`] is forward selection on a Gram matrix, and never sees a row. A [`Regression`]
-//! makes that matrix from [`vectors`], and gives residuals. [`nuisance`] supplies the terms of given
-//! columns, and fits a column's mean and spread on them.
+//! [`LeastSquares`] works on a Gram matrix, and never sees a row. A [`Regression`]
+//! makes that matrix from [`vectors`], gives residuals, and chooses its terms [`stepwise`]. [`nuisance`]
+//! supplies the terms of given columns, and fits a column's mean and spread on them.
 //!
 //! ```
 //! use depmeter_regress::Regression;

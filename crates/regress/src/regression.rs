@@ -7,12 +7,12 @@ use depmeter_sample::Weights;
 use depmeter_simd::{add_combinations, add_products};
 use ndarray::Array2;
 
-use crate::LeastSquares;
 use crate::nuisance::{Design, Strata};
 use crate::vectors::{Vector, as_flat, cross, dot, gram, parts, weighed};
+use crate::{LeastSquares, stepwise};
 
 /// No fit takes more than this share of the degrees of freedom.
-const MAX_SHARE: f64 = 0.4;
+const MAX_SHARE: f64 = 0.6;
 
 /// What the strata leave of a vector is rounding below this share of its squares.
 const ROUNDING: f64 = 1e-10;
@@ -117,32 +117,39 @@ impl Regression {
         }
     }
 
-    /// The largest t² that a candidate has for any of some targets.
-    pub fn gain(&self, candidate: usize, targets: Range<usize>) -> f64 {
-        let shares = targets.map(|target| self.fit.partial_r2(candidate, target));
-        shares.fold(0.0, f64::max) * self.freedom() as f64
+    /// The largest t² that a vector has for any of some targets, beside the other predictors.
+    pub fn gain(&self, vector: usize, targets: Range<usize>) -> f64 {
+        let shares = targets.map(|target| self.fit.partial_r2(vector, target));
+        let is_predictor = self.fit.predictors().contains(&vector);
+        shares.fold(0.0, f64::max) * (self.freedom() + usize::from(is_predictor)) as f64
     }
 
-    /// Forward selection: includes the candidate with the highest [`gain`](Self::gain) for as long as that
-    /// reaches the threshold, up to a share of the rows. Returns each one that it took, with its gain.
+    /// [`stepwise`] selection among some candidates, of which some may be predictors already. Each needs a
+    /// [`gain`](Self::gain) above its `price`, and all predictors may number a `share` of the rows. Returns the
+    /// candidates that it kept.
     pub fn select(
         &mut self,
-        candidates: Range<usize>,
+        candidates: &[usize],
         targets: Range<usize>,
-        threshold: f64,
+        price: impl Fn(usize) -> f64,
         share: f64,
-    ) -> Vec<(usize, f64)> {
-        let mut chosen = Vec::new();
-        while self.vacancies(share) > 0 {
-            let gains = candidates
-                .clone()
-                .map(|candidate| (candidate, self.gain(candidate, targets.clone())));
-            match gains.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((best, gain)) if gain >= threshold && gain > 0.0 => {
-                    chosen.extend(self.include(best).then_some((best, gain)));
-                }
-                _ => break,
+    ) -> Vec<usize> {
+        let (chosen, fixed): (Vec<usize>, Vec<usize>) =
+            self.fit.predictors().iter().partition(|vector| candidates.contains(vector));
+        let mut fitted = chosen.clone();
+        let net_gain = |chosen: &[usize], candidate: usize| {
+            if chosen != fitted {
+                self.fit.set_predictors(&[&fixed, chosen].concat());
+                fitted = chosen.to_vec();
             }
+            if self.vacancies(share) == 0 && !chosen.contains(&candidate) {
+                return 0.0;
+            }
+            self.gain(candidate, targets.clone()) - price(candidate)
+        };
+        let chosen = stepwise(chosen, candidates, |candidate| candidate, net_gain);
+        if chosen != fitted {
+            self.fit.set_predictors(&[&fixed[..], &chosen].concat());
         }
         chosen
     }
@@ -170,6 +177,13 @@ impl Regression {
         let weights = self.fit.coefficients(number).iter().map(|weight| -weight).collect();
         self.add_predictors(&[weights], &mut left);
         std::mem::take(&mut left[0])
+    }
+
+    /// What the predictors explain of the entered vector with this number, beyond the means of the strata.
+    pub(crate) fn fitted_of(&self, number: usize) -> Vector {
+        let mut fitted = vec![0.0; self.design.rows()];
+        self.add_component(number, self.fit.predictors(), &mut fitted);
+        fitted
     }
 
     /// Adds to some values the part of an entered vector's fit that these terms make. Added to its residuals, that

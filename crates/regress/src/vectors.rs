@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use depmeter_copula::Ranking;
 use depmeter_sample::Weights;
 use depmeter_simd::{add_combinations, add_products, vectorize};
 use ndarray::Array2;
@@ -38,6 +39,15 @@ pub fn narrow(values: &[f64]) -> Vector {
 /// To double floats.
 pub fn widen(values: &[f32]) -> Vec<f64> {
     values.iter().map(|&value| value.into()).collect()
+}
+
+/// The ranking of some values.
+///
+/// # Panics
+///
+/// If one is NaN, which no fit gives.
+pub fn ranking(values: &[f32]) -> Ranking {
+    Ranking::new(&widen(values)).expect("a fit gives no NaN")
 }
 
 /// Row by row.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Link;
 use crate::{Frame, Pair};
 
 /// The most columns that one column may take its parents from.
@@ -12,6 +13,9 @@ const NEAR_COPY: f64 = 0.96;
 
 /// This many categories cost the search more than most links are worth.
 const MANY_CATEGORIES: usize = 10;
+
+/// The search sees a column only as far as it is filled, and so may miss one that is filled in less than this share.
+const FILLED_SHARE: f64 = 0.9;
 
 /// A link through a column is about the product of its two halves. Columns that the search may have missed
 /// are given if together they could carry this part of a link.
@@ -65,8 +69,8 @@ impl<'d> Discoveries<'d> {
         all
     }
 
-    /// The common partners of two columns that a search by scores tends to miss: columns of many categories,
-    /// and the dummies of one such column. `dummies` holds the latter's sets.
+    /// The common partners of two columns that a search by scores tends to miss: columns of many categories, the
+    /// dummies of one such column, and last columns with many gaps. `dummies` holds the sets of dummies.
     pub(super) fn costly_confounders(&self, pair: &Pair, dummies: &[Vec<usize>]) -> Vec<usize> {
         let has_many = |&column: &usize| {
             self.frame.series()[column].is_categorical()
@@ -83,12 +87,27 @@ impl<'d> Discoveries<'d> {
                 && !set.contains(&pair.y)
                 && carried(set) >= CARRIED_PART * pair.strength()
         };
-        singles.chain(dummies.iter().cloned()).filter(could_carry).flatten().collect()
+        let gappy = self.order().into_iter().filter(|&column| self.is_gappy(column));
+        let all = singles.chain(dummies.iter().cloned()).chain(gappy.map(|column| vec![column]));
+        all.filter(could_carry).flatten().collect()
     }
 
-    /// The strongest pairs that join the parts of a graph with these links, as in Kruskal's method. Two dependent
-    /// columns must be joined by some path.
-    pub(super) fn bridges(&self, links: impl Iterator<Item = [usize; 2]>) -> Vec<&Pair> {
+    pub(super) fn is_gappy(&self, column: usize) -> bool {
+        (self.frame.series()[column].count() as f64) < FILLED_SHARE * self.frame.rows() as f64
+    }
+
+    /// Adds the [`bridges`](Self::bridges) with at most this p-value to some links, whatever their tests have said. Two
+    /// links may explain each other away in a circle.
+    pub(super) fn join(&self, links: &mut Vec<Link>, level: f64) {
+        for pair in self.bridges(links, level) {
+            links.retain(|link| [link.x, link.y] != [pair.x, pair.y]);
+            links.push(Link::bridge(pair));
+        }
+    }
+
+    /// The strongest pairs with at most this p-value that join the parts of a graph, as in Kruskal's method. Two
+    /// dependent columns must be joined by some path.
+    pub(super) fn bridges(&self, links: &[Link], level: f64) -> Vec<&Pair> {
         let mut parts: Vec<usize> = (0..self.frame.series().len()).collect();
         let mut join = |[x, y]: [usize; 2]| {
             let (kept, joined) = (parts[x], parts[y]);
@@ -97,8 +116,13 @@ impl<'d> Discoveries<'d> {
             }
             kept != joined
         };
-        links.for_each(|link| _ = join(link));
-        self.pairs.iter().filter(|pair| join([pair.x, pair.y])).collect()
+        for link in links.iter().filter(|link| link.standing.is_direct()) {
+            join([link.x, link.y]);
+        }
+        self.pairs
+            .iter()
+            .filter(|pair| pair.p_value <= Some(level) && join([pair.x, pair.y]))
+            .collect()
     }
 }
 

@@ -69,8 +69,9 @@ impl<'f> Families<'f> {
                 .map(move |&count| Parent { place, features: count as u8 })
         };
         let options: Vec<Parent> = places.flat_map(options).collect();
-        let gain = |others: &[Parent], new: Parent| {
-            self.cached_score([others, &[new]].concat()) - self.cached_score(others.to_vec())
+        let gain = |chosen: &[Parent], new: Parent| {
+            let others = Vec::from_iter(chosen.iter().copied().filter(|&other| other != new));
+            self.cached_score([&others[..], &[new]].concat()) - self.cached_score(others)
         };
         let mut parents = stepwise(Vec::new(), &options, |parent| parent.place, gain);
         parents.sort_unstable();

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::discoveries::Discoveries;
 use super::gram::MAX_COUNTED;
-use super::{Graph, Link, Links, Standing, alone};
+use super::{Graph, Link, Links, Standing};
 use crate::lags::{Grid, Model, Sources, Variable};
 use crate::progress::Counter;
 use crate::{Frame, Pairs};
@@ -87,6 +87,7 @@ impl Graph<'_> {
                         report,
                         standing: Standing::Direct,
                         given,
+                        is_bridge: false,
                     });
                 }
             }
@@ -97,12 +98,7 @@ impl Graph<'_> {
 
         // Taking out the past blurs a link with fine bends. Two series that depend on each other must be joined.
         let pairs = Pairs::default().fdr(Some(CONFIRMING_PART * self.level)).run(measure, frame)?;
-        let found = Discoveries::new(pairs.pairs, frame);
-        let direct = links.iter().filter(|link| link.standing.is_direct());
-        for pair in found.bridges(direct.map(|link| [link.x, link.y])) {
-            links.retain(|link| [link.x, link.y] != [pair.x, pair.y]);
-            links.push(Link { standing: Standing::Direct, ..alone(pair) });
-        }
+        Discoveries::new(pairs.pairs, frame).join(&mut links, 1.0);
         Ok(Links::sorted(links))
     }
 }

@@ -3,6 +3,7 @@
 //! 1. [`discoveries`] holds the pairs that are dependent at all.
 //! 2. [`order`] finds each column's few parents, from the products of some features in [`gram`].
 //! 3. One conditional test confirms each link, given the child's other parents.
+//! 4. Columns that clearly depend on each other are joined, if no path joins them yet.
 
 mod discoveries;
 mod family;
@@ -33,6 +34,9 @@ const EXPLAINED_ROWS: usize = 2000;
 
 /// A candidate whose score is surely below this needs no more rows.
 const NEGLIGIBLE: f64 = 0.1;
+
+/// A pair is beyond doubt if its p-value is at most this part of the level.
+const CLEAR_PART: f64 = 1e-3;
 
 /// Finds the direct links among the columns of a frame. It claims no direction of cause.
 ///
@@ -76,6 +80,14 @@ pub struct Link {
     pub standing: Standing,
     /// The given columns of its test.
     pub given: Vec<usize>,
+    /// Whether it is kept only because no other path joins two columns that clearly depend on each other.
+    pub is_bridge: bool,
+}
+
+impl Link {
+    fn bridge(pair: &Pair) -> Self {
+        Self { standing: Standing::Direct, is_bridge: true, ..alone(pair) }
+    }
 }
 
 /// What became of a dependent pair.
@@ -114,7 +126,8 @@ impl Links {
         self.links.iter().filter(|link| link.standing.is_direct())
     }
 
-    fn sorted(mut links: Vec<Link>) -> Self {
+    /// Puts some links in that order.
+    pub fn sorted(mut links: Vec<Link>) -> Self {
         links.sort_by_key(|link| {
             (!link.standing.is_direct(), -(link.report.score.abs() * 1e9).round() as i64)
         });
@@ -188,23 +201,29 @@ impl<'p> Graph<'p> {
             let counter = Counter::new(self.progress, pairs.len());
             let of_pair = |pair: &&Pair| {
                 counter.step()?;
-                let parents = ordering.given(pair);
-                let mut given = parents.clone();
+                let mut given = ordering.given(pair);
                 for column in found.costly_confounders(pair, &dummies) {
-                    if !parents.contains(&column) {
+                    if !given.contains(&column) {
                         given.push(column);
                     }
                 }
-                self.confirmed(measure, frame, pair, given)
+                let link = self.confirmed(measure, frame, pair, given.clone())?;
+                if link.standing == Standing::Untested
+                    && given.iter().any(|&own| found.is_gappy(own))
+                {
+                    // The gaps have left too few rows to tell.
+                    given.retain(|&column| !found.is_gappy(column));
+                    return self.confirmed(measure, frame, pair, given);
+                }
+                Ok(link)
             };
             pairs.par_iter().map(of_pair).collect()
         };
         let mut links = confirmed(found.pairs.iter().filter(is_chosen).collect())?;
-        let mut bridges = found.bridges(
-            links.iter().filter(|link| link.standing.is_direct()).map(|link| [link.x, link.y]),
-        );
+        let mut bridges = found.bridges(&links, 1.0);
         bridges.retain(|pair| !is_chosen(pair));
         links.extend(confirmed(bridges)?);
+        found.join(&mut links, CLEAR_PART * self.level);
         if self.all {
             let tested = std::collections::HashSet::<_>::from_iter(
                 links.iter().map(|link| [link.x, link.y]),
@@ -216,6 +235,23 @@ impl<'p> Graph<'p> {
         }
         links.retain(|link| self.all || link.standing.is_direct());
         Ok(Links::sorted(links))
+    }
+
+    /// The strongest link of one column of a frame, if that is beyond doubt. It serves a column that is no part of a
+    /// search, such as the clock or the unit of some series.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Pairs::run`].
+    pub fn strongest_link(
+        &self,
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        column: usize,
+    ) -> Result<Option<Link>, Error> {
+        let pairs = Pairs::default().target(Some(column)).fdr(Some(CLEAR_PART * self.level));
+        let found = Discoveries::new(pairs.run(measure, frame)?.pairs, frame);
+        Ok(found.pairs.first().map(Link::bridge))
     }
 
     fn check(&self, measure: &impl PairMeasure, frame: &Frame<'_>) -> Result<(), Error> {
@@ -234,7 +270,7 @@ impl<'p> Graph<'p> {
         pair: &Pair,
         mut given: Vec<usize>,
     ) -> Result<Link, Error> {
-        let stopping = Stopping { settled: self.level / 1e3, negligible: NEGLIGIBLE };
+        let stopping = Stopping { settled: CLEAR_PART * self.level, negligible: NEGLIGIBLE };
         while !given.is_empty() && !are_copies(pair) {
             let columns = [pair.x, pair.y].into_iter().chain(given.iter().copied());
             let own = Frame::new(columns.map(|column| frame.series()[column].clone()))?
@@ -323,7 +359,15 @@ impl<'p> Graph<'p> {
 
 fn alone(pair: &Pair) -> Link {
     let report = pair.report().unwrap_or(Report::new(0.0, pair.n));
-    Link { x: pair.x, y: pair.y, lag: 0, report, standing: Standing::Untested, given: Vec::new() }
+    Link {
+        x: pair.x,
+        y: pair.y,
+        lag: 0,
+        report,
+        standing: Standing::Untested,
+        given: Vec::new(),
+        is_bridge: false,
+    }
 }
 
 impl Ordering {

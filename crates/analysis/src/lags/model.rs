@@ -319,10 +319,11 @@ impl Model<'_> {
 
         // All options of one step have the same others.
         let (mut included, mut regression) = (Vec::new(), all.clone());
-        let gain = |others: &[usize], place: usize| {
+        let gain = |chosen: &[usize], place: usize| {
+            let others = Vec::from_iter(chosen.iter().copied().filter(|&other| other != place));
             if others != included {
-                (included, regression) = (others.to_vec(), all.clone());
-                for &other in others {
+                (included, regression) = (others, all.clone());
+                for &other in &included {
                     features[other]
                         .clone()
                         .chain([removed.start + other])

@@ -1,5 +1,7 @@
 //! Subspace search.
 
+mod change;
+mod responses;
 mod run;
 mod triples;
 
@@ -9,6 +11,8 @@ use depmeter_measure::{
     Error, Frame, JointMeasure, PairMeasure, Permutations, Progress, Significance,
 };
 
+pub use change::{LinkChange, Place, Way};
+
 /// All pairs are tried, and kept, so the columns are limited.
 const MAX_COLUMNS: u64 = 2000;
 
@@ -17,9 +21,10 @@ const MAX_SIZE: usize = 6;
 
 /// Finds interactions: sets of columns that matter only together.
 ///
-/// A test asks of each column in a set whether all the others together tell more about it than
-/// fewer of them do, and the set's p-value is the highest of these. Each two columns of a triple must
-/// also depend on each other given the third. So a pair with a bystander, or a chain, does not count.
+/// An interaction is what no additive fit explains of a *response*, on the scale where that fit is best. So a sum is
+/// none. The response is the target, or else the column of a triple whose two partners are unrelated, as the
+/// factors of an experiment are. Where there is no such column, each must pass as the response. A response must also
+/// depend on each of two related partners given the other, so a chain does not count.
 ///
 /// All pairs are tested. Every triple is screened on a few products, and the likeliest are tested.
 /// Larger sets are all tested where that is cheap; otherwise the best sets of one size are extended
@@ -59,6 +64,8 @@ pub struct Search<'p> {
 pub struct Subspace {
     /// Their indices, in increasing order.
     pub columns: Vec<usize>,
+    /// The one that the others explain, if one stands out.
+    pub response: Option<usize>,
     /// The strength of the dependence that needs all of them, or the score of the given measure.
     pub score: f64,
     /// The rows that are complete in them.
@@ -173,7 +180,7 @@ impl<'p> Search<'p> {
         let width = frame.filled().require_several_columns()?.width();
         Error::check_limit("columns", MAX_COLUMNS, width as u64, "use fewer")?;
         if let Some(target) = self.target {
-            frame.filled().select(&[target])?;
+            test.summarise(&frame.complete(&[target])?)?;
             Error::check_range("the size of a set with a target", 3..=MAX_SIZE, self.max_size)?;
             return run::search(&self.min_size(self.min_size.max(3)), test, ranking, frame);
         }

@@ -12,6 +12,7 @@ use depmeter_stattests::{FalseDiscovery, tails};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::responses::Responses;
 use super::{Found, Search, Subspace, triples};
 use crate::confirm::{FIRST_ROWS, SETTLED, Stopping, confirm, numbered, part, sampled};
 
@@ -82,7 +83,10 @@ pub(super) fn search(
     let tester = Tester::new(test, frame, significance)?;
     let first_rows =
         if frame.rows() < 2 * FIRST_ROWS { frame.clone() } else { part(frame, FIRST_ROWS, &[])? };
-    let run = Run { test, ranking, frame, tester, significance, first_rows, clock: &clock };
+    let unrelated = Frame::new(first_rows.series().to_vec())?;
+    let pairs = Tester::new(test, &unrelated, Significance::Formula)?;
+    let first_rows = &first_rows;
+    let run = Run { test, ranking, frame, tester, pairs, significance, first_rows, clock: &clock };
 
     let (mut found, mut seeds) = (Found::default(), Vec::new());
     let listed_sizes = sizes.clone().filter(|&size| size >= settings.min_size).count().max(1);
@@ -163,8 +167,9 @@ struct Run<'r, T: PairMeasure> {
     frame: &'r Frame<'r>,
     tester: Tester<'r, T>,
     significance: Significance<'r>,
-    /// The rows of the first look at a long table.
-    first_rows: Frame<'r>,
+    /// The rows of the first look at a long table, and a tester that takes them as independent.
+    first_rows: &'r Frame<'r>,
+    pairs: Tester<'r, T>,
     clock: &'r Clock<'r>,
 }
 
@@ -217,6 +222,7 @@ impl<T: PairMeasure> Run<'_, T> {
     }
 
     fn judge(&self, columns: &[usize]) -> Result<Subspace, Error> {
+        let responses = self.responses(columns)?.places;
         let report = match columns.len() {
             2 => self.tester.answer(Query::Interaction(columns))?,
             size => {
@@ -227,7 +233,10 @@ impl<T: PairMeasure> Run<'_, T> {
                     self.test,
                     &own,
                     self.significance,
-                    Query::Interaction(&Vec::from_iter(0..size)),
+                    Query::InteractionOn {
+                        columns: &Vec::from_iter(0..size),
+                        responses: &responses,
+                    },
                 )?
             }
         };
@@ -236,7 +245,19 @@ impl<T: PairMeasure> Run<'_, T> {
             None => report.score,
         };
         let p_value = report.p_value.unwrap_or(1.0);
-        Ok(Subspace { columns: columns.to_vec(), score, n: report.n, p_value, q_value: 1.0 })
+        let response = responses.iter().exactly_one().ok().map(|&place| columns[place]);
+        Ok(Subspace {
+            columns: columns.to_vec(),
+            response,
+            score,
+            n: report.n,
+            p_value,
+            q_value: 1.0,
+        })
+    }
+
+    fn responses(&self, columns: &[usize]) -> Result<Responses, Error> {
+        Responses::of(columns, self.clock.settings.target, &self.pairs)
     }
 
     fn rank(&self, measure: &dyn JointMeasure, columns: &[usize]) -> Result<f64, Error> {
@@ -260,8 +281,11 @@ impl<T: PairMeasure> Run<'_, T> {
     /// Where two links are strong and curved, the products can pick up what the simpler terms miss.
     /// The conditional test is not misled by that. Returns whether the work was stopped.
     fn rule_out_chains(&self, triples: &mut Vec<Subspace>) -> Result<bool, Error> {
-        let mut doubtful: Vec<Subspace> =
-            triples.extract_if(.., |triple| triple.q_value <= WORTH_CHECKING).collect();
+        let is_doubtful = |triple: &mut Subspace| {
+            triple.q_value <= WORTH_CHECKING
+                && self.responses(&triple.columns).is_ok_and(|responses| responses.may_be_chain)
+        };
+        let mut doubtful: Vec<Subspace> = triples.extract_if(.., is_doubtful).collect();
         doubtful.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
         let (first, mut rest) = doubtful.split_at(doubtful.len().min(ALWAYS_CHECKED));
         triples.extend(self.checked(first)?);
@@ -276,12 +300,12 @@ impl<T: PairMeasure> Run<'_, T> {
         Ok(false)
     }
 
-    /// Tests each two of a triple given the third. The tests that share a given column share its fits.
+    /// Tests each two of a triple given the third, unless that is the target. The tests that share a given column share its fits.
     fn checked(&self, triples: &[Subspace]) -> Result<Vec<Subspace>, Error> {
         let stopping = Stopping { settled: NO_DOUBT, negligible: NEGLIGIBLE };
         let of_given = |given: usize| {
-            let tester = Tester::new(self.test, &self.first_rows, Significance::Formula)?
-                .for_given(&[given]);
+            let tester =
+                Tester::new(self.test, self.first_rows, Significance::Formula)?.for_given(&[given]);
             let mut p_values = Vec::new();
             for (place, triple) in
                 triples.iter().enumerate().filter(|(_, triple)| triple.columns.contains(&given))
@@ -309,8 +333,9 @@ impl<T: PairMeasure> Run<'_, T> {
             }
             Ok(p_values)
         };
-        let givens =
+        let mut givens =
             BTreeSet::from_iter(triples.iter().flat_map(|triple| triple.columns.iter().copied()));
+        givens.retain(|&given| Some(given) != self.clock.settings.target);
         let mut checked = triples.to_vec();
         for (place, p_value) in
             givens.into_par_iter().map(of_given).collect::<Result<Vec<_>, Error>>()?.concat()

@@ -11,7 +11,7 @@ use crate::confirm::{Stopping, confirm};
 
 /// The conditional test takes `MAX_GIVEN` given columns, and has little power with fewer rows for each.
 const MAX_GIVEN: usize = 10;
-const ROWS_A_GIVEN: usize = 25;
+const ROWS_A_GIVEN: usize = 7;
 
 /// Each combination of given categories needs this many rows.
 const ROWS_A_CELL: usize = 8;

@@ -9,7 +9,8 @@ mod screen;
 mod together;
 
 use depmeter_measure::{
-    Error, Frame, PairMeasure, Permutations, Progress, Significance, climbs, innovations,
+    Error, Frame, PairMeasure, Permutations, Progress, Query, Series, Significance, Tester, climbs,
+    innovations,
 };
 use rayon::prelude::*;
 
@@ -34,7 +35,8 @@ const SEARCHED_ROWS: usize = 10_000;
 const STEPS_SHARE: f64 = 0.5;
 
 /// Adds, one at a time, the column that tells most about a target beyond those already chosen. When
-/// none adds anything it tries pairs, and then it drops any pick that later ones made needless.
+/// none adds anything it tries pairs, and then a column on trial, which later picks may bear out. At last it drops any
+/// pick that the others make needless.
 ///
 /// P-values are corrected for the number of candidates, so a useless column is chosen in about
 /// `level` of all runs. All candidates are judged on the rows that have a target, and a gap is one
@@ -75,9 +77,9 @@ pub struct Select<'p> {
 pub struct Step {
     /// Its index.
     pub column: usize,
-    /// How well all columns so far explain the target. The first is the score of the pair, and each gain
-    /// then takes its square from what is left: 1 − score² = (1 − the score before²)·(1 − gain²). Where the
-    /// picks go [by score](Select::by_score), it is that measure's.
+    /// How well all columns so far explain the target: the root of their share of it. Each gain takes its square from
+    /// what is left: 1 − score² = (1 − the score before²)·(1 − gain²). Where the picks go [by score](Select::by_score)
+    /// and the measure takes several columns a side, it is that measure's.
     pub score: f64,
     /// How strongly it predicts what the columns before it could not, from 0 to 1.
     pub gain: f64,
@@ -89,6 +91,15 @@ pub struct Step {
     pub substitutes: Vec<usize>,
     /// The pick without which this one adds nothing.
     pub partner: Option<usize>,
+    /// Whether it is the first pick, and its gaps tell more than its values.
+    pub is_by_gaps: bool,
+}
+
+/// The shares of the target that one column explains.
+#[derive(Default)]
+struct Shares {
+    by_values: f64,
+    by_gaps: f64,
 }
 
 struct Picked {
@@ -181,7 +192,6 @@ impl<'p> Select<'p> {
         let side =
             (0..whole.series().len()).filter(|&column| (column == self.target) == keeps_target);
         let frame = part(&numbered(&whole), SEARCHED_ROWS, &Vec::from_iter(side))?;
-        let score = |chosen: &[usize], column| self.score(measure, &frame, chosen, column);
         let Picked { base, mut picks } = self.picks(measure, test, &frame)?;
         if picks.len() < self.max && climbs(&frame, self.target) {
             // Whatever climbs too explains all of its ranks. Its steps may still follow those of other columns.
@@ -193,19 +203,19 @@ impl<'p> Select<'p> {
 
         let columns = [self.given, &path::columns(&picks)].concat();
         let mut before = if self.given.is_empty() { 0.0 } else { base.r_squared().max(0.0).sqrt() };
+        let scores_sets = self.by_score && scores_sets(measure, &frame);
         let mut steps: Vec<Step> = Vec::new();
         for (place, pick) in (self.given.len()..).zip(picks) {
-            let mut gain = pick.partial_r2.clamp(0.0, 1.0).sqrt();
-            let measured = match place {
-                _ if self.by_score => score(&columns[..place], pick.column)?,
-                0 if pick.partner.is_none() => {
-                    gain = self.first_score(measure, &whole, pick.column)?.unwrap_or(gain);
-                    None
-                }
-                _ => None,
-            };
-            let score =
-                measured.unwrap_or((1.0 - (1.0 - before * before) * (1.0 - gain * gain)).sqrt());
+            let is_first = place == 0 && pick.partner.is_none();
+            let alone =
+                if is_first { self.shares(test, &whole, pick.column)? } else { Shares::default() };
+            let of_all_rows = Some(alone.by_values + alone.by_gaps).filter(|&share| share > 0.0);
+            let gain = of_all_rows.unwrap_or(pick.partial_r2).clamp(0.0, 1.0).sqrt();
+            let mut score = (1.0 - (1.0 - before * before) * (1.0 - gain * gain)).sqrt();
+            if scores_sets {
+                score =
+                    self.score(measure, &frame, &columns[..place], pick.column)?.unwrap_or(score);
+            }
             before = score;
             steps.push(Step {
                 column: pick.column,
@@ -215,6 +225,7 @@ impl<'p> Select<'p> {
                 n: frame.filled().weights().reported(),
                 substitutes: pick.substitutes,
                 partner: pick.partner,
+                is_by_gaps: alone.by_gaps > alone.by_values,
             });
         }
         Ok(steps)
@@ -261,20 +272,24 @@ impl<'p> Select<'p> {
         Ok(Picked { picks: path.run(&base, open)?, base })
     }
 
-    /// The score of a column against the target as a pair, or that of its gaps if they tell more.
-    fn first_score(
+    /// What a column explains of the target as a pair. Its values count only for the rows that have one.
+    fn shares(
         &self,
-        measure: &impl PairMeasure,
+        test: &impl PairMeasure,
         frame: &Frame<'_>,
         column: usize,
-    ) -> Result<Option<f64>, Error> {
-        let (series, mut best) = (&frame.series()[column], None);
-        for own in [Some(series.clone()), series.gaps()].into_iter().flatten() {
+    ) -> Result<Shares, Error> {
+        let share = |own: Series<'_>| {
             let pair = Frame::new([own, frame.series()[self.target].clone()])?;
-            let score = pair.sides(&[0], &[1]).and_then(|[x, y]| measure.score(&x, &y));
-            best = best.into_iter().chain(Error::split(score)?.ok()).reduce(f64::max);
-        }
-        Ok(best)
+            let report =
+                Tester::new(test, &pair, Significance::Skip)?.answer(Query::Among(&[0, 1]));
+            let share = Error::split(report)?.ok().and_then(|report| report.detail.x_predicts_y);
+            Ok::<_, Error>(share.unwrap_or(0.0))
+        };
+        let series = &frame.series()[column];
+        let by_gaps = series.gaps().map_or(Ok(0.0), share)?;
+        let filled = series.count() as f64 / series.rows() as f64;
+        Ok(Shares { by_values: (1.0 - by_gaps) * filled * share(series.clone())?, by_gaps })
     }
 
     /// The measure of the chosen columns and one more against the target, where that is defined.
@@ -299,4 +314,10 @@ impl<'p> Select<'p> {
         };
         Ok(Error::split(score)?.ok())
     }
+}
+
+/// Whether a measure takes several columns on one side. Pearson's correlation does not.
+fn scores_sets(measure: &impl PairMeasure, frame: &Frame<'_>) -> bool {
+    let summary = frame.filled().select(&[0, 1]).and_then(|both| measure.summarise(&both));
+    !matches!(summary, Err(Error::ColumnCount { .. } | Error::NoWeights(_)))
 }

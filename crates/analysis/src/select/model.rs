@@ -25,9 +25,13 @@ const MEAN_ROUNDS: usize = 3;
 const FACTORS: usize = 3;
 const MAX_PARTNERS: usize = 12;
 
-/// The t² that each feature of a curve must earn on average, and that a product must reach.
-const FEATURE_COST: f64 = 3.0;
-const PRODUCT_COST: f64 = 9.0;
+/// The t² that each of the first `BENDS` features of a curve needs beside its line, and that any other term needs.
+const BENDS: usize = 7;
+const BEND_PRICE: f64 = 4.0;
+const TERM_PRICE: f64 = 9.0;
+
+/// Selection stops once the terms number this share of the rows.
+const TERMS_SHARE: f64 = 0.4;
 
 /// A clone shares the terms.
 #[derive(Clone)]
@@ -87,11 +91,7 @@ impl Model {
 
     /// The sum of the squares of the residuals.
     pub(super) fn squares(&self) -> f64 {
-        self.left(&self.regression)
-    }
-
-    fn left(&self, regression: &Regression) -> f64 {
-        self.targets().map(|target| regression.sums().left(target)).sum()
+        self.targets().map(|target| self.regression.sums().left(target)).sum()
     }
 
     /// The share of the target that is explained.
@@ -121,12 +121,16 @@ impl Model {
 
     fn add(&mut self, candidate: &Candidate<'_>) {
         self.regression.add(Vec::from_iter(candidate.gaps()));
-        let features = candidate.features(OWN_FEATURES);
+        let mut features = candidate.features(OWN_FEATURES);
         let factors: Arc<[Vector]> = features[..features.len().min(FACTORS)].into();
         if candidate.is_categorical() && candidate.cells.sizes.len() > OWN_FEATURES {
             self.add_means(&candidate.cells);
+        } else if candidate.is_categorical() {
+            self.regression.add(features);
         } else {
-            self.add_first_terms(features);
+            let curve = features.split_off(1.min(features.len()));
+            self.regression.add(features);
+            self.add_selected(curve, |place| if place < BENDS { BEND_PRICE } else { TERM_PRICE });
         }
         let mut products = Vec::new();
         for partner in &self.partners {
@@ -135,40 +139,23 @@ impl Model {
                     .extend(partner.iter().take(FACTORS - degree).map(|other| product(own, other)));
             }
         }
-        self.add_worthy_terms(products);
+        self.add_selected(products, |_| TERM_PRICE);
         if self.partners.len() < MAX_PARTNERS {
             self.partners.push(factors);
         }
         self.residuals = self.regression.residuals(self.target.to_vec());
     }
 
-    /// Adds each of some terms whose t² reaches the cost of a product.
-    fn add_worthy_terms(&mut self, terms: Vec<Vector>) {
+    /// Adds those of some terms that earn the price of their place in the list.
+    fn add_selected(&mut self, terms: Vec<Vector>, price: impl Fn(usize) -> f64) {
+        // A trial keeps the other terms out of all later products.
         let mut trial = self.regression.clone();
         let numbers = trial.enter(terms.clone());
-        let worthy = trial.select(numbers.clone(), self.targets(), PRODUCT_COST, 1.0);
-        self.regression
-            .add(worthy.iter().map(|(number, _)| terms[number - numbers.start].clone()).collect());
-    }
-
-    /// Adds as many terms from the start of a list as pay best, and at least one.
-    fn add_first_terms(&mut self, mut terms: Vec<Vector>) {
-        let mut trial = self.regression.clone();
-        let (mut profit, mut best_profit, mut count) = (0.0, f64::NEG_INFINITY, 0);
-        for (index, number) in trial.enter(terms.clone()).enumerate() {
-            let before = self.left(&trial);
-            if trial.include(number) {
-                // The fall in −2 log likelihood, which is about t².
-                profit += self.freedom() as f64
-                    * (before / self.left(&trial).max(1e-6 * before)).ln()
-                    - FEATURE_COST;
-                if profit > best_profit {
-                    (best_profit, count) = (profit, index + 1);
-                }
-            }
-        }
-        terms.truncate(count.max(1));
-        self.regression.add(terms);
+        let place = |number: usize| number - numbers.start;
+        let candidates = Vec::from_iter(numbers.clone());
+        let kept =
+            trial.select(&candidates, self.targets(), |number| price(place(number)), TERMS_SHARE);
+        self.regression.add(kept.into_iter().map(|number| terms[place(number)].clone()).collect());
     }
 
     fn add_means(&mut self, cells: &Strata) {

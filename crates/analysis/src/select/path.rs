@@ -1,6 +1,8 @@
 //! The search itself: forward while a column or a pair adds something, and back where a pick has
 //! become needless.
 
+use std::cmp::Ordering;
+
 use depmeter_measure::{Error, PairMeasure, Progress, Series};
 use rayon::prelude::*;
 
@@ -20,6 +22,12 @@ const MAX_CONFIRMED: usize = 24;
 const CONFIRMING_SHARE: f64 = 0.5;
 const PAIRS_SHARE: f64 = 0.2;
 const REVIEW_SHARE: f64 = 0.2;
+
+/// Two columns may hide each other's effects, as smoking and race do for birth weight. So where nothing passes, a column
+/// whose corrected p-value is within `TRIAL_FACTOR` of the level is taken on trial, up to `MAX_TRIALS` times. It stays
+/// only if it passes beside all other picks.
+const TRIAL_FACTOR: f64 = 10.0;
+const MAX_TRIALS: usize = 3;
 
 /// A column is remembered as a possible substitute if it has this share of a pick's partial R².
 const RIVAL_SHARE: f64 = 0.3;
@@ -79,6 +87,7 @@ impl<T: PairMeasure> Path<'_, T> {
         let (mut picks, mut rivals) = (Vec::new(), Vec::new());
         let mut model = base.clone();
         let mut alone = vec![0.0; self.confirmation.candidates.len()];
+        let (candidate_count, mut trials) = (open.len(), 0);
         loop {
             while picks.len() < self.max && !open.is_empty() {
                 let screen = Screen::new(&model);
@@ -95,6 +104,10 @@ impl<T: PairMeasure> Path<'_, T> {
                 )?);
                 if new.is_empty() && picks.len() + 2 <= self.max {
                     new = self.best_pair(&screen, related.as_ref(), &open)?;
+                }
+                if new.is_empty() && picks.len() + 2 <= self.max && trials < MAX_TRIALS {
+                    new.extend(self.on_trial(&model, related.as_ref(), &screened));
+                    trials += new.len();
                 }
                 let Some(first) = new.first() else { break };
                 let is_rival =
@@ -114,7 +127,8 @@ impl<T: PairMeasure> Path<'_, T> {
             }
             rivals.sort_unstable();
             rivals.dedup();
-            let Some(needless) = self.review(base, &model, &mut picks, &rivals)? else {
+            let Some(needless) = self.review(base, &model, &mut picks, &rivals, candidate_count)?
+            else {
                 return Ok(picks);
             };
             // It does not return to the open columns, so the search must end.
@@ -192,6 +206,25 @@ impl<T: PairMeasure> Path<'_, T> {
         Ok(None)
     }
 
+    /// The likeliest column that nearly passes the screen.
+    fn on_trial(
+        &self,
+        model: &Model,
+        related: Option<&related::Step<'_>>,
+        screened: &[Screened],
+    ) -> Option<Pick> {
+        let nearly_passes = |&&Screened { column, gain }: &&Screened| {
+            let corrected = gain.p_value * screened.len() as f64;
+            gain.p_value <= self.level
+                && (self.level..TRIAL_FACTOR * self.level).contains(&corrected)
+                && related
+                    .is_none_or(|own| own.keeps(column, &self.confirmation.candidates[column]))
+        };
+        let all = screened.iter().filter(nearly_passes);
+        let best = all.min_by(|a, b| a.gain.p_value.total_cmp(&b.gain.p_value))?;
+        Some(Pick::new(best.column, best.gain.partial_r2, 1.0, model))
+    }
+
     /// Two picks, or none.
     fn best_pair(
         &self,
@@ -241,13 +274,15 @@ impl<T: PairMeasure> Path<'_, T> {
         Ok(Vec::new())
     }
 
-    /// Sets each pick's substitutes, and returns the place of the most needless pick if there is one.
+    /// Sets each pick's substitutes, and returns the place of the most needless pick if there is one. Otherwise the picks
+    /// on trial have passed, and get their p-values.
     fn review(
         &self,
         base: &Model,
         full: &Model,
         picks: &mut [Pick],
         rivals: &[usize],
+        candidate_count: usize,
     ) -> Result<Option<usize>, Error> {
         let chosen = columns(picks);
         let rivals: Vec<usize> = rivals.iter().copied().filter(|c| !chosen.contains(c)).collect();
@@ -265,22 +300,40 @@ impl<T: PairMeasure> Path<'_, T> {
                     && left <= LEFT_OVER * gain.partial_r2
             });
             substitutes.sort_by(|a, b| b.gain.partial_r2.total_cmp(&a.gain.partial_r2));
-            let is_unchanged = |pick: &Pick| {
-                pick.column == column
-                    && own.partial_r2 * model.squares() >= STILL_EXPLAINED * pick.explained
+            let mut review =
+                Review { partial_r2: own.partial_r2, is_needed: true, p_value: None, substitutes };
+            let Some(pick) = picks.iter().find(|pick| pick.column == column) else {
+                return Ok(review);
             };
-            let level = REVIEW_SHARE * self.level;
-            let is_needed = self.level >= 1.0
-                || picks.iter().any(is_unchanged) && own.p_value <= self.level
-                || own.p_value <= level && self.confirmation.p_value(model, None, column)? <= level;
-            Ok(Review { partial_r2: own.partial_r2, is_needed, substitutes })
+            let confirmed = || self.confirmation.p_value(model, None, column);
+            if pick.p_value > self.level {
+                let mut p_value = own.p_value * candidate_count as f64;
+                if p_value <= self.level {
+                    p_value = p_value.max(confirmed()? / CONFIRMING_SHARE);
+                }
+                (review.is_needed, review.p_value) = (p_value <= self.level, Some(p_value));
+            } else if self.level < 1.0 {
+                let is_unchanged =
+                    own.partial_r2 * model.squares() >= STILL_EXPLAINED * pick.explained;
+                let level = REVIEW_SHARE * self.level;
+                review.is_needed = is_unchanged && own.p_value <= self.level
+                    || own.p_value <= level && confirmed()? <= level;
+            }
+            Ok(review)
         };
         let reviews = self.without_each(base, &chosen, &review)?;
         for (pick, review) in picks.iter_mut().zip(&reviews) {
             pick.substitutes = review.substitutes.iter().map(|rival| rival.column).collect();
         }
         let needless = (0..reviews.len()).filter(|&place| !reviews[place].is_needed);
-        Ok(needless.min_by(|&a, &b| reviews[a].partial_r2.total_cmp(&reviews[b].partial_r2)))
+        // A pick on trial goes first, since it may be what makes another seem needless.
+        let rank = |place: usize| (reviews[place].p_value.is_none(), reviews[place].partial_r2);
+        let needless =
+            needless.min_by(|&a, &b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
+        for (pick, review) in picks.iter_mut().zip(&reviews).filter(|_| needless.is_none()) {
+            pick.p_value = review.p_value.unwrap_or(pick.p_value);
+        }
+        Ok(needless)
     }
 
     /// Reviews each of some columns with a model of all the others. By halves, k columns take
@@ -308,6 +361,8 @@ impl<T: PairMeasure> Path<'_, T> {
 struct Review {
     partial_r2: f64,
     is_needed: bool,
+    /// That of a pick on trial.
+    p_value: Option<f64>,
     substitutes: Vec<Screened>,
 }
 

@@ -1,23 +1,22 @@
 //! What a column would add to the model, by F tests of ever more of its terms.
 
-use depmeter_copula::Ranking;
 use depmeter_features::adaptive::{Basis, Ordered};
 use depmeter_regress::Regression;
 use depmeter_regress::nuisance::Strata;
-use depmeter_regress::vectors::{Orthonormal, Vector, product, widen};
+use depmeter_regress::vectors::{Orthonormal, Vector, product, ranking};
 use depmeter_stattests::{HarmonicMean, tails};
 
 use super::candidate::Candidate;
 use super::model::Model;
 
 /// The numbers of features of a curve that are tested, each with its share of the evidence.
-const CURVES: [(usize, f64); 4] = [(1, 0.4), (2, 0.15), (4, 0.1), (8, 0.05)];
+const CURVES: [(usize, f64); 4] = [(1, 1.0), (2, 0.15), (4, 0.1), (8, 0.05)];
 
 /// This many categories have a term each. More are judged by their means.
 const CATEGORIES: usize = 12;
 
 /// The shares of the evidence for categories, for each block of products, and for bins.
-const CATEGORIES_WEIGHT: f64 = 0.7;
+const CATEGORIES_WEIGHT: f64 = 1.3;
 const PRODUCTS_WEIGHT: f64 = 0.1;
 const BINS_WEIGHT: f64 = 0.05;
 
@@ -67,7 +66,7 @@ impl<'m> Screen<'m> {
         let (mut level, mut spread) = (model.residuals.clone(), Vec::new());
         let weights = model.regression.weights();
         if model.has_spread {
-            let ranking = Ranking::new(&widen(&level[0])).expect("a fit gives no NaN");
+            let ranking = ranking(&level[0]);
             level = Basis::new(Ordered::from(&ranking).weighted(weights.values()), false)
                 .of_rows(&ranking, 2);
             spread = level.split_off(level.len().min(1));

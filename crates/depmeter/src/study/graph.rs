@@ -1,11 +1,12 @@
 //! The direct links.
 
-use depmeter_analysis::{Graph, Grid, Link, Standing};
+use depmeter_analysis::{Graph, Grid, Hidden, Link, Links, Standing};
 use depmeter_measure::{Error, PairMeasure};
 
 use depmeter_sample::Stamps;
 
 use super::Study;
+use super::hidden::repeated_note;
 use crate::{Findings, Remark};
 
 /// A series has lagged links from `LONG_SERIES` times, with at most `ROWS_A_TIME` rows at each.
@@ -50,18 +51,32 @@ impl Study<'_> {
         let graph =
             Graph::default().level(options.level).all(options.all).progress(self.callback());
         if !options.max_lag.map_or(self.has_long_series(), |reach| reach > 0) {
-            return Ok(self.links_found(
-                &graph.run(measure, &self.frame()?)?.links,
-                options,
-                false,
-            ));
+            return self.links_found(&graph.run(measure, &self.frame()?)?.links, options, false);
         }
         self.frame()?.filled().require_no_weights("a search for lags")?;
         let series = self.of_columns(&self.series_places()).of_rows(MAX_LAGGED_ROWS)?;
         let frame = series.in_time_order()?;
         let grid = Grid::new(&frame, None, options.max_lag)?;
-        let links = graph.run_lagged(measure, &frame, &grid)?.links;
-        let mut findings = series.links_found(&links, options, true);
+        let mut links = graph.run_lagged(measure, &frame, &grid)?.links;
+
+        // From here on the links are those of all columns, with the clock and the units.
+        let place =
+            |column: usize| self.places.iter().position(|&own| own == series.places[column]);
+        for link in &mut links {
+            for column in [&mut link.x, &mut link.y].into_iter().chain(&mut link.given) {
+                *column = place(*column).unwrap_or(*column);
+            }
+        }
+        let whole = self.of_rows(MAX_LAGGED_ROWS)?.frame()?;
+        for column in
+            (0..self.places.len()).filter(|&own| !series.places.contains(&self.places[own]))
+        {
+            if !links.iter().any(|link| [link.x, link.y].contains(&column)) {
+                links.extend(graph.strongest_link(measure, &whole, column)?);
+            }
+        }
+        let links = Links::sorted(links).links;
+        let mut findings = self.links_found(&links, options, true)?;
         findings.remarks.push(self.reach(&grid));
         findings.add_counts("lag", links.iter().map(|link| link.lag));
         findings.add_text("delay", links.iter().map(|link| self.delay(&grid, link.lag)));
@@ -80,7 +95,12 @@ impl Study<'_> {
             && self.scope.counts.or(self.scope.weights).is_none()
     }
 
-    fn links_found(&self, links: &[Link], options: &GraphOptions, is_lagged: bool) -> Findings {
+    fn links_found(
+        &self,
+        links: &[Link],
+        options: &GraphOptions,
+        is_lagged: bool,
+    ) -> Result<Findings, Error> {
         let mut findings = self.findings();
         findings.remarks.extend(links.is_empty().then_some(Remark::NoDiscovery(options.level)));
         findings.standings = links.iter().map(|link| link.standing).collect();
@@ -89,7 +109,17 @@ impl Study<'_> {
         findings.add_numbers("score", links.iter().map(|link| link.report.score));
         findings.add_counts("n", links.iter().map(|link| link.report.n));
         findings.add_numbers("p_value", links.iter().map(|link| link.report.p_value));
-        findings.add_text("note", links.iter().map(|link| self.link_note(link, is_lagged)));
+        let frame = self.frame()?;
+        let hidden = Hidden::new(&frame);
+        let note = |link: &Link| {
+            let mut parts = vec![self.link_note(link, is_lagged)];
+            if link.lag == 0 && link.standing.is_direct() {
+                parts.extend(repeated_note(&hidden, &frame, [link.x, link.y]));
+            }
+            parts.retain(|part| !part.is_empty());
+            parts.join("; ")
+        };
+        findings.add_text("note", links.iter().map(note));
         if options.all {
             let explained_by = |link: &Link| match link.standing {
                 Standing::Explained => self.join(&link.given, ", "),
@@ -97,12 +127,13 @@ impl Study<'_> {
             };
             findings.add_text("explained_by", links.iter().map(explained_by));
         }
-        findings
+        Ok(findings)
     }
 
     fn link_note(&self, link: &Link, is_lagged: bool) -> String {
         let given = self.join(&link.given, ", ");
         match (link.standing, given.is_empty()) {
+            _ if link.is_bridge => "the strongest link between two parts of the graph".to_owned(),
             (Standing::Direct, true) if is_lagged => "given the past".to_owned(),
             (Standing::Direct, false) if is_lagged => format!("given the past and {given}"),
             (Standing::Direct, false) => format!("given {given}"),

@@ -1,7 +1,7 @@
 //! Notes, rows and remarks for what the scores of a list hide.
 
-use depmeter_analysis::{Hidden, Pair, Pairs};
-use depmeter_measure::{Error, Frame, PairMeasure, Shape, Significance};
+use depmeter_analysis::{Hidden, Pair, Pairs, RepeatedPair};
+use depmeter_measure::{Error, Frame, PairMeasure, Series, Shape, Significance};
 use depmeter_sample::UnitName;
 use rayon::prelude::*;
 
@@ -45,17 +45,7 @@ impl Study<'_> {
         }
         report.p_value.filter(|&p_value| p_value <= LEVEL)?;
         let repeated = hidden.repeated_pair(measure, columns, score)?;
-        let values = match repeated.values {
-            _ if columns.iter().any(|&column| self.series[column].is_time()) => {
-                "they repeat one pair of values".to_owned()
-            }
-            [x, y] if x == y => format!("both are {x}"),
-            [x, y] => format!("they are {x} and {y}"),
-        };
-        Some(format!(
-            "{:.2} without the {} rows where {values}",
-            repeated.score_without, repeated.rows
-        ))
+        Some(describe(repeated, columns.map(|column| &self.series[column])))
     }
 
     /// The gaps that tell the target, as pairs of their place in [`Study::gaps`] with the target.
@@ -103,4 +93,31 @@ impl Study<'_> {
         remarks.extend((!telling.is_empty()).then_some(Remark::TellingGaps(telling)));
         Ok(remarks)
     }
+}
+
+/// The note on a repeated pair of values, for two columns of a frame whose score as a pair is not at hand.
+pub(super) fn repeated_note(
+    hidden: &Hidden<'_>,
+    frame: &Frame<'_>,
+    columns: [usize; 2],
+) -> Option<String> {
+    let series = columns.map(|column| &frame.series()[column]);
+    if !hidden.may_repeat(columns) {
+        return None;
+    }
+    let [x, y] = frame.sides(&columns[..1], &columns[1..]).ok()?;
+    let score = AdaptiveRdc.score(&x, &y).ok().filter(|&score| score >= LEAST_SCORE)?;
+    let repeated = hidden.repeated_pair(&AdaptiveRdc, columns, score)?;
+    Some(format!("the pair scores {}", describe(repeated, series)))
+}
+
+fn describe(repeated: RepeatedPair, series: [&Series<'_>; 2]) -> String {
+    let values = match repeated.values {
+        _ if series.iter().any(|series| series.is_time()) => {
+            "they repeat one pair of values".to_owned()
+        }
+        [x, y] if x == y => format!("both are {x}"),
+        [x, y] => format!("they are {x} and {y}"),
+    };
+    format!("{:.2} without the {} rows where {values}", repeated.score_without, repeated.rows)
 }

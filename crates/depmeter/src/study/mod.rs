@@ -9,8 +9,9 @@ mod pairs;
 mod part;
 mod rows;
 mod score;
+mod search;
 mod segments;
-mod sets;
+mod select;
 mod weights;
 
 use std::collections::HashSet;
@@ -24,7 +25,8 @@ pub use columns::columns;
 pub use graph::GraphOptions;
 pub use pairs::{Layout, PairsOptions};
 pub use score::NamedMeasure;
-pub use sets::{SearchOptions, SelectOptions};
+pub use search::SearchOptions;
+pub use select::SelectOptions;
 
 use crate::{Findings, Remark, Spelling};
 
@@ -402,6 +404,10 @@ impl<'a> Study<'a> {
 
     fn callback(&self) -> Progress<'a> {
         self.progress.unwrap_or(&|_, _| std::ops::ControlFlow::Continue(()))
+    }
+
+    fn join(&self, columns: &[usize], separator: &str) -> String {
+        columns.iter().map(|&column| self.series[column].name()).collect::<Vec<_>>().join(separator)
     }
 
     /// Says which of two words counts as higher, since a signed score rests on that.

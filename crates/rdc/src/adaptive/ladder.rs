@@ -29,6 +29,9 @@ pub(super) struct Block<'l> {
     pub(super) statistic: f64,
     /// The mean square of the correlations' variances over their squared mean: 1 if all vary alike.
     pub(super) unevenness: f64,
+    /// Whether one side is normal scores without ties. No few rows then carry a product, however rare the
+    /// values of the other side.
+    pub(super) has_normal_side: bool,
 }
 
 impl Block<'_> {
@@ -37,7 +40,12 @@ impl Block<'_> {
     }
 
     fn p_value(&self, rows: usize) -> f64 {
-        NullMoments::of_block(self.x, self.y, rows).uneven(self.unevenness).p_value(self.statistic)
+        let [x, y] = [self.x, self.y].map(|level| {
+            let mut level = *level;
+            level.is_smooth |= self.has_normal_side;
+            level
+        });
+        NullMoments::of_block(&x, &y, rows).uneven(self.unevenness).p_value(self.statistic)
     }
 }
 
@@ -73,6 +81,7 @@ impl<'l> Ladder<'l> {
                     y,
                     statistic: (rows - 1) as f64 * squares([x.count, y.count]),
                     unevenness: 1.0,
+                    has_normal_side: false,
                 });
             }
         }

@@ -2,8 +2,8 @@
 //! correlation of a block, as far as the bulk of the rows carries it.
 
 use depmeter_cca::LargestSingularValue;
-use depmeter_features::adaptive::Level;
-use ndarray::{ArrayView2, s};
+use depmeter_features::adaptive::{Level, Ordered};
+use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::ladder::cell_limit;
 use super::share::{Share, doublings, rounded};
@@ -19,6 +19,9 @@ const DISCOUNT_POWER: f64 = 1.5;
 
 /// Patterns are sought in the blocks from 4 × 4 to 16 × 16. Level and spread cover the thinner ones.
 const PATTERN_FEATURES: [usize; 2] = [4, 16];
+
+/// The commonest categories that are told apart. The others are pooled.
+const MAX_CATEGORIES: usize = 16;
 
 /// The levels of a single column in which a pattern is sought.
 pub(super) fn levels(all: &[Level]) -> &[Level] {
@@ -77,4 +80,55 @@ impl Pattern {
         }
         best
     }
+
+    /// That of two columns of categories, by correspondence analysis (Hirschfeld, 1935). It finds the order of answers
+    /// such as "agree" and "strongly agree" without knowing the words. Their rows have numbers below `all_rows`.
+    pub(super) fn of_categories(
+        sides: [Ordered<'_>; 2],
+        all_rows: usize,
+        to_beat: f64,
+    ) -> Option<Self> {
+        let [x, y] = sides.map(|side| pooled_codes(side, all_rows));
+        let (rows, mut shares) = (sides[0].total(), Array2::<f64>::zeros((x.count, y.count)));
+        for &row in sides[0].order {
+            shares[[x.codes[row as usize].into(), y.codes[row as usize].into()]] +=
+                sides[0].weight(row) / rows;
+        }
+        let margins = [shares.sum_axis(Axis(1)), shares.sum_axis(Axis(0))];
+        for ((own, other), share) in shares.indexed_iter_mut() {
+            let expected = margins[0][own] * margins[1][other];
+            *share = (*share - expected) / expected.sqrt();
+        }
+        // A unit direction u gives the category c the value u_c/√p_c.
+        let kurtosis = |side: usize, direction: &[f64]| {
+            direction.iter().zip(&margins[side]).map(|(part, share)| part.powi(4) / share).sum()
+        };
+        let levels = [x.count, y.count].map(|count| [Level::new(count, &[], &[])]);
+        Self::best(
+            shares.view(),
+            [&levels[0], &levels[1]],
+            rows.round() as usize,
+            to_beat,
+            kurtosis,
+        )
+    }
+}
+
+/// A small number for the category of each row.
+struct Codes {
+    codes: Vec<u8>,
+    count: usize,
+}
+
+fn pooled_codes(column: Ordered<'_>, all_rows: usize) -> Codes {
+    let mut sizes = Vec::from_iter(column.values().map(|value| column.size(value)));
+    sizes.sort_by(|a, b| b.total_cmp(a));
+    // Equal sizes are treated alike, so that the names of the categories do not matter.
+    let largest_pooled = sizes.get(MAX_CATEGORIES).copied().unwrap_or(0.0);
+    let (mut codes, mut count) = (vec![0; all_rows], usize::from(largest_pooled > 0.0));
+    for value in column.values().filter(|value| column.size(value.clone()) > largest_pooled) {
+        column.order[value].iter().for_each(|&row| codes[row as usize] = count as u8);
+        count += 1;
+    }
+    Codes { codes, count }
 }

@@ -1,7 +1,8 @@
 //! From the shares that two sides explain of each other to a score and its interval.
 
 use depmeter_features::adaptive::{Basis, Level};
-use depmeter_measure::{Detail, Interval, Report, Shape, Weights};
+use depmeter_measure::{Detail, Interval, Report, SIGNIFICANT, Shape, Weights};
+use depmeter_stattests::tails;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::pattern::Pattern;
@@ -11,6 +12,9 @@ use super::share::{Prediction, Share, Target};
 /// rows, chance alone gives large shares.
 const NO_EVIDENCE: f64 = 0.2;
 const FULL_EVIDENCE: f64 = 0.005;
+
+/// A link that explains no share rests on a few rows, and a smaller p-value than this does not make it stronger.
+const LEAST_P: f64 = FULL_EVIDENCE;
 
 /// The features rest on ranks, which vary from sample to sample. The variance of a correlation of
 /// fixed features misses that, and simulation finds it too small by up to this factor.
@@ -138,7 +142,13 @@ impl Strength {
     }
 
     pub(super) fn score(&self, p_value: f64) -> f64 {
-        (self.share() * credit(p_value)).sqrt()
+        let mut share = self.share();
+        if share == 0.0 && p_value <= SIGNIFICANT {
+            // No share stands out by itself. That of a straight link with this p-value is z²/n, less chance.
+            let z = tails::normal_quantile(p_value.max(LEAST_P) / 2.0);
+            share = (z * z - 1.0) / (self.rows as f64 + z * z);
+        }
+        (share * credit(p_value)).sqrt()
     }
 
     /// The mean share of the other side's levels that one side explains.
@@ -191,6 +201,9 @@ impl Strength {
 
     fn shape(&self, curve: impl FnOnce(&Explanation) -> Shape) -> Shape {
         let main_part = MAIN_PART * self.share();
+        if main_part == 0.0 {
+            return Shape::Pattern;
+        }
         let is_spread =
             |own: &Explanation| (main_part..MAX_SPREAD).contains(&own.spread.best.value);
         let level = |explanation: &&Explanation| explanation.level.best.value;

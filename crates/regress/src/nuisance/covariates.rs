@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use depmeter_copula::Ranking;
 use depmeter_features::Spline;
 use depmeter_sample::{Column, Error, Sample, Weights};
 
+use super::steps::Axis;
 use super::{Coordinate, Design, Strata, Variable, standard};
 use crate::Regression;
 use crate::vectors::{Vector, narrow};
@@ -17,9 +17,12 @@ const COARSE_SPLINE: usize = 20;
 /// Each category of a given column needs this many rows on average.
 const ROWS_A_CATEGORY: usize = 4;
 
-/// Columns of categories are crossed while each combination has `ROWS_A_STRATUM` rows. Further ones are added
-/// as indicators, of which there may be `MAX_INDICATORS`.
-const ROWS_A_STRATUM: usize = 8;
+/// The cells of a partition get a mean each without a test if they have `ROWS_A_CELL` rows, which costs a thirtieth of
+/// the rows. Down to `ROWS_A_TESTED_CELL` they get one where a test shows the need.
+const ROWS_A_CELL: usize = 30;
+const ROWS_A_TESTED_CELL: usize = 2;
+
+/// Columns of categories that cannot be crossed with the others are added as indicators, up to this many.
 const MAX_INDICATORS: u64 = 1000;
 
 /// Each stratum has a mean of every term, which takes memory.
@@ -28,21 +31,14 @@ const MAX_STRATA_WITH_TERMS: u64 = 100_000;
 /// This many categories, of all columns together, may have slopes of their own.
 const CROSSED_CATEGORIES: usize = 24;
 
-/// Numbers with at most this many values may be codes, whose effects follow no curve.
+/// Numbers with this many values may be codes, whose effects follow no curve. A few bends fit fewer values exactly.
+const MIN_CODES: usize = 6;
 const MAX_CODES: usize = 256;
-
-/// With this many rows for each, their means cost a thirtieth of the rows.
-const ROWS_A_CODE: usize = 30;
-
-/// Whole degrees are taken without a test, up to this many terms times the root of the rows. So are
-/// the first features of each column, if it has ten rows for each.
-const FORCED: f64 = 0.6;
-const FORCED_DEGREE: usize = 4;
 
 /// This many categories of a column may change a link.
 const MODIFYING_CATEGORIES: usize = 3;
 
-/// The design of some given columns, with its low degrees fitted. Its rows stand in an order that the
+/// The design of some given columns, with its lines fitted. Its rows stand in an order that the
 /// data fix, so that sorting a table changes nothing.
 #[derive(Debug)]
 pub struct Covariates {
@@ -50,18 +46,13 @@ pub struct Covariates {
     pub(super) order: Vec<u32>,
     /// For each row in that order, a number that it shares with those which equal it in all columns.
     pub(super) patterns: Vec<u32>,
-    pub(super) forced: Regression,
-    pub(super) numbers: Vec<Numeric>,
-    /// The values of those that may hold codes, but have too few rows to take that for granted.
-    pub(super) codes: Vec<Strata>,
-}
-
-/// A given column of numbers.
-#[derive(Debug)]
-pub(super) struct Numeric {
-    pub(super) ranking: Ranking,
-    /// The terms that are functions of it alone.
-    pub(super) curve: Vec<usize>,
+    /// The model of the strata and of the terms of degree 1.
+    pub(super) lines: Regression,
+    /// The columns of numbers.
+    pub(super) numbers: Vec<Axis>,
+    /// Partitions whose cells may differ, but have too few rows to take that for granted: the values of numbers that
+    /// may be codes, and the combinations of categories.
+    pub(super) cells: Vec<Strata>,
 }
 
 /// Two values are two categories, whatever their type.
@@ -95,7 +86,8 @@ impl Covariates {
             variables.extend(raw.map(|raw| Variable::Line(narrow(&raw))));
             places.push(first..variables.len());
         }
-        let codes = add_codes(numbers, &mut strata, &mut variables);
+        let mut cells = combinations(factors, &strata);
+        cells.extend(add_codes(numbers, &mut strata, &mut variables));
         if variables.len() > 1 {
             let count = strata.sizes.len() as u64;
             Error::check_limit(
@@ -106,9 +98,9 @@ impl Covariates {
             )?;
         }
 
-        let mut forced = Regression::of_design(Design::new(variables, strata));
-        for term in forced_terms(forced.design(), columns.len()) {
-            forced.include(term);
+        let mut lines = Regression::of_design(Design::new(variables, strata));
+        for term in 0..lines.design().terms.partition_point(|term| term.degree == 1) {
+            lines.include(term);
         }
         let ranks = Vec::from_iter(columns.iter().map(|column| column.ranking().doubled_ranks()));
         let mut patterns = vec![0; rows];
@@ -116,19 +108,19 @@ impl Covariates {
             let is_new = ranks.iter().any(|ranks| ranks[row] != ranks[row - 1]);
             patterns[row] = patterns[row - 1] + u32::from(is_new);
         }
-        let numeric = |(column, places): (&&Column<'_>, _)| Numeric {
+        let numeric = |(column, places): (&&Column<'_>, _)| Axis {
             ranking: column.ranking().clone(),
-            curve: forced.design().single_terms(places),
+            curve: lines.design().single_terms(places),
         };
         let numbers = numbers.iter().zip(places).map(numeric).collect();
-        Ok(Self { order, patterns, forced, numbers, codes })
+        Ok(Self { order, patterns, lines, numbers, cells })
     }
 
     /// The first features of each given column, with the rows in the order of the fits: `of_numbers` of a
     /// column of numbers, and `of_categories` of one of categories.
     pub(super) fn first_features(&self, of_numbers: usize, of_categories: usize) -> Vec<Vector> {
         let (rows, mut all) = (self.order.len(), Vec::new());
-        for variable in &self.forced.design().variables {
+        for variable in &self.lines.design().variables {
             let count = match variable {
                 Variable::Smooth { .. } => of_numbers,
                 Variable::Factor { crossed, .. } => of_categories.min(*crossed),
@@ -150,7 +142,7 @@ impl Covariates {
     /// Standard features along which a link may change, with the rows in the order of the fits: the ranks
     /// of each column of numbers, and a few categories of each other.
     pub fn modifiers(&self) -> Vec<Vector> {
-        let weights = self.forced.weights();
+        let weights = self.lines.weights();
         let ranks = self
             .numbers
             .iter()
@@ -180,7 +172,7 @@ fn of_factors(
         let (levels, together) =
             (Strata::new(weights, [column.ranking()]), strata.crossed(column.ranking()));
         let count = levels.sizes.len() - 1;
-        let is_absorbed = variables.is_empty() || together.sizes.len() * ROWS_A_STRATUM <= rows;
+        let is_absorbed = variables.is_empty() || together.sizes.len() * ROWS_A_CELL <= rows;
         if is_absorbed {
             strata = together;
         } else {
@@ -204,6 +196,20 @@ fn of_factors(
     Ok((strata, variables))
 }
 
+/// The combinations of as many columns of categories as may get a mean each, unless those are the `strata`.
+fn combinations(factors: &[&Column<'_>], strata: &Strata) -> Vec<Strata> {
+    let rows = strata.weights.total().round() as usize;
+    let most = (rows / ROWS_A_TESTED_CELL).min(strata.sizes.len() + MAX_CODES);
+    let mut cells = strata.clone();
+    for column in factors {
+        let crossed = cells.crossed(column.ranking());
+        if crossed.sizes.len() <= most {
+            cells = crossed;
+        }
+    }
+    Vec::from_iter((cells.sizes.len() > strata.sizes.len()).then_some(cells))
+}
+
 /// Any column of numbers with few values may hold codes. Where each value has many rows, it gets a mean
 /// of its own at a small price in degrees of freedom. Returns the values of the other such columns.
 fn add_codes(
@@ -213,31 +219,19 @@ fn add_codes(
 ) -> Vec<Strata> {
     let mut doubtful = Vec::new();
     let rows = strata.weights.total().round() as usize;
-    let mut room = (rows / ROWS_A_CATEGORY).saturating_sub(strata.sizes.len()).min(2 * MAX_CODES);
+    let mut room =
+        (rows / ROWS_A_TESTED_CELL).saturating_sub(strata.sizes.len()).min(2 * MAX_CODES);
     for ranking in numbers.iter().map(|column| column.ranking()) {
-        // The forced degrees fit so few values exactly.
-        if !(FORCED_DEGREE + 2..=MAX_CODES.min(room)).contains(&ranking.distinct()) {
+        if !(MIN_CODES..=MAX_CODES.min(room)).contains(&ranking.distinct()) {
             continue;
         }
         room -= ranking.distinct();
         let levels = Strata::new(&strata.weights, [ranking]);
         match strata.sizes.len() {
-            _ if rows < ROWS_A_CODE * ranking.distinct() => doubtful.push(levels),
+            _ if rows < ROWS_A_CELL * ranking.distinct() => doubtful.push(levels),
             1 => *strata = levels,
             _ => variables.push(Variable::Factor { levels, crossed: 0, is_absorbed: false }),
         }
     }
     doubtful
-}
-
-fn forced_terms(design: &Design, columns: usize) -> Vec<usize> {
-    let rows = design.strata.weights.total().round() as usize;
-    let first_left_out = design.terms.get((FORCED * (rows as f64).sqrt()) as usize);
-    let whole_degrees = first_left_out.map_or(usize::MAX, |term| (term.degree - 1).max(1));
-    let single_degrees = (rows / (10 * columns.max(1))).clamp(1, FORCED_DEGREE);
-    let is_forced = |&index: &usize| {
-        let term = &design.terms[index];
-        term.degree <= whole_degrees || term.factors.len() == 1 && term.degree <= single_degrees
-    };
-    (0..design.terms.len()).filter(is_forced).collect()
 }

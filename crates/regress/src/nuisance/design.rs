@@ -14,6 +14,11 @@ use crate::vectors::{Vector, add_gram, blocks, dot, narrow, product};
 const MAX_PRODUCTS: usize = 260;
 const MAX_DEGREE: usize = 12;
 
+/// Each degree of a curve needs `ROWS_A_DEGREE` rows, and each of a product `ROWS_A_PRODUCT_DEGREE`. Finer terms would
+/// single out a row or two.
+const ROWS_A_DEGREE: usize = 6;
+const ROWS_A_PRODUCT_DEGREE: usize = 16;
+
 /// Up to this many values, the terms are kept. Beyond, each pass makes them anew.
 const KEPT_VALUES: usize = 40_000_000;
 
@@ -105,7 +110,7 @@ pub struct Design {
 impl Design {
     /// Each variable's features, and their products.
     pub fn new(variables: Vec<Variable>, strata: Strata) -> Self {
-        let terms = terms(&variables);
+        let terms = terms(&variables, strata.weights.total().round() as usize);
         let (count, all) = (terms.len(), Vec::from_iter(0..terms.len()));
         let mut design = Self { variables, strata, terms, means: Vec::new(), kept: Vec::new() };
         let mut sums = vec![vec![0.0; design.strata.sizes.len()]; count];
@@ -203,8 +208,8 @@ impl Design {
     }
 }
 
-/// All single features, and whole degrees of products of two and of three for as long as they fit.
-fn terms(variables: &[Variable]) -> Vec<GradedTerm> {
+/// The single features that the rows allow, and whole degrees of products of two and of three for as long as they fit.
+fn terms(variables: &[Variable], rows: usize) -> Vec<GradedTerm> {
     let mut all = Vec::new();
     for (place, variable) in variables.iter().enumerate() {
         for feature in 0..variable.count() {
@@ -215,8 +220,11 @@ fn terms(variables: &[Variable]) -> Vec<GradedTerm> {
             });
         }
     }
+    all.retain(|term| term.degree <= (rows / ROWS_A_DEGREE).max(1));
     let limit = all.len() + MAX_PRODUCTS;
-    for (degree, size) in (2..=MAX_DEGREE).cartesian_product([2, 3]) {
+    for (degree, size) in
+        (2..=MAX_DEGREE.min(rows / ROWS_A_PRODUCT_DEGREE)).cartesian_product([2, 3])
+    {
         let before = all.len();
         add_products(variables, &mut Vec::new(), [size, degree], degree, limit, &mut all);
         if all.len() > limit {

@@ -3,17 +3,24 @@
 //! Categories cut the rows into [`Strata`], whose means are taken out exactly. Each column of numbers
 //! gets a [`Coordinate`] and a [`Spline`](depmeter_features::Spline) of it. A [`Design`] holds those features and their products.
 //! [`Covariates`] makes the design once, and each column then gets its own [`LocationScale`] fit.
+//! An [`Additive`] fit is the plainer one against which interactions are tested.
 
+mod additive;
 mod coordinate;
 mod covariates;
 mod design;
+mod index;
 mod location_scale;
-mod staircase;
+mod mean;
+mod scales;
+mod spread;
 mod steps;
 mod strata;
 
+pub use additive::Additive;
 pub use coordinate::{Coordinate, normal_scores, standard};
 pub use covariates::Covariates;
 pub use design::{Design, GradedTerm, Variable};
-pub use location_scale::{LocationScale, fitted_categories};
+pub use location_scale::LocationScale;
+pub use scales::{fitted_categories, own_values};
 pub use strata::Strata;

@@ -1,4 +1,7 @@
-//! Steps, for a mean that jumps along one column. No spline follows a jump.
+//! Steps, for a mean that jumps along one column or an index, once or as a whole staircase. No spline follows a jump.
+//!
+//! Beside a line, each step of a staircase gains little alone. So binary segmentation (Scott and Knott, 1974) proposes
+//! all steps together, and backward elimination then drops those that a curve can do without.
 
 use std::ops::Range;
 
@@ -6,88 +9,88 @@ use depmeter_copula::Ranking;
 use depmeter_sample::Weights;
 
 use crate::Regression;
-use crate::vectors::{Vector, squares};
+use crate::vectors::Vector;
 
-/// The t² that a step needs. Among all cuts of a column, chance seldom reaches it.
-const THRESHOLD: f64 = 15.0;
+/// Residuals count up to this many standard deviations, so that no outlier or rare event gets a step of its own.
+const WINSORISED: f64 = 3.0;
 
-/// A step is tried if the rows around it give this t². The splines have taken some of it already.
-const LOCAL_THRESHOLD: f64 = 8.0;
+/// The t² that a step needs beside all others. It is low, since a staircase of few rows has no high step.
+pub(super) const STEP_PRICE: f64 = 5.0;
 
-/// Each of `ROUNDS` rounds tries `STEPS_A_ROUND` steps of each column.
-const ROUNDS: usize = 4;
-const STEPS_A_ROUND: usize = 6;
+/// Many steps can stand in for a line, and then each needs the others. So together they must also lower
+/// −2 log likelihood by `SEARCH_PRICE`, which chance seldom reaches, and by Akaike's price for each.
+const SEARCH_PRICE: f64 = 14.0;
+const AKAIKE_PRICE: f64 = 2.0;
 
-/// Adds steps where the residuals of a target jump along one of some orders. The target has this
-/// number in the regression. Returns the highest t² of those that it added.
-pub(super) fn add(regression: &mut Regression, target: Range<usize>, orders: &[&Ranking]) -> f64 {
-    let mut highest = 0.0_f64;
-    for _ in 0..ROUNDS * usize::from(!orders.is_empty()) {
-        let residuals = regression.residuals_of(target.start);
-        let mut steps = Vec::new();
-        for order in orders {
-            steps.extend(likeliest(&residuals, order, regression.weights()));
-        }
-        let steps = regression.enter(steps);
-        let chosen = regression.select(steps, target.clone(), THRESHOLD, 1.0);
-        if chosen.is_empty() {
-            break;
-        }
-        highest = chosen.iter().fold(highest, |highest, &(_, gain)| highest.max(gain));
-    }
-    highest
+/// The most steps that are proposed. A steep curve would take hundreds.
+const MAX_STEPS: usize = 64;
+
+/// An order of the rows along which a mean may jump.
+#[derive(Clone, Debug)]
+pub(super) struct Axis {
+    pub(super) ranking: Ranking,
+    /// The vectors of a regression that make its curve along that order.
+    pub(super) curve: Vec<usize>,
 }
 
-/// The steps at which the residuals just before and just after differ most, as far as they are worth a test.
-fn likeliest(residuals: &[f32], order: &Ranking, weights: &Weights) -> Vec<Vector> {
-    let rows = order.len();
-    let sums = RunningSums::new(residuals, order, weights);
-    // The rows of one value may be alike, as the cars of one model are. They count as one cluster.
-    let of_values = order.groups().map(|value| sums.of(value).powi(2));
-    let variance = of_values.sum::<f64>().max(squares(residuals, weights)) / weights.total();
-    let (least, mut jumps) = (LOCAL_THRESHOLD * variance, Vec::new());
-    let widths = [rows / 100, rows / 20].map(|width| width.max(2));
-    for width in widths {
-        for &cut in &sums.cuts {
-            let squares = sums.gain(cut.saturating_sub(width), cut, rows.min(cut + width));
-            if squares > least {
-                jumps.push(Jump { cut, squares });
-            }
-        }
+/// The steps along an axis that explain some of the `residuals` of an entered target.
+pub(super) fn promising(
+    regression: &Regression,
+    target: usize,
+    residuals: &[f32],
+    axis: &Axis,
+) -> Vec<Vector> {
+    let variance = regression.sums().left(target) / regression.freedom().max(1) as f64;
+    let reach = (WINSORISED * variance.sqrt()) as f32;
+    let mut partial_residuals: Vector =
+        residuals.iter().map(|value| value.clamp(-reach, reach)).collect();
+    regression.add_component(target, &axis.curve, &mut partial_residuals);
+    let sums = RunningSums::new(&partial_residuals, &axis.ranking, regression.weights());
+    let cuts = sums.segmentation(STEP_PRICE * variance);
+    let steps = Vec::from_iter(cuts.into_iter().map(|cut| step(&axis.ranking, cut)));
+    if steps.is_empty() {
+        return steps;
     }
-    let mut steps = Vec::new();
-    while steps.len() < STEPS_A_ROUND
-        && let Some(&Jump { cut, .. }) = jumps.iter().max_by(|a, b| a.squares.total_cmp(&b.squares))
-    {
-        jumps.retain(|other| other.cut.abs_diff(cut) > widths[1] / 2);
-        steps.push(step(order, cut));
-    }
-    steps
-}
 
-struct Jump {
-    /// The position of the first row after it.
-    cut: usize,
-    /// What it would explain of the rows around it.
-    squares: f64,
+    // A trial of the steps alone spares most of them their products with all terms of the design.
+    let mut trial = Regression::weighted(regression.weights());
+    let tried = Vec::from_iter(trial.enter(regression.residuals(steps.clone())));
+    let left = trial.enter(vec![residuals.to_vec()]);
+    for &step in &tried {
+        trial.include(step);
+    }
+    let kept = trial.select(&tried, left.clone(), |_| STEP_PRICE, 1.0);
+    let share_left = trial.sums().left(left.start) / trial.sums().squares(left.start);
+    let gain = -(regression.freedom() as f64) * share_left.ln();
+    if gain < SEARCH_PRICE + AKAIKE_PRICE * kept.len() as f64 {
+        return Vec::new();
+    }
+    kept.into_iter().map(|place| steps[place].clone()).collect()
 }
 
 /// The indicator of the rows from this position of an order on.
-pub(super) fn step(order: &Ranking, cut: usize) -> Vector {
+fn step(order: &Ranking, cut: usize) -> Vector {
     let least_rank = 2 * cut as u32 + 1;
     order.doubled_ranks().iter().map(|&rank| f32::from(rank > least_rank)).collect()
 }
 
 /// The weighted sums of some values up to each position of an order.
-pub(super) struct RunningSums {
+struct RunningSums {
     sums: Vec<f64>,
     sizes: Vec<f64>,
     /// The positions at which a new value begins.
     cuts: Vec<usize>,
 }
 
+/// The best cut of a segment, and the squares that it explains.
+struct Split {
+    segment: Range<usize>,
+    cut: usize,
+    gain: f64,
+}
+
 impl RunningSums {
-    pub(super) fn new(values: &[f32], order: &Ranking, weights: &Weights) -> Self {
+    fn new(values: &[f32], order: &Ranking, weights: &Weights) -> Self {
         let (mut sums, mut sizes) = (vec![0.0; order.len() + 1], vec![0.0; order.len() + 1]);
         for (position, &row) in order.order().iter().enumerate() {
             let weight = weights.of(row as usize);
@@ -98,13 +101,30 @@ impl RunningSums {
         Self { sums, sizes, cuts }
     }
 
-    pub(super) fn rows(&self) -> usize {
-        self.sums.len() - 1
+    /// The cuts that each gain more than `least`, the best first.
+    fn segmentation(&self, least: f64) -> Vec<usize> {
+        let mut cuts = Vec::new();
+        let mut waiting = Vec::from_iter(self.best_split(0..self.sums.len() - 1, least));
+        while cuts.len() < MAX_STEPS {
+            waiting.sort_by(|a, b| a.gain.total_cmp(&b.gain));
+            let Some(Split { segment, cut, .. }) = waiting.pop() else { break };
+            waiting.extend(self.best_split(segment.start..cut, least));
+            waiting.extend(self.best_split(cut..segment.end, least));
+            cuts.push(cut);
+        }
+        cuts
     }
 
-    pub(super) fn cuts_within(&self, positions: &Range<usize>) -> &[usize] {
-        let first = self.cuts.partition_point(|&cut| cut <= positions.start);
-        &self.cuts[first..self.cuts.partition_point(|&cut| cut < positions.end)]
+    fn best_split(&self, segment: Range<usize>, least: f64) -> Option<Split> {
+        let first = self.cuts.partition_point(|&cut| cut <= segment.start);
+        let (mut best, mut most) = (None, least);
+        for &cut in self.cuts[first..].iter().take_while(|&&cut| cut < segment.end) {
+            let gain = self.gain(segment.start, cut, segment.end);
+            if gain > most {
+                (best, most) = (Some(cut), gain);
+            }
+        }
+        Some(Split { cut: best?, gain: most, segment })
     }
 
     fn of(&self, positions: Range<usize>) -> f64 {
@@ -115,13 +135,8 @@ impl RunningSums {
         self.sizes[positions.end] - self.sizes[positions.start]
     }
 
-    /// The sum of squares that the mean of these positions explains.
-    pub(super) fn explained(&self, positions: Range<usize>) -> f64 {
-        self.of(positions.clone()).powi(2) / self.size(positions).max(f64::MIN_POSITIVE)
-    }
-
     /// What a mean before the cut and another from it on explain, beyond one mean of both.
-    pub(super) fn gain(&self, start: usize, cut: usize, end: usize) -> f64 {
+    fn gain(&self, start: usize, cut: usize, end: usize) -> f64 {
         let (before, after) = (self.size(start..cut), self.size(cut..end));
         let jump = self.of(cut..end) * before - self.of(start..cut) * after;
         jump * jump / (before * after * (before + after)).max(f64::MIN_POSITIVE)

@@ -25,7 +25,7 @@ use super::MIN_ROWS;
 pub(super) use products::CrossProducts;
 use products::Products;
 use side::Side;
-pub(super) use view::View;
+pub(super) use view::{Spread, View};
 
 /// The most given columns.
 const MAX_GIVEN: u64 = 50;

@@ -15,10 +15,13 @@ use crate::adaptive::ladder::{Ladder, cumulative};
 /// only cost time and power.
 const MET_LEVELS: usize = 2;
 
-/// The weights of each side's further tests, beside 1 for the primary features. The normal scores are
-/// the best test of the commonest link, a linear one.
+/// The weights of each side's further tests, beside 1 for the primary features.
 const OWN_WEIGHT: f64 = 0.3;
 const SCORES_WEIGHT: f64 = 0.5;
+
+/// That of the lines together: three fifths of all. A straight link is the commonest, and on few rows the only one
+/// that can be found.
+const LINES_WEIGHT: f64 = 4.0;
 
 /// The correlations of the features of two views, and the statistic of each block of them.
 pub(in crate::adaptive) struct CrossProducts<'v> {
@@ -84,6 +87,8 @@ pub(super) struct Products<'s> {
     pub(super) own: [Option<CrossProducts<'s>>; 2],
     /// For each side, its modified normal scores against the other's plain ones.
     pub(super) scores: [CrossProducts<'s>; 2],
+    /// For each side, its values or its categories against the other's normal scores.
+    pub(super) lines: [Option<CrossProducts<'s>>; 2],
 }
 
 impl<'s> Products<'s> {
@@ -95,9 +100,27 @@ impl<'s> Products<'s> {
         let scores = |side: usize| {
             CrossProducts::new([&sides[side].scores, &sides[1 - side].scores], [2, 1], weights)
         };
+        let line = |side: usize| {
+            let (own, target) = (sides[side], sides[1 - side]);
+            // The other direction has the better test, since its target has residuals.
+            if target.is_discrete && !own.is_discrete {
+                return None;
+            }
+            let views = [own.line.as_ref().unwrap_or(&own.primary.view), &target.scores];
+            let mut products = CrossProducts::new(views, [1, 1], weights);
+            products.ladder.blocks.first_mut()?.has_normal_side = !target.is_discrete;
+            Some(products)
+        };
         let primary =
             CrossProducts::new(sides.map(|side| &side.primary.view), [usize::MAX; 2], weights);
-        Self { sides, weights, primary, own: [0, 1].map(own), scores: [0, 1].map(scores) }
+        Self {
+            sides,
+            weights,
+            primary,
+            own: [0, 1].map(own),
+            scores: [0, 1].map(scores),
+            lines: [0, 1].map(line),
+        }
     }
 
     pub(super) fn p_value(&self) -> f64 {
@@ -109,10 +132,15 @@ impl<'s> Products<'s> {
         for scores in &self.scores {
             scores.ladder.add_to(&mut all, SCORES_WEIGHT);
         }
+        let lines = self.lines.iter().flatten();
+        for line in lines.clone() {
+            line.ladder.add_to(&mut all, LINES_WEIGHT / lines.clone().count() as f64);
+        }
         all.p_value()
     }
 
-    /// The same products in related rows. The further ones are tested only if they would count in plain rows.
+    /// The same products in related rows. The further ones are tested only if they would count in plain rows, and the
+    /// normal scores stand for the lines.
     pub(super) fn robust_test(&self, prepared: [&Prepared; 2], design: &RowDesign) -> RobustTest {
         let counts = |products: &&CrossProducts<'_>| products.ladder.p_value() <= SIGNIFICANT;
         let view_of = |side: usize, view: &View| prepared[side].view_of(&view.features, design);

@@ -70,6 +70,20 @@ impl<'p> Predictors<'p> {
                 };
             }
         }
+        if let Some(line) = &products.lines[side] {
+            let (correlations, levels) = (line.correlations.view(), line.ladder.levels[0]);
+            let level =
+                Prediction::new(levels, &Target::normal(), rows, |_| correlations.pow2().sum());
+            if level.best.value > best.explanation.share() {
+                best = Self {
+                    view: own.line.as_ref().unwrap_or(&own.primary.view),
+                    ranked: Some(own.own.as_ref().unwrap_or(&own.primary)),
+                    target: &other.scores,
+                    correlations,
+                    explanation: Explanation { side, level, ..Explanation::default() },
+                };
+            }
+        }
         best
     }
 
@@ -105,7 +119,7 @@ pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f
     }
     if credit(p_value) > 0.0
         && !strength.explanations.is_empty()
-        && primaries.iter().all(|side| !side.basis.is_nominal)
+        && primaries[0].basis.is_nominal == primaries[1].basis.is_nominal
     {
         for Explanation { side, level, .. } in &mut strength.explanations {
             let (own, flag) = (products.sides[*side], primaries[1 - *side]);
@@ -119,7 +133,10 @@ pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f
             let values = transform(&primaries[side].view, direction);
             squares(&product(&values, &values), weights) / weights.total()
         };
-        let levels = products.primary.ladder.levels.map(pattern::levels);
+        let mut levels = products.primary.ladder.levels;
+        if !primaries[0].basis.is_nominal {
+            levels = levels.map(pattern::levels);
+        }
         strength.pattern = Pattern::best(
             products.primary.correlations.view(),
             levels,

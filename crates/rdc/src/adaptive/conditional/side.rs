@@ -9,7 +9,7 @@ use depmeter_measure::{Column, Error, Weights};
 use depmeter_regress::nuisance::{Covariates, LocationScale, fitted_categories, normal_scores};
 use depmeter_regress::vectors::{Vector, narrow, product};
 
-use super::view::View;
+use super::view::{Spread, View};
 
 /// The numbers of features at which a column with an order is looked at.
 const LADDER: [usize; 6] = [1, 2, 4, 8, 16, 32];
@@ -38,6 +38,9 @@ pub(super) struct Side {
     pub(super) own: Option<Ranked>,
     /// The primary normal scores, and their products with each effect modifier. Categories have none.
     pub(super) scores: View,
+    /// The values of a column of numbers, as a textbook regression takes them.
+    pub(super) line: Option<View>,
+    pub(super) is_discrete: bool,
     pub(super) values: Vector,
     pub(super) fitted: Vector,
     pub(super) is_explained: bool,
@@ -60,6 +63,15 @@ impl Side {
         let most = (MAX_VALUES / column.rows()).max(LEAST_FEATURES);
         let is_coarse = !basis.is_nominal && fit.is_explained && fit.residuals.is_none();
         let features = basis.of_rows(&ranking, if is_coarse { DISCRETE_FEATURES } else { most });
+        let line = (!basis.is_nominal).then(|| {
+            View::new(&fit.regression, vec![fit.raw.clone()], &[1], Spread::Uneven)
+                .reordered(|vector| fit.restored(vector))
+        });
+        let scores = if basis.is_nominal {
+            View::default()
+        } else {
+            modified_scores(covariates, &fit, &ranking)
+        };
         if fit.residuals.is_none() {
             let fitted = if basis.is_nominal {
                 fitted_categories(&basis.bins.sizes)
@@ -69,11 +81,6 @@ impl Side {
             fit.account_for(features.iter().take(fitted).cloned().collect());
         }
 
-        let scores = if basis.is_nominal {
-            View::default()
-        } else {
-            modified_scores(covariates, &fit, &ranking)
-        };
         let mut primary = Ranked::new(&fit, basis, &ranking, features);
         if primary.view.features.is_empty() {
             return Err(determined());
@@ -93,6 +100,8 @@ impl Side {
             primary,
             own,
             scores,
+            line,
+            is_discrete: fit.is_discrete,
             values,
             fitted,
             is_explained: fit.is_explained,
@@ -108,9 +117,13 @@ impl Ranked {
 
     fn new(fit: &LocationScale, basis: Basis, ranking: &Ranking, features: Vec<Vector>) -> Self {
         let ends = if basis.is_nominal { &[usize::MAX][..] } else { &LADDER };
-        let view =
-            View::new(&fit.regression, features, ends, fit.residuals.is_none() && fit.is_explained)
-                .reordered(|vector| fit.restored(vector));
+        let spread = if fit.residuals.is_none() && fit.is_explained {
+            Spread::Discrete
+        } else {
+            Spread::Uneven
+        };
+        let view = View::new(&fit.regression, features, ends, spread)
+            .reordered(|vector| fit.restored(vector));
         Self { view, basis, ranking: fit.restored_ranking(ranking) }
     }
 }
@@ -121,6 +134,11 @@ fn modified_scores(covariates: &Covariates, fit: &LocationScale, ranking: &Ranki
     for modifier in covariates.modifiers() {
         features.push(product(&features[0], &modifier));
     }
-    View::new(&fit.regression, features, &[1, usize::MAX], false)
-        .reordered(|vector| fit.restored(vector))
+    View::new(
+        &fit.regression,
+        features,
+        &[1, usize::MAX],
+        if fit.is_uneven { Spread::Uneven } else { Spread::Even },
+    )
+    .reordered(|vector| fit.restored(vector))
 }

@@ -23,6 +23,17 @@ pub(super) struct Entries {
     pub(super) is_diagonal: bool,
 }
 
+/// How the covariance matrix of some features differs from row to row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::adaptive) enum Spread {
+    /// It does not. A fit of it would only add noise to a test.
+    Even,
+    /// The features of a level vary together, and stay uncorrelated.
+    Uneven,
+    /// They are those of a discrete column, and so are correlated near its cuts.
+    Discrete,
+}
+
 /// Orthonormal residuals of some features, from coarse to fine.
 #[derive(Debug, Default)]
 pub(in crate::adaptive) struct View {
@@ -44,7 +55,7 @@ impl View {
         regression: &Regression,
         features: Vec<Vector>,
         ends: &[usize],
-        is_discrete: bool,
+        spread: Spread,
     ) -> Self {
         let (rows, weights) = (regression.design().rows(), regression.weights());
         let Orthonormal { vectors: mut features, kept, loadings } =
@@ -64,8 +75,11 @@ impl View {
         }
         Level::drop_fragile(&mut levels, weights.total().round() as usize);
         features.truncate(levels.last().map_or(0, |level| level.count));
-        let (entries, products) =
-            second_moments(&features, &levels, if is_discrete { COVARYING } else { 0 });
+        let (entries, products) = match spread {
+            Spread::Even => Default::default(),
+            Spread::Uneven => second_moments(&features, &levels, 0),
+            Spread::Discrete => second_moments(&features, &levels, COVARYING),
+        };
         let covariances = regression.fitted(&products);
         Self { features, levels, entries, covariances, loadings, freedom: regression.freedom() }
     }

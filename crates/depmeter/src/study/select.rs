@@ -1,0 +1,172 @@
+//! The columns that together explain a target.
+
+use depmeter_analysis::{Hidden, Pair, Pairs, Select, Step};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, Series, Significance, Tester};
+use depmeter_rdc::AdaptiveRdc;
+use rayon::prelude::*;
+
+use super::Study;
+use super::hidden::repeated_note;
+use crate::{Findings, Remark};
+
+/// The gaps of a column tell the target if they explain this share of it, at this level.
+const LEAK_SHARE: f64 = 0.2;
+const LEAK_LEVEL: f64 = 0.01;
+
+/// With fewer effective rows, even a correlation of 0.4 is mostly missed among several candidates.
+const FEW_ROWS: usize = 50;
+
+/// A column with more than `FEW_CATEGORIES` categories is a name, unless they have `ROWS_A_CATEGORY` rows each.
+const FEW_CATEGORIES: usize = 30;
+const ROWS_A_CATEGORY: usize = 10;
+
+/// When [`Study::select`] stops.
+#[derive(Clone, Copy, Debug)]
+pub struct SelectOptions {
+    /// The most columns to choose. The default is 20.
+    pub max: usize,
+    /// The highest p-value of a pick. The default is 0.05, and 1 never stops early.
+    pub level: f64,
+}
+
+impl Default for SelectOptions {
+    fn default() -> Self {
+        Self { max: 20, level: 0.05 }
+    }
+}
+
+impl Study<'_> {
+    /// Chooses the columns that together explain the scope's target, beside its given ones. The fields are
+    /// `step, column, score, p_value, gain, n, substitutes, note`.
+    ///
+    /// Unless the measure has a conditional test of its own, the adaptive RDC decides which columns
+    /// add something, and the measure picks among those by its score of the enlarged set.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Select::run`], or if the scope has no target.
+    pub fn select(
+        &self,
+        measure: &impl PairMeasure,
+        options: &SelectOptions,
+    ) -> Result<Findings, Error> {
+        if let Some(name) = self.naming_column() {
+            let mut rest = self.clone();
+            rest.places.remove(name);
+            let column = rest.series.remove(name).name().to_owned();
+            let mut findings = rest.select(measure, options)?;
+            findings.remarks.insert(0, Remark::NamesRows(column));
+            return Ok(findings);
+        }
+        let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
+        let (mut series, mut places) = (self.series.clone(), self.places.clone());
+        self.require_no_segments()?;
+        for gaps in self
+            .gaps
+            .iter()
+            .filter(|gaps| !self.places.contains(&gaps.of) && !self.related.names_groups(gaps.of))
+        {
+            series.push(gaps.series.clone());
+            places.push(gaps.of);
+        }
+        let given: Vec<usize> = (series.len()..series.len() + self.given.len()).collect();
+        if series.len() < 2 {
+            self.frame()?;
+        }
+        let frame = Frame::new([series, self.given.clone()].concat())?;
+        let frame = frame.structured(self.related.structure.clone())?;
+        let select = Select::new(target)
+            .given(&given)
+            .max(options.max)
+            .level(options.level)
+            .permutations(self.rearrangements())
+            .progress(self.callback());
+        let steps = match measure.interactions() {
+            Some(_) => select.run(measure, measure, &frame)?,
+            None => select.by_score(true).run(measure, &AdaptiveRdc, &frame)?,
+        };
+
+        let mut findings = self.findings();
+        let name = |column: usize| frame.series()[column].name().to_owned();
+        let leaks = self.leaks(&frame, target, places.len())?;
+        if !leaks.is_empty() {
+            findings.remarks.push(Remark::Leak(leaks.iter().map(|&leak| name(leak)).collect()));
+        }
+        if steps.len() < options.max.min(places.len() - 1) {
+            findings
+                .remarks
+                .push(Remark::NothingAdds { level: options.level, chosen: steps.len() });
+        }
+        if steps.is_empty() {
+            findings.remarks.extend(self.few_rows(&frame, target)?.map(Remark::FewRows));
+        }
+        let hidden = Hidden::new(&frame);
+        let note = |step: &Step| {
+            let mut parts = Vec::from_iter(step.partner.map(|p| format!("only with {}", name(p))));
+            if leaks.contains(&step.column) {
+                parts.push("its gaps tell the target, which may be a leak".to_owned());
+            } else if step.column >= self.series.len() {
+                parts.push("only its gaps are used".to_owned());
+            } else if step.is_by_gaps {
+                parts.push("its gaps tell more than its values".to_owned());
+            }
+            parts.extend(repeated_note(&hidden, &frame, [step.column, target]));
+            parts.join("; ")
+        };
+        let substitutes = |step: &Step| step.substitutes.iter().map(|&one| places[one]).collect();
+        findings.add_counts("step", 1..=steps.len());
+        findings.add_columns("column", steps.iter().map(|step| places[step.column]));
+        findings.add_numbers("score", steps.iter().map(|step| step.score));
+        findings.add_numbers("p_value", steps.iter().map(|step| step.p_value));
+        findings.add_numbers("gain", steps.iter().map(|step| step.gain));
+        findings.add_counts("n", steps.iter().map(|step| step.n));
+        findings.add_sets("substitutes", ", ", steps.iter().map(substitutes));
+        findings.add_text("note", steps.iter().map(note));
+        Ok(findings)
+    }
+
+    /// What the rows are worth in the strongest pair with the target, if that is too little to show a link.
+    fn few_rows(&self, frame: &Frame<'_>, target: usize) -> Result<Option<usize>, Error> {
+        let pairs = Pairs::default()
+            .target(Some(target))
+            .significance(Significance::Formula)
+            .run(&AdaptiveRdc, frame)?
+            .pairs;
+        let strongest =
+            pairs.iter().filter_map(Pair::report).max_by(|a, b| a.score.total_cmp(&b.score));
+        Ok(strongest
+            .map(|report| report.detail.effective_rows.unwrap_or(report.n))
+            .filter(|&rows| rows < FEW_ROWS))
+    }
+
+    /// The place in the frame of a column that only names the rows or their units, unless the user asked for it. It
+    /// would explain any target, and tell nothing of a new row or unit.
+    fn naming_column(&self) -> Option<usize> {
+        let is_name = |(series, place): (&Series<'_>, &usize)| {
+            let is_wanted = self.scope.columns.contains(place) || self.scope.target == Some(*place);
+            let is_rich = series.is_categorical()
+                && series.distinct() > FEW_CATEGORIES.max(series.count() / ROWS_A_CATEGORY);
+            !is_wanted
+                && (self.related.names_groups(*place) || is_rich && self.scope.counts.is_none())
+        };
+        self.series.iter().zip(&self.places).position(is_name).filter(|_| self.places.len() > 2)
+    }
+
+    /// Those of the first `count` columns of a frame whose gaps alone tell the target.
+    fn leaks(&self, frame: &Frame<'_>, target: usize, count: usize) -> Result<Vec<usize>, Error> {
+        let tells = |column: usize| {
+            let series = &frame.series()[column];
+            let gaps =
+                if column < self.series.len() { series.gaps() } else { Some(series.clone()) };
+            let Some(gaps) = gaps.filter(|_| column != target) else { return Ok(None) };
+            let pair = Frame::new([gaps, frame.series()[target].clone()])?;
+            let pair = pair.structured(frame.structure().clone())?;
+            let tester = Tester::new(&AdaptiveRdc, &pair, Significance::Formula)?;
+            let Ok(report) = tester.answer(Query::Among(&[0, 1])) else { return Ok(None) };
+            let is_sure =
+                report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
+            Ok((is_sure && report.detail.x_predicts_y >= Some(LEAK_SHARE)).then_some(column))
+        };
+        (0..count).into_par_iter().map(tells).filter_map(Result::transpose).collect()
+    }
+}

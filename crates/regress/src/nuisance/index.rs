@@ -1,0 +1,189 @@
+//! One step of projection pursuit (Friedman and Stuetzle, 1981), for given columns that act through a sum or a
+//! product. A wave along the sum of five columns would take hundreds of their products.
+
+use depmeter_sample::Weights;
+use depmeter_stattests::tails;
+use itertools::Itertools;
+
+use crate::vectors::{Vector, dot, product, sum};
+
+/// The search looks at no more than this many rows, at even steps of their order.
+const SEARCHED_ROWS: usize = 2048;
+
+/// An index is judged by the means near some knots: at first so many, and at last one for every few rows.
+const FIRST_KNOTS: usize = 16;
+const ROWS_A_KNOT: usize = 3;
+
+/// The knots reach this many standard deviations from the mean.
+const REACH: f32 = 2.5;
+
+/// The means show a curve if their F test has this p-value. It is strict, since the index was searched for.
+const LEVEL: f64 = 1e-4;
+
+/// The moves of the search, in standard deviations times the number of knots.
+const MOVES: [f32; 4] = [8.0, 4.0, 2.0, 1.0];
+
+/// A move must explain this part of one row's squares, so that the search ends.
+const LEAST_GAIN: f64 = 0.3;
+
+/// A line in the given columns, or in them and in the product of two.
+#[derive(Clone)]
+struct Index {
+    product: Option<[usize; 2]>,
+    /// One for each column.
+    slopes: Vec<f32>,
+}
+
+impl Index {
+    fn values(&self, columns: &[Vector]) -> Vector {
+        let mut values = match self.product {
+            Some([a, b]) => product(&columns[a], &columns[b]),
+            None => vec![0.0; columns[0].len()],
+        };
+        for (column, &slope) in columns.iter().zip(&self.slopes).filter(|(_, slope)| **slope != 0.0)
+        {
+            values.iter_mut().zip(column).for_each(|(value, own)| *value += slope * own);
+        }
+        values
+    }
+
+    /// The same with one slope moved up or down.
+    fn neighbours(&self, distance: f32) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (column, step) in (0..self.slopes.len()).cartesian_product([distance, -distance]) {
+            let mut moved = self.clone();
+            moved.slopes[column] += step;
+            all.push(moved);
+        }
+        all
+    }
+}
+
+/// What two fits leave of a column.
+pub(super) struct Residuals<'r> {
+    /// These lead the search. A curve for each column would have taken a part of the index's own curve.
+    pub(super) beside_lines: &'r [f32],
+    /// These show whether the index is needed.
+    pub(super) beside_curves: &'r [f32],
+}
+
+/// The index of some standard columns along which the residuals clearly follow a curve, if there is one. `linear` is
+/// the standard fit of the lines.
+pub(super) fn search(
+    columns: &[Vector],
+    linear: &[f32],
+    residuals: Residuals<'_>,
+    weights: &Weights,
+) -> Option<Vector> {
+    let width = columns.len();
+    if linear.len() < FIRST_KNOTS * ROWS_A_KNOT {
+        return None;
+    }
+    let columns = [columns, &[linear.to_vec()]].concat();
+    let search = Search::new(&columns, residuals.beside_lines, weights);
+    let check = Search::new(&columns, residuals.beside_curves, weights);
+    let with_slopes = |slopes: &[(usize, f32)]| {
+        let mut index = Index { product: None, slopes: vec![0.0; width + 1] };
+        slopes.iter().for_each(|&(column, slope)| index.slopes[column] = slope);
+        index
+    };
+    let of_lines = with_slopes(&[(width, 1.0)]);
+    let mut starts = vec![of_lines.clone()];
+    for (a, b) in (0..width).tuple_combinations() {
+        starts.push(with_slopes(&[(a, 0.7), (b, 0.7)]));
+        starts.push(with_slopes(&[(a, 0.7), (b, -0.7)]));
+        starts.push(Index { product: Some([a, b]), ..with_slopes(&[]) });
+    }
+    let start = search.best(starts, FIRST_KNOTS, 0.0)?;
+    let mut found = Some(search.climbed(start, FIRST_KNOTS));
+    found.take_if(|index| !check.shows_curve(index, FIRST_KNOTS));
+
+    // The teeth that a staircase leaves beside its line show only at a finer resolution.
+    let mut knots = 2 * FIRST_KNOTS;
+    while knots * ROWS_A_KNOT <= search.sizes.len() {
+        let start = found.as_ref().unwrap_or(&of_lines);
+        if check.shows_curve(start, knots) {
+            found = Some(search.climbed(start.clone(), knots));
+        }
+        knots *= 2;
+    }
+    Some(found?.values(&columns))
+}
+
+/// The rows that are searched.
+struct Search {
+    columns: Vec<Vector>,
+    /// Times their weights.
+    residuals: Vector,
+    sizes: Vector,
+    squares: f64,
+}
+
+impl Search {
+    fn new(columns: &[Vector], residuals: &[f32], weights: &Weights) -> Self {
+        let stride = residuals.len().div_ceil(SEARCHED_ROWS);
+        let sampled = |values: &[f32]| Vector::from_iter(values.iter().copied().step_by(stride));
+        let weighed = sampled(&weights.weigh(residuals));
+        Self {
+            columns: columns.iter().map(|column| sampled(column)).collect(),
+            sizes: sampled(&weights.weigh(&vec![1.0; residuals.len()])),
+            squares: dot(&weighed, &sampled(residuals)),
+            residuals: weighed,
+        }
+    }
+
+    /// The squares that the means near some even knots explain. A row counts for the two nearest by its distance
+    /// from them, so that a small move of the index makes a small change.
+    fn explained(&self, index: &Index, knots: usize) -> f64 {
+        let values = index.values(&self.columns);
+        let spread = (dot(&values, &values) / values.len() as f64).sqrt().max(1e-6) as f32;
+        let middle = (knots - 1) as f32 / 2.0;
+        let scale = middle / (REACH * spread);
+        let (mut sums, mut sizes) = (vec![0.0; knots + 1], vec![f32::MIN_POSITIVE; knots + 1]);
+        for ((value, residual), size) in values.iter().zip(&self.residuals).zip(&self.sizes) {
+            let place = (middle + scale * value).clamp(0.0, 2.0 * middle);
+            let knot = place as usize;
+            let beyond = place - knot as f32;
+            sums[knot] += (1.0 - beyond) * residual;
+            sums[knot + 1] += beyond * residual;
+            sizes[knot] += (1.0 - beyond) * size;
+            sizes[knot + 1] += beyond * size;
+        }
+        sums.iter().zip(&sizes).map(|(sum, size)| f64::from(sum * sum / size)).sum()
+    }
+
+    fn shows_curve(&self, index: &Index, knots: usize) -> bool {
+        // Of noise, a knot explains two thirds of what a term would.
+        let terms = (2 * knots / 3 + self.columns.len()) as f64;
+        let share = self.explained(index, knots) / self.squares.max(f64::MIN_POSITIVE);
+        let freedom = (sum(&self.sizes) - terms).max(1.0);
+        tails::explained(share.min(1.0), terms, freedom) < LEVEL
+    }
+
+    /// The index that explains most, unless that is no more than `least`.
+    fn best(&self, tried: Vec<Index>, knots: usize, mut least: f64) -> Option<Index> {
+        let mut best = None;
+        for index in tried {
+            let explained = self.explained(&index, knots);
+            if explained > least {
+                (best, least) = (Some(index), explained);
+            }
+        }
+        best
+    }
+
+    /// Coordinate search. The finer the knots, the smaller its moves.
+    fn climbed(&self, mut index: Index, knots: usize) -> Index {
+        let margin = LEAST_GAIN * self.squares / self.sizes.len() as f64;
+        for size in MOVES {
+            while let Some(better) = self.best(
+                index.neighbours(size / knots as f32),
+                knots,
+                self.explained(&index, knots) + margin,
+            ) {
+                index = better;
+            }
+        }
+        index
+    }
+}
