@@ -11,7 +11,7 @@ pub struct Scenario {
     pub given: usize,
     /// The places of the columns that hold categories, among x, y and the given ones.
     pub categorical: &'static [usize],
-    /// Whether no known test holds its level here.
+    /// Whether the given columns act through a sum or a product, which a test must find first.
     pub is_hard: bool,
     link: Link,
     /// From standard normal given values, which it may change, and the two noises to x and y.
@@ -88,7 +88,7 @@ fn effect(code: f64) -> f64 {
 }
 
 /// All scenarios.
-pub const SCENARIOS: [Scenario; 30] = [
+pub const SCENARIOS: [Scenario; 32] = [
     scenario("linear", 3, |z, [a, b], _| {
         [0.8 * z[0] + 0.5 * z[1] - 0.4 * z[2] + a, 0.6 * z[0] - 0.3 * z[1] - 0.7 * z[2] + b]
     }),
@@ -175,6 +175,10 @@ pub const SCENARIOS: [Scenario; 30] = [
     hard("ridge", 5, |z, noises, _| shared(z.iter().sum::<f64>().sin(), 0.5, noises)),
     hard("checker", 2, |z, noises, _| shared((z[0] * z[1]).signum(), 0.5, noises)),
     hard("diagstep", 2, |z, noises, _| shared(f64::from(z[0] + z[1] > 0.0), 0.3, noises)),
+    hard("terraces", 2, |z, noises, _| shared((z[0] + z[1]).floor(), 0.3, noises)),
+    hard("terraces4", 4, |z, noises, _| {
+        shared((z[0] + 0.7 * z[1] - 0.5 * z[2] + 0.3 * z[3]).floor(), 0.3, noises)
+    }),
 ];
 
 impl Scenario {

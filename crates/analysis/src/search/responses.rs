@@ -1,6 +1,9 @@
 //! Which columns of a set the others must explain, for the set to count as an interaction.
 
-use depmeter_measure::{Error, PairMeasure, Query, SIGNIFICANT, Tester};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, SIGNIFICANT, Tester};
+
+/// A column with no more values than this may be a factor of an experiment.
+const FEW_VALUES: usize = 10;
 
 /// The responses of one set.
 pub(super) struct Responses {
@@ -15,6 +18,7 @@ impl Responses {
     pub(super) fn of(
         columns: &[usize],
         target: Option<usize>,
+        frame: &Frame<'_>,
         pairs: &Tester<'_, impl PairMeasure>,
     ) -> Result<Self, Error> {
         let mut places = Vec::from_iter(0..columns.len());
@@ -25,6 +29,14 @@ impl Responses {
             if pairs.answer(Query::Among(&partners))?.p_value > Some(SIGNIFICANT) {
                 with_unrelated_partners.push(place);
             }
+        }
+        // A factor that seems to have no effect alone must not make the other factor a response.
+        let is_measured = |place: &usize| {
+            let series = &frame.series()[columns[*place]];
+            !series.is_categorical() && series.distinct() > FEW_VALUES
+        };
+        if with_unrelated_partners.iter().any(is_measured) {
+            with_unrelated_partners.retain(is_measured);
         }
         Ok(match with_unrelated_partners.is_empty() {
             true => Self { places, may_be_chain: true },

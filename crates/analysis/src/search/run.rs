@@ -257,7 +257,7 @@ impl<T: PairMeasure> Run<'_, T> {
     }
 
     fn responses(&self, columns: &[usize]) -> Result<Responses, Error> {
-        Responses::of(columns, self.clock.settings.target, &self.pairs)
+        Responses::of(columns, self.clock.settings.target, self.first_rows, &self.pairs)
     }
 
     fn rank(&self, measure: &dyn JointMeasure, columns: &[usize]) -> Result<f64, Error> {

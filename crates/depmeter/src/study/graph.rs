@@ -68,11 +68,16 @@ impl Study<'_> {
             }
         }
         let whole = self.of_rows(MAX_LAGGED_ROWS)?.frame()?;
-        for column in
-            (0..self.places.len()).filter(|&own| !series.places.contains(&self.places[own]))
-        {
-            if !links.iter().any(|link| [link.x, link.y].contains(&column)) {
-                links.extend(graph.strongest_link(measure, &whole, column)?);
+        for column in 0..self.places.len() {
+            let has_line =
+                |link: &Link| link.standing.is_direct() && [link.x, link.y].contains(&column);
+            if !links.iter().any(has_line)
+                && let Some(new) = graph.strongest_link(measure, &whole, column)?
+            {
+                links.retain(|link| {
+                    [link.x, link.y] != [new.x, new.y] && [link.y, link.x] != [new.x, new.y]
+                });
+                links.push(new);
             }
         }
         let links = Links::sorted(links).links;

@@ -1,7 +1,7 @@
 //! The columns that together explain a target.
 
 use depmeter_analysis::{Hidden, Pair, Pairs, Select, Step};
-use depmeter_measure::{Error, Frame, PairMeasure, Query, Series, Significance, Tester};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
 use rayon::prelude::*;
 
@@ -19,6 +19,9 @@ const FEW_ROWS: usize = 50;
 /// A column with more than `FEW_CATEGORIES` categories is a name, unless they have `ROWS_A_CATEGORY` rows each.
 const FEW_CATEGORIES: usize = 30;
 const ROWS_A_CATEGORY: usize = 10;
+
+/// A target is a property of the units if their names explain this share of it.
+const PROPERTY_SHARE: f64 = 0.8;
 
 /// When [`Study::select`] stops.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,9 @@ impl Study<'_> {
     /// Chooses the columns that together explain the scope's target, beside its given ones. The fields are
     /// `step, column, score, p_value, gain, n, substitutes, note`.
     ///
+    /// A column that only names the rows or their units is no candidate, unless the target is a property of those units
+    /// that no other column tells.
+    ///
     /// Unless the measure has a conditional test of its own, the adaptive RDC decides which columns
     /// add something, and the measure picks among those by its score of the enlarged set.
     ///
@@ -50,14 +56,25 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &SelectOptions,
     ) -> Result<Findings, Error> {
-        if let Some(name) = self.naming_column() {
-            let mut rest = self.clone();
-            rest.places.remove(name);
-            let column = rest.series.remove(name).name().to_owned();
-            let mut findings = rest.select(measure, options)?;
-            findings.remarks.insert(0, Remark::NamesRows(column));
-            return Ok(findings);
+        let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
+        let mut names = self.naming_columns();
+        let mut findings = self.without(&names).select_among_all(measure, options)?;
+        if findings.rows() == 0
+            && let Some(owner) = names.iter().position(|&name| self.has_property(name, target))
+        {
+            names.remove(owner);
+            findings = self.without(&names).select_among_all(measure, options)?;
         }
+        let remark = |&name: &usize| Remark::NamesRows(self.series[name].name().to_owned());
+        findings.remarks.splice(0..0, names.iter().map(remark));
+        Ok(findings)
+    }
+
+    fn select_among_all(
+        &self,
+        measure: &impl PairMeasure,
+        options: &SelectOptions,
+    ) -> Result<Findings, Error> {
         let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
         let (mut series, mut places) = (self.series.clone(), self.places.clone());
         self.require_no_segments()?;
@@ -139,17 +156,33 @@ impl Study<'_> {
             .filter(|&rows| rows < FEW_ROWS))
     }
 
-    /// The place in the frame of a column that only names the rows or their units, unless the user asked for it. It
-    /// would explain any target, and tell nothing of a new row or unit.
-    fn naming_column(&self) -> Option<usize> {
-        let is_name = |(series, place): (&Series<'_>, &usize)| {
-            let is_wanted = self.scope.columns.contains(place) || self.scope.target == Some(*place);
+    /// The columns of the frame that only name the rows or their units, unless the user asked for them or there are no
+    /// others. They would explain any target, and tell nothing of a new row or unit.
+    fn naming_columns(&self) -> Vec<usize> {
+        let is_name = |&column: &usize| {
+            let (series, place) = (&self.series[column], self.places[column]);
+            let is_wanted = self.scope.columns.contains(&place) || self.scope.target == Some(place);
             let is_rich = series.is_categorical()
+                && self.scope.counts.is_none()
                 && series.distinct() > FEW_CATEGORIES.max(series.count() / ROWS_A_CATEGORY);
-            !is_wanted
-                && (self.related.names_groups(*place) || is_rich && self.scope.counts.is_none())
+            !is_wanted && (is_rich || self.related.names_groups(place))
         };
-        self.series.iter().zip(&self.places).position(is_name).filter(|_| self.places.len() > 2)
+        let names = Vec::from_iter((0..self.places.len()).filter(is_name));
+        if names.len() + 1 < self.places.len() { names } else { Vec::new() }
+    }
+
+    /// Whether the target is a property of the units that a column names, as a tree's treatment is.
+    fn has_property(&self, name: usize, target: usize) -> bool {
+        let pair = Frame::new([name, target].map(|column| self.series[column].clone()));
+        let sides = pair.and_then(|pair| pair.sides(&[0], &[1]));
+        let test = sides.and_then(|[name, target]| AdaptiveRdc.test(&name, &target));
+        test.is_ok_and(|test| test.detail.x_predicts_y >= Some(PROPERTY_SHARE))
+    }
+
+    /// The same study without these columns of the frame.
+    fn without(&self, columns: &[usize]) -> Self {
+        let kept = (0..self.places.len()).filter(|column| !columns.contains(column));
+        self.keeping(&Vec::from_iter(kept.map(|column| self.places[column])))
     }
 
     /// Those of the first `count` columns of a frame whose gaps alone tell the target.

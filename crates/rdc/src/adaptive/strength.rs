@@ -143,10 +143,10 @@ impl Strength {
 
     pub(super) fn score(&self, p_value: f64) -> f64 {
         let mut share = self.share();
-        if share == 0.0 && p_value <= SIGNIFICANT {
-            // No share stands out by itself. That of a straight link with this p-value is z²/n, less chance.
+        if p_value <= SIGNIFICANT {
+            // Even where no share stands out, there is at least that of a straight link with this p-value.
             let z = tails::normal_quantile(p_value.max(LEAST_P) / 2.0);
-            share = (z * z - 1.0) / (self.rows as f64 + z * z);
+            share = share.max((z * z - 1.0) / (self.rows as f64 + z * z));
         }
         (share * credit(p_value)).sqrt()
     }

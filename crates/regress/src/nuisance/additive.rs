@@ -4,7 +4,7 @@ use depmeter_features::Spline;
 use depmeter_sample::{Column, Weights};
 
 use super::scales::{self, discriminant, is_discrete, own_values};
-use super::{Coordinate, Strata};
+use super::{Coordinate, Strata, normal_scores, standard};
 use crate::vectors::{Orthonormal, Vector, combinations, dot, gram, narrow, product, ranking};
 use crate::{LeastSquares, Regression};
 
@@ -69,7 +69,7 @@ impl Additive {
     }
 
     /// The residuals on the scale that suits the sum best, unless that is the target's own. For a discrete target it is
-    /// the logit of each category, or of the upper half of its values.
+    /// a logit: that of each category against the commonest (Begg and Gray, 1984), or of the upper half of its values.
     pub fn on_best_scale(&self, target: &Column<'_>) -> Option<Vec<Vector>> {
         if is_discrete(target) {
             return Some(flags(target).iter().map(|flag| self.logistic_residuals(flag)).collect());
@@ -88,13 +88,17 @@ impl Additive {
     /// target's order. One that folds the target would make a sum of any product.
     fn fitted_scale(&self, target: &Column<'_>) -> Option<Vector> {
         const SAME_ORDER: f64 = 0.99;
-        let features =
-            Orthonormal::new(&Self::curve(target, SCALE_FEATURES), target.weights(), 1e-3);
+        let scores = normal_scores(target.ranking(), target.weights());
+        let spline = Spline::new(&scores, target.ranking().order(), SCALE_FEATURES);
+        let mut features =
+            Vec::from_iter(spline.features(&scores, SCALE_FEATURES).iter().map(|own| narrow(own)));
+        features.push(own_values(target));
+        let features = Orthonormal::new(&features, target.weights(), 1e-4);
         let mut regression = self.regression.clone();
         let numbers = regression.enter(features.vectors.clone());
         let scale = discriminant(&regression, numbers, &features.vectors);
         let [own, of_scale] = [target.ranking(), &ranking(&scale)]
-            .map(|order| narrow(&super::standard(order.ranks(), target.weights())));
+            .map(|order| narrow(&standard(order.ranks(), target.weights())));
         (dot(&own, &of_scale).abs() > SAME_ORDER * own.len() as f64).then_some(scale)
     }
 
@@ -119,20 +123,29 @@ impl Additive {
         residuals.iter().map(|residual| scale * residual.clamp(-reach, reach)).collect()
     }
 
-    /// A flag less its chance in a logistic regression, by Fisher's scoring.
-    fn logistic_residuals(&self, flag: &[f32]) -> Vector {
-        let (mut logits, mut chances) = (vec![0.0; flag.len()], vec![0.5; flag.len()]);
-        for _ in 0..LOGISTIC_ROUNDS {
-            let weights = Vector::from_iter(chances.iter().map(|chance| chance * (1.0 - chance)));
-            let working = (0..flag.len()).map(|row| (flag[row] - chances[row]) / weights[row]);
-            for (row, step) in self.fitted(&Vector::from_iter(working), &weights).iter().enumerate()
-            {
-                logits[row] += step;
+    /// A flag less its chance in a logistic regression, by Fisher's scoring. The rows that have no flag get 0.
+    fn logistic_residuals(&self, flag: &[Option<bool>]) -> Vector {
+        let rows = flag.len();
+        let (mut logits, mut residuals, mut weights) =
+            (vec![0.0; rows], vec![0.0; rows], vec![0.0; rows]);
+        for round in 0..=LOGISTIC_ROUNDS {
+            let mut working = vec![0.0; rows];
+            for (row, &flag) in flag.iter().enumerate() {
+                let Some(flag) = flag else { continue };
                 let chance = 1.0 / (1.0 + f32::exp(-logits[row]));
-                chances[row] = chance.clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
+                let chance = chance.clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
+                (residuals[row], weights[row]) =
+                    (f32::from(flag) - chance, chance * (1.0 - chance));
+                working[row] = residuals[row] / weights[row];
+            }
+            if round < LOGISTIC_ROUNDS {
+                logits
+                    .iter_mut()
+                    .zip(self.fitted(&working, &weights))
+                    .for_each(|(logit, step)| *logit += step);
             }
         }
-        flag.iter().zip(chances).map(|(flag, chance)| flag - chance).collect()
+        residuals
     }
 
     /// Weighted least squares.
@@ -150,14 +163,22 @@ impl Additive {
     }
 }
 
-/// Flags, as 0 and 1, of the commonest categories of a discrete column, or of the upper half of its values.
-fn flags(column: &Column<'_>) -> Vec<Vector> {
-    let indicators = match column.is_categorical() {
-        true => Strata::new(column.weights(), [column.ranking()]).indicators(CATEGORIES),
-        false => vec![narrow(&super::standard(column.ranking().ranks(), column.weights()))],
-    };
-    let flag = |values: &Vector| values.iter().map(|&value| f32::from(value > 0.0)).collect();
-    indicators.iter().map(flag).collect()
+/// Whether each row lies in the upper half of a discrete column. For categories, whether it has one of them and not the
+/// commonest, if it has either.
+fn flags(column: &Column<'_>) -> Vec<Vec<Option<bool>>> {
+    if !column.is_categorical() {
+        let middle = column.rows() as u32 + 1;
+        return vec![
+            column.ranking().doubled_ranks().iter().map(|&rank| Some(rank > middle)).collect(),
+        ];
+    }
+    let categories = Strata::new(column.weights(), [column.ranking()]);
+    let mut all = Vec::new();
+    for category in (1..categories.sizes.len() as u32).take(CATEGORIES) {
+        let flag = |&code: &u32| (code == 0 || code == category).then_some(code == category);
+        all.push(categories.codes.iter().map(flag).collect());
+    }
+    all
 }
 
 fn median(mut values: Vector) -> f32 {

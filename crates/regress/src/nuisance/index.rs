@@ -1,11 +1,13 @@
 //! One step of projection pursuit (Friedman and Stuetzle, 1981), for given columns that act through a sum or a
 //! product. A wave along the sum of five columns would take hundreds of their products.
 
+use depmeter_features::Spline;
 use depmeter_sample::Weights;
 use depmeter_stattests::tails;
 use itertools::Itertools;
 
-use crate::vectors::{Vector, dot, product, sum};
+use super::standard;
+use crate::vectors::{Vector, dot, narrow, product, ranking, sum, widen};
 
 /// The search looks at no more than this many rows, at even steps of their order.
 const SEARCHED_ROWS: usize = 2048;
@@ -108,6 +110,14 @@ pub(super) fn search(
         knots *= 2;
     }
     Some(found?.values(&columns))
+}
+
+/// The features of a curve along an index.
+pub(super) fn curve(index: &[f32], weights: &Weights) -> Vec<Vector> {
+    const FEATURES: usize = 20;
+    let values = standard(widen(index), weights);
+    let spline = Spline::new(&values, ranking(index).order(), FEATURES);
+    spline.features(&values, FEATURES).iter().map(|feature| narrow(feature)).collect()
 }
 
 /// The rows that are searched.

@@ -6,12 +6,12 @@ use depmeter_copula::Ranking;
 use depmeter_sample::Column;
 use depmeter_stattests::tails;
 
-use super::Covariates;
 use super::covariates::restored;
 use super::mean::Mean;
 use super::scales::{discriminant, fitted_scales, is_discrete, own_values, scales};
 use super::spread::log_spread;
 use super::steps::Axis;
+use super::{Covariates, index};
 use crate::Regression;
 use crate::vectors::{Vector, dot, product, ranking, squares};
 
@@ -19,6 +19,9 @@ use crate::vectors::{Vector, dot, product, ranking, squares};
 /// number.
 const FEATURE_PRICE: f64 = 4.0;
 const FEATURES_SHARE: f64 = 1.0 / 3.0;
+
+/// The t² that a feature of the link needs.
+const LINK_PRICE: f64 = 5.0;
 
 /// The given columns explain a column if their lines or cells do at this level, or if another term has
 /// this t². The second is the extended BIC (Chen and Chen, 2008) at about a thousand rows.
@@ -61,7 +64,6 @@ pub struct LocationScale {
     /// Whether they leave nothing of it.
     pub is_determined: bool,
     order: Vec<u32>,
-    scales: Range<usize>,
 }
 
 impl LocationScale {
@@ -117,19 +119,24 @@ impl LocationScale {
             fitted,
             is_explained,
             is_determined,
-            scales: covariates.lines.sums().count()..numbers.end,
             order,
         }
     }
 
-    /// Adds the terms that explain any of some features of the column, beyond its mean and spread.
+    /// Adds the terms that explain any of some features of the column, beyond its mean and spread. Among them is a curve
+    /// of the fitted means, which does for a discrete column what a link function would.
     pub fn account_for(&mut self, features: Vec<Vector>) {
         let price = FEATURE_PRICE + 2.0 * (features.len() as f64).ln();
-        let mut terms = Vec::from_iter(0..self.regression.sums().count());
-        terms.retain(|term| !self.scales.contains(term));
+        let mut terms = Vec::from_iter(0..self.regression.design().terms.len());
         terms.retain(|term| !self.regression.sums().predictors().contains(term));
+        let mut link = 0..0;
+        if self.is_discrete {
+            link = self.regression.enter(index::curve(&self.fitted, self.regression.weights()));
+            terms.extend(link.clone());
+        }
         let targets = self.regression.enter(features);
-        self.regression.select(&terms, targets, |_| price, FEATURES_SHARE);
+        let price = |term: usize| if link.contains(&term) { LINK_PRICE } else { price };
+        self.regression.select(&terms, targets, price, FEATURES_SHARE);
     }
 
     /// A vector with its rows in the table's order.

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use depmeter_features::Spline;
-
 use super::index::{self, Residuals};
 use super::steps::{self, Axis, STEP_PRICE};
 use super::{Covariates, GradedTerm, scales, standard};
@@ -16,8 +14,7 @@ const BEND_PRICE: f64 = 3.0;
 const BENDS: usize = 4;
 const TERM_PRICE: f64 = 10.0;
 
-/// The features of the curve along an index, and the t² that each needs.
-const INDEX_FEATURES: usize = 20;
+/// The t² that each feature of the curve along an index needs.
 const INDEX_PRICE: f64 = 5.0;
 
 /// Selection stops once the terms number this share of the rows.
@@ -79,10 +76,6 @@ impl<'m> Mean<'m> {
         mean.add_cells();
         // A step along an index would often part the values of a discrete column exactly.
         mean.add_steps(index.iter().filter(|_| !is_discrete).chain(&covariates.numbers));
-        if is_discrete && !covariates.numbers.is_empty() {
-            mean.offer_curve(&mean.regression.fitted_of(mean.scale()));
-            mean.select();
-        }
         mean
     }
 
@@ -142,10 +135,7 @@ impl<'m> Mean<'m> {
     }
 
     fn offer_curve(&mut self, index: &[f32]) {
-        let values = standard(widen(index), self.regression.weights());
-        let spline = Spline::new(&values, ranking(index).order(), INDEX_FEATURES);
-        let features = spline.features(&values, INDEX_FEATURES);
-        for feature in self.regression.enter(features.iter().map(|own| narrow(own)).collect()) {
+        for feature in self.regression.enter(index::curve(index, self.regression.weights())) {
             self.offer(feature, INDEX_PRICE);
         }
     }

@@ -18,9 +18,9 @@ const WINSORISED: f64 = 3.0;
 pub(super) const STEP_PRICE: f64 = 5.0;
 
 /// Many steps can stand in for a line, and then each needs the others. So together they must also lower
-/// −2 log likelihood by `SEARCH_PRICE`, which chance seldom reaches, and by Akaike's price for each.
-const SEARCH_PRICE: f64 = 14.0;
-const AKAIKE_PRICE: f64 = 2.0;
+/// −2 log likelihood by `SEARCH_PRICE`, which chance seldom reaches, and by `SEARCH_PRICE_A_STEP` for each.
+const SEARCH_PRICE: f64 = 22.0;
+const SEARCH_PRICE_A_STEP: f64 = 1.0;
 
 /// The most steps that are proposed. A steep curve would take hundreds.
 const MAX_STEPS: usize = 64;
@@ -62,7 +62,7 @@ pub(super) fn promising(
     let kept = trial.select(&tried, left.clone(), |_| STEP_PRICE, 1.0);
     let share_left = trial.sums().left(left.start) / trial.sums().squares(left.start);
     let gain = -(regression.freedom() as f64) * share_left.ln();
-    if gain < SEARCH_PRICE + AKAIKE_PRICE * kept.len() as f64 {
+    if gain < SEARCH_PRICE + SEARCH_PRICE_A_STEP * kept.len() as f64 {
         return Vec::new();
     }
     kept.into_iter().map(|place| steps[place].clone()).collect()

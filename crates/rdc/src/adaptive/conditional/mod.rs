@@ -75,7 +75,9 @@ impl Conditioned {
         let prepare = |side: &Side, column: &Column<'_>| {
             let count = (pair.rows() / (ROWS_A_SERIES * self.width)).clamp(1, MOST_SERIES);
             let mut given = self.covariates.features(count);
-            given.extend(side.is_explained.then(|| side.fitted.clone()));
+            // The fit is one more series. In a short one it follows the column's own steps.
+            let has_room = pair.rows() >= 2 * ROWS_A_SERIES;
+            given.extend((side.is_explained && has_room).then(|| side.fitted.clone()));
             let residuals = Residuals {
                 column,
                 features: &side.primary.view.features,

@@ -106,7 +106,7 @@ impl<'s> Products<'s> {
             if target.is_discrete && !own.is_discrete {
                 return None;
             }
-            let views = [own.line.as_ref().unwrap_or(&own.primary.view), &target.scores];
+            let views = [&own.line, &target.scores];
             let mut products = CrossProducts::new(views, [1, 1], weights);
             products.ladder.blocks.first_mut()?.has_normal_side = !target.is_discrete;
             Some(products)

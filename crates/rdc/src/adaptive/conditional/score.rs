@@ -76,7 +76,7 @@ impl<'p> Predictors<'p> {
                 Prediction::new(levels, &Target::normal(), rows, |_| correlations.pow2().sum());
             if level.best.value > best.explanation.share() {
                 best = Self {
-                    view: own.line.as_ref().unwrap_or(&own.primary.view),
+                    view: &own.line,
                     ranked: Some(own.own.as_ref().unwrap_or(&own.primary)),
                     target: &other.scores,
                     correlations,

@@ -38,8 +38,8 @@ pub(super) struct Side {
     pub(super) own: Option<Ranked>,
     /// The primary normal scores, and their products with each effect modifier. Categories have none.
     pub(super) scores: View,
-    /// The values of a column of numbers, as a textbook regression takes them.
-    pub(super) line: Option<View>,
+    /// Its values or its categories, as a textbook regression takes them.
+    pub(super) line: View,
     pub(super) is_discrete: bool,
     pub(super) values: Vector,
     pub(super) fitted: Vector,
@@ -63,15 +63,9 @@ impl Side {
         let most = (MAX_VALUES / column.rows()).max(LEAST_FEATURES);
         let is_coarse = !basis.is_nominal && fit.is_explained && fit.residuals.is_none();
         let features = basis.of_rows(&ranking, if is_coarse { DISCRETE_FEATURES } else { most });
-        let line = (!basis.is_nominal).then(|| {
-            View::new(&fit.regression, vec![fit.raw.clone()], &[1], Spread::Uneven)
-                .reordered(|vector| fit.restored(vector))
-        });
-        let scores = if basis.is_nominal {
-            View::default()
-        } else {
-            modified_scores(covariates, &fit, &ranking)
-        };
+        let terms = if basis.is_nominal { features.clone() } else { vec![fit.raw.clone()] };
+        let line = View::new(&fit.regression, terms, &[usize::MAX], Spread::Uneven)
+            .reordered(|vector| fit.restored(vector));
         if fit.residuals.is_none() {
             let fitted = if basis.is_nominal {
                 fitted_categories(&basis.bins.sizes)
@@ -81,6 +75,11 @@ impl Side {
             fit.account_for(features.iter().take(fitted).cloned().collect());
         }
 
+        let scores = if basis.is_nominal {
+            View::default()
+        } else {
+            modified_scores(covariates, &fit, &ranking)
+        };
         let mut primary = Ranked::new(&fit, basis, &ranking, features);
         if primary.view.features.is_empty() {
             return Err(determined());
