@@ -18,6 +18,9 @@ const FEW_VALUES: usize = 10;
 const COMMON_VALUES: usize = 2;
 const REPEATS: usize = 5;
 
+/// In two columns of three or more categories, it is sought among this many of each.
+const COMMON_CATEGORIES: usize = 6;
+
 /// A repeated pair is suspect if having its one value correlates with having its other by `SUSPECT_PART` of the
 /// score. It carries the link if less than `LEFT_PART` of the score is left without its rows.
 const SUSPECT_PART: f64 = 0.6;
@@ -55,7 +58,7 @@ pub struct Hidden<'h> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RepeatedPair {
-    /// The two values.
+    /// The two values, or the codes of the two categories.
     pub values: [f64; 2],
     /// The rows that have both.
     pub rows: usize,
@@ -91,7 +94,9 @@ impl<'h> Hidden<'h> {
 
     /// Whether two columns both repeat a value often enough to have a [`repeated_pair`](Self::repeated_pair).
     pub fn may_repeat(&self, columns: [usize; 2]) -> bool {
-        columns.iter().all(|&column| !self.common(column).is_empty())
+        let [x, y] = columns.map(|column| &self.frame.series()[column]);
+        x.is_categorical() == y.is_categorical()
+            && columns.iter().all(|&column| !self.common(column).is_empty())
     }
 
     /// The pair of values without which two columns would lose most of this score.
@@ -106,6 +111,9 @@ impl<'h> Hidden<'h> {
         score: f64,
     ) -> Option<RepeatedPair> {
         let [x, y] = columns.map(|column| &self.frame.series()[column]);
+        if !self.may_repeat(columns) {
+            return None;
+        }
         let [x_values, y_values] = columns.map(|column| self.common(column));
         let (x_ranking, y_ranks) = (x.column().ranking(), y.column().ranking().doubled_ranks());
         for (x_value, y_value) in iproduct!(x_values, y_values) {
@@ -280,10 +288,10 @@ impl<'h> Hidden<'h> {
     }
 }
 
-/// The sorted positions of the commonest values, in a column of numbers that has many.
+/// The sorted positions of the commonest values, in a column that has many.
 fn commonest(series: &Series<'_>) -> Vec<Range<usize>> {
     let ranking = series.column().ranking();
-    if series.is_categorical() || ranking.distinct() <= FEW_VALUES {
+    if ranking.distinct() <= if series.is_categorical() { 2 } else { FEW_VALUES } {
         return Vec::new();
     }
     let ties = ranking.ties().iter().map(|tie| tie.start as usize..tie.end as usize);
@@ -292,14 +300,15 @@ fn commonest(series: &Series<'_>) -> Vec<Range<usize>> {
         rows.filter(|&&row| series.has(row as usize)).nth(times - 1).is_some()
     };
     let mut ties: Vec<Range<usize>> = ties.filter(|tie| has_value(tie, REPEATS)).collect();
-    if ties.len() <= COMMON_VALUES {
+    ties.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
+    if series.is_categorical() || ties.len() <= COMMON_VALUES {
+        ties.truncate(COMMON_CATEGORIES);
         return ties;
     }
-    ties.sort_by_key(|tie| std::cmp::Reverse(tie.len()));
     // A filler such as 0 lies apart from the real values, of which many may be commoner.
     let filled = || ranking.groups().filter(|value| has_value(value, 1));
     let extremes = [filled().next(), filled().last()];
-    let rarer = ties.split_off(COMMON_VALUES.min(ties.len()));
+    let rarer = ties.split_off(COMMON_VALUES);
     ties.extend(rarer.into_iter().filter(|tie| extremes.contains(&Some(tie.clone()))));
     ties
 }

@@ -33,11 +33,6 @@ impl Cholesky {
         })
     }
 
-    /// Keeps only the first `count` vectors.
-    pub fn truncate(&mut self, count: usize) {
-        self.rows.truncate(count);
-    }
-
     /// From a vector's products with those kept to its coordinates in their orthonormal basis.
     pub fn coordinates(&self, mut products: Vec<f64>) -> Vec<f64> {
         for (index, row) in self.rows.iter().enumerate().take(products.len()) {

@@ -120,7 +120,7 @@ impl Regression {
     /// The largest t² that a vector has for any of some targets, beside the other predictors.
     pub fn gain(&self, vector: usize, targets: Range<usize>) -> f64 {
         let shares = targets.map(|target| self.fit.partial_r2(vector, target));
-        let is_predictor = self.fit.predictors().contains(&vector);
+        let is_predictor = self.fit.is_predictor(vector);
         shares.fold(0.0, f64::max) * (self.freedom() + usize::from(is_predictor)) as f64
     }
 
@@ -134,24 +134,33 @@ impl Regression {
         price: impl Fn(usize) -> f64,
         share: f64,
     ) -> Vec<usize> {
-        let (chosen, fixed): (Vec<usize>, Vec<usize>) =
-            self.fit.predictors().iter().partition(|vector| candidates.contains(vector));
-        let mut fitted = chosen.clone();
+        let mut fitted = candidates.to_vec();
+        fitted.retain(|&candidate| self.fit.is_predictor(candidate));
+        let start = fitted.clone();
         let net_gain = |chosen: &[usize], candidate: usize| {
-            if chosen != fitted {
-                self.fit.set_predictors(&[&fixed, chosen].concat());
-                fitted = chosen.to_vec();
-            }
+            self.exchange(&mut fitted, chosen);
             if self.vacancies(share) == 0 && !chosen.contains(&candidate) {
                 return 0.0;
             }
             self.gain(candidate, targets.clone()) - price(candidate)
         };
-        let chosen = stepwise(chosen, candidates, |candidate| candidate, net_gain);
-        if chosen != fitted {
-            self.fit.set_predictors(&[&fixed[..], &chosen].concat());
-        }
+        let chosen = stepwise(start, candidates, |candidate| candidate, net_gain);
+        self.exchange(&mut fitted, &chosen);
         chosen
+    }
+
+    /// Puts the `wanted` predictors in the place of the `fitted` ones.
+    fn exchange(&mut self, fitted: &mut Vec<usize>, wanted: &[usize]) {
+        if fitted == wanted {
+            return;
+        }
+        for &old in fitted.iter().filter(|old| !wanted.contains(old)) {
+            self.fit.exclude(old);
+        }
+        for &new in wanted.iter().filter(|new| !fitted.contains(new)) {
+            self.fit.include(new);
+        }
+        *fitted = wanted.to_vec();
     }
 
     /// The fitted values of each vector. Rows that agree in all predictors get exactly the same.

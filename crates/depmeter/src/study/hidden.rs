@@ -112,7 +112,11 @@ pub(super) fn repeated_note(
 }
 
 fn describe(repeated: RepeatedPair, series: [&Series<'_>; 2]) -> String {
-    let values = match repeated.values {
+    let shown = |side: usize| match series[side].labels().get(repeated.values[side] as usize) {
+        Some(label) => format!("`{label}`"),
+        None => repeated.values[side].to_string(),
+    };
+    let values = match [0, 1].map(shown) {
         _ if series.iter().any(|series| series.is_time()) => {
             "they repeat one pair of values".to_owned()
         }

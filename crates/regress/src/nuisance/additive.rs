@@ -157,7 +157,9 @@ impl Additive {
         for products in gram(&weighed, &Weights::equal(values.len())) {
             fit.enter(&products);
         }
-        fit.set_predictors(&Vec::from_iter(0..self.basis.len()));
+        for term in 0..self.basis.len() {
+ fit.include(term);
+}
         let used = Vec::from_iter(fit.predictors().iter().map(|&term| &self.basis[term]));
         combinations(&[fit.coefficients(self.basis.len())], &used).remove(0)
     }

@@ -128,7 +128,7 @@ impl LocationScale {
     pub fn account_for(&mut self, features: Vec<Vector>) {
         let price = FEATURE_PRICE + 2.0 * (features.len() as f64).ln();
         let mut terms = Vec::from_iter(0..self.regression.design().terms.len());
-        terms.retain(|term| !self.regression.sums().predictors().contains(term));
+        terms.retain(|&term| !self.regression.sums().is_predictor(term));
         let mut link = 0..0;
         if self.is_discrete {
             link = self.regression.enter(index::curve(&self.fitted, self.regression.weights()));

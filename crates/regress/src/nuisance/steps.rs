@@ -9,7 +9,7 @@ use depmeter_copula::Ranking;
 use depmeter_sample::Weights;
 
 use crate::Regression;
-use crate::vectors::Vector;
+use crate::vectors::{Vector, squares};
 
 /// Residuals count up to this many standard deviations, so that no outlier or rare event gets a step of its own.
 const WINSORISED: f64 = 3.0;
@@ -46,7 +46,8 @@ pub(super) fn promising(
         residuals.iter().map(|value| value.clamp(-reach, reach)).collect();
     regression.add_component(target, &axis.curve, &mut partial_residuals);
     let sums = RunningSums::new(&partial_residuals, &axis.ranking, regression.weights());
-    let cuts = sums.segmentation(STEP_PRICE * variance);
+    let design_effect = design_effect(residuals, &axis.ranking, regression.weights());
+    let cuts = sums.segmentation(design_effect * STEP_PRICE * variance);
     let steps = Vec::from_iter(cuts.into_iter().map(|cut| step(&axis.ranking, cut)));
     if steps.is_empty() {
         return steps;
@@ -59,13 +60,23 @@ pub(super) fn promising(
     for &step in &tried {
         trial.include(step);
     }
-    let kept = trial.select(&tried, left.clone(), |_| STEP_PRICE, 1.0);
+    let kept = trial.select(&tried, left.clone(), |_| design_effect * STEP_PRICE, 1.0);
     let share_left = trial.sums().left(left.start) / trial.sums().squares(left.start);
-    let gain = -(regression.freedom() as f64) * share_left.ln();
+    let gain = -(regression.freedom() as f64) * share_left.ln() / design_effect;
     if gain < SEARCH_PRICE + SEARCH_PRICE_A_STEP * kept.len() as f64 {
         return Vec::new();
     }
     kept.into_iter().map(|place| steps[place].clone()).collect()
+}
+
+/// The rows of one value may be alike, as the cars of one model are. A step then gains this many times as much by chance.
+fn design_effect(residuals: &[f32], order: &Ranking, weights: &Weights) -> f64 {
+    if !order.has_ties() {
+        return 1.0;
+    }
+    let sums = RunningSums::new(residuals, order, weights);
+    let of_values: f64 = order.groups().map(|value| sums.of(value).powi(2)).sum();
+    (of_values / squares(residuals, weights).max(f64::MIN_POSITIVE)).max(1.0)
 }
 
 /// The indicator of the rows from this position of an order on.
