@@ -206,23 +206,20 @@ impl<T: PairMeasure> Path<'_, T> {
         Ok(None)
     }
 
-    /// The likeliest column that nearly passes the screen.
+    /// The likeliest column, if it nearly passes the screen. If it passes, the conditional test has refused it.
     fn on_trial(
         &self,
         model: &Model,
         related: Option<&related::Step<'_>>,
         screened: &[Screened],
     ) -> Option<Pick> {
-        let nearly_passes = |&&Screened { column, gain }: &&Screened| {
-            let corrected = gain.p_value * screened.len() as f64;
-            gain.p_value <= self.level
-                && (self.level..TRIAL_FACTOR * self.level).contains(&corrected)
-                && related
-                    .is_none_or(|own| own.keeps(column, &self.confirmation.candidates[column]))
-        };
-        let all = screened.iter().filter(nearly_passes);
-        let best = all.min_by(|a, b| a.gain.p_value.total_cmp(&b.gain.p_value))?;
-        Some(Pick::new(best.column, best.gain.partial_r2, 1.0, model))
+        let best = screened.iter().min_by(|a, b| a.gain.p_value.total_cmp(&b.gain.p_value));
+        let &Screened { column, gain } = best?;
+        let corrected = gain.p_value * screened.len() as f64;
+        let nearly_passes = gain.p_value <= self.level
+            && (self.level..TRIAL_FACTOR * self.level).contains(&corrected)
+            && related.is_none_or(|own| own.keeps(column, &self.confirmation.candidates[column]));
+        nearly_passes.then(|| Pick::new(column, gain.partial_r2, 1.0, model))
     }
 
     /// Two picks, or none.

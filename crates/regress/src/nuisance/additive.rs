@@ -158,8 +158,8 @@ impl Additive {
             fit.enter(&products);
         }
         for term in 0..self.basis.len() {
- fit.include(term);
-}
+            fit.include(term);
+        }
         let used = Vec::from_iter(fit.predictors().iter().map(|&term| &self.basis[term]));
         combinations(&[fit.coefficients(self.basis.len())], &used).remove(0)
     }

@@ -18,9 +18,12 @@ const COARSE_SPLINE: usize = 20;
 const ROWS_A_CATEGORY: usize = 4;
 
 /// The cells of a partition get a mean each without a test if they have `ROWS_A_CELL` rows, which costs a thirtieth of
-/// the rows. Down to `ROWS_A_TESTED_CELL` they get one where a test shows the need.
+/// the rows. With fewer they get one where a test shows the need.
 const ROWS_A_CELL: usize = 30;
-const ROWS_A_TESTED_CELL: usize = 2;
+
+/// Such cells need `ROWS_A_CATEGORY` rows each, since their cost grows with the square of their number. Up to this many
+/// need only two.
+const FEW_CELLS: usize = 64;
 
 /// Columns of categories that cannot be crossed with the others are added as indicators, up to this many.
 const MAX_INDICATORS: u64 = 1000;
@@ -196,10 +199,14 @@ fn of_factors(
     Ok((strata, variables))
 }
 
+fn most_cells(rows: usize) -> usize {
+    (rows / ROWS_A_CATEGORY).max(FEW_CELLS.min(rows / 2))
+}
+
 /// The combinations of as many columns of categories as may get a mean each, unless those are the `strata`.
 fn combinations(factors: &[&Column<'_>], strata: &Strata) -> Vec<Strata> {
     let rows = strata.weights.total().round() as usize;
-    let most = (rows / ROWS_A_TESTED_CELL).min(strata.sizes.len() + MAX_CODES);
+    let most = most_cells(rows).min(strata.sizes.len() + MAX_CODES);
     let mut cells = strata.clone();
     for column in factors {
         let crossed = cells.crossed(column.ranking());
@@ -219,8 +226,7 @@ fn add_codes(
 ) -> Vec<Strata> {
     let mut doubtful = Vec::new();
     let rows = strata.weights.total().round() as usize;
-    let mut room =
-        (rows / ROWS_A_TESTED_CELL).saturating_sub(strata.sizes.len()).min(2 * MAX_CODES);
+    let mut room = most_cells(rows).saturating_sub(strata.sizes.len()).min(2 * MAX_CODES);
     for ranking in numbers.iter().map(|column| column.ranking()) {
         if !(MIN_CODES..=MAX_CODES.min(room)).contains(&ranking.distinct()) {
             continue;

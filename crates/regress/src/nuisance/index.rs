@@ -9,8 +9,9 @@ use itertools::Itertools;
 use super::standard;
 use crate::vectors::{Vector, dot, narrow, product, ranking, sum, widen};
 
-/// The search looks at no more than this many rows, at even steps of their order.
-const SEARCHED_ROWS: usize = 2048;
+/// The search looks at rows at even steps of their order: `SEARCHED_ROWS_A_KNOT` for each knot, within these limits.
+const SEARCHED_ROWS: [usize; 2] = [2048, 32_768];
+const SEARCHED_ROWS_A_KNOT: usize = 16;
 
 /// An index is judged by the means near some knots: at first so many, and at last one for every few rows.
 const FIRST_KNOTS: usize = 16;
@@ -82,8 +83,10 @@ pub(super) fn search(
         return None;
     }
     let columns = [columns, &[linear.to_vec()]].concat();
-    let search = Search::new(&columns, residuals.beside_lines, weights);
-    let check = Search::new(&columns, residuals.beside_curves, weights);
+    let of_rows =
+        |residuals: &[f32], knots: usize| Search::new(&columns, residuals, weights, knots);
+    let search = |knots: usize| of_rows(residuals.beside_lines, knots);
+    let check = |knots: usize| of_rows(residuals.beside_curves, knots);
     let with_slopes = |slopes: &[(usize, f32)]| {
         let mut index = Index { product: None, slopes: vec![0.0; width + 1] };
         slopes.iter().for_each(|&(column, slope)| index.slopes[column] = slope);
@@ -96,16 +99,16 @@ pub(super) fn search(
         starts.push(with_slopes(&[(a, 0.7), (b, -0.7)]));
         starts.push(Index { product: Some([a, b]), ..with_slopes(&[]) });
     }
-    let start = search.best(starts, FIRST_KNOTS, 0.0)?;
-    let mut found = Some(search.climbed(start, FIRST_KNOTS));
-    found.take_if(|index| !check.shows_curve(index, FIRST_KNOTS));
+    let coarse = search(FIRST_KNOTS);
+    let mut found = Some(coarse.climbed(coarse.best(starts, 0.0)?));
+    found.take_if(|index| !check(FIRST_KNOTS).shows_curve(index));
 
     // The teeth that a staircase leaves beside its line show only at a finer resolution.
     let mut knots = 2 * FIRST_KNOTS;
-    while knots * ROWS_A_KNOT <= search.sizes.len() {
+    while knots * ROWS_A_KNOT <= linear.len().min(SEARCHED_ROWS[1]) {
         let start = found.as_ref().unwrap_or(&of_lines);
-        if check.shows_curve(start, knots) {
-            found = Some(search.climbed(start.clone(), knots));
+        if check(knots).shows_curve(start) {
+            found = Some(search(knots).climbed(start.clone()));
         }
         knots *= 2;
     }
@@ -120,8 +123,9 @@ pub(super) fn curve(index: &[f32], weights: &Weights) -> Vec<Vector> {
     spline.features(&values, FEATURES).iter().map(|feature| narrow(feature)).collect()
 }
 
-/// The rows that are searched.
+/// The rows that are searched at one resolution.
 struct Search {
+    knots: usize,
     columns: Vec<Vector>,
     /// Times their weights.
     residuals: Vector,
@@ -130,11 +134,13 @@ struct Search {
 }
 
 impl Search {
-    fn new(columns: &[Vector], residuals: &[f32], weights: &Weights) -> Self {
-        let stride = residuals.len().div_ceil(SEARCHED_ROWS);
+    fn new(columns: &[Vector], residuals: &[f32], weights: &Weights, knots: usize) -> Self {
+        let rows = (SEARCHED_ROWS_A_KNOT * knots).clamp(SEARCHED_ROWS[0], SEARCHED_ROWS[1]);
+        let stride = residuals.len().div_ceil(rows);
         let sampled = |values: &[f32]| Vector::from_iter(values.iter().copied().step_by(stride));
         let weighed = sampled(&weights.weigh(residuals));
         Self {
+            knots,
             columns: columns.iter().map(|column| sampled(column)).collect(),
             sizes: sampled(&weights.weigh(&vec![1.0; residuals.len()])),
             squares: dot(&weighed, &sampled(residuals)),
@@ -144,8 +150,8 @@ impl Search {
 
     /// The squares that the means near some even knots explain. A row counts for the two nearest by its distance
     /// from them, so that a small move of the index makes a small change.
-    fn explained(&self, index: &Index, knots: usize) -> f64 {
-        let values = index.values(&self.columns);
+    fn explained(&self, index: &Index) -> f64 {
+        let (values, knots) = (index.values(&self.columns), self.knots);
         let spread = (dot(&values, &values) / values.len() as f64).sqrt().max(1e-6) as f32;
         let middle = (knots - 1) as f32 / 2.0;
         let scale = middle / (REACH * spread);
@@ -162,19 +168,19 @@ impl Search {
         sums.iter().zip(&sizes).map(|(sum, size)| f64::from(sum * sum / size)).sum()
     }
 
-    fn shows_curve(&self, index: &Index, knots: usize) -> bool {
+    fn shows_curve(&self, index: &Index) -> bool {
         // Of noise, a knot explains two thirds of what a term would.
-        let terms = (2 * knots / 3 + self.columns.len()) as f64;
-        let share = self.explained(index, knots) / self.squares.max(f64::MIN_POSITIVE);
+        let terms = (2 * self.knots / 3 + self.columns.len()) as f64;
+        let share = self.explained(index) / self.squares.max(f64::MIN_POSITIVE);
         let freedom = (sum(&self.sizes) - terms).max(1.0);
         tails::explained(share.min(1.0), terms, freedom) < LEVEL
     }
 
     /// The index that explains most, unless that is no more than `least`.
-    fn best(&self, tried: Vec<Index>, knots: usize, mut least: f64) -> Option<Index> {
+    fn best(&self, tried: Vec<Index>, mut least: f64) -> Option<Index> {
         let mut best = None;
         for index in tried {
-            let explained = self.explained(&index, knots);
+            let explained = self.explained(&index);
             if explained > least {
                 (best, least) = (Some(index), explained);
             }
@@ -183,14 +189,12 @@ impl Search {
     }
 
     /// Coordinate search. The finer the knots, the smaller its moves.
-    fn climbed(&self, mut index: Index, knots: usize) -> Index {
+    fn climbed(&self, mut index: Index) -> Index {
         let margin = LEAST_GAIN * self.squares / self.sizes.len() as f64;
         for size in MOVES {
-            while let Some(better) = self.best(
-                index.neighbours(size / knots as f32),
-                knots,
-                self.explained(&index, knots) + margin,
-            ) {
+            while let Some(better) = self
+                .best(index.neighbours(size / self.knots as f32), self.explained(&index) + margin)
+            {
                 index = better;
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::index::{self, Residuals};
-use super::steps::{self, Axis, STEP_PRICE};
+use super::steps::{self, Axis};
 use super::{Covariates, GradedTerm, scales, standard};
 use crate::Regression;
 use crate::vectors::{dot, narrow, ranking, squares, widen};
@@ -177,7 +177,7 @@ impl<'m> Mean<'m> {
                     break;
                 }
                 for step in self.regression.enter(steps) {
-                    self.offer(step, STEP_PRICE);
+                    self.offer(step, steps::price(self.regression.weights()));
                     self.regression.include(step);
                 }
                 self.select();

@@ -7,15 +7,18 @@ use std::ops::Range;
 
 use depmeter_copula::Ranking;
 use depmeter_sample::Weights;
+use itertools::Itertools;
 
 use crate::Regression;
-use crate::vectors::{Vector, squares};
+use crate::vectors::Vector;
 
 /// Residuals count up to this many standard deviations, so that no outlier or rare event gets a step of its own.
 const WINSORISED: f64 = 3.0;
 
-/// The t² that a step needs beside all others. It is low, since a staircase of few rows has no high step.
-pub(super) const STEP_PRICE: f64 = 5.0;
+/// The t² that a step needs beside all others grows by 1 with every `ROWS_A_PRICE` rows, within these limits. A
+/// staircase of few rows has no high step, and in many rows a low one makes no false link.
+const PRICES: [f64; 2] = [5.0, 15.0];
+const ROWS_A_PRICE: f64 = 100.0;
 
 /// Many steps can stand in for a line, and then each needs the others. So together they must also lower
 /// −2 log likelihood by `SEARCH_PRICE`, which chance seldom reaches, and by `SEARCH_PRICE_A_STEP` for each.
@@ -33,6 +36,11 @@ pub(super) struct Axis {
     pub(super) curve: Vec<usize>,
 }
 
+/// The t² that a step needs in these rows.
+pub(super) fn price(weights: &Weights) -> f64 {
+    (weights.total() / ROWS_A_PRICE).clamp(PRICES[0], PRICES[1])
+}
+
 /// The steps along an axis that explain some of the `residuals` of an entered target.
 pub(super) fn promising(
     regression: &Regression,
@@ -40,43 +48,38 @@ pub(super) fn promising(
     residuals: &[f32],
     axis: &Axis,
 ) -> Vec<Vector> {
-    let variance = regression.sums().left(target) / regression.freedom().max(1) as f64;
-    let reach = (WINSORISED * variance.sqrt()) as f32;
+    let (order, weights) = (&axis.ranking, regression.weights());
+    let (left, freedom) = (regression.sums().left(target), regression.freedom().max(1) as f64);
+    let of_residuals = RunningSums::new(residuals, order, weights);
+    // The rows of one value may be alike, as the cars of one model are. A step then gains more by chance.
+    let of_values: f64 = order.groups().map(|value| of_residuals.of(value).powi(2)).sum();
+    let design_effect = (of_values / left.max(f64::MIN_POSITIVE)).max(1.0);
+    let price = design_effect * price(weights);
+
+    let reach = (WINSORISED * (left / freedom).sqrt()) as f32;
     let mut partial_residuals: Vector =
         residuals.iter().map(|value| value.clamp(-reach, reach)).collect();
     regression.add_component(target, &axis.curve, &mut partial_residuals);
-    let sums = RunningSums::new(&partial_residuals, &axis.ranking, regression.weights());
-    let design_effect = design_effect(residuals, &axis.ranking, regression.weights());
-    let cuts = sums.segmentation(design_effect * STEP_PRICE * variance);
-    let steps = Vec::from_iter(cuts.into_iter().map(|cut| step(&axis.ranking, cut)));
-    if steps.is_empty() {
-        return steps;
+    let least = price * left / freedom;
+    let cuts = RunningSums::new(&partial_residuals, order, weights).segmentation(least);
+    // A smooth slope is cut too, but the residuals do not jump at its cuts.
+    if of_residuals.highest_jump(&cuts) <= least {
+        return Vec::new();
     }
 
     // A trial of the steps alone spares most of them their products with all terms of the design.
-    let mut trial = Regression::weighted(regression.weights());
+    let steps = Vec::from_iter(cuts.into_iter().map(|cut| step(order, cut)));
+    let mut trial = Regression::weighted(weights);
     let tried = Vec::from_iter(trial.enter(regression.residuals(steps.clone())));
-    let left = trial.enter(vec![residuals.to_vec()]);
+    let target = trial.enter(vec![residuals.to_vec()]);
     for &step in &tried {
         trial.include(step);
     }
-    let kept = trial.select(&tried, left.clone(), |_| design_effect * STEP_PRICE, 1.0);
-    let share_left = trial.sums().left(left.start) / trial.sums().squares(left.start);
-    let gain = -(regression.freedom() as f64) * share_left.ln() / design_effect;
-    if gain < SEARCH_PRICE + SEARCH_PRICE_A_STEP * kept.len() as f64 {
-        return Vec::new();
-    }
-    kept.into_iter().map(|place| steps[place].clone()).collect()
-}
-
-/// The rows of one value may be alike, as the cars of one model are. A step then gains this many times as much by chance.
-fn design_effect(residuals: &[f32], order: &Ranking, weights: &Weights) -> f64 {
-    if !order.has_ties() {
-        return 1.0;
-    }
-    let sums = RunningSums::new(residuals, order, weights);
-    let of_values: f64 = order.groups().map(|value| sums.of(value).powi(2)).sum();
-    (of_values / squares(residuals, weights).max(f64::MIN_POSITIVE)).max(1.0)
+    let kept = trial.select(&tried, target.clone(), |_| price, 1.0);
+    let share_left = trial.sums().left(target.start) / trial.sums().squares(target.start);
+    let gain = -freedom * share_left.ln() / design_effect;
+    let pays = gain >= SEARCH_PRICE + SEARCH_PRICE_A_STEP * kept.len() as f64;
+    if pays { kept.into_iter().map(|place| steps[place].clone()).collect() } else { Vec::new() }
 }
 
 /// The indicator of the rows from this position of an order on.
@@ -124,6 +127,16 @@ impl RunningSums {
             cuts.push(cut);
         }
         cuts
+    }
+
+    /// The largest gain of one of some cuts, on any number of rows around it. A spline leaves only a narrow tooth of a jump.
+    fn highest_jump(&self, cuts: &[usize]) -> f64 {
+        let (rows, mut highest) = (self.sums.len() - 1, 0.0_f64);
+        for (&cut, power) in cuts.iter().cartesian_product(1..rows.ilog2()) {
+            let width = 1 << power;
+            highest = highest.max(self.gain(cut.saturating_sub(width), cut, rows.min(cut + width)));
+        }
+        highest
     }
 
     fn best_split(&self, segment: Range<usize>, least: f64) -> Option<Split> {
