@@ -9,6 +9,7 @@ use ndarray::Array1;
 use rayon::prelude::*;
 
 use crate::rates::assert_rare;
+use crate::rows::{counter, noise, study};
 
 fn sample(columns: Vec<Vec<f64>>, categorical: &[usize]) -> Sample<'static> {
     let column = |(index, values): (usize, Vec<f64>)| match categorical.contains(&index) {
@@ -54,6 +55,55 @@ fn the_level_holds_under_every_confounder_and_links_are_found() {
     assert!(
         found.iter().filter(|&&p_value| p_value <= 0.05).count() as f64 > 0.58 * found.len() as f64
     );
+}
+
+#[test]
+fn confounders_along_a_sum_or_a_product_are_found() {
+    for scenario in SCENARIOS.iter().filter(|scenario| scenario.is_hard) {
+        // Without an index, between a third and all of these are significant.
+        assert_rare(&p_values(scenario, false, 200), 0.05, 0.08, scenario.name);
+    }
+}
+
+#[test]
+fn on_few_rows_a_straight_link_is_found_nearly_as_often_as_by_the_textbook() {
+    let finds = |run: u64| {
+        let [a, b, u, v] = [0, 1, 2, 3].map(|own| Array1::from(noise(32, 4 * run + own)));
+        let x = &u - &v + &a;
+        let y = &u + &v + 0.65 * &a + b;
+        let all = sample([x, y, u, v].map(|column| column.to_vec()).into(), &[]);
+        [test(&AdaptiveRdc, &all), test(&Pearson, &all)].map(|test| test.unwrap().p_value <= 0.05)
+    };
+    let found: Vec<[bool; 2]> = (0..600).into_par_iter().map(finds).collect();
+    let [ours, textbook] = [0, 1].map(|own| found.iter().filter(|both| both[own]).count() as f64);
+    // The ratio is about 0.87, with a standard error of 0.015.
+    assert!(ours > 0.8 * textbook, "{ours} against {textbook}");
+}
+
+#[test]
+fn faint_curves_and_small_cells_make_no_link() {
+    let p_values =
+        |rows: usize, categorical: &[usize], row: fn(&mut Random, &[f64]) -> Vec<f64>| {
+            let p_value = |run: u64| {
+                let (mut random, effects) = (Random::new(run, "nulls", 0), noise(20, run));
+                let all = Vec::from_iter((0..rows).map(|_| row(&mut random, &effects)));
+                let column = |place: usize| all.iter().map(|row| row[place]).collect();
+                let columns = (0..all[0].len()).map(column).collect();
+                test(&AdaptiveRdc, &sample(columns, categorical)).unwrap().p_value
+            };
+            (0..600).into_par_iter().map(p_value).collect::<Vec<f64>>()
+        };
+    let lopsided = p_values(200, &[], |random, _| {
+        let z = random.normal();
+        vec![1.4 * z * z + random.normal(), z + 0.17 * z * z + random.normal(), z]
+    });
+    assert_rare(&lopsided, 0.05, 0.05, "a curve that y follows faintly");
+    let cells = p_values(100, &[2, 3], |random, effects| {
+        let cell = (20.0 * random.uniform()) as usize;
+        let [x, y] = [(); 2].map(|()| effects[cell] + random.normal());
+        vec![x, y, (cell / 4) as f64, (cell % 4) as f64]
+    });
+    assert_rare(&cells, 0.05, 0.05, "five rows a cell");
 }
 
 /// x and y with this partial correlation, and two columns that confound them.
@@ -194,13 +244,45 @@ fn a_penguins_island_is_tied_to_its_species_and_to_nothing_else() {
 
 #[test]
 fn the_graph_of_a_long_table_keeps_the_link_of_a_rare_event() {
-    let [amount, own, unrelated] = [1, 2, 3].map(|seed| crate::rows::noise(100_000, seed));
+    let [amount, own, unrelated] = [1, 2, 3].map(|seed| noise(100_000, seed));
     let fee = Vec::from_iter(amount.iter().zip(&own).map(|(amount, own)| amount + own));
     // About 22 rows.
     let fraud = Vec::from_iter(amount.iter().map(|&amount| f64::from(amount > 3.5)));
     let columns = [("amount", amount), ("fraud", fraud), ("fee", fee), ("unrelated", unrelated)];
-    let study = crate::rows::study(&columns, &depmeter::Scope::default());
+    let study = study(&columns, &depmeter::Scope::default());
     let found = study.graph(&AdaptiveRdc, &depmeter::GraphOptions::default()).unwrap();
     let ends = |row: usize| ["x", "y"].map(|end| found.text(end, row).unwrap());
     assert!((0..found.rows()).any(|row| ends(row) == ["amount", "fraud"]));
+}
+
+/// The ends of each line of a table's graph.
+fn lines(columns: &[(&str, Vec<f64>)]) -> Vec<[String; 2]> {
+    let study = study(columns, &depmeter::Scope::default());
+    let found = study.graph(&AdaptiveRdc, &depmeter::GraphOptions::default()).unwrap();
+    let ends = |row: usize| ["x", "y"].map(|end| found.text(end, row).unwrap().to_owned());
+    (0..found.rows()).map(ends).collect()
+}
+
+#[test]
+fn a_confounder_with_many_gaps_still_explains_a_link() {
+    let has_line = |&run: &u64| {
+        let [z, a, b, seen] = [0, 1, 2, 3].map(|own| Array1::from(noise(1000, 4 * run + own)));
+        let gappy = (0..1000).map(|row| if seen[row] > 0.13 { z[row] } else { f64::NAN });
+        let columns = [("x", (&z + a).to_vec()), ("y", (&z + b).to_vec()), ("z", gappy.collect())];
+        lines(&columns).iter().any(|ends| ends == &["x", "y"])
+    };
+    // At 5% a run, more than 7 in 40 have a chance of 0.001.
+    assert!((0..40).into_par_iter().filter(has_line).count() <= 7);
+}
+
+#[test]
+fn the_unit_of_a_panel_keeps_its_clear_link() {
+    let (store, levels, own) = (counter(800, 80), noise(10, 1), noise(800, 2));
+    let sales = (0..800).map(|row| 3.0 * levels[row / 80] + own[row]).collect();
+    let week = (0..800).map(|row| f64::from(row % 80)).collect();
+    let found =
+        lines(&[("store", store), ("week", week), ("sales", sales), ("rain", noise(800, 3))]);
+    assert!(
+        found.iter().any(|ends| ends.contains(&"store".into()) && ends.contains(&"sales".into()))
+    );
 }

@@ -32,6 +32,38 @@ fn rows_filled_with_zeros_are_named_unless_the_link_holds_without_them() {
 }
 
 #[test]
+fn a_few_filled_rows_are_named_by_every_question() {
+    // Many real values are commoner than the 27 zeros.
+    let [x, y] = [1, 2].map(|seed| {
+        let values = noise(900, seed).into_iter().enumerate();
+        values.map(|(row, value)| f64::from(row >= 27) * (50.0 + 6.0 * value).round()).collect()
+    });
+    let columns = [("x", x), ("y", y)];
+    let scope = |target| Scope { target, independent: true, ..Scope::default() };
+    let all = [
+        study(&columns, &scope(None)).pairs(&AdaptiveRdc, &PairsOptions::default()),
+        study(&columns, &scope(None)).graph(&AdaptiveRdc, &depmeter::GraphOptions::default()),
+        study(&columns, &scope(Some(1))).select(&AdaptiveRdc, &depmeter::SelectOptions::default()),
+    ];
+    for found in all.map(Result::unwrap) {
+        assert!(found.text("note", 0).unwrap().ends_with("without the 27 rows where both are 0"));
+    }
+}
+
+#[test]
+fn a_shared_category_that_carries_a_link_is_named() {
+    let mut text = "backup,support\n".to_owned();
+    for row in 0..400 {
+        let answer = |bit: usize| if row < 80 { "offline" } else { ["no", "yes"][row >> bit & 1] };
+        text += &format!("{},{}\n", answer(0), answer(1));
+    }
+    let table = depmeter::table::Reader::default().read(text.as_bytes()).unwrap();
+    let study = depmeter::Study::new(table, &Scope { independent: true, ..Scope::default() });
+    let found = study.unwrap().pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap();
+    assert_eq!(found.text("note", 0), Some("0.00 without the 80 rows where both are `offline`"));
+}
+
+#[test]
 fn a_link_that_turns_round_within_units_says_so() {
     let level = Vec::from_iter(noise(40, 1).iter().flat_map(|&own| [4.0 * own; 10]));
     let note = |slope: f64| {

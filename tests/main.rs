@@ -13,6 +13,7 @@ mod fuzz;
 mod given;
 mod grid;
 mod hidden;
+mod interactions;
 mod laws;
 mod layers;
 mod leads;

@@ -1,19 +1,19 @@
-//! What selection must take and must leave, and the triples that a search must find.
+//! What selection must take and must leave.
 
-use depmeter::analysis::{Frame, Search, Select, Series, Step};
+use depmeter::analysis::{Frame, Select, Series, Step};
 use depmeter::table::Table;
-use depmeter::{AdaptiveRdc, Measure, Remark, Scope, SearchOptions, SelectOptions, Study};
+use depmeter::{AdaptiveRdc, Remark, Scope, SelectOptions, Study};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
 use crate::analysis::frame;
 
-fn normal(columns: usize, rows: usize, random: &mut Random) -> Vec<Vec<f64>> {
+pub(crate) fn normal(columns: usize, rows: usize, random: &mut Random) -> Vec<Vec<f64>> {
     (0..columns).map(|_| (0..rows).map(|_| random.normal()).collect()).collect()
 }
 
 /// Normal columns, of which `rule` then rewrites each row.
-fn drawn(shape: [usize; 2], seed: u64, rule: impl Fn(&mut [f64])) -> Vec<Vec<f64>> {
+pub(crate) fn drawn(shape: [usize; 2], seed: u64, rule: impl Fn(&mut [f64])) -> Vec<Vec<f64>> {
     let [width, rows] = shape;
     let mut all = normal(rows, width, &mut Random::new(seed, "selection", 0));
     all.iter_mut().for_each(|row| rule(row));
@@ -30,7 +30,7 @@ fn select(select: Select<'_>, frame: &Frame<'_>) -> Vec<Step> {
     select.run(&AdaptiveRdc, &AdaptiveRdc, frame).unwrap()
 }
 
-fn study<'a>(columns: &'a [Vec<f64>], target: Option<usize>) -> Study<'a> {
+pub(crate) fn study<'a>(columns: &'a [Vec<f64>], target: Option<usize>) -> Study<'a> {
     let series = columns.iter().zip('a'..).map(|(values, name)| Series::floats(name, values));
     let table = Table::new(series.map(|series| series.unwrap().into()).collect(), "drawn");
     Study::new(table, &Scope { target, ..Scope::default() }).unwrap()
@@ -112,32 +112,6 @@ fn given_columns_count_as_chosen_and_level_one_never_stops() {
 }
 
 #[test]
-fn a_wide_search_finds_the_one_triple_and_no_chain() {
-    let columns = drawn([26, 500], 6, |row| {
-        row[20] = (row[5] * row[13]).signum() + 0.8 * row[20];
-        row[1] = row[0] * row[0] + 0.1 * row[1];
-        row[2] = (2.0 * row[1]).sin() + 0.1 * row[2];
-    });
-    let options = SearchOptions { min_size: 3, fdr: Some(0.001), ..SearchOptions::default() };
-    let found = study(&columns, None).search(&Measure::default().joint(), &options).unwrap();
-    assert_eq!((found.rows(), found.text("columns", 0)), (1, Some("f+n+u")));
-}
-
-#[test]
-fn unrelated_walks_have_no_interaction() {
-    let has_triple = |&run: &u64| {
-        let mut columns = normal(5, 400, &mut Random::new(run, "walks", 0));
-        for column in &mut columns {
-            (1..column.len()).for_each(|row| column[row] += column[row - 1]);
-        }
-        let found = Search::default().min_size(3).run(&AdaptiveRdc, &frame(&columns).ordered());
-        found.unwrap().subspaces.iter().any(|set| set.q_value <= 0.05)
-    };
-    // At 5% a run, more than 20 in 200 have a chance of 0.001.
-    assert!((0..200).into_par_iter().filter(has_triple).count() <= 20);
-}
-
-#[test]
 fn a_column_that_a_pick_determines_is_not_picked() {
     let product = crate::rows::counter(3000, 50);
     let effects = crate::rows::noise(60, 1);
@@ -169,18 +143,64 @@ fn every_pick_for_a_penguins_mass_has_a_gain_that_moves_the_score() {
         left *= 1.0 - gain * gain;
         assert!(gain > 0.1 && (1.0 - score * score - left).abs() < 1e-9, "step {row}");
     }
-    assert!(found.rows() >= 3);
+    // In least squares, the species adds to flipper length and sex at p = 1e-27.
+    assert_eq!(found.text("column", 2), Some("species"));
+    assert!(found.number("p_value", 2).unwrap() < 1e-3);
 }
 
 #[test]
-fn a_search_with_a_target_finds_the_two_columns_that_interact_on_it() {
-    let [a, b, c, d, own] = [1, 2, 3, 4, 5].map(|seed| crate::rows::noise(1000, seed));
-    let target = Vec::from_iter((0..1000).map(|row| a[row] * b[row] + c[row] + own[row]));
-    // A stronger interaction, which leaves the target out.
-    let other = Vec::from_iter((0..1000).map(|row| c[row] * d[row] + 0.1 * own[999 - row]));
-    let columns = [("target", target), ("a", a), ("b", b), ("c", c), ("d", d), ("other", other)];
-    let study = crate::rows::study(&columns, &Scope { target: Some(0), ..Scope::default() });
-    let found = study.search(&Measure::default().joint(), &SearchOptions::default()).unwrap();
-    assert_eq!(found.text("columns", 0), Some("target+a+b"));
-    assert!(found.number("q_value", 0).unwrap() < 1e-9);
+fn two_columns_that_hide_each_other_are_found_and_useless_ones_stay_rare() {
+    let picks = |effect: f64| {
+        let of_run = |run: u64| {
+            let columns = drawn([9, 200], run, |row| {
+                row[2] = 0.75 * row[1] + 0.66 * row[2];
+                row[0] += effect * (row[1] - row[2]);
+            });
+            chosen(&select(Select::new(0), &frame(&columns)))
+        };
+        (0..300).into_par_iter().map(of_run).collect::<Vec<_>>()
+    };
+    // Alone, each has a t of about 2.1, and so one of them passes in about 40% of the runs.
+    let found = picks(0.65).iter().filter(|picks| picks.starts_with(&[1, 2])).count();
+    assert!(found > 195, "{found}");
+    // At 5% a run, more than 28 in 300 have a chance of 0.001.
+    assert!(picks(0.0).iter().filter(|picks| !picks.is_empty()).count() <= 28);
+}
+
+#[test]
+fn a_few_gaps_that_the_target_determines_explain_little_of_it() {
+    let columns = drawn([2, 3000], 7, |row| {
+        if row[0] > 2.6 {
+            row[1] = f64::NAN;
+        }
+    });
+    let steps = select(Select::new(0), &frame(&columns));
+    // The top 0.5% of normal values hold 4% of their variance, and less of that of their ranks.
+    assert!(steps[0].is_by_gaps && (0.05..0.25).contains(&steps[0].score), "{steps:?}");
+}
+
+#[test]
+fn with_pearson_the_score_is_the_multiple_correlation() {
+    let columns = drawn([3, 2000], 8, |row| row[0] += row[2] - 2.0 * row[1]);
+    let found =
+        study(&columns, Some(0)).select(&depmeter::compare::Pearson, &SelectOptions::default());
+    let scores = [0, 1].map(|row| found.as_ref().unwrap().number("score", row).unwrap());
+    // The shares are 4/6 and 5/6, and each score has a standard error under 0.01.
+    assert!((scores[0] - 0.816).abs() < 0.03 && (scores[1] - 0.913).abs() < 0.03, "{scores:?}");
+}
+
+#[test]
+fn a_name_is_picked_only_for_a_property_that_nothing_else_tells() {
+    let (product, effects) = (crate::rows::counter(2000, 5), crate::rows::noise(400, 1));
+    let [price, own] = [2, 3].map(|seed| crate::rows::noise(2000, seed));
+    let picks = |target: &dyn Fn(usize) -> f64| {
+        let target = (0..2000).map(target).collect();
+        let columns = [("y", target), ("product_id", product.clone()), ("price", price.clone())];
+        let study = crate::rows::study(&columns, &Scope { target: Some(0), ..Scope::default() });
+        let found = study.select(&AdaptiveRdc, &SelectOptions { level: 0.001, max: 5 }).unwrap();
+        Vec::from_iter((0..found.rows()).map(|row| found.text("column", row).unwrap().to_owned()))
+    };
+    assert_eq!(picks(&|row| 2.0 * effects[row / 5] + price[row] + own[row]), ["price"]);
+    assert!(picks(&|row| effects[row / 5] + own[row]).is_empty());
+    assert_eq!(picks(&|row| effects[row / 5]), ["product_id"]);
 }

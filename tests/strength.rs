@@ -245,3 +245,30 @@ fn noise_on_a_dozen_rows_never_leads_a_real_pair() {
         [[0, 1]; 3]
     );
 }
+
+#[test]
+fn answers_in_words_score_as_their_numbers_do() {
+    let (common, own) = (crate::rows::noise(2000, 1), crate::rows::noise(2000, 2));
+    let answer = |value: f64| (1.3 * value).round().clamp(-2.0, 2.0) + 2.0;
+    let x = Vec::from_iter(common.iter().map(|&value| answer(value)));
+    let y = Vec::from_iter(common.iter().zip(own).map(|(a, b)| answer(0.8 * a + 0.6 * b)));
+    let [x_words, y_words] = [&x, &y].map(|answers| {
+        let codes = Vec::from_iter(answers.iter().map(|&answer| 2 * answer as u32 % 5));
+        depmeter::Sample::new([depmeter::Column::categories("answer", codes).unwrap()]).unwrap()
+    });
+    let of_numbers = depmeter::compare::Pearson.score(&x, &y).unwrap();
+    let of_words = AdaptiveRdc.score(&x_words, &y_words).unwrap();
+    assert!((of_words - of_numbers).abs() < 0.02, "{of_words} against {of_numbers}");
+}
+
+#[test]
+fn no_significant_pair_scores_nothing() {
+    let mut significant = 0;
+    for seed in 0..2000 {
+        let [x, y] = [0, 1].map(|side| crate::rows::noise(100, 2 * seed + side));
+        let test = AdaptiveRdc.test(&x, &y).unwrap();
+        significant += usize::from(test.p_value <= 0.05);
+        assert!(test.p_value > 0.05 || test.score > 0.05, "{test:?}");
+    }
+    assert!(significant > 50);
+}

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use depmeter_features::adaptive::{Basis, Ordered};
 use depmeter_regress::Regression;
 use depmeter_regress::lanes::{FeatureRows, LANES};
-use depmeter_regress::nuisance::standard;
-use depmeter_regress::vectors::{Vector, narrow, ranking, widen};
+use depmeter_regress::nuisance::own_values;
+use depmeter_regress::vectors::{Vector, ranking, widen};
 use depmeter_sample::{Column, Sample};
 
 use crate::course::{Course, Role};
@@ -89,10 +89,7 @@ impl Raw {
         };
         let features = FeatureRows::of_basis(basis.over(ordered), most);
         let has_values = !column.is_categorical() && ranking.distinct() > 2;
-        // Infinite values have only ranks.
-        let values = has_values
-            .then(|| column.scaled().map_or_else(|_| ranking.ranks(), |own| own.values.clone()));
-        let mut values = values.map(|values| narrow(&standard(values, weights)));
+        let mut values = has_values.then(|| own_values(column));
         let course = Course::find(column, &features, &mut values, design);
         Self { basis, features, values, course }
     }

@@ -80,3 +80,25 @@ fn a_chain_of_nearly_collinear_terms_leaves_true_residuals() {
     let residuals = regression.residuals(vec![first.clone()]).remove(0);
     assert!(dot(&residuals, &residuals) < 1e-4 * dot(&first, &first));
 }
+
+/// The first predictor is a noisy sum of the two causes: the best single term, and needless beside both.
+#[test]
+fn a_fit_that_has_dropped_a_term_equals_one_that_never_had_it() {
+    let [a, b, blur, own] = [1.0, 2.3, 0.7, 3.1].map(|pace| narrow(&wave(pace, 200)));
+    let sum = |noise: &Vector, size: f32| {
+        Vector::from_iter((0..200).map(|row| a[row] + b[row] + size * noise[row]))
+    };
+    let vectors = vec![sum(&blur, 0.5), a.clone(), b.clone(), sum(&own, 0.1)];
+    let (mut selected, mut plain) = (Regression::new(200), Regression::new(200));
+    selected.enter(vectors.clone());
+    assert_eq!(selected.select(&[0, 1, 2], 3..4, |_| 10.0, 1.0).len(), 2);
+    plain.enter(vectors);
+    plain.include(1);
+    let gain_of_adding = plain.gain(2, 3..4);
+    plain.include(2);
+    assert!((selected.gain(2, 3..4) / gain_of_adding - 1.0).abs() < 1e-6);
+    assert!((selected.gain(0, 3..4) - plain.gain(0, 3..4)).abs() < 1e-6);
+    for (own, expected) in selected.residuals_of(3).iter().zip(plain.residuals_of(3)) {
+        assert!((own - expected).abs() < 1e-5);
+    }
+}

@@ -2,38 +2,30 @@
 //!
 //! 1. [`discoveries`] holds the pairs that are dependent at all.
 //! 2. [`order`] finds each column's few parents, from the products of some features in [`gram`].
-//! 3. One conditional test confirms each link, given the child's other parents.
+//! 3. [`confirmation`] tests each link, given the child's other parents.
 //! 4. Columns that clearly depend on each other are joined, if no path joins them yet.
 
+mod confirmation;
 mod discoveries;
 mod family;
 mod gram;
 mod lagged;
 mod order;
 
-use depmeter_measure::{
-    Error, Interval, PairMeasure, Progress, Query, Report, Significance, Tester,
-};
+use depmeter_measure::{Error, PairMeasure, Progress, Report};
 use rayon::prelude::*;
 
-use crate::confirm::{self, Stopping};
+use crate::confirm;
 use crate::progress::Counter;
 use crate::{Frame, Hidden, Pair, Pairs};
-use discoveries::{Discoveries, are_copies};
+use discoveries::Discoveries;
 use gram::Gram;
-use order::Ordering;
 
 /// The most columns. Their pairs are all kept.
 const MAX_COLUMNS: u64 = 2000;
 
 /// The search reads this many rows, and weighs its evidence as if there were no more.
 const SEARCHED_ROWS: usize = 4000;
-
-/// The pairs that are no candidates are tested on this many rows.
-const EXPLAINED_ROWS: usize = 2000;
-
-/// A candidate whose score is surely below this needs no more rows.
-const NEGLIGIBLE: f64 = 0.1;
 
 /// A pair is beyond doubt if its p-value is at most this part of the level.
 const CLEAR_PART: f64 = 1e-3;
@@ -126,7 +118,7 @@ impl Links {
         self.links.iter().filter(|link| link.standing.is_direct())
     }
 
-    /// Puts some links in that order.
+    /// Sorts some links, the direct ones first.
     pub fn sorted(mut links: Vec<Link>) -> Self {
         links.sort_by_key(|link| {
             (!link.standing.is_direct(), -(link.report.score.abs() * 1e9).round() as i64)
@@ -261,100 +253,6 @@ impl<'p> Graph<'p> {
         let probe = depmeter_measure::Sample::from_columns(&[[0.0]])?;
         Error::split(measure.test_given(&probe, &probe, &probe)).map(drop)
     }
-
-    /// Tests a candidate given as many of some columns as a test can take, from the first on.
-    fn confirmed(
-        &self,
-        measure: &impl PairMeasure,
-        frame: &Frame<'_>,
-        pair: &Pair,
-        mut given: Vec<usize>,
-    ) -> Result<Link, Error> {
-        let stopping = Stopping { settled: CLEAR_PART * self.level, negligible: NEGLIGIBLE };
-        while !given.is_empty() && !are_copies(pair) {
-            let columns = [pair.x, pair.y].into_iter().chain(given.iter().copied());
-            let own = Frame::new(columns.map(|column| frame.series()[column].clone()))?
-                .structured(frame.structure().clone())?;
-            match confirm::confirm(measure, &own, Significance::Formula, stopping) {
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                result @ (Ok(_) | Err(Error::Determined { .. })) => {
-                    return Ok(self.classified(pair, given, result, Standing::Direct));
-                }
-                Err(_) => given.pop(),
-            };
-        }
-        let standing = if are_copies(pair) { Standing::Copies } else { Standing::Direct };
-        Ok(Link { standing, ..alone(pair) })
-    }
-
-    /// Tests each pair given the parents of its later column. Those of one column share their fit.
-    fn explained(
-        &self,
-        measure: &impl PairMeasure,
-        frame: &Frame<'_>,
-        ordering: &Ordering,
-        pairs: &[&Pair],
-    ) -> Result<Vec<Link>, Error> {
-        let (part, counter) =
-            (confirm::part(frame, EXPLAINED_ROWS, &[])?, Counter::new(self.progress, pairs.len()));
-        let of_child = |child: usize| {
-            let (own, given) = (
-                Vec::from_iter(pairs.iter().filter(|pair| ordering.later(pair) == child)),
-                &ordering.parents[child],
-            );
-            let tester = Tester::new(measure, &part, Significance::Formula)?
-                .for_given(if own.len() > 1 { given } else { &[] });
-            let mut links = Vec::new();
-            for pair in own {
-                counter.step()?;
-                links.push(self.classified(
-                    pair,
-                    given.clone(),
-                    tester.answer(Query::Given { x: pair.x, y: pair.y, given }),
-                    Standing::Weak,
-                ));
-            }
-            Ok(links)
-        };
-        Ok((0..frame.series().len())
-            .into_par_iter()
-            .map(of_child)
-            .collect::<Result<Vec<_>, Error>>()?
-            .concat())
-    }
-
-    /// The link of a pair after its test. `if_left` is its standing if the test is significant.
-    fn classified(
-        &self,
-        pair: &Pair,
-        given: Vec<usize>,
-        test: Result<Report, Error>,
-        if_left: Standing,
-    ) -> Link {
-        let standing = match &test {
-            Ok(report) if report.p_value <= Some(self.level) && report.score != 0.0 => if_left,
-            Ok(report) => {
-                let most = report.detail.interval.map_or(0.0, Interval::largest_size);
-                if most < pair.strength().max(NEGLIGIBLE) && !given.is_empty() {
-                    Standing::Explained
-                } else {
-                    Standing::Untested
-                }
-            }
-            Err(Error::Determined { .. }) => Standing::Explained,
-            Err(_) => Standing::Untested,
-        };
-        match test {
-            // A common effect among the given columns would inflate the link, so it never counts for more than alone.
-            Ok(report) if standing == Standing::Direct && report.score.abs() > pair.strength() => {
-                Link { standing, ..alone(pair) }
-            }
-            Ok(report) if standing == Standing::Direct => {
-                Link { report, standing, given, ..alone(pair) }
-            }
-            _ => Link { standing, given, ..alone(pair) },
-        }
-    }
 }
 
 fn alone(pair: &Pair) -> Link {
@@ -367,20 +265,5 @@ fn alone(pair: &Pair) -> Link {
         standing: Standing::Untested,
         given: Vec::new(),
         is_bridge: false,
-    }
-}
-
-impl Ordering {
-    fn later(&self, pair: &Pair) -> usize {
-        if self.places[pair.x] > self.places[pair.y] { pair.x } else { pair.y }
-    }
-
-    /// The other parents of a pair's later column.
-    fn given(&self, pair: &Pair) -> Vec<usize> {
-        self.parents[self.later(pair)]
-            .iter()
-            .copied()
-            .filter(|&parent| parent != pair.x && parent != pair.y)
-            .collect()
     }
 }

@@ -6,6 +6,7 @@ use depmeter_measure::Error;
 
 use super::family::Families;
 use super::gram::Gram;
+use crate::Pair;
 use crate::progress::Counter;
 
 /// The search has nearly always settled after half as many.
@@ -15,6 +16,21 @@ const MAX_SWEEPS: usize = 8;
 pub(super) struct Ordering {
     pub(super) places: Vec<usize>,
     pub(super) parents: Vec<Vec<usize>>,
+}
+
+impl Ordering {
+    pub(super) fn later(&self, pair: &Pair) -> usize {
+        if self.places[pair.x] > self.places[pair.y] { pair.x } else { pair.y }
+    }
+
+    /// The other parents of a pair's later column.
+    pub(super) fn given(&self, pair: &Pair) -> Vec<usize> {
+        self.parents[self.later(pair)]
+            .iter()
+            .copied()
+            .filter(|&parent| parent != pair.x && parent != pair.y)
+            .collect()
+    }
 }
 
 /// Starts from this order of all columns. Each has at most 32 candidates, and is a candidate of its own.

@@ -5,6 +5,7 @@ mod confirmation;
 mod model;
 mod path;
 mod related;
+mod review;
 mod screen;
 mod together;
 

@@ -1,8 +1,6 @@
 //! The search itself: forward while a column or a pair adds something, and back where a pick has
 //! become needless.
 
-use std::cmp::Ordering;
-
 use depmeter_measure::{Error, PairMeasure, Progress, Series};
 use rayon::prelude::*;
 
@@ -19,9 +17,9 @@ const MAX_CONFIRMED: usize = 24;
 
 /// The screen spends the whole level on columns that have nothing to do with the others. The
 /// conditional test, the pairs and the review each add only this share of it.
-const CONFIRMING_SHARE: f64 = 0.5;
+pub(super) const CONFIRMING_SHARE: f64 = 0.5;
 const PAIRS_SHARE: f64 = 0.2;
-const REVIEW_SHARE: f64 = 0.2;
+pub(super) const REVIEW_SHARE: f64 = 0.2;
 
 /// Two columns may hide each other's effects, as smoking and race do for birth weight. So where nothing passes, a column
 /// whose corrected p-value is within `TRIAL_FACTOR` of the level is taken on trial, up to `MAX_TRIALS` times. It stays
@@ -31,14 +29,6 @@ const MAX_TRIALS: usize = 3;
 
 /// A column is remembered as a possible substitute if it has this share of a pick's partial R².
 const RIVAL_SHARE: f64 = 0.3;
-
-/// In a pick's place, a substitute has at least `COMPARABLE` of its partial R². Beside the pick it
-/// keeps at most `LEFT_OVER` of its own.
-const COMPARABLE: f64 = 0.9;
-const LEFT_OVER: f64 = 0.3;
-
-/// A pick that still explains this share of what it did has not been made needless by later ones.
-const STILL_EXPLAINED: f64 = 0.1;
 
 /// Among gains that differ by no more than chance, a column that tells much alone is the better bet.
 /// It gets up to this many times what chance gives one term: 0.04 at 1,000 rows.
@@ -50,7 +40,8 @@ pub(super) struct Pick {
     pub(super) column: usize,
     pub(super) partial_r2: f64,
     /// The squares of the target that it explained when it was confirmed.
-    explained: f64,
+    pub(super) explained: f64,
+    /// It is above the level while the pick is on trial.
     pub(super) p_value: f64,
     pub(super) partner: Option<usize>,
     pub(super) substitutes: Vec<usize>,
@@ -76,9 +67,9 @@ pub(super) struct Path<'p, T> {
 }
 
 #[derive(Clone, Copy)]
-struct Screened {
-    column: usize,
-    gain: Gain,
+pub(super) struct Screened {
+    pub(super) column: usize,
+    pub(super) gain: Gain,
 }
 
 impl<T: PairMeasure> Path<'_, T> {
@@ -154,7 +145,11 @@ impl<T: PairMeasure> Path<'_, T> {
         }
     }
 
-    fn screened(&self, screen: &Screen<'_>, columns: &[usize]) -> Result<Vec<Screened>, Error> {
+    pub(super) fn screened(
+        &self,
+        screen: &Screen<'_>,
+        columns: &[usize],
+    ) -> Result<Vec<Screened>, Error> {
         let counter = Counter::new(self.progress, columns.len());
         let screened = |&column: &usize| {
             counter.step()?;
@@ -270,97 +265,6 @@ impl<T: PairMeasure> Path<'_, T> {
         }
         Ok(Vec::new())
     }
-
-    /// Sets each pick's substitutes, and returns the place of the most needless pick if there is one. Otherwise the picks
-    /// on trial have passed, and get their p-values.
-    fn review(
-        &self,
-        base: &Model,
-        full: &Model,
-        picks: &mut [Pick],
-        rivals: &[usize],
-        candidate_count: usize,
-    ) -> Result<Option<usize>, Error> {
-        let chosen = columns(picks);
-        let rivals: Vec<usize> = rivals.iter().copied().filter(|c| !chosen.contains(c)).collect();
-        let beside_all = self.screened(&Screen::new(full), &rivals)?;
-        let review = |model: &Model, column: usize| {
-            let screen = Screen::new(model);
-            let own = screen.gain(&self.confirmation.candidates[column]);
-            let mut substitutes = self.screened(&screen, &rivals)?;
-            let mut beside_all = beside_all.iter();
-            substitutes.retain(|Screened { gain, .. }| {
-                let left = beside_all.next().map_or(1.0, |rival| rival.gain.partial_r2);
-                own.partial_r2 > 0.0
-                    && gain.partial_r2 >= COMPARABLE * own.partial_r2
-                    && gain.p_value <= 0.01
-                    && left <= LEFT_OVER * gain.partial_r2
-            });
-            substitutes.sort_by(|a, b| b.gain.partial_r2.total_cmp(&a.gain.partial_r2));
-            let mut review =
-                Review { partial_r2: own.partial_r2, is_needed: true, p_value: None, substitutes };
-            let Some(pick) = picks.iter().find(|pick| pick.column == column) else {
-                return Ok(review);
-            };
-            let confirmed = || self.confirmation.p_value(model, None, column);
-            if pick.p_value > self.level {
-                let mut p_value = own.p_value * candidate_count as f64;
-                if p_value <= self.level {
-                    p_value = p_value.max(confirmed()? / CONFIRMING_SHARE);
-                }
-                (review.is_needed, review.p_value) = (p_value <= self.level, Some(p_value));
-            } else if self.level < 1.0 {
-                let is_unchanged =
-                    own.partial_r2 * model.squares() >= STILL_EXPLAINED * pick.explained;
-                let level = REVIEW_SHARE * self.level;
-                review.is_needed = is_unchanged && own.p_value <= self.level
-                    || own.p_value <= level && confirmed()? <= level;
-            }
-            Ok(review)
-        };
-        let reviews = self.without_each(base, &chosen, &review)?;
-        for (pick, review) in picks.iter_mut().zip(&reviews) {
-            pick.substitutes = review.substitutes.iter().map(|rival| rival.column).collect();
-        }
-        let needless = (0..reviews.len()).filter(|&place| !reviews[place].is_needed);
-        // A pick on trial goes first, since it may be what makes another seem needless.
-        let rank = |place: usize| (reviews[place].p_value.is_none(), reviews[place].partial_r2);
-        let needless =
-            needless.min_by(|&a, &b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
-        for (pick, review) in picks.iter_mut().zip(&reviews).filter(|_| needless.is_none()) {
-            pick.p_value = review.p_value.unwrap_or(pick.p_value);
-        }
-        Ok(needless)
-    }
-
-    /// Reviews each of some columns with a model of all the others. By halves, k columns take
-    /// k·log k additions and not k².
-    fn without_each(
-        &self,
-        model: &Model,
-        columns: &[usize],
-        review: &(impl Fn(&Model, usize) -> Result<Review, Error> + Sync),
-    ) -> Result<Vec<Review>, Error> {
-        let (early, late) = match columns {
-            [] => return Ok(Vec::new()),
-            &[column] => return Ok(vec![review(model, column)?]),
-            _ => columns.split_at(columns.len() / 2),
-        };
-        let half = |own, others| {
-            self.without_each(&model.with(others, self.confirmation.candidates), own, review)
-        };
-        let (early, late) = rayon::join(|| half(early, late), || half(late, early));
-        Ok(early?.into_iter().chain(late?).collect())
-    }
-}
-
-/// How a pick stands beside all the others.
-struct Review {
-    partial_r2: f64,
-    is_needed: bool,
-    /// That of a pick on trial.
-    p_value: Option<f64>,
-    substitutes: Vec<Screened>,
 }
 
 pub(super) fn columns(picks: &[Pick]) -> Vec<usize> {

@@ -74,7 +74,7 @@ Example:
 
 Output:
   step, column  Each pick tells most about the target beyond those before it
-  score         How well the picks so far explain the target, from 0 to 1. The first is that of `pairs`
+  score         How well the picks so far explain the target, from 0 to 1: the root of their share of it
   p_value       How often some column would seem to add as much, if none did
   gain          How strongly the pick predicts what those above it could not, from 0 to 1.
                 It takes gain² of what was left, which is 1 − score²
@@ -87,11 +87,11 @@ Example:
   depmeter search houses.csv --min-size 3 --fdr 0.05
 
 Output:
-  columns  A set, joined by +. In a triple, the link of two columns changes with the third
+  columns  A set, joined by +. In a triple, the link of two columns changes with the third. A sum is none
   score    The strength of what needs all of them, from 0 to 1
   p_value  How often chance would give as much
   q_value  The same, allowing for all sets: of those under 0.05, about 5% are flukes
-  note     For a triple, which two columns are linked and which one changes the link";
+  note     For a triple, which two columns are linked, and where the link is steeper, flatter or reversed";
 
 pub(super) const WATCH: &str = "\
 Example:

@@ -1,5 +1,5 @@
 //! Dependence that shows in neither the level nor the spread of one side: the largest canonical
-//! correlation of a block, as far as the bulk of the rows carries it.
+//! correlation of a block, as far as the bulk of the rows carries it. Two columns of categories are one block.
 
 use depmeter_cca::LargestSingularValue;
 use depmeter_features::adaptive::{Level, Ordered};

@@ -6,7 +6,7 @@
 //!
 //! 1. `depmeter_regress` fits each column's mean and spread.
 //! 2. [`side`] makes its features, and takes the fit's terms out of them.
-//! 3. [`products`] tests their correlations on the plain pair's ladder.
+//! 3. [`products`] tests their correlations on the plain pair's ladder, and the straight link as a regression would.
 //! 4. [`score`] scores them by the plain pair's rules.
 
 mod products;
