@@ -64,7 +64,10 @@ fn a_seasonal_chain_has_its_two_lagged_links_and_seldom_a_third() {
         for link in ["rain 1d upper", "upper 2d lower"] {
             assert!(links.iter().any(|own| own == link), "{links:?}");
         }
-        links.len() > 2
+        // The seasons give the date one true line.
+        let of_date = links.iter().filter(|link| link.contains("date")).count();
+        assert!(of_date <= 1, "{links:?}");
+        links.len() - of_date > 2
     };
     // At the level 0.05, seven of 40 graphs with a false link have a chance of 0.003.
     assert!((0..40).into_par_iter().filter(has_more).count() <= 6);

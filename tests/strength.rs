@@ -68,7 +68,8 @@ fn a_few_rows_cannot_set_the_score() {
         }
     }
     let one_row: Vec<f64> = (0..5000).map(|row| f64::from(row == 7)).collect();
-    assert_eq!(AdaptiveRdc.score(&one_row, &one_row).unwrap(), 0.0);
+    // It is significant, and so gets the score of a straight link at p = 0.005: √(2.8² − 1)/√5000.
+    assert!((AdaptiveRdc.score(&one_row, &one_row).unwrap() - 0.037).abs() < 0.001);
 }
 
 #[test]

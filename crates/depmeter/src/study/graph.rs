@@ -138,7 +138,7 @@ impl Study<'_> {
     fn link_note(&self, link: &Link, is_lagged: bool) -> String {
         let given = self.join(&link.given, ", ");
         match (link.standing, given.is_empty()) {
-            _ if link.is_bridge => "the strongest link between two parts of the graph".to_owned(),
+            _ if link.is_bridge => "no other path joins them".to_owned(),
             (Standing::Direct, true) if is_lagged => "given the past".to_owned(),
             (Standing::Direct, false) if is_lagged => format!("given the past and {given}"),
             (Standing::Direct, false) => format!("given {given}"),

@@ -19,11 +19,18 @@ use crate::adaptive::strength::{Explanation, Influence, Source, Strength, credit
 const OWN_FACTOR: f64 = 1.1;
 const MODIFIED_FACTOR: f64 = 2.0;
 
+/// Where the shape of a link comes from.
+enum Outline<'p> {
+    /// The curve of the target along some ranks.
+    Along(&'p Ranked),
+    /// The features have only this one.
+    Fixed(Shape),
+}
+
 /// The features by which one side explains the other best.
 struct Predictors<'p> {
     view: &'p View,
-    /// Absent for the modified normal scores.
-    ranked: Option<&'p Ranked>,
+    outline: Outline<'p>,
     target: &'p View,
     /// A row for each of its features, and a column for each of the target's.
     correlations: ArrayView2<'p, f64>,
@@ -45,7 +52,13 @@ impl<'p> Predictors<'p> {
                 correlations,
                 Some(loadings),
             );
-            Self { view, ranked: Some(ranked), target: &target.view, correlations, explanation }
+            Self {
+                view,
+                outline: Outline::Along(ranked),
+                target: &target.view,
+                correlations,
+                explanation,
+            }
         };
         let primary = &products.primary.correlations;
         let mut best = of_ranks(&own.primary, if side == 0 { primary.view() } else { primary.t() });
@@ -63,7 +76,7 @@ impl<'p> Predictors<'p> {
                 let explanation = Explanation { side, level, ..Explanation::default() };
                 best = Self {
                     view: &own.scores,
-                    ranked: None,
+                    outline: Outline::Fixed(Shape::Pattern),
                     target: &other.scores,
                     correlations,
                     explanation,
@@ -77,7 +90,11 @@ impl<'p> Predictors<'p> {
             if level.best.value > best.explanation.share() {
                 best = Self {
                     view: &own.line,
-                    ranked: Some(own.own.as_ref().unwrap_or(&own.primary)),
+                    outline: Outline::Fixed(if correlations[[0, 0]] > 0.0 {
+                        Shape::Rising
+                    } else {
+                        Shape::Falling
+                    }),
                     target: &other.scores,
                     correlations,
                     explanation: Explanation { side, level, ..Explanation::default() },
@@ -88,7 +105,10 @@ impl<'p> Predictors<'p> {
     }
 
     fn curve(&self, level: &Prediction, weights: &Weights) -> Shape {
-        let Some(Ranked { basis, ranking, .. }) = self.ranked else { return Shape::Pattern };
+        let Ranked { basis, ranking, .. } = match self.outline {
+            Outline::Along(ranked) => ranked,
+            Outline::Fixed(shape) => return shape,
+        };
         let target = weights.weigh(&self.target.features[0]);
         let of_bin = |run: &depmeter_features::adaptive::Run| {
             let rows = &ranking.order()[run.positions.clone()];
