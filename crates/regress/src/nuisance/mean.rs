@@ -4,18 +4,17 @@ use std::ops::Range;
 
 use super::index::{self, Residuals};
 use super::steps::{self, Axis};
-use super::{Covariates, GradedTerm, scales, standard};
+use super::{Covariates, scales, standard};
 use crate::Regression;
 use crate::vectors::{dot, narrow, ranking, squares, widen};
 
-/// The t² that a term needs. One of the first `BENDS` features of a column is likely and cheap: a missed one makes a
-/// false link, while a needless one only costs a row. The other terms number hundreds.
-const BEND_PRICE: f64 = 3.0;
+/// The t² that a term needs grows with the number of its kind: the first `BENDS` features of a column, the finer
+/// features of a column or an index, and the products. All are low, since a missed term makes a false link while a
+/// needless one only costs a row.
 const BENDS: usize = 4;
-const TERM_PRICE: f64 = 10.0;
-
-/// The t² that each feature of the curve along an index needs.
-const INDEX_PRICE: f64 = 5.0;
+const BEND_PRICE: f64 = 3.0;
+const FEATURE_PRICE: f64 = 6.0;
+const PRODUCT_PRICE: f64 = 10.0;
 
 /// Selection stops once the terms number this share of the rows.
 const TERMS_SHARE: f64 = 0.25;
@@ -68,10 +67,10 @@ impl<'m> Mean<'m> {
         let scale = mean.scale();
         let (linear, beside_lines) =
             (mean.regression.fitted_of(scale), mean.regression.residuals_of(scale));
-        mean.offer_terms(|term| term.factors.len() == 1);
+        mean.offer_curves();
         mean.select();
         let index = mean.offer_index(&linear, &beside_lines);
-        mean.offer_terms(|term| term.factors.len() > 1);
+        mean.offer_products();
         mean.select();
         mean.add_cells();
         // A step along an index would often part the values of a discrete column exactly.
@@ -97,11 +96,18 @@ impl<'m> Mean<'m> {
         self.prices[vector] = price;
     }
 
-    fn offer_terms(&mut self, is_wanted: impl Fn(&GradedTerm) -> bool) {
+    fn offer_curves(&mut self) {
         for (number, term) in self.covariates.lines.design().terms.iter().enumerate() {
-            if term.degree > 1 && is_wanted(term) {
-                let is_bend = term.factors.len() == 1 && term.degree <= BENDS;
-                self.offer(number, if is_bend { BEND_PRICE } else { TERM_PRICE });
+            if term.factors.len() == 1 && term.degree > 1 {
+                self.offer(number, if term.degree <= BENDS { BEND_PRICE } else { FEATURE_PRICE });
+            }
+        }
+    }
+
+    fn offer_products(&mut self) {
+        for (number, term) in self.covariates.lines.design().terms.iter().enumerate() {
+            if term.factors.len() > 1 {
+                self.offer(number, PRODUCT_PRICE);
             }
         }
     }
@@ -125,19 +131,15 @@ impl<'m> Mean<'m> {
             return None;
         }
         if found.is_some() {
-            self.offer_curve(&index);
+            for feature in self.regression.enter(index::curve(&index, weights)) {
+                self.offer(feature, FEATURE_PRICE);
+            }
         }
         // An index stands for all given columns.
         Some(Axis {
             ranking: ranking(&index),
             curve: (0..self.regression.sums().count()).collect(),
         })
-    }
-
-    fn offer_curve(&mut self, index: &[f32]) {
-        for feature in self.regression.enter(index::curve(index, self.regression.weights())) {
-            self.offer(feature, INDEX_PRICE);
-        }
     }
 
     /// Selects among all terms that were offered.

@@ -16,9 +16,9 @@ use crate::vectors::Vector;
 const WINSORISED: f64 = 3.0;
 
 /// The t² that a step needs beside all others grows by 1 with every `ROWS_A_PRICE` rows, within these limits. A
-/// staircase of few rows has no high step, and in many rows a low one makes no false link.
+/// staircase of few rows has no high step, while in many rows a low price would let steps fit the noise on a slope.
 const PRICES: [f64; 2] = [5.0, 15.0];
-const ROWS_A_PRICE: f64 = 100.0;
+const ROWS_A_PRICE: f64 = 40.0;
 
 /// Many steps can stand in for a line, and then each needs the others. So together they must also lower
 /// −2 log likelihood by `SEARCH_PRICE`, which chance seldom reaches, and by `SEARCH_PRICE_A_STEP` for each.
