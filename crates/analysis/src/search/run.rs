@@ -36,9 +36,6 @@ const COST_OF_A_DISCOVERY: usize = 5;
 const WORTH_CHECKING: f64 = 0.5;
 const NO_DOUBT: f64 = 1e-4;
 
-/// Above this p-value of a check, a triple is taken for a chain and scores 0.
-const CHAIN: f64 = 0.01;
-
 /// A set whose score is surely below this needs no more rows of a long table.
 const NEGLIGIBLE: f64 = 0.1;
 
@@ -343,7 +340,7 @@ impl<T: PairMeasure> Run<'_, T> {
             if p_value > NO_DOUBT {
                 checked[place].p_value = checked[place].p_value.max(p_value);
             }
-            if p_value > CHAIN && self.ranking.is_none() {
+            if p_value > SIGNIFICANT && self.ranking.is_none() {
                 checked[place].score = 0.0;
             }
         }

@@ -20,8 +20,8 @@ const FEW_ROWS: usize = 50;
 const FEW_CATEGORIES: usize = 30;
 const ROWS_A_CATEGORY: usize = 10;
 
-/// A target is a property of the units if their names explain this share of it.
-const PROPERTY_SHARE: f64 = 0.8;
+/// A target is a property of the units if it has this score with their names.
+const PROPERTY_SCORE: f64 = 0.85;
 
 /// When [`Study::select`] stops.
 #[derive(Clone, Copy, Debug)]
@@ -175,8 +175,8 @@ impl Study<'_> {
     fn has_property(&self, name: usize, target: usize) -> bool {
         let pair = Frame::new([name, target].map(|column| self.series[column].clone()));
         let sides = pair.and_then(|pair| pair.sides(&[0], &[1]));
-        let test = sides.and_then(|[name, target]| AdaptiveRdc.test(&name, &target));
-        test.is_ok_and(|test| test.detail.x_predicts_y >= Some(PROPERTY_SHARE))
+        let score = sides.and_then(|[name, target]| AdaptiveRdc.score(&name, &target));
+        score.is_ok_and(|score| score >= PROPERTY_SCORE)
     }
 
     /// The same study without these columns of the frame.
