@@ -247,19 +247,42 @@ fn noise_on_a_dozen_rows_never_leads_a_real_pair() {
     );
 }
 
+/// Two answers from 0 to 4, to questions whose true opinions have this correlation.
+fn answers(rows: usize, rho: f64, seed: u64) -> [Vec<f64>; 2] {
+    let [common, own] = [0, 1].map(|side| crate::rows::noise(rows, 2 * seed + side));
+    let second =
+        common.iter().zip(own).map(|(a, b)| rho * a + (1.0 - rho * rho).sqrt() * b).collect();
+    let answer = |value: &f64| (1.3 * value).round().clamp(-2.0, 2.0) + 2.0;
+    [common, second].map(|opinions| opinions.iter().map(answer).collect())
+}
+
+/// Categories whose codes have lost the order.
+fn in_words(answers: &[f64]) -> Sample<'static> {
+    categories(&Vec::from_iter(answers.iter().map(|answer| 2.0 * answer % 5.0)))
+}
+
 #[test]
 fn answers_in_words_score_as_their_numbers_do() {
-    let (common, own) = (crate::rows::noise(2000, 1), crate::rows::noise(2000, 2));
-    let answer = |value: f64| (1.3 * value).round().clamp(-2.0, 2.0) + 2.0;
-    let x = Vec::from_iter(common.iter().map(|&value| answer(value)));
-    let y = Vec::from_iter(common.iter().zip(own).map(|(a, b)| answer(0.8 * a + 0.6 * b)));
-    let [x_words, y_words] = [&x, &y].map(|answers| {
-        let codes = Vec::from_iter(answers.iter().map(|&answer| 2 * answer as u32 % 5));
-        depmeter::Sample::new([depmeter::Column::categories("answer", codes).unwrap()]).unwrap()
-    });
+    let [x, y] = answers(2000, 0.8, 1);
+    let (x_words, y_words) = (in_words(&x), in_words(&y));
     let of_numbers = depmeter::compare::Pearson.score(&x, &y).unwrap();
     let of_words = AdaptiveRdc.score(&x_words, &y_words).unwrap();
     assert!((of_words - of_numbers).abs() < 0.02, "{of_words} against {of_numbers}");
+}
+
+#[test]
+fn on_few_rows_the_interval_of_two_answers_covers_their_score() {
+    let test = |rows: usize, seed: u64| {
+        let [x, y] = answers(rows, 0.4, seed).map(|answers| in_words(&answers));
+        AdaptiveRdc.test(&x, &y).unwrap()
+    };
+    let truth = test(200_000, 0).score;
+    let covers = |&seed: &u64| {
+        let interval = test(100, seed).detail.interval.unwrap();
+        (interval.low..=interval.high).contains(&truth)
+    };
+    // At 93%, the count has a standard error of 5.
+    assert!((1..=400).filter(covers).count() >= 355);
 }
 
 #[test]

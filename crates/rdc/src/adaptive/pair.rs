@@ -167,15 +167,15 @@ impl<'p> Pair<'p> {
             return strength;
         }
         strength.explanations = vec![self.explanation(0), self.explanation(1)];
+        if let Sums::Nominal { .. } = self.sums {
+            let sides = self.sides.map(|side| side.sorted);
+            strength.pattern = Pattern::of_categories(sides, self.all_rows);
+        }
         // The rest is costly, and would get no credit.
+        let Sums::Ordered { bases, correlations, .. } = &self.sums else { return strength };
         if credit(p_value) == 0.0 {
             return strength;
         }
-        if let Sums::Nominal { .. } = self.sums {
-            let sides = self.sides.map(|side| side.sorted);
-            strength.pattern = Pattern::of_categories(sides, self.all_rows, strength.share());
-        }
-        let Sums::Ordered { bases, correlations, .. } = &self.sums else { return strength };
         for Explanation { side, level, .. } in &mut strength.explanations {
             let flag = bases[1 - *side].over(self.sides[1 - *side].sorted);
             flag::improve(level, flag, self.sides[*side].sorted, self.all_rows);

@@ -83,11 +83,7 @@ impl Pattern {
 
     /// That of two columns of categories, by correspondence analysis (Hirschfeld, 1935). It finds the order of answers
     /// such as "agree" and "strongly agree" without knowing the words. Their rows have numbers below `all_rows`.
-    pub(super) fn of_categories(
-        sides: [Ordered<'_>; 2],
-        all_rows: usize,
-        to_beat: f64,
-    ) -> Option<Self> {
+    pub(super) fn of_categories(sides: [Ordered<'_>; 2], all_rows: usize) -> Option<Self> {
         let [x, y] = sides.map(|side| pooled_codes(side, all_rows));
         let (rows, mut shares) = (sides[0].total(), Array2::<f64>::zeros((x.count, y.count)));
         for &row in sides[0].order {
@@ -103,6 +99,8 @@ impl Pattern {
         let kurtosis = |side: usize, direction: &[f64]| {
             direction.iter().zip(&margins[side]).map(|(part, share)| part.powi(4) / share).sum()
         };
+        // Even a share below chance sets the upper end of the interval.
+        let to_beat = -1.0;
         let levels = [x.count, y.count].map(|count| [Level::new(count, &[], &[])]);
         Self::best(
             shares.view(),

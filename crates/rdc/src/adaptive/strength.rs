@@ -125,7 +125,8 @@ pub(super) struct Strength {
 
 impl Strength {
     fn largest(&self) -> Option<(Share, Source<'_>)> {
-        let mut largest = self.pattern.as_ref().map(|best| (best.share, Source::Pattern(best)));
+        let pattern = self.pattern.as_ref().filter(|best| best.share.value > 0.0);
+        let mut largest = pattern.map(|best| (best.share, Source::Pattern(best)));
         for &Explanation { side, column, ref level, ref spread } in &self.explanations {
             for (feature, share) in [level.best, spread.best].into_iter().enumerate() {
                 if share.value > largest.map_or(0.0, |(largest, _)| largest.value) {
