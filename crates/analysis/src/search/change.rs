@@ -2,13 +2,15 @@
 
 use depmeter_measure::{Column, Frame};
 use depmeter_regress::nuisance::{Strata, own_values};
-use depmeter_regress::vectors::Vector;
 
 /// A column of numbers with more values than this is cut into thirds.
 const FEW_VALUES: usize = 4;
 
 /// The commonest categories that are looked at.
 const CATEGORIES: u32 = 16;
+
+/// With fewer rows, the error of a slope is too uncertain to judge it by.
+const LEAST_ROWS: f64 = 5.0;
 
 /// A slope, or the difference of two, counts from this many standard errors.
 const LEAST_Z: f64 = 1.65;
@@ -111,18 +113,18 @@ struct Slope {
 }
 
 impl Slope {
-    fn of(x: &Vector, y: &Vector, is_kept: impl Fn(usize) -> bool) -> Option<Self> {
+    fn of(x: &[f32], y: &[f32], is_kept: impl Fn(usize) -> bool) -> Option<Self> {
         let rows = Vec::from_iter((0..x.len()).filter(|&row| is_kept(row)));
         let count = rows.len() as f64;
         let mean =
-            |values: &Vector| rows.iter().map(|&row| f64::from(values[row])).sum::<f64>() / count;
+            |values: &[f32]| rows.iter().map(|&row| f64::from(values[row])).sum::<f64>() / count;
         let (x_mean, y_mean) = (mean(x), mean(y));
         let (mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0);
         for &row in &rows {
             let (x, y) = (f64::from(x[row]) - x_mean, f64::from(y[row]) - y_mean);
             (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
         }
-        (count >= 5.0 && xx > 1e-9).then(|| Self {
+        (count >= LEAST_ROWS && xx > 1e-9).then(|| Self {
             value: xy / xx,
             variance: (yy - xy * xy / xx).max(1e-12) / (count - 2.0) / xx,
         })

@@ -1,8 +1,8 @@
 //! What a sum of fixed terms leaves of a target: on its own scale, and on the scale where that sum fits best.
 
-use depmeter_features::Spline;
 use depmeter_sample::{Column, Weights};
 
+use super::coordinate::spline_features;
 use super::scales::{self, discriminant, is_discrete, own_values};
 use super::{Coordinate, Strata, normal_scores, standard};
 use crate::vectors::{Orthonormal, Vector, combinations, dot, gram, narrow, product, ranking};
@@ -51,8 +51,9 @@ impl Additive {
     pub fn curve(column: &Column<'_>, count: usize) -> Vec<Vector> {
         let (Coordinate { values, raw }, ranking) =
             (Coordinate::of_column(column), column.ranking());
-        let spline = Spline::new(&values, ranking.order(), count.min(ranking.distinct() - 1));
-        spline.features(&values, count).iter().chain(&raw).map(|term| narrow(term)).collect()
+        let mut terms = spline_features(&values, ranking, count.min(ranking.distinct() - 1));
+        terms.extend(raw.map(|raw| narrow(&raw)));
+        terms
     }
 
     /// The residuals of a target's own values, or of the indicators of its categories.
@@ -89,9 +90,7 @@ impl Additive {
     fn fitted_scale(&self, target: &Column<'_>) -> Option<Vector> {
         const SAME_ORDER: f64 = 0.99;
         let scores = normal_scores(target.ranking(), target.weights());
-        let spline = Spline::new(&scores, target.ranking().order(), SCALE_FEATURES);
-        let mut features =
-            Vec::from_iter(spline.features(&scores, SCALE_FEATURES).iter().map(|own| narrow(own)));
+        let mut features = spline_features(&scores, target.ranking(), SCALE_FEATURES);
         features.push(own_values(target));
         let features = Orthonormal::new(&features, target.weights(), 1e-4);
         let mut regression = self.regression.clone();
@@ -139,10 +138,9 @@ impl Additive {
                 working[row] = residuals[row] / weights[row];
             }
             if round < LOGISTIC_ROUNDS {
-                logits
-                    .iter_mut()
-                    .zip(self.fitted(&working, &weights))
-                    .for_each(|(logit, step)| *logit += step);
+                for (logit, step) in logits.iter_mut().zip(self.fitted(&working, &weights)) {
+                    *logit += step;
+                }
             }
         }
         residuals

@@ -1,9 +1,12 @@
 //! Scales on which a column is near normal.
 
 use depmeter_copula::Ranking;
+use depmeter_features::Spline;
 use depmeter_sample::{Column, Weights};
 use depmeter_simd::{dot, sum, vectorize};
 use depmeter_stattests::tails::normal_quantile;
+
+use crate::vectors::{Vector, narrow};
 
 /// The values themselves are preferred unless a map of them is this much nearer to normal.
 const PREFERENCE: f64 = 0.02;
@@ -53,6 +56,12 @@ pub fn normal_scores(ranking: &Ranking, weights: &Weights) -> Vec<f64> {
         order[value].iter().for_each(|&row| scores[row as usize] = score);
     }
     evenly_standard(scores)
+}
+
+/// The first `count` features of a spline of some standard values, which have this ranking.
+pub(super) fn spline_features(values: &[f64], ranking: &Ranking, count: usize) -> Vec<Vector> {
+    let spline = Spline::new(values, ranking.order(), count);
+    spline.features(values, count).iter().map(|feature| narrow(feature)).collect()
 }
 
 /// A smooth map of a column that brings it near to its normal scores. Unlike the ranks it keeps a

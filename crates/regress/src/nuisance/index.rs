@@ -1,13 +1,12 @@
 //! One step of projection pursuit (Friedman and Stuetzle, 1981), for given columns that act through a sum or a
 //! product. A wave along the sum of five columns would take hundreds of their products.
 
-use depmeter_features::Spline;
 use depmeter_sample::Weights;
 use depmeter_stattests::tails;
 use itertools::Itertools;
 
-use super::standard;
-use crate::vectors::{Vector, dot, narrow, product, ranking, sum, widen};
+use super::coordinate::{spline_features, standard};
+use crate::vectors::{Vector, dot, product, ranking, sum, widen};
 
 /// The search looks at rows at even steps of their order: `SEARCHED_ROWS_A_KNOT` for each knot, within these limits.
 const SEARCHED_ROWS: [usize; 2] = [2048, 32_768];
@@ -28,6 +27,9 @@ const MOVES: [f32; 4] = [8.0, 4.0, 2.0, 1.0];
 
 /// A move must explain this part of one row's squares, so that the search ends.
 const LEAST_GAIN: f64 = 0.3;
+
+/// The slopes that keep the sum or the difference of two unrelated columns about standard.
+const PAIR_SLOPE: f32 = 0.7;
 
 /// A line in the given columns, or in them and in the product of two.
 #[derive(Clone)]
@@ -95,8 +97,8 @@ pub(super) fn search(
     let of_lines = with_slopes(&[(width, 1.0)]);
     let mut starts = vec![of_lines.clone()];
     for (a, b) in (0..width).tuple_combinations() {
-        starts.push(with_slopes(&[(a, 0.7), (b, 0.7)]));
-        starts.push(with_slopes(&[(a, 0.7), (b, -0.7)]));
+        starts.push(with_slopes(&[(a, PAIR_SLOPE), (b, PAIR_SLOPE)]));
+        starts.push(with_slopes(&[(a, PAIR_SLOPE), (b, -PAIR_SLOPE)]));
         starts.push(Index { product: Some([a, b]), ..with_slopes(&[]) });
     }
     let coarse = search(FIRST_KNOTS);
@@ -118,9 +120,7 @@ pub(super) fn search(
 /// The features of a curve along an index.
 pub(super) fn curve(index: &[f32], weights: &Weights) -> Vec<Vector> {
     const FEATURES: usize = 20;
-    let values = standard(widen(index), weights);
-    let spline = Spline::new(&values, ranking(index).order(), FEATURES);
-    spline.features(&values, FEATURES).iter().map(|feature| narrow(feature)).collect()
+    spline_features(&standard(widen(index), weights), &ranking(index), FEATURES)
 }
 
 /// The rows that are searched at one resolution.

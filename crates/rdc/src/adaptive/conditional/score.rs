@@ -88,13 +88,10 @@ impl<'p> Predictors<'p> {
             let level =
                 Prediction::new(levels, &Target::normal(), rows, |_| correlations.pow2().sum());
             if level.best.value > best.explanation.share() {
+                let shape = if correlations[[0, 0]] > 0.0 { Shape::Rising } else { Shape::Falling };
                 best = Self {
                     view: &own.line,
-                    outline: Outline::Fixed(if correlations[[0, 0]] > 0.0 {
-                        Shape::Rising
-                    } else {
-                        Shape::Falling
-                    }),
+                    outline: Outline::Fixed(shape),
                     target: &other.scores,
                     correlations,
                     explanation: Explanation { side, level, ..Explanation::default() },

@@ -133,11 +133,7 @@ fn modified_scores(covariates: &Covariates, fit: &LocationScale, ranking: &Ranki
     for modifier in covariates.modifiers() {
         features.push(product(&features[0], &modifier));
     }
-    View::new(
-        &fit.regression,
-        features,
-        &[1, usize::MAX],
-        if fit.is_uneven { Spread::Uneven } else { Spread::Even },
-    )
-    .reordered(|vector| fit.restored(vector))
+    let spread = if fit.is_uneven { Spread::Uneven } else { Spread::Even };
+    View::new(&fit.regression, features, &[1, usize::MAX], spread)
+        .reordered(|vector| fit.restored(vector))
 }
