@@ -286,3 +286,22 @@ fn the_unit_of_a_panel_keeps_its_clear_link() {
         found.iter().any(|ends| ends.contains(&"store".into()) && ends.contains(&"sales".into()))
     );
 }
+
+#[test]
+fn a_fast_wave_keeps_its_line_where_a_unit_joins_its_columns() {
+    let has_line = |&run: &u64| {
+        let of_pupils = |seed: u64| {
+            let (school, own) = (noise(40, 4 * run + seed), noise(1200, 4 * run + seed + 100));
+            Vec::from_iter((0..1200).map(|row| 0.8 * school[row / 30] + 0.6 * own[row]))
+        };
+        let (x, own) = (of_pupils(0), of_pupils(1));
+        let wave =
+            |x: f64| (20.0 * std::f64::consts::PI * depmeter::stattests::tails::normal(x)).cos();
+        let y = (0..1200).map(|row| wave(x[row]) + 0.35 * own[row]).collect();
+        lines(&[("x", x), ("y", y), ("school", counter(1200, 30))])
+            .iter()
+            .any(|ends| ends == &["x", "y"])
+    };
+    // The search alone finds about half of them.
+    assert!((0..20).into_par_iter().filter(has_line).count() >= 19);
+}

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use depmeter_measure::Shape;
+
 use super::Link;
 use crate::{Frame, Pair};
 
@@ -103,6 +105,14 @@ impl<'d> Discoveries<'d> {
             links.retain(|link| [link.x, link.y] != [pair.x, pair.y]);
             links.push(Link::bridge(pair));
         }
+    }
+
+    /// The waves with at most this p-value that are stronger than the weakest pair on any other path between their
+    /// columns. No such path could carry them, and the few features of the search may not see them.
+    pub(super) fn strongest_waves(&self, level: f64) -> Vec<&Pair> {
+        let mut strongest = self.bridges(&[], level);
+        strongest.retain(|pair| pair.detail.shape == Some(Shape::Wave));
+        strongest
     }
 
     /// The strongest pairs with at most this p-value that join the parts of a graph, as in Kruskal's method. Two

@@ -212,9 +212,14 @@ impl<'p> Graph<'p> {
             pairs.par_iter().map(of_pair).collect()
         };
         let mut links = confirmed(found.pairs.iter().filter(is_chosen).collect())?;
-        let mut bridges = found.bridges(&links, 1.0);
-        bridges.retain(|pair| !is_chosen(pair));
-        links.extend(confirmed(bridges)?);
+        let mut missed = found.bridges(&links, 1.0);
+        for wave in found.strongest_waves(CLEAR_PART * self.level) {
+            if !missed.iter().any(|pair| [pair.x, pair.y] == [wave.x, wave.y]) {
+                missed.push(wave);
+            }
+        }
+        missed.retain(|pair| !is_chosen(pair));
+        links.extend(confirmed(missed)?);
         found.join(&mut links, CLEAR_PART * self.level);
         if self.all {
             let tested = std::collections::HashSet::<_>::from_iter(
