@@ -159,7 +159,8 @@ fn the_score_equals_the_plain_one() {
             let [x, y] = linked(rows, values, link, &mut random);
             let p_value = AdaptiveRdc.test(&x, &y).unwrap().p_value;
             let (fast, plain) = (AdaptiveRdc.score(&x, &y).unwrap(), plain_score(&x, &y, p_value));
-            assert!((fast - plain).abs() < 1e-6, "{rows} {link}: {fast} and {plain}");
+            // The fast features are rounded to 16 bits.
+            assert!((fast - plain).abs() < 3e-4, "{rows} {link}: {fast} and {plain}");
         }
     }
 }

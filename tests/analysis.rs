@@ -217,7 +217,7 @@ fn a_spent_budget_leaves_the_first_sets() {
     assert!(found.was_stopped && (1..40).contains(&found.subspaces.len()));
 }
 
-/// Enough pairs for the quick look: linked, curved, tied, gappy and categorical columns.
+/// More columns than a tile holds: linked, curved, tied, gappy and categorical columns.
 fn wide(rows: usize) -> Vec<Series<'static>> {
     let mut random = Random::new(1, "wide", 0);
     let factors = uniform(20, rows, &mut random);
@@ -236,45 +236,55 @@ fn wide(rows: usize) -> Vec<Series<'static>> {
             Series::floats("x", Vec::from_iter(factors[index % 20].iter().map(value))).unwrap();
         if index.is_multiple_of(100) { series.to_categories() } else { series }
     };
-    (0..450).map(column).collect()
+    (0..520).map(column).collect()
 }
 
 #[test]
-fn a_quick_look_lists_the_pairs_that_scoring_all_would() {
+fn tiles_list_exactly_the_pairs_that_scoring_all_would() {
     let frame = Frame::new(wide(90)).unwrap();
     let all = Pairs::default().run(&AdaptiveRdc, &frame).unwrap().pairs;
-    for (top, fdr) in
-        [(Some(50), None), (Some(9000), None), (Some(2000), Some(0.01)), (None, Some(0.01))]
-    {
+    for (top, fdr) in [
+        (Some(5), None),
+        (Some(9000), None),
+        (Some(5), Some(0.01)),
+        (Some(2000), Some(0.01)),
+        (None, Some(0.01)),
+    ] {
         let found = Pairs::default().top(top).fdr(fdr).run(&AdaptiveRdc, &frame).unwrap().pairs;
-        // A q-value may be off by 1%, so one that near to the rate may fall on either side.
-        let is_clear = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value.unwrap() <= 0.98 * fdr);
-        let expected: Vec<&Pair> = all
-            .iter()
-            .filter(is_clear)
-            .take(top.map_or(usize::MAX, |top| if fdr.is_some() { top * 9 / 10 } else { top }))
-            .collect();
-        let mut found = found.iter();
-        for pair in expected {
-            let same = found.find(|own| (own.x, own.y) == (pair.x, pair.y)).expect("in order");
-            assert_eq!(
-                (&same.score, same.p_value, same.detail),
-                (&pair.score, pair.p_value, pair.detail)
-            );
-            let ratio = same.q_value.unwrap() / pair.q_value.unwrap();
-            assert!(
-                (ratio - 1.0).abs() < 0.01 || pair.q_value.unwrap() < 1e-6,
-                "{pair:?}: {ratio}"
-            );
-        }
+        let is_listed = |pair: &&Pair| fdr.is_none_or(|fdr| pair.q_value.unwrap() <= fdr);
+        assert!(
+            found.iter().eq(all.iter().filter(is_listed).take(top.unwrap_or(usize::MAX))),
+            "{top:?} {fdr:?}"
+        );
     }
+}
+
+#[test]
+fn a_late_pair_with_weak_evidence_gets_the_q_value_of_all_pairs() {
+    // The first pair is so sure that the later tiles skip faint p-values. The last, on few rows, may then outrank it.
+    let mut random = Random::new(1, "late", 0);
+    let mut columns = uniform(520, 400, &mut random);
+    columns[1] = Vec::from_iter(columns[0].iter().zip(&columns[1]).map(|(x, own)| 0.39 * x + own));
+    let (noise, mut weak_winners) = (columns[519].clone(), 0);
+    for link in [0.8, 0.85, 1.2] {
+        let value =
+            |row: usize| if row < 80 { link * columns[518][row] + noise[row] } else { f64::NAN };
+        columns[519] = (0..400).map(value).collect();
+        let (best, frame) = (Pairs::default().top(Some(1)), frame(&columns));
+        let found = best.run(&AdaptiveRdc, &frame).unwrap();
+        // A part of a table never skips.
+        let whole = best.screen(&AdaptiveRdc, &frame, [0..520, 0..520], 520 * 519 / 2).unwrap();
+        assert_eq!(found, whole.finish().unwrap());
+        weak_winners += usize::from(found.pairs[0].x == 518 && found.pairs[0].q_value > Some(1e-6));
+    }
+    assert!(weak_winners > 0);
 }
 
 #[test]
 fn waiting_for_the_last_discovery_lists_what_scoring_each_candidate_does() {
     let frame = Frame::new(wide(90)).unwrap();
     let pairs = Pairs::default().fdr(Some(0.01));
-    let at_once = pairs.screen(&AdaptiveRdc, &frame, [0..450, 0..450], 450 * 449 / 2).unwrap();
+    let at_once = pairs.screen(&AdaptiveRdc, &frame, [0..520, 0..520], 520 * 519 / 2).unwrap();
     let found = pairs.run(&AdaptiveRdc, &frame).unwrap();
     assert!(found.pairs.len() > 100 && found == at_once.finish().unwrap());
 }

@@ -87,6 +87,27 @@ fn a_change_of_strength_sign_or_shape_is_found() {
 }
 
 #[test]
+fn one_odd_segment_among_many_is_found_and_none_is_invented() {
+    let codes = Vec::from_iter((0..1100).map(|row| Some(row / 100)));
+    let p_values = |odd: f64| -> Vec<f64> {
+        let of_run = |run: u64| {
+            let (x, own) = (noise(1100, 2 * run), noise(1100, 2 * run + 1));
+            let y = (0..1100).map(|row| tied(if row < 100 { odd } else { 0.0 }, x[row], own[row]));
+            let frame = Frame::new(
+                [Vec::from_iter(y), x].map(|values| Series::floats("", values).unwrap()),
+            )
+            .unwrap();
+            Segments::new(&frame, &codes, run).difference(0, 1).unwrap().p_value
+        };
+        (0..300).into_par_iter().map(of_run).collect()
+    };
+    assert_rare(&p_values(0.0), 0.05, 0.05, "eleven alike");
+    // At this level Fisher's z has a power of 0.75, and Cochran's Q of the features alone 0.45. The standard error is 0.03.
+    let found = p_values(0.5).into_iter().filter(|&p_value| p_value <= 0.002).count();
+    assert!(found as f64 / 300.0 > 0.55, "{found}");
+}
+
+#[test]
 fn clusters_and_series_are_not_taken_row_by_row() {
     let of_patients = |seed: u64| {
         Vec::from_iter(

@@ -52,6 +52,7 @@ pub struct Hidden<'h> {
     units: OnceLock<Option<Strata>>,
     /// Each column's ranks less the mean of their unit, and 0 in its gaps.
     within: Vec<OnceLock<Vector>>,
+    places: Vec<OnceLock<Places>>,
 }
 
 /// One pair of values that carries a link.
@@ -85,6 +86,7 @@ impl<'h> Hidden<'h> {
             common: columns().map(|_| OnceLock::new()).collect(),
             units: OnceLock::new(),
             within: columns().map(|_| OnceLock::new()).collect(),
+            places: columns().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -202,7 +204,7 @@ impl<'h> Hidden<'h> {
         let (screened, rest) = (evenly(&fewer), 1.0 - fewer.len() as f64 / rows as f64);
         let others = (0..count).filter(|&other| other != column && screened.len() >= REPEATS);
         let best = others
-            .map(|other| (other, departure(&all[other], &screened) / rest.sqrt()))
+            .map(|other| (other, self.departure(other, &screened) / rest.sqrt()))
             .max_by(|a, b| a.1.total_cmp(&b.1));
         let Some(((other, _), gaps)) = best.filter(|&(_, z)| z >= GAPS_Z).zip(series.gaps()) else {
             return Ok(None);
@@ -217,6 +219,20 @@ impl<'h> Hidden<'h> {
                 && report.p_value.is_some_and(|p_value| p_value <= GAPS_LEVEL)
         });
         Ok(tells.then_some(other))
+    }
+
+    /// The larger z of two tests that some rows are a random sample of a column: of the mean of their ranks, and
+    /// of their distance from the middle. Both are cautious with ties.
+    fn departure(&self, column: usize, rows: &[usize]) -> f64 {
+        let series = &self.frame.series()[column];
+        let (own, all) =
+            (Places::of(series, rows), self.places[column].get_or_init(|| Places::of_all(series)));
+        let z = |own_sum: f64, sum: f64| {
+            let usual = sum / all.count.max(1.0);
+            let variance = all.squares / all.count.max(1.0) - usual * usual;
+            (own_sum / own.count.max(1.0) - usual).abs() * (own.count / variance.max(1e-3)).sqrt()
+        };
+        z(own.sum, all.sum).max(z(own.distances, all.distances))
     }
 
     /// The sets among the first `count` columns that add up to a constant, as shares do.
@@ -330,28 +346,37 @@ fn evenly(rows: &[usize]) -> Vec<usize> {
     rows.iter().step_by(rows.len().div_ceil(SCREENED_ROWS).max(1)).copied().collect()
 }
 
-/// The larger z of two tests that some rows are a random sample of a column: of the mean of their ranks, and
-/// of their distance from the middle. Both are cautious with ties.
-fn departure(series: &Series<'_>, rows: &[usize]) -> f64 {
-    let all = evenly_spread(series);
-    let ranks = series.column().ranking().doubled_ranks();
-    let place =
-        |&row: &usize| series.has(row).then(|| f64::from(ranks[row]) / ranks.len() as f64 - 1.0);
-    let z = |map: fn(f64) -> f64| {
-        let [own, all] =
-            [rows, &all].map(|rows| Vec::from_iter(rows.iter().filter_map(place).map(map)));
-        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len().max(1) as f64;
-        let usual = mean(&all);
-        let variance =
-            all.iter().map(|value| (value - usual).powi(2)).sum::<f64>() / all.len().max(1) as f64;
-        (mean(&own) - usual).abs() * (own.len() as f64 / variance.max(1e-3)).sqrt()
-    };
-    z(|place| place).max(z(f64::abs))
+/// Where some rows with a value lie in a column's order, from −1 to 1.
+#[derive(Default)]
+struct Places {
+    count: f64,
+    sum: f64,
+    /// That of their distances from the middle.
+    distances: f64,
+    squares: f64,
 }
 
-/// Some rows at even steps of a column's order, whose values therefore stand for all.
-fn evenly_spread(series: &Series<'_>) -> Vec<usize> {
-    let order = series.column().ranking().order();
-    let step = order.len().div_ceil(SCREENED_ROWS);
-    order[step / 2..].iter().step_by(step).map(|&row| row as usize).collect()
+impl Places {
+    fn of(series: &Series<'_>, rows: &[usize]) -> Self {
+        let (ranks, mut places) = (series.column().ranking().doubled_ranks(), Self::default());
+        let step = 1.0 / ranks.len() as f64;
+        for &row in rows.iter().filter(|&&row| series.has(row)) {
+            let place = f64::from(ranks[row]) * step - 1.0;
+            places.count += 1.0;
+            places.sum += place;
+            places.distances += place.abs();
+            places.squares += place * place;
+        }
+        places
+    }
+
+    /// Those of some rows at even steps of the order, which therefore stand for all.
+    fn of_all(series: &Series<'_>) -> Self {
+        let order = series.column().ranking().order();
+        let step = order.len().div_ceil(SCREENED_ROWS);
+        Self::of(
+            series,
+            &Vec::from_iter(order[step / 2..].iter().step_by(step).map(|&row| row as usize)),
+        )
+    }
 }

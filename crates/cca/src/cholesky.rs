@@ -1,5 +1,7 @@
 //! The Cholesky factor of a Gram matrix, grown one vector at a time.
 
+use depmeter_simd::{dot, vectorize};
+
 /// L with LLᵀ = G, for the vectors that were new enough to be kept. It suits vectors that are far
 /// from collinear or exactly so; others need a [`Factor`](crate::Factor).
 ///
@@ -35,11 +37,9 @@ impl Cholesky {
 
     /// From a vector's products with those kept to its coordinates in their orthonormal basis.
     pub fn coordinates(&self, mut products: Vec<f64>) -> Vec<f64> {
-        for (index, row) in self.rows.iter().enumerate().take(products.len()) {
-            let known: f64 =
-                row[..index].iter().zip(&products).map(|(entry, value)| entry * value).sum();
-            products[index] = (products[index] - known) / row[index];
-        }
+        vectorize!(simd => for (index, row) in self.rows.iter().enumerate().take(products.len()) {
+            products[index] = (products[index] - dot(simd, &row[..index], &products)) / row[index];
+        });
         products
     }
 

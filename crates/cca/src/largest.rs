@@ -30,17 +30,19 @@ impl LargestSingularValue {
         let tall = if block.nrows() < block.ncols() { block.reversed_axes() } else { block };
         let size = tall.ncols();
         let stride = tall.ncols().next_multiple_of(MAX_LANES);
-        // The sum of all squared singular values is a bound, and for a vector the answer.
-        let total = tall.fold(0.0, |sum, value| sum + value * value);
-        if total <= threshold || size == 1 {
-            return (total > threshold).then_some(total);
-        }
         self.input.clear();
         self.input.resize(tall.nrows() * stride, 0.0);
-        for (target, row) in self.input.chunks_exact_mut(stride).zip(tall.rows()) {
-            target.iter_mut().zip(row).for_each(|(target, &value)| *target = value);
+        for (row, target) in self.input.chunks_exact_mut(stride).enumerate() {
+            for (column, target) in target[..size].iter_mut().enumerate() {
+                *target = tall[[row, column]];
+            }
         }
         vectorize!(simd => {
+            // The sum of all squared singular values is a bound, and for a vector the answer.
+            let total = depmeter_simd::dot(simd, &self.input, &self.input);
+            if total <= threshold || size == 1 {
+                return (total > threshold).then_some(total);
+            }
             gram(simd, &self.input, size, 1.0, &mut self.gram);
             self.input.clone_from(&self.gram);
             if is_all_below(&mut self.input, size, threshold) {

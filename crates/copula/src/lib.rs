@@ -22,6 +22,7 @@ mod bits;
 mod counting;
 mod majority;
 mod ordinal;
+mod quantiles;
 mod quantiser;
 mod ranking;
 mod rows;
@@ -33,6 +34,7 @@ mod tally;
 mod ties;
 
 pub use ordinal::Ordinal;
+pub use quantiles::Quantiles;
 pub use ranking::{Ranking, middle, tie_term};
 pub use rows::{gather, invert};
 pub use sliding::Sliding;

@@ -68,8 +68,12 @@ impl Quantiser {
         Self { axis, cell_bits, cells: cells.collect() }
     }
 
-    /// The estimated distribution function of each value, as a fraction of 2³².
-    pub(crate) fn estimates<T: Ordinal>(&self, values: &[T]) -> Vec<u32> {
+    /// The estimated distribution function of each value, as a fraction of 2³², of which `narrow` keeps a part.
+    pub(crate) fn estimates<T: Ordinal, E>(
+        &self,
+        values: &[T],
+        narrow: impl Fn(u32) -> E,
+    ) -> Vec<E> {
         let axis = self.axis;
         let cell_bits = self.cell_bits;
         let cells = self.cells.as_slice();
@@ -82,7 +86,7 @@ impl Quantiser {
             estimates.extend(offsets[..block.len()].iter().map(|&offset| {
                 let scaled = u64::from(offset) << cell_bits;
                 let cell = cells[(scaled >> 32) as usize];
-                cell.start + ((u64::from(scaled as u32) * u64::from(cell.width)) >> 32) as u32
+                narrow(cell.start + ((u64::from(scaled as u32) * u64::from(cell.width)) >> 32) as u32)
             }));
         });
         estimates

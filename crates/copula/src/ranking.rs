@@ -7,7 +7,7 @@ use depmeter_simd::vectorize;
 
 use crate::counting::scatter;
 use crate::sort::sort;
-use crate::{Error, MAX_ROWS, Ordinal, Sorted, Ties, gather, invert, tally};
+use crate::{Error, MAX_ROWS, Ordinal, Quantiles, Sorted, Ties, gather, invert, tally};
 
 /// The order, the average ranks and the ties of one column, in at most 9 bytes a row
 /// and 8 a tie.
@@ -19,7 +19,7 @@ pub struct Ranking {
     order: OnceLock<Vec<u32>>,
     doubled_ranks: Vec<u32>,
     ties: Vec<Range<u32>>,
-    quantiles: OnceLock<Vec<u8>>,
+    quantiles: OnceLock<Quantiles>,
 }
 
 impl Ranking {
@@ -156,16 +156,12 @@ impl Ranking {
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
     pub fn quantiles(&self) -> &[u8] {
-        self.quantiles.get_or_init(|| {
-            let (mut quantiles, mut start) = (vec![0; self.len()], 0);
-            for (quantile, end) in self.layout().quantile_ends().into_iter().enumerate() {
-                for &row in &self.order()[start..end] {
-                    quantiles[row as usize] = quantile as u8;
-                }
-                start = end;
-            }
-            quantiles
-        })
+        &self.cut().of_rows
+    }
+
+    /// The same, with the position at which each ends.
+    pub fn cut(&self) -> &Quantiles {
+        self.quantiles.get_or_init(|| Quantiles::of_ranking(self))
     }
 
     /// The sorted order in which tied rows stand as they do in `precedence`. O(n), with no sort.

@@ -36,7 +36,7 @@ pub(crate) fn distribution_sort<T: Ordinal>(values: &[T], refits: u32) -> Sorted
         return majority::sort_around(values, key, refits - 1);
     }
 
-    let estimates = Quantiser::fit(values).estimates(values);
+    let estimates = Quantiser::fit(values).estimates(values, |estimate| estimate);
     let deal_bits = values.len().ilog2().saturating_sub(PARTITION_BITS).min(MAX_DEAL_BITS);
     let (mut words, ends) = deal(&estimates, deal_bits);
     let prefix_shift = 48 - deal_bits;

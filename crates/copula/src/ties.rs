@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Four for each half-wave of the finest feature that is made of them. More would add no power.
-const QUANTILES: usize = 128;
+pub(crate) const QUANTILES: usize = 128;
 
 /// The ties of a column.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,12 @@
 //! The distribution sort against a plain stable sort.
 
-use depmeter_copula::{Error, Ordinal, Ranking};
+use depmeter_copula::{Error, Ordinal, Quantiles, Ranking};
 use depmeter_simd::{levels, with_level};
 use ndarray_rand::rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// The quantiles of a long column of these shapes need no ranking.
+const SPREAD_OUT: [&str; 5] = ["uniform", "cauchy", "every magnitude", "sorted", "rounded"];
 
 fn assert_matches_plain_sort<T: Ordinal + PartialOrd>(name: &str, values: &[T]) {
     let mut order: Vec<u32> = (0..values.len() as u32).collect();
@@ -25,6 +28,10 @@ fn assert_matches_plain_sort<T: Ordinal + PartialOrd>(name: &str, values: &[T]) 
         assert!(ranking.ranks() == ranks, "{case}");
         assert!(ranking.groups().eq(groups.iter().cloned()), "{case}");
         assert_eq!(ranking.distinct(), groups.len(), "{case}");
+        match with_level(level, || Quantiles::of_values(values)) {
+            Some(quantiles) => assert!(&quantiles == ranking.cut(), "{case}"),
+            None => assert!(values.len() < 10_000 || !SPREAD_OUT.contains(&name), "{case}"),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use depmeter_measure::{
     Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report, Sample,
-    Screening, Side, Test, with_sides,
+    Side, Test, Tile, with_sides,
 };
 
 type AnySummary = Box<dyn Any + Send + Sync>;
@@ -57,12 +57,8 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.of_sets()
     }
 
-    fn screenings(
-        &self,
-        columns: &Sample<'_>,
-        sides: [std::ops::Range<usize>; 2],
-    ) -> Vec<Screening> {
-        self.0.screenings(columns, sides)
+    fn tile(&self, columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
+        self.0.tile(columns)
     }
 
     fn interactions(&self) -> Option<&dyn InteractionTest> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use depmeter_copula::Ranking;
-use depmeter_features::adaptive::{Basis, Binned, Categories, Cells};
+use depmeter_features::adaptive::{Basis, Binned, Categories, Cells, MAX_FEATURES};
 use ndarray::Array2;
 use ndarray_rand::rand::{Rng, SeedableRng};
 
@@ -56,16 +56,27 @@ fn features_are_centred_and_orthonormal_and_no_value_is_split() {
 
 #[test]
 fn the_kernel_equals_the_products_of_the_features_row_by_row() {
-    let columns = columns(900);
-    for (x, x_basis) in &columns {
-        for (y, y_basis) in &columns {
-            let plain = features(x, x_basis).t().dot(&features(y, y_basis)) / 900.0;
+    // Those are the rows of the 16-bit products, of small counts and of large ones.
+    for (rows, step) in [(300, 1), (900, 1), (70_000, 5)] {
+        let mut columns = columns(rows);
+        columns.retain(|(_, basis)| basis.count() <= MAX_FEATURES);
+        let all = Vec::from_iter(
+            columns
+                .iter()
+                .step_by(step)
+                .map(|(ranking, basis)| (basis.over(ranking.into()), features(ranking, basis))),
+        );
+        for ((x, x_features), (y, y_features)) in
+            all.iter().flat_map(|x| all.iter().map(move |y| (x, y)))
+        {
+            let plain = x_features.t().dot(y_features) / rows as f64;
+            let fast = |x, y| Cells::new(x, y, rows).correlations();
+            let widest = fast(*x, *y);
+            assert_eq!(widest.dim(), plain.dim());
+            // A feature is rounded by at most 2e-4 of its size.
+            assert!((&widest - &plain).iter().all(|error| error.abs() < 4e-4));
             for level in depmeter_simd::levels() {
-                let fast = depmeter_simd::with_level(level, || {
-                    Cells::new(x_basis.over(x.into()), y_basis.over(y.into()), 900).correlations()
-                });
-                assert_eq!(fast.dim(), plain.dim());
-                assert!((fast - &plain).iter().all(|error| error.abs() < 1e-12));
+                assert_eq!(depmeter_simd::with_level(level, || fast(*y, *x)).t(), widest);
             }
         }
     }
@@ -89,11 +100,14 @@ fn the_sums_of_functions_of_the_bins_equal_those_row_by_row() {
                     *sum += f[x].powi(cell / 5) * g[y].powi(cell % 5);
                 }
             }
-            let plain = [&of_x, &of_y, powers.as_flattened()].concat();
+            let of_degree =
+                |degree: usize| Vec::from_iter((0..=degree).map(|b| powers[degree - b][b]));
+            let plain = [of_x, of_y, of_degree(0), of_degree(2), of_degree(4)].concat();
             for level in depmeter_simd::levels() {
                 let fast = depmeter_simd::with_level(level, || {
                     let cells = Cells::new(sides[0], sides[1], 900);
-                    let powers = cells.power_sums([&f, &g]).concat();
+                    let sums = cells.power_sums([&f, &g]);
+                    let powers = [&[sums.rows][..], &sums.second, &sums.fourth].concat();
                     [cells.sums_by_bin(0, &g), cells.sums_by_bin(1, &f), powers].concat()
                 });
                 assert_eq!(fast.len(), plain.len());

@@ -54,8 +54,10 @@ impl Interval {
     /// assert!((interval.low - 0.3366).abs() < 1e-4 && (interval.high - 0.6341).abs() < 1e-4);
     /// ```
     pub fn fisher(correlation: f64, variance: f64) -> Self {
-        let (centre, reach) = (correlation.atanh(), Z_95 * variance.sqrt());
-        Self { low: (centre - reach).tanh(), high: (centre + reach).tanh() }.holding(correlation)
+        // By the addition theorem of the hyperbolic tangent.
+        let reach = (Z_95 * variance.sqrt()).tanh();
+        let end = |reach: f64| (correlation + reach) / (1.0 + correlation * reach);
+        Self { low: end(-reach), high: end(reach) }.holding(correlation)
     }
 
     /// The size of the end that lies farther from 0.

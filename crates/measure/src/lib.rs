@@ -51,6 +51,7 @@ mod significance;
 mod steps;
 mod tester;
 mod ties;
+mod tile;
 
 pub use conditional::ConditionalTest;
 pub use depmeter_sample::{
@@ -61,11 +62,12 @@ pub use detail::{Detail, Interval, Shape};
 pub use interaction::{Gain, InteractionTest};
 pub use joint::{JointMeasure, Jointly};
 pub use measurement::{Measurement, Null, Report, Test};
-pub use pair::{PairMeasure, Scorer, Screening, Side, with_sides};
+pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
 pub use significance::Significance;
 pub use tester::{Query, Tester};
+pub use tile::{Covered, FrameTile, Interest, Tile, TilePair};
 
 // For the other crates of depmeter.
 #[doc(hidden)]

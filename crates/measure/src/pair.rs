@@ -1,13 +1,12 @@
 //! Measures of X against Y.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
 
 use crate::{
     AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PARALLEL_ROWS, Report,
-    Sample, Significance, Test,
+    Sample, Significance, Test, Tile,
 };
 
 /// The work of a measure that does not state its own.
@@ -63,11 +62,10 @@ pub trait PairMeasure: Sync {
         None
     }
 
-    /// A quick look at the pairs of a column in the first range with a later one in the second, for
-    /// independent rows. It may leave out any pairs, and by default has none. A screen of very many
-    /// pairs then scores only those that may be listed.
-    fn screenings(&self, _columns: &Sample<'_>, _sides: [Range<usize>; 2]) -> Vec<Screening> {
-        Vec::new()
+    /// Packs some columns for the p-values of very many pairs, if the measure can do that for their length. A list
+    /// of few pairs then scores only those that may be on it.
+    fn tile(&self, _columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
+        None
     }
 
     /// Checks the settings, before any data are seen.
@@ -218,19 +216,6 @@ pub trait PairMeasure: Sync {
             summaries: sample.columns().map(|_| OnceLock::new()).collect(),
         })
     }
-}
-
-/// What a quick look tells of two columns.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Screening {
-    /// The index of one column.
-    pub x: usize,
-    /// That of a later one.
-    pub y: usize,
-    /// Their p-value, to about a part in a thousand.
-    pub p_value: f64,
-    /// Their score is no higher than about this.
-    pub upper_bound: f64,
 }
 
 /// One side of a comparison, with its summary.

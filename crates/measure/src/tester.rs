@@ -7,8 +7,8 @@ use crate::permutation::SimulatedNull;
 use crate::related::PreparedColumns;
 use crate::steps::steps_of_climbers;
 use crate::{
-    Autocorrelation, Error, Frame, PairMeasure, Parts, Report, SIGNIFICANT, Sample, Scorer,
-    Screening, Side, Sign, Significance, Test, Weighting, with_sides,
+    Autocorrelation, Error, Frame, FrameTile, PairMeasure, Parts, Report, SIGNIFICANT, Sample,
+    Scorer, Side, Sign, Significance, Test, Weighting, with_sides,
 };
 use depmeter_inference::{self as inference, Prepared, RobustTest};
 
@@ -184,23 +184,15 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         }
     }
 
-    /// The measure's [quick look](PairMeasure::screenings) at those pairs for which it holds.
-    pub fn screenings(&self, sides: [Range<usize>; 2]) -> Vec<Screening> {
-        if !self.significance.takes_formula()
-            || self.is_weighted()
-            || self.frame.complete_rows(&[]) != Ok(None)
-        {
-            return Vec::new();
-        }
-        let series = self.frame.series();
-        let is_complete = |column: usize| !series[column].has_gaps();
-        let mut screenings = self.measure.screenings(self.frame.filled(), sides);
-        if !self.frame.structure().are_independent() || !(0..series.len()).all(is_complete) {
-            screenings.retain(|&Screening { x, y, .. }| {
-                is_complete(x) && is_complete(y) && !self.is_autocorrelated(&[x], &[y])
-            });
-        }
-        screenings
+    /// The measure's [tile](PairMeasure::tile) of these columns, if it has one and p-values come from formulas.
+    ///
+    /// # Panics
+    ///
+    /// If an index is out of range.
+    pub fn tile(&self, columns: Range<usize>) -> Option<FrameTile<'t>> {
+        self.significance
+            .takes_formula()
+            .then(|| FrameTile::new(self.measure, self.frame, columns))?
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {

@@ -97,7 +97,10 @@ pub(crate) fn graph<'py>(
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
     let graph = |study: &Study<'_>| {
-        study.graph(&measure.pair(), &depmeter::GraphOptions { level, all, max_lag })
+        study.graph(
+            &measure.pair(),
+            &depmeter::GraphOptions { level, all, max_lag, max_explained: None },
+        )
     };
     ask(py, &table, &options, graph, |_, findings| Ok(plot::links(findings)))
 }
@@ -138,7 +141,14 @@ pub(crate) fn search<'py>(
 ) -> PyResult<Findings<'py>> {
     let measure = options.measure()?;
     let ([min_size, max_size], Keep { top, fdr, .. }) = (sizes, keep);
-    let search = SearchOptions { min_size, max_size, budget: duration(budget)?, top, fdr };
+    let search = SearchOptions {
+        min_size,
+        max_size,
+        budget: duration(budget)?,
+        top,
+        fdr,
+        ..Default::default()
+    };
     let search = |study: &Study<'_>| study.search(&measure.joint(), &search);
     ask(py, &table, &options, search, |_, findings| Ok(plot::sets(findings)))
 }

@@ -1,5 +1,7 @@
 //! Both paths against a plain version of the poster's listing.
 
+mod plain;
+
 use depmeter_measure::Random;
 use depmeter_rdc::*;
 use depmeter_simd::{levels, with_level};

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use depmeter_copula::{MAX_ROWS, Ranking, Sliding, gather};
+use depmeter_copula::{MAX_ROWS, Quantiles, Ranking, Sliding, gather};
 use depmeter_simd::{sum, vectorize};
 
 use crate::{Error, Scaled, Weights};
+
+/// From this length on, a histogram gives the quantiles sooner than a ranking does.
+const LONG_ROWS: usize = 1 << 13;
 
 /// A named column without missing values. It is ranked at most once, when first needed.
 #[derive(Clone, Debug)]
@@ -17,6 +20,8 @@ pub struct Column<'a> {
     pub(crate) is_clock: bool,
     pub(crate) weights: Weights,
     ranking: OnceLock<Ranking>,
+    /// Absent if they come from the ranking.
+    quantiles: OnceLock<Option<Quantiles>>,
     scaled: OnceLock<Scaled>,
 }
 
@@ -112,6 +117,7 @@ impl<'a> Column<'a> {
             first_infinite: None,
             is_clock: false,
             ranking: OnceLock::new(),
+            quantiles: OnceLock::new(),
             scaled: OnceLock::new(),
         };
         column.weights = Weights::equal(column.rows());
@@ -174,6 +180,17 @@ impl<'a> Column<'a> {
             };
             ranking.expect("the constructors refuse what cannot be ranked")
         })
+    }
+
+    /// The quantiles of its [`ranking`](Self::ranking). Most long columns need not be ranked for them.
+    pub fn quantiles(&self) -> &Quantiles {
+        let unranked = self.quantiles.get_or_init(|| match &self.data {
+            _ if self.rows() < LONG_ROWS => None,
+            Data::Floats(values) => Quantiles::of_values(values),
+            Data::Integers(values) => Quantiles::of_values(values),
+            Data::Categories(_) => None,
+        });
+        unranked.as_ref().unwrap_or_else(|| self.ranking().cut())
     }
 
     /// Whether it is the time of the rows, as [`Autocorrelation::Clock`](crate::Autocorrelation::Clock) says.
@@ -260,6 +277,7 @@ impl<'a> Column<'a> {
             is_clock: self.is_clock,
             weights: self.weights.gathered(rows),
             ranking,
+            quantiles: OnceLock::new(),
             scaled,
         }
     }
@@ -267,7 +285,15 @@ impl<'a> Column<'a> {
 
 /// The values that `keep` marks.
 pub(crate) fn kept<T: Copy>(values: &[T], keep: &[bool]) -> Vec<T> {
-    values.iter().zip(keep).filter_map(|(&value, &is_kept)| is_kept.then_some(value)).collect()
+    // Every value is written, and a dropped one overwritten, so that there is no branch.
+    let (mut kept, mut len) = (values.to_vec(), 0);
+    for (&value, &is_kept) in values.iter().zip(keep) {
+        kept[len] = value;
+        len += usize::from(is_kept);
+    }
+    kept.truncate(len);
+    kept.shrink_to_fit();
+    kept
 }
 
 impl Data<'_> {

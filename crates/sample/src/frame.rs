@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::{Error, Rows, Sample, Series, Time};
 
+/// If fewer than one row in this many is kept, sorting those anew is faster than thinning out the ranking of all.
+const SELDOM_KEPT: usize = 6;
+
 /// A table with missing values. It knows which rows a question about some columns uses.
 #[derive(Clone, Debug)]
 pub struct Frame<'a> {
@@ -128,6 +131,11 @@ impl<'a> Frame<'a> {
             return Err(Error::undefined("no row has a value in all of these columns"));
         }
         let structure = all.structure().filtered(keep);
+        if keep.iter().filter(|&&is_kept| is_kept).count() * SELDOM_KEPT < self.rows() {
+            let rows = Vec::from_iter((0..self.rows() as u32).filter(|&row| keep[row as usize]));
+            return Sample::new(all.columns().map(|column| column.gathered(&rows, false)))?
+                .structured(structure);
+        }
         let columns: Result<Vec<_>, _> =
             all.columns().map(|column| column.filtered(keep)).collect();
         Sample::new(columns?)?.structured(structure)

@@ -20,9 +20,9 @@ mod maths;
 pub use dispatch::{level, levels, with_level};
 #[doc(hidden)]
 pub use fearless_simd::dispatch as dispatch_at;
-pub use fearless_simd::{Level, Simd, f32x8, f64x4, f64x8, prelude, u8x64};
+pub use fearless_simd::{Level, Simd, f32x4, f32x8, f64x4, f64x8, i32x8, prelude, u8x64};
 pub use linear::{Float, add_combinations, add_products, add_scaled, dot, sum};
-pub use maths::{cos_in_place, exp, map_in_place, sin_in_place};
+pub use maths::{cos_in_place, exp, ln, map_in_place, sin_in_place};
 
 /// Lanes of `f64` in the widest vector. A buffer of a multiple of this length has no scalar tail.
 pub const MAX_LANES: usize = 8;

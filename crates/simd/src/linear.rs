@@ -51,8 +51,12 @@ pub fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     let len = a.len().min(b.len());
     let a = a[..len].chunks_exact(UNROLL * lanes);
     let b = b[..len].chunks_exact(UNROLL * lanes);
-    let tail: f64 = a.remainder().iter().zip(b.remainder()).map(|(a, b)| a * b).sum();
     let mut sums = [S::f64s::splat(simd, 0.0); UNROLL];
+    let (a_rest, b_rest) = (a.remainder().chunks_exact(lanes), b.remainder().chunks_exact(lanes));
+    let tail: f64 = a_rest.remainder().iter().zip(b_rest.remainder()).map(|(a, b)| a * b).sum();
+    for (a, b) in a_rest.zip(b_rest) {
+        sums[0] = S::f64s::from_slice(simd, a).mul_add(S::f64s::from_slice(simd, b), sums[0]);
+    }
     for (a, b) in a.zip(b) {
         for (i, sum) in sums.iter_mut().enumerate() {
             let a = S::f64s::from_slice(simd, &a[i * lanes..][..lanes]);

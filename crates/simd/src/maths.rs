@@ -1,6 +1,6 @@
-//! Sine, cosine and exponential of whole vectors.
+//! Sine, cosine, exponential and logarithm of whole vectors.
 
-use std::f64::consts::{FRAC_1_PI, LOG2_E};
+use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use fearless_simd::prelude::*;
 
@@ -92,6 +92,22 @@ pub fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     S::f64s::from_bits(series.to_bits() + (rounded.to_bits() << 52))
 }
 
+/// ln x for a positive, finite and normal x, to a relative 1e-10.
+#[inline(always)]
+pub fn ln<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+    // x = 2ᵏ·m, with m between √½ and √2. The bits of k + 1023 come first.
+    let biased = (x.to_bits() + (1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits())) >> 52;
+    let m = S::f64s::from_bits(x.to_bits() + 1.0_f64.to_bits() - (biased << 52));
+    let power = S::f64s::from_bits(biased + ROUND.to_bits()) - (ROUND + 1023.0);
+    // ln m = 2·artanh z.
+    let z = (m - 1.0) / (m + 1.0);
+    let mut series = S::f64s::splat(simd, 2.0 / 11.0);
+    for odd in [9.0, 7.0, 5.0, 3.0, 1.0] {
+        series = series.mul_add(z * z, 2.0 / odd);
+    }
+    power.mul_add(LN_2, z * series)
+}
+
 /// Applies a vector function to a slice of any length.
 #[inline(always)]
 pub fn map_in_place<S: Simd>(simd: S, values: &mut [f64], map: impl Fn(S::f64s) -> S::f64s) {
@@ -130,6 +146,22 @@ mod tests {
                     assert!((sines[i] - x.sin()).abs() <= 5e-16 * reach.min(1.0), "sin {x}");
                     assert!((cosines[i] - x.cos()).abs() <= 5e-16, "cos {x}");
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn logarithm_matches_the_standard_library() {
+        for level in levels() {
+            let inputs = [grid(-700.0, 700.0), grid(-1.0, 1.0), grid(-1e-9, 1e-9)].concat();
+            let inputs = Vec::from_iter(inputs.into_iter().map(f64::exp));
+            let mut outputs = inputs.clone();
+            with_level(
+                level,
+                || vectorize!(simd => map_in_place(simd, &mut outputs, |x| ln(simd, x))),
+            );
+            for (x, got) in inputs.iter().zip(outputs) {
+                assert!((got - x.ln()).abs() <= 1e-10 * x.ln().abs(), "ln {x}");
             }
         }
     }

@@ -65,6 +65,12 @@ impl FalseDiscovery {
         }
     }
 
+    /// Takes in this number of tests with the p-value 1. Where it stands for p-values above some level, the q-values
+    /// up to that level are still exact.
+    pub fn add_ones(&mut self, count: u64) {
+        self.entries.extend((count > 0).then_some(Entry { p_value: 1.0, count }));
+    }
+
     fn compact(&mut self) {
         self.entries.sort_unstable_by(|a, b| a.p_value.total_cmp(&b.p_value));
         let leading_bits = |entry: &Entry| entry.p_value.to_bits() >> self.merged_bits;

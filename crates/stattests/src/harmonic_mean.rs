@@ -6,9 +6,6 @@ use crate::SMALLEST_P;
 /// in the weights. Simulation gives 1.8 for nested tests, and up to 2.9 for independent ones.
 const SHIFT_A_NAT: f64 = 2.0;
 
-/// Inverses are scaled by this, so that the sum of many of the least p-value stays finite.
-const HEADROOM: f64 = 1e-20;
-
 /// Combines p-values by their weighted harmonic mean h, which in the far tail is itself a p-value
 /// however the tests depend on each other.
 ///
@@ -28,23 +25,23 @@ const HEADROOM: f64 = 1e-20;
 /// correction assumes independent tests.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HarmonicMean {
-    weight: f64,
-    weighted_logs: f64,
-    inverses: f64,
+    /// The sum of the weights w.
+    pub weight: f64,
+    /// That of w·ln w.
+    pub weighted_logs: f64,
+    /// That of w·[`HEADROOM`](Self::HEADROOM)/p.
+    pub inverses: f64,
 }
 
 impl HarmonicMean {
+    /// Inverses are scaled by this, so that the sum of many of the least p-value stays finite.
+    pub const HEADROOM: f64 = 1e-20;
+
     /// Takes in one test. Only the ratios of the weights matter, and each must be above 0.
     pub fn add(&mut self, weight: f64, p_value: f64) {
         self.weight += weight;
         self.weighted_logs += weight * weight.ln();
-        self.inverses += weight * (HEADROOM / p_value.max(SMALLEST_P));
-    }
-
-    /// Tests with the same weights and other p-values, of which this is the sum of weight / p.
-    #[must_use]
-    pub fn with_inverses(self, sum: f64) -> Self {
-        Self { inverses: sum * HEADROOM, ..self }
+        self.inverses += weight * (Self::HEADROOM / p_value.max(SMALLEST_P));
     }
 
     /// The p-value of all tests together, and 1 if there is none.
@@ -52,7 +49,7 @@ impl HarmonicMean {
         if self.weight == 0.0 {
             return 1.0;
         }
-        let odds = (self.inverses / self.weight / HEADROOM).min(f64::MAX) - 1.0;
+        let odds = (self.inverses / self.weight / Self::HEADROOM).min(f64::MAX) - 1.0;
         let entropy = (self.weight.ln() - self.weighted_logs / self.weight).max(0.0);
         if odds > 0.0 { 1.0 / (1.0 + odds / (1.0 + SHIFT_A_NAT * entropy / odds)) } else { 1.0 }
     }

@@ -53,6 +53,7 @@ const CLEAR_PART: f64 = 1e-3;
 pub struct Graph<'p> {
     level: f64,
     all: bool,
+    max_explained: Option<usize>,
     progress: Option<Progress<'p>>,
 }
 
@@ -129,7 +130,7 @@ impl Links {
 
 impl Default for Graph<'_> {
     fn default() -> Self {
-        Self { level: 0.05, all: false, progress: None }
+        Self { level: 0.05, all: false, max_explained: None, progress: None }
     }
 }
 
@@ -144,6 +145,12 @@ impl<'p> Graph<'p> {
     #[must_use]
     pub fn all(self, all: bool) -> Self {
         Self { all, ..self }
+    }
+
+    /// Tests only this number of those other pairs, the strongest, and leaves out the rest.
+    #[must_use]
+    pub fn max_explained(self, max_explained: Option<usize>) -> Self {
+        Self { max_explained, ..self }
     }
 
     /// Sets a callback that follows the work and can cancel it.
@@ -225,9 +232,8 @@ impl<'p> Graph<'p> {
             let tested = std::collections::HashSet::<_>::from_iter(
                 links.iter().map(|link| [link.x, link.y]),
             );
-            let others = Vec::from_iter(
-                found.pairs.iter().filter(|pair| !tested.contains(&[pair.x, pair.y])),
-            );
+            let others = found.pairs.iter().filter(|pair| !tested.contains(&[pair.x, pair.y]));
+            let others = Vec::from_iter(others.take(self.max_explained.unwrap_or(usize::MAX)));
             links.extend(self.explained(measure, frame, &ordering, &others)?);
         }
         links.retain(|link| self.all || link.standing.is_direct());

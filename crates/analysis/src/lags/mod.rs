@@ -20,6 +20,10 @@ pub(crate) use source::Sources;
 /// Pairs times lags times rows, about ten minutes' work.
 const MAX_WORK: u64 = 200_000_000_000;
 
+/// Each pair is listed, with a correlation for each lag. These many pairs, or pairs times lags, take under 1 GB.
+const MAX_PAIRS: u64 = 1_000_000;
+const MAX_CORRELATIONS: u64 = 100_000_000;
+
 /// The most lags of one pair that are tried in full.
 const MAX_TRIED: usize = 4;
 
@@ -135,6 +139,15 @@ impl<'l> Lags<'l> {
         Self { progress: Some(progress), ..self }
     }
 
+    /// Refuses more pairs than [`run`](Self::run) takes, before a list of them is made.
+    ///
+    /// # Errors
+    ///
+    /// If there are more than a million.
+    pub fn check_pairs(pairs: u64) -> Result<(), Error> {
+        Error::check_limit("pairs of series", MAX_PAIRS, pairs, "use fewer columns")
+    }
+
     /// The best lag of each of some pairs, and any other that stands by itself, the surest first. The
     /// rows are taken as ordered, within the frame's groups if it has any.
     ///
@@ -148,10 +161,13 @@ impl<'l> Lags<'l> {
         frame: &Frame<'_>,
         pairs: &[[usize; 2]],
     ) -> Result<Vec<Lead>, Error> {
+        Self::check_pairs(pairs.len() as u64)?;
         frame.filled().select(&pairs.concat())?.require_no_weights("a search for lags")?;
         let grid = Grid::new(frame, self.clock, self.max_lag)?;
         let tried = 2 * grid.reach() + 1;
-        let work = (pairs.len() as u64 * tried as u64).saturating_mul(grid.len() as u64);
+        let correlations = pairs.len() as u64 * tried as u64;
+        Error::check_limit("pairs times lags", MAX_CORRELATIONS, correlations, "use fewer")?;
+        let work = correlations.saturating_mul(grid.len() as u64);
         Error::check_limit("pairs times lags times rows", MAX_WORK, work, "use fewer")?;
 
         let (sources, level) = (Sources::new(frame, &grid)?, LEVEL / tried as f64);

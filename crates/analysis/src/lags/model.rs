@@ -6,7 +6,7 @@ use std::ops::Range;
 use depmeter_inference::{View, past};
 use depmeter_measure::{Autocorrelation, Error, Series};
 use depmeter_regress::lanes::FeatureRows;
-use depmeter_regress::vectors::{Vector, cross, dot};
+use depmeter_regress::vectors::{Vector, cross, dot, product, sum};
 use depmeter_regress::{Regression, stepwise};
 use depmeter_stattests::{HarmonicMean, SMALLEST_P, tails};
 
@@ -189,17 +189,12 @@ impl Model<'_> {
         let values = own.aligned(&own.levels[0], 0);
         let earlier = own.aligned(&self.sources.all[variable.column].levels[0], variable.lag);
         // A gap is a 0.
-        let met = Vec::from_iter(
-            values
-                .iter()
-                .zip(&earlier)
-                .filter(|(_, earlier)| **earlier != 0.0)
-                .map(|(&value, _)| value),
-        );
+        let is_met = Vec::from_iter(earlier.iter().map(|&value| f32::from(value != 0.0)));
+        let met = product(&values, &is_met);
         Agreement {
             correlation: dot(&values, &earlier).abs()
                 / (dot(&met, &met) * dot(&earlier, &earlier)).sqrt().max(1e-30),
-            share_of_rows: met.len() as f64 / values.len() as f64,
+            share_of_rows: sum(&is_met) / values.len() as f64,
         }
     }
 

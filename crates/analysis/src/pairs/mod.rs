@@ -7,9 +7,8 @@ mod screen;
 use std::ops::Range;
 
 use depmeter_measure::{
-    Error, PairMeasure, Progress, Query, Sample, Screening, Significance, Tester,
+    Covered, Error, PairMeasure, Progress, Query, Sample, Significance, Tester, TilePair,
 };
-use itertools::iproduct;
 use rayon::prelude::*;
 
 use crate::Frame;
@@ -36,6 +35,8 @@ pub type Baseline<'b> = &'b (dyn Fn(&Sample<'_>, &Sample<'_>) -> Result<f64, Err
 /// How much of a table is at hand.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
+    /// All of it, and it can be tested again if skipping faint p-values proves wrong.
+    FirstTry,
     Whole,
     Block,
 }
@@ -117,7 +118,9 @@ impl<'p> Pairs<'p> {
             Some(target) => (target..target + 1, width as u64 - 1),
             None => (0..width, width as u64 * (width as u64 - 1) / 2),
         };
-        self.gather(measure, frame, [0..width, ys], total, Part::Whole)?.finish()
+        let gather = |part: Part| self.gather(measure, frame, [0..width, ys.clone()], total, part);
+        let mut screen = gather(Part::FirstTry)?;
+        if screen.is_exact() { screen.finish() } else { gather(Part::Whole)?.finish() }
     }
 
     /// Scores the pairs of an x in the first range with a later y in the second, as part of a table
@@ -164,70 +167,66 @@ impl<'p> Pairs<'p> {
             .for_pairs(total)?
             .for_given(&self.given_columns(frame));
         let mut screen = Screen::new(total, self.top, self.fdr);
-        if part == Part::Whole && self.top.is_none() && self.fdr.is_none() {
+        if part != Part::Block && self.top.is_none() && self.fdr.is_none() {
             screen.reserve(total as usize);
         }
-        let score = |tester: &Tester<'_, M>, screen: &mut Screen, screenings: Vec<Screening>| {
-            screen.score_screenings(screenings, frame.rows(), |screening| {
+        let score = |tester: &Tester<'_, M>, screen: &mut Screen, tested: Vec<TilePair>| {
+            screen.score(tested, frame.rows(), |pair| {
                 counter.advance(0)?;
-                self.pair(tester, frame, screening.x, screening.y)
+                self.pair(tester, frame, pair.x, pair.y)
             })
         };
         // Most pairs that may be discoveries turn out to be none, so they are deferred until all are counted.
-        let waits = part == Part::Whole && self.top.is_none();
+        let waits = part != Part::Block && self.top.is_none();
         let mut waiting = Deferred::default();
         let cells = frame.rows() * if self.given > 0 { FITTED_SIZE } else { 1 };
-        for (xs, ys) in iproduct!(tiles(xs, cells), tiles(ys, cells)) {
-            let screenings = self.tile(&tester, frame, [xs, ys], &counter, &mut screen)?;
-            if waits {
-                waiting.add(screenings, &screen)?;
-            } else {
-                score(&tester, &mut screen, screenings)?;
+        let is_plain = self.target.is_none() && self.given == 0 && self.baseline.is_none();
+        for xs in tiles(xs, cells) {
+            let tile =
+                (is_plain && screen.is_selective()).then(|| tester.tile(xs.clone())).flatten();
+            let later =
+                if self.target.is_some() { ys.clone() } else { ys.start.max(xs.start)..ys.end };
+            for ys in tiles(later, cells) {
+                let covered = tile.as_ref().map_or_else(Covered::default, |tile| {
+                    tile.test(ys.clone(), screen.interest(frame.rows(), part == Part::FirstTry))
+                });
+                let (count, others) = self.split(&covered, [xs.clone(), ys]);
+                counter.advance(count)?;
+                screen.count(&covered.pairs, count);
+                let others = others.into_par_iter().map(|[x, y]| {
+                    counter.step()?;
+                    self.pair(&tester, frame, x, y)
+                });
+                screen.add(others.collect::<Result<_, _>>()?, self.baseline.is_some())?;
+                if waits {
+                    waiting.add(covered.pairs, &screen)?;
+                } else {
+                    score(&tester, &mut screen, covered.pairs)?;
+                }
+                tester.forget_columns();
             }
-            tester.forget_columns();
         }
-        for screenings in waiting.discoveries(&mut screen) {
-            score(&tester, &mut screen, screenings)?;
+        for tested in waiting.discoveries(&mut screen) {
+            score(&tester, &mut screen, tested)?;
             tester.forget_columns();
         }
         Ok(screen)
     }
 
-    /// Scores the pairs of a tile, except those that batch screening can test. Those it counts and returns.
-    fn tile<M: PairMeasure>(
-        &self,
-        tester: &Tester<'_, M>,
-        frame: &Frame<'_>,
-        [xs, ys]: [Range<usize>; 2],
-        counter: &Counter<'_>,
-        screen: &mut Screen,
-    ) -> Result<Vec<Screening>, Error> {
-        if self.target.is_none() && xs.start + 1 >= ys.end {
-            return Ok(Vec::new());
-        }
-        let is_plain = self.target.is_none() && self.given == 0 && self.baseline.is_none();
-        let screenings = match is_plain && screen.is_selective() {
-            true => tester.screenings([xs.clone(), ys.clone()]),
-            false => Vec::new(),
-        };
-        let place = |x: usize, y: usize| (y - ys.start) * xs.len() + x - xs.start;
-        let mut is_screened = vec![false; xs.len() * ys.len()];
-        screenings.iter().for_each(|screening| is_screened[place(screening.x, screening.y)] = true);
-        counter.advance(screenings.len())?;
-
+    /// The number of wanted pairs of some columns that are covered, and a list of the others.
+    fn split(&self, covered: &Covered, [xs, ys]: [Range<usize>; 2]) -> (usize, Vec<[usize; 2]>) {
+        let (mut count, mut others) = (0, Vec::new());
         // Each y stays in the cache while the columns of x pass.
-        let is_wanted = |&(y, x): &(usize, usize)| {
-            (x < y || (self.target == Some(y) && x != y)) && !is_screened[place(x, y)]
-        };
-        let wanted: Vec<(usize, usize)> =
-            iproduct!(ys.clone(), xs.clone()).filter(is_wanted).collect();
-        let pairs = wanted.into_par_iter().map(|(y, x)| {
-            counter.step()?;
-            self.pair(tester, frame, x, y)
-        });
-        screen.add(pairs.collect::<Result<_, _>>()?, self.baseline.is_some())?;
-        screen.count_screenings(&screenings);
-        Ok(screenings)
+        for y in ys {
+            for x in xs.clone().filter(|&x| x < y || (self.target == Some(y) && x != y)) {
+                if covered.contains(x, y) {
+                    count += 1;
+                } else {
+                    others.push([x, y]);
+                }
+            }
+        }
+        (count, others)
     }
 
     fn pair<M: PairMeasure>(

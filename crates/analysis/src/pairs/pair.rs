@@ -37,8 +37,6 @@ pub struct Pair {
     /// What it is ranked by: the size that its score has at least, allowing for the number of
     /// pairs, and less that of any baseline.
     pub bound: f64,
-    /// The p-value from batch screening, if that is the one which was counted.
-    pub(crate) screening_p_value: Option<f64>,
 }
 
 impl Pair {
@@ -55,7 +53,6 @@ impl Pair {
             null,
             detail,
             bound: 0.0,
-            screening_p_value: None,
         }
     }
 
@@ -77,11 +74,6 @@ impl Pair {
             || self.score.clone().err().unwrap_or_default().into(),
             |report| report.note(),
         )
-    }
-
-    /// The p-value by which its q-value goes.
-    pub(crate) fn counted(&self) -> Option<f64> {
-        self.screening_p_value.or(self.p_value)
     }
 
     /// The size of the score, less that of the baseline.

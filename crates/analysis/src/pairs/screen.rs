@@ -1,6 +1,6 @@
 //! The results of scoring pairs, gathered in bounded memory.
 
-use depmeter_measure::{Error, Screening};
+use depmeter_measure::{Error, Interest, TilePair};
 use depmeter_stattests::{FalseDiscovery, tails};
 use rayon::prelude::*;
 
@@ -12,12 +12,6 @@ pub(crate) const KEEP_FEWER: &str = "keep only the top ones, or set a false disc
 
 /// The chance that the lower bound of any pair, by which they are ranked, is above its true score.
 const RANKING_RISK: f64 = 0.001;
-
-/// With fewer pairs, all are scored. That takes seconds, and keeps the q-values exact.
-const MANY_PAIRS: u64 = 100_000;
-
-/// The p-value from batch screening is taken to be within this factor of the true one.
-const SCREENING_ERROR: f64 = 1.1;
 
 /// The pairs of some blocks of a table. Screens of all its blocks, merged in any order, give the
 /// result of the whole table.
@@ -34,6 +28,8 @@ pub struct Screen {
     total: u64,
     top: Option<usize>,
     fdr: Option<f64>,
+    /// Whether some p-values above [`Interest::FAINT`] were counted as 1.
+    has_skipped: bool,
 }
 
 /// The pairs of a whole table.
@@ -62,42 +58,37 @@ struct Threshold {
 }
 
 impl Threshold {
-    fn may_be_passed(&self, screening: &Screening) -> bool {
-        let may_outrank = screening.p_value <= SCREENING_ERROR * self.p_value
-            && screening.upper_bound >= self.score;
-        screening.p_value <= self.highest && (may_outrank || screening.p_value < self.rival)
+    fn may_be_passed(&self, pair: &TilePair) -> bool {
+        let may_outrank = pair.p_value <= self.p_value && pair.may_reach;
+        pair.p_value <= self.highest && (may_outrank || pair.p_value < self.rival)
     }
 }
 
-/// The screened pairs that may be discoveries, tile by tile, until every pair of the table has been counted.
+/// The tested pairs that may be discoveries, tile by tile, until every pair of the table has been counted.
 #[derive(Default)]
 pub(crate) struct Deferred {
-    tiles: Vec<Vec<Screening>>,
+    tiles: Vec<Vec<TilePair>>,
     count: u64,
 }
 
 impl Deferred {
-    pub(crate) fn add(
-        &mut self,
-        mut screenings: Vec<Screening>,
-        screen: &Screen,
-    ) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, mut pairs: Vec<TilePair>, screen: &Screen) -> Result<(), Error> {
         let highest = screen.highest();
-        screenings.retain(|screening| screening.p_value <= highest);
-        if !screenings.is_empty() {
-            self.count += screenings.len() as u64;
+        pairs.retain(|pair| pair.p_value <= highest);
+        if !pairs.is_empty() {
+            self.count += pairs.len() as u64;
             // A copy, since the list that they are in has room for the whole tile.
-            self.tiles.push(screenings.to_vec());
+            self.tiles.push(pairs.to_vec());
         }
         Error::check_limit("pairs to keep", MAX_KEPT, self.count, KEEP_FEWER)
     }
 
     /// Those that are discoveries, for which the screen makes room.
-    pub(crate) fn discoveries(mut self, screen: &mut Screen) -> Vec<Vec<Screening>> {
+    pub(crate) fn discoveries(mut self, screen: &mut Screen) -> Vec<Vec<TilePair>> {
         let Some(fdr) = screen.fdr.filter(|_| self.count > 0) else { return Vec::new() };
         let last = screen.p_values.last_discovery(fdr).unwrap_or(0.0);
-        for screenings in &mut self.tiles {
-            screenings.retain(|screening| screening.p_value <= last);
+        for pairs in &mut self.tiles {
+            pairs.retain(|pair| pair.p_value <= last);
         }
         screen.reserve(self.tiles.iter().map(Vec::len).sum());
         self.tiles
@@ -116,14 +107,13 @@ impl Screen {
             total,
             top,
             fdr,
+            has_skipped: false,
         }
     }
 
-    /// Whether it lists so few of its pairs that a quick look at all of them pays.
+    /// Whether it lists so few of its pairs that it pays to have their p-values before their scores.
     pub(crate) fn is_selective(&self) -> bool {
-        self.total >= MANY_PAIRS
-            && (self.fdr.is_some()
-                || self.top.is_some_and(|top| 4 * (top as u128) < self.total.into()))
+        self.fdr.is_some() || self.top.is_some_and(|top| 4 * (top as u128) < self.total.into())
     }
 
     /// The standard errors by which a bound lies below its score.
@@ -141,35 +131,68 @@ impl Screen {
         }
     }
 
-    pub(crate) fn count_screenings(&mut self, screenings: &[Screening]) {
-        self.p_values.extend(screenings.iter().map(|screening| screening.p_value));
-        self.scored += screenings.len() as u64;
-        self.tested += screenings.len() as u64;
+    /// What the next tile must give.
+    ///
+    /// A q-value rests only on the p-values below it. So those above a false discovery rate can be counted as 1. If
+    /// it `may_skip`, so are the faint ones while the top is far beyond them: see [`is_exact`](Self::is_exact).
+    pub(crate) fn interest(&mut self, rows: usize, may_skip: bool) -> Interest {
+        let threshold = self.threshold(rows);
+        let mut counted = self.fdr.unwrap_or(1.0);
+        if may_skip && counted > Interest::FAINT && self.is_top_beyond_faint() {
+            (counted, self.has_skipped) = (Interest::FAINT, true);
+        }
+        Interest {
+            counted,
+            listed: threshold.p_value.min(threshold.highest),
+            least_score: threshold.score,
+        }
     }
 
-    /// Scores in full the screened pairs that could still make the list.
-    pub(crate) fn score_screenings(
+    /// The highest p-value in the top so far, once that is full. It leaves the last of the top in its place.
+    fn weakest(&mut self) -> Option<f64> {
+        let top = self.top.filter(|top| (1..=self.kept.len()).contains(top))?;
+        self.kept.select_nth_unstable_by(top - 1, Pair::rank);
+        Some(self.kept[..top].iter().filter_map(|pair| pair.p_value).fold(0.0, f64::max))
+    }
+
+    /// No q-value is above its p-value times the number of pairs.
+    fn is_top_beyond_faint(&mut self) -> bool {
+        self.weakest().is_some_and(|weakest| weakest * self.total as f64 <= Interest::FAINT)
+    }
+
+    /// It is not if faint p-values were skipped, and a pair with weak evidence has entered the top since.
+    pub(crate) fn is_exact(&mut self) -> bool {
+        !self.has_skipped || self.is_top_beyond_faint()
+    }
+
+    /// Counts this number of `tested` pairs, of which those of interest are given.
+    pub(crate) fn count(&mut self, pairs: &[TilePair], tested: usize) {
+        self.p_values.extend(pairs.iter().map(|pair| pair.p_value));
+        self.p_values.add_ones((tested - pairs.len()) as u64);
+        self.scored += tested as u64;
+        self.tested += tested as u64;
+    }
+
+    /// Scores those of some counted pairs that could still make the list.
+    pub(crate) fn score(
         &mut self,
-        mut screenings: Vec<Screening>,
+        mut pairs: Vec<TilePair>,
         rows: usize,
-        score: impl Fn(&Screening) -> Result<Pair, Error> + Sync,
+        score: impl Fn(&TilePair) -> Result<Pair, Error> + Sync,
     ) -> Result<(), Error> {
         // The likeliest go first, since they raise the threshold for the rest.
         for count in [self.top.unwrap_or(0), usize::MAX] {
-            if screenings.is_empty() {
+            if pairs.is_empty() {
                 break;
             }
             let threshold = self.threshold(rows);
-            screenings.retain(|screening| threshold.may_be_passed(screening));
-            if count < screenings.len() {
-                screenings.select_nth_unstable_by(count, |a, b| a.p_value.total_cmp(&b.p_value));
+            pairs.retain(|pair| threshold.may_be_passed(pair));
+            if count < pairs.len() {
+                pairs.select_nth_unstable_by(count, |a, b| a.p_value.total_cmp(&b.p_value));
             }
-            let rest = screenings.split_off(count.min(screenings.len()));
-            let scored = |screening: &Screening| {
-                Ok(Pair { screening_p_value: Some(screening.p_value), ..score(screening)? })
-            };
-            self.keep(screenings.par_iter().map(scored).collect::<Result<_, Error>>()?, false)?;
-            screenings = rest;
+            let rest = pairs.split_off(count.min(pairs.len()));
+            self.keep(pairs.par_iter().map(&score).collect::<Result<_, Error>>()?, false)?;
+            pairs = rest;
         }
         Ok(())
     }
@@ -183,18 +206,14 @@ impl Screen {
     fn threshold(&mut self, rows: usize) -> Threshold {
         let mut threshold =
             Threshold { highest: self.highest(), p_value: 1.0, score: 0.0, rival: 0.0 };
-        let Some(top) = self.top.filter(|top| (1..=self.kept.len()).contains(top)) else {
-            return threshold;
-        };
-        let z = self.z();
-        let last = self.kept.select_nth_unstable_by(top - 1, Pair::rank).1;
+        let Some((weakest, top)) = self.weakest().zip(self.top) else { return threshold };
+        let (z, last) = (self.z(), &self.kept[top - 1]);
         if last.bound > 0.0 {
             (threshold.p_value, threshold.score) =
                 (BOUNDED_BELOW, least_score(last.bound, z, rows));
         } else if last.detail.interval.is_some() {
             threshold.p_value = last.p_value.unwrap_or(1.0).max(BOUNDED_BELOW);
         }
-        let weakest = self.kept[..top].iter().filter_map(Pair::counted).fold(0.0, f64::max);
         if self.fdr.is_some_and(|fdr| weakest > fdr * top as f64 / self.total as f64) {
             threshold.rival = weakest;
         }
@@ -215,7 +234,7 @@ impl Screen {
     fn keep(&mut self, mut pairs: Vec<Pair>, needs_baseline: bool) -> Result<(), Error> {
         let (z, highest, is_listed) = (self.z(), self.highest(), self.fdr.is_none());
         let may_pass =
-            |pair: &Pair| is_listed || pair.counted().is_some_and(|p_value| p_value <= highest);
+            |pair: &Pair| is_listed || pair.p_value.is_some_and(|p_value| p_value <= highest);
         pairs.retain(may_pass);
         pairs.par_iter_mut().with_min_len(1000).for_each(|pair| pair.set_bound(z));
         let is_beyond =
@@ -274,7 +293,7 @@ impl Screen {
         // The least p-values of the pairs so far. Positive floats are in the order of their bits.
         let mut least = std::collections::BinaryHeap::new();
         self.kept.retain(|pair| {
-            let bits = pair.counted().unwrap_or(1.0).to_bits();
+            let bits = pair.p_value.unwrap_or(1.0).to_bits();
             let is_needed = least.len() < top || least.peek() > Some(&bits);
             if is_needed {
                 least.push(bits);
@@ -300,8 +319,7 @@ impl Screen {
             ));
         }
         for pair in &mut self.kept {
-            let q_value = pair.counted().map(|p_value| q_values.of(p_value));
-            pair.q_value = q_value.zip(pair.p_value).map(|(q_value, p_value)| q_value.max(p_value));
+            pair.q_value = pair.p_value.map(|p_value| q_values.of(p_value).max(p_value));
         }
         self.kept.retain(|pair| self.fdr.is_none_or(|fdr| pair.q_value <= Some(fdr)));
         self.kept.sort_unstable_by(Pair::rank);

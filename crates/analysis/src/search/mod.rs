@@ -52,6 +52,7 @@ pub struct Search<'p> {
     min_size: usize,
     max_size: usize,
     target: Option<usize>,
+    max_triples: Option<usize>,
     budget: Option<Duration>,
     significance: Significance<'p>,
     progress: Option<Progress<'p>>,
@@ -97,6 +98,7 @@ impl Default for Search<'_> {
             min_size: 2,
             max_size: 3,
             target: None,
+            max_triples: None,
             budget: None,
             significance: Significance::default(),
             progress: None,
@@ -122,6 +124,13 @@ impl<'p> Search<'p> {
     #[must_use]
     pub fn target(self, target: Option<usize>) -> Self {
         Self { target, ..self }
+    }
+
+    /// Tests no more than this number of the likeliest triples, but at least 120. By default it is as many as take
+    /// some seconds. Unlike a budget, this gives the same result on every machine.
+    #[must_use]
+    pub fn max_triples(self, max_triples: Option<usize>) -> Self {
+        Self { max_triples, ..self }
     }
 
     /// Sets the time after which the search returns what it has. The first few sets are always

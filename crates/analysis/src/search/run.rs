@@ -64,11 +64,12 @@ pub(super) fn search(
 ) -> Result<Found, Error> {
     let (frame, width) = (&numbered(frame), frame.series().len());
     let room = (FULL_WORK / frame.rows()).clamp(FEW_SETS, MANY_SETS).max(width);
+    let triples = settings.max_triples.unwrap_or(room / COST_OF_A_DISCOVERY).max(FEW_TRIPLES);
     // Sets of four are grown from triples, so those are never left out.
     let sizes = settings.min_size.min(3)..=settings.max_size.min(width);
     let planned = |size: usize| match size {
         2 => binomial(width, 2) as usize,
-        3 => binomial(width, 3).min((room / COST_OF_A_DISCOVERY).max(FEW_TRIPLES) as u128) as usize,
+        3 => binomial(width, 3).min(triples as u128) as usize,
         _ => binomial(width, size).min(room as u128) as usize,
     };
     let total = sizes.clone().map(planned).sum();

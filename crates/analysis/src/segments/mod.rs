@@ -2,10 +2,13 @@
 //!
 //! 1. [`binned`] ranks each column within each segment, so that no shift or monotone change shows.
 //! 2. [`table`] counts each segment's rows by their two bins, and correlates the features of those.
-//! 3. [`difference`] compares the correlations, with their variances from a bootstrap.
+//! 3. [`estimates`] finds how those correlations vary, from the [`influence`] of each cell.
+//! 4. [`difference`] compares them.
 
 mod binned;
 mod difference;
+mod estimates;
+mod influence;
 mod table;
 
 use std::collections::HashSet;
@@ -16,6 +19,7 @@ use depmeter_measure::{Error, Frame, Random};
 
 use binned::Binned;
 pub use difference::Difference;
+use estimates::Estimates;
 use table::Tables;
 
 /// A segment with fewer observations of a pair is left out of its comparison.
@@ -85,7 +89,10 @@ impl<'s> Segments<'s> {
         let units = self.units([x, y])?;
         let tables =
             Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())?;
-        Ok(difference::test(&tables, &mut Random::new(self.seed, "segments", 0)))
+        Ok(difference::test(
+            &tables,
+            &Estimates::new(&tables, &mut Random::new(self.seed, "segments", 0)),
+        ))
     }
 
     /// The cluster or the stretch of time of each row, unless the rows are independent.

@@ -54,7 +54,9 @@ pub(super) struct Side {
 impl Table {
     fn new(mut entries: Vec<Entry>) -> Self {
         let used = [0, 1].map(|side| {
-            Vec::from_iter(BTreeSet::from_iter(entries.iter().map(|entry| entry.cell[side])))
+            let mut is_used = [false; BINS];
+            entries.iter().for_each(|entry| is_used[entry.cell[side]] = true);
+            Vec::from_iter((0..BINS).filter(|&bin| is_used[bin]))
         });
         let mut counts = Array2::zeros((used[0].len(), used[1].len()));
         for entry in &mut entries {
@@ -66,6 +68,15 @@ impl Table {
         let replicates =
             if units > 0 { units as f64 } else { entries.iter().map(|entry| entry.rows).sum() };
         Self { entries, counts, replicates }
+    }
+
+    /// That of a cell among all, with those of one bin of x after another.
+    pub(super) fn place(&self, [x, y]: [usize; 2]) -> usize {
+        x * self.counts.ncols() + y
+    }
+
+    pub(super) fn has_units(&self) -> bool {
+        self.entries[0].unit.is_some()
     }
 }
 
@@ -103,18 +114,21 @@ impl Tables {
         Ok(Self { all, sides })
     }
 
+    /// The side whose margin each step of raking sets.
+    pub(super) fn raking_steps(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let rounds = if self.sides.iter().all(Side::is_raked) { RAKING_ROUNDS } else { 1 };
+        (0..2 * rounds).map(|step| step % 2).filter(|&side| self.sides[side].is_raked())
+    }
+
     /// As shares, with each side's levels in their common mix. Raking (Deming and Stephan, 1940) keeps the
     /// odds ratios.
     pub(super) fn raked(&self, mut counts: Array2<f64>) -> Array2<f64> {
-        let has_two = self.sides.iter().all(|side| side.mix.is_some());
-        for _ in 0..if has_two { RAKING_ROUNDS } else { 1 } {
-            for (side, own) in self.sides.iter().enumerate() {
-                if let Some(mix) = &own.mix {
-                    counts *= &(mix / margin(&counts, side)).insert_axis(Axis(1 - side));
-                }
+        for side in self.raking_steps() {
+            if let Some(mix) = &self.sides[side].mix {
+                counts *= &(mix / margin(&counts, side)).insert_axis(Axis(1 - side));
             }
         }
-        counts /= counts.sum();
+        counts *= counts.sum().recip();
         counts
     }
 
@@ -158,6 +172,10 @@ impl Tables {
 }
 
 impl Side {
+    pub(super) fn is_raked(&self) -> bool {
+        self.mix.is_some()
+    }
+
     fn new(tables: &[Table], side: usize, is_nominal: bool) -> Self {
         let margins: Vec<Array1<f64>> =
             tables.iter().map(|table| margin(&table.counts, side)).collect();

@@ -46,7 +46,12 @@ impl Graph {
             },
             common,
         )?;
-        let options = GraphOptions { level: self.level, all: self.all, max_lag: self.max_lag };
+        let options = GraphOptions {
+            level: self.level,
+            all: self.all,
+            max_lag: self.max_lag,
+            max_explained: None,
+        };
         let findings = study.progress(&progress::bar("graph")).graph(&measure.pair(), &options)?;
         if let Some(destination) = &self.plot {
             destination.save(&plot::links(&findings))?;

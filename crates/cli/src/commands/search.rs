@@ -79,6 +79,7 @@ impl Search {
             fdr: self.fdr,
             budget: self.budget,
             top: top(self.top, common),
+            ..SearchOptions::default()
         };
         let findings = study
             .permutations(self.permutations)

@@ -24,13 +24,15 @@ pub struct GraphOptions {
     pub level: f64,
     /// Adds the other dependent pairs, each with the columns that explain it.
     pub all: bool,
+    /// As [`Graph::max_explained`].
+    pub max_explained: Option<usize>,
     /// For series, the longest lag, as in [`Grid::new`]. With `Some(0)` the rows are taken as they are.
     pub max_lag: Option<usize>,
 }
 
 impl Default for GraphOptions {
     fn default() -> Self {
-        Self { level: 0.05, all: false, max_lag: None }
+        Self { level: 0.05, all: false, max_explained: None, max_lag: None }
     }
 }
 
@@ -48,8 +50,11 @@ impl Study<'_> {
         options: &GraphOptions,
     ) -> Result<Findings, Error> {
         self.require_no_segments()?;
-        let graph =
-            Graph::default().level(options.level).all(options.all).progress(self.callback());
+        let graph = Graph::default()
+            .level(options.level)
+            .all(options.all)
+            .max_explained(options.max_explained)
+            .progress(self.callback());
         if !options.max_lag.map_or(self.has_long_series(), |reach| reach > 0) {
             return self.links_found(&graph.run(measure, &self.frame()?)?.links, options, false);
         }

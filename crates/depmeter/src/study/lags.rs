@@ -29,9 +29,17 @@ impl Study<'_> {
             (self.series.len(), self.scope.against.len(), self.series_places());
         let is_series =
             |column: usize| !self.scope.columns.is_empty() || places.contains(&self.places[column]);
+        let series = Vec::from_iter((0..width).filter(|&column| is_series(column)));
+        let (xs, others) =
+            series.split_at(series.partition_point(|&column| column < width - against));
+        let (ys, count) = match against {
+            0 => (xs, xs.len() as u64 * xs.len().saturating_sub(1) as u64 / 2),
+            _ => (others, xs.len() as u64 * others.len() as u64),
+        };
+        Lags::check_pairs(count)?;
         let mut pairs = Vec::new();
-        for y in (if against > 0 { width - against } else { 1 }..width).filter(|&y| is_series(y)) {
-            pairs.extend((0..y.min(width - against)).filter(|&x| is_series(x)).map(|x| [x, y]));
+        for &y in ys {
+            pairs.extend(xs.iter().take_while(|&&x| x < y).map(|&x| [x, y]));
         }
         if pairs.is_empty() {
             return Err(Error::table("this needs two series besides the clock"));

@@ -17,6 +17,8 @@ pub struct SearchOptions {
     pub min_size: usize,
     /// The most columns in a set. The default is 3.
     pub max_size: usize,
+    /// As [`Search::max_triples`].
+    pub max_triples: Option<usize>,
     /// The time after which it returns what it has.
     pub budget: Option<Duration>,
     /// Keeps only this many of the strongest sets.
@@ -27,7 +29,7 @@ pub struct SearchOptions {
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { min_size: 2, max_size: 3, budget: None, top: None, fdr: None }
+        Self { min_size: 2, max_size: 3, max_triples: None, budget: None, top: None, fdr: None }
     }
 }
 
@@ -51,6 +53,7 @@ impl Study<'_> {
         let mut search = Search::default()
             .min_size(options.min_size)
             .max_size(options.max_size)
+            .max_triples(options.max_triples)
             .budget(options.budget)
             .target(self.target())
             .progress(self.callback());

@@ -2,23 +2,18 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::f64::consts::PI;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use depmeter_copula::Ranking;
 use depmeter_simd::prelude::*;
-use depmeter_simd::{MAX_LANES, add_scaled, dot, vectorize};
+use depmeter_simd::{MAX_LANES, dot, f64x8, sum, vectorize};
 
-use super::bins::MAX_CATEGORIES;
-use super::{Bins, Level, Ordered};
+use super::bins::{MAX_CATEGORIES, REPEATED};
+use super::{Bins, Level, Ordered, Rounded, of_shares};
 
 /// The numbers of features at which a numeric column is looked at.
-pub(super) const LADDER: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
-
-/// The features are polynomials in sin(π·WARP·(u − ½)). At 1 they are cosines of the copula value
-/// u, which are blind at the tails; near 0 they are Legendre's, which resolve the middle less well.
-const WARP: f64 = 0.7;
+pub const LADDER: [usize; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 
 /// A column is smooth if no tie holds more than one row in this many.
 const SMOOTH_VALUES: f64 = 10.0;
@@ -36,9 +31,11 @@ pub struct Basis {
     pub levels: Vec<Level>,
     /// Whether the features are contrasts of categories, which have no order from coarse to fine.
     pub is_nominal: bool,
-    /// The features of one bin after another. Each is padded with zeros to `stride`.
-    pub(super) values: Vec<f64>,
-    pub(super) stride: usize,
+    /// One feature after another, each with a value for every bin.
+    features: Vec<f64>,
+    /// The same for one bin after another, each padded with zeros to whole vectors.
+    by_bin: OnceLock<Vec<f64>>,
+    rounded: OnceLock<Rounded>,
     is_weighted: bool,
 }
 
@@ -96,55 +93,61 @@ impl Basis {
     ///
     /// If the column is empty.
     pub fn with_categories(column: Ordered<'_>, most: usize) -> Self {
-        let (total, is_weighted) = (column.total(), column.weights.is_some());
-        let rows = total.round() as usize;
         let is_nominal = most > 0 && column.distinct() > 2;
         let bins = if is_nominal {
             Bins::of_categories(column, most.min(MAX_CATEGORIES))
         } else {
             Bins::of_numbers(column)
         };
+        Self { is_weighted: column.weights.is_some(), ..Self::of_bins(bins, is_nominal) }
+    }
+
+    fn of_bins(bins: Bins, is_nominal: bool) -> Self {
+        let total = bins.total();
+        let rows = total.round() as usize;
         let shares: Vec<f64> = bins.sizes.iter().map(|size| size / total).collect();
         let mut count = shares.len() - 1;
-        let features = if is_nominal {
-            contrasts(&shares)
-        } else {
+        if !is_nominal {
             count = count.min(LADDER[LADDER.len() - 1]).min(rows / ROWS_A_FEATURE);
-            vectorize!(simd => polynomials(simd, &shares, count, is_weighted || !column.ties.is_empty()))
-        };
-        let is_smooth = !is_nominal
-            && column.repeated().into_iter().all(|tie| column.size(tie) * SMOOTH_VALUES <= total);
+        }
+        let features = of_shares(&shares, count, is_nominal);
+        // A large tie has a bin to itself.
+        let is_small = |&size: &f64| size < REPEATED || size * SMOOTH_VALUES <= total;
+        let is_smooth = !is_nominal && bins.sizes.iter().all(is_small);
 
-        let stride = count.next_multiple_of(MAX_LANES);
-        let mut values = vec![0.0; shares.len() * stride];
         let mut leverages = vec![0.0; shares.len()];
         let mut levels = Vec::new();
-        for (index, feature) in features.chunks_exact(shares.len()).enumerate() {
-            for (of_bin, &value) in values.chunks_exact_mut(stride).zip(feature) {
-                of_bin[index] = value;
-            }
+        vectorize!(_ => for (index, feature) in features.chunks_exact(shares.len()).enumerate() {
             for (leverage, value) in leverages.iter_mut().zip(feature) {
                 *leverage += value * value;
             }
             if index + 1 == count || (!is_nominal && LADDER.contains(&(index + 1))) {
                 levels.push(Level { is_smooth, ..Level::new(index + 1, &leverages, &shares) });
             }
-        }
+        });
         Level::drop_fragile(&mut levels, rows);
-        Self { bins, levels, is_nominal, values, stride, is_weighted }
+        let (by_bin, rounded) = (OnceLock::new(), OnceLock::new());
+        Self { bins, levels, is_nominal, features, by_bin, rounded, is_weighted: false }
     }
 
-    /// The same for numbers. Untied columns of one length all have one basis, so each thread keeps the
-    /// latest.
+    /// That of numbers, as [`of_ends`](Self::of_ends) shares it.
     pub fn shared(column: Ordered<'_>) -> Arc<Self> {
-        thread_local!(static UNTIED: Cell<Option<(usize, Arc<Basis>)>> = const { Cell::new(None) });
-        let (rows, fresh) = (column.order.len(), || Arc::new(Self::new(column, false)));
-        if !column.ties.is_empty() || column.weights.is_some() {
-            return fresh();
+        match (column.weights, column.ranking) {
+            (Some(_), _) => Arc::new(Self::new(column, false)),
+            (None, Some(ranking)) => Self::of_ends(&ranking.cut().ends),
+            (None, None) => Self::of_ends(&column.quantile_ends()),
         }
-        let known = UNTIED.take().filter(|(known, _)| *known == rows);
-        let basis = known.map_or_else(fresh, |(_, basis)| basis);
-        UNTIED.set(Some((rows, Arc::clone(&basis))));
+    }
+
+    /// That of numbers without weights, from the positions at which their quantiles end. Untied columns of one length
+    /// all have one basis, so each thread keeps the latest.
+    pub fn of_ends(ends: &[usize]) -> Arc<Self> {
+        thread_local!(static LATEST: Cell<Option<Arc<Basis>>> = const { Cell::new(None) });
+        let has_ends =
+            |basis: &Arc<Self>| basis.bins.runs.iter().map(|run| &run.positions.end).eq(ends);
+        let known = LATEST.take().filter(has_ends);
+        let basis = known.unwrap_or_else(|| Arc::new(Self::of_bins(Bins::of_ends(ends), false)));
+        LATEST.set(Some(Arc::clone(&basis)));
         basis
     }
 
@@ -160,7 +163,39 @@ impl Basis {
     /// If there is no such bin.
     #[inline(always)]
     pub fn of_bin(&self, bin: u8) -> &[f64] {
-        &self.values[usize::from(bin) * self.stride..][..self.count()]
+        &self.padded(bin)[..self.count()]
+    }
+
+    /// The same, with zeros up to a whole number of vectors.
+    #[inline(always)]
+    pub(super) fn padded(&self, bin: u8) -> &[f64] {
+        let stride = self.count().next_multiple_of(MAX_LANES);
+        let by_bin = self.by_bin.get_or_init(|| {
+            let mut by_bin = vec![0.0; self.bins.sizes.len() * stride];
+            for index in 0..self.count() {
+                for (of_bin, &value) in by_bin.chunks_exact_mut(stride).zip(self.feature(index)) {
+                    of_bin[index] = value;
+                }
+            }
+            by_bin
+        });
+        &by_bin[usize::from(bin) * stride..][..stride]
+    }
+
+    /// One feature, at every bin.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such feature.
+    #[inline(always)]
+    pub fn feature(&self, index: usize) -> &[f64] {
+        let bins = self.bins.sizes.len();
+        &self.features[index * bins..][..bins]
+    }
+
+    /// Its first 32 features as whole numbers.
+    pub fn rounded(&self) -> &Rounded {
+        self.rounded.get_or_init(|| vectorize!(simd => Rounded::new(simd, self)))
     }
 
     /// At most `count` features of the column with this ranking, each with a value for every row.
@@ -168,8 +203,8 @@ impl Basis {
         let bins = self.over(ranking.into()).bins(ranking.len());
         let feature = |index: usize| {
             let mut of_bins = [0.0; 256];
-            for (value, of_bin) in of_bins.iter_mut().zip(self.values.chunks_exact(self.stride)) {
-                *value = of_bin[index] as f32;
+            for (narrow, &value) in of_bins.iter_mut().zip(self.feature(index)) {
+                *narrow = value as f32;
             }
             bins.iter().map(|&bin| of_bins[usize::from(bin)]).collect()
         };
@@ -178,22 +213,30 @@ impl Basis {
 
     /// One combination of the leading features, at every bin.
     pub fn transform(&self, direction: &[f64]) -> Vec<f64> {
-        let combined = |bin: usize| {
-            let features = &self.values[bin * self.stride..][..self.stride];
-            features.iter().zip(direction).map(|(feature, weight)| feature * weight).sum()
-        };
-        (0..self.bins.sizes.len()).map(combined).collect()
+        let bins = self.bins.sizes.len();
+        let terms = || direction.iter().zip(self.features.chunks_exact(bins));
+        let mut transform = Vec::with_capacity(bins);
+        vectorize!(simd => for first in (0..bins - bins % MAX_LANES).step_by(MAX_LANES) {
+            let mut sums = f64x8::splat(simd, 0.0);
+            for (&weight, feature) in terms() {
+                sums += f64x8::from_slice(simd, &feature[first..first + MAX_LANES]) * weight;
+            }
+            transform.extend_from_slice(sums.as_slice());
+        });
+        for bin in transform.len()..bins {
+            transform.push(terms().map(|(weight, feature)| weight * feature[bin]).sum());
+        }
+        transform
     }
 
     /// The mean fourth power of a [`transform`](Self::transform). It is about 1/ε if a share ε of
     /// the rows carries the transform.
     pub fn kurtosis(&self, direction: &[f64]) -> f64 {
-        let (mut fourth, mut rows) = (0.0, 0.0);
-        for (value, size) in self.transform(direction).iter().zip(&self.bins.sizes) {
-            fourth += size * value.powi(4);
-            rows += size;
-        }
-        fourth / rows
+        let mut powers = self.transform(direction);
+        vectorize!(simd => {
+            powers.iter_mut().for_each(|value| *value = (*value * *value) * (*value * *value));
+            dot(simd, &powers, &self.bins.sizes) / sum(simd, &self.bins.sizes)
+        })
     }
 
     /// The features of one degree, from 1. Every contrast of categories has the degree 1.
@@ -211,71 +254,4 @@ impl Basis {
         let ranking = column.ranking.filter(|_| !self.is_nominal && !self.is_weighted);
         SortedBasis { basis: self, order: column.order, ranking, weights: column.weights }
     }
-}
-
-/// The first `count` features of bins with these shares of the rows, one feature after another. There
-/// must be more bins than that, and none may be empty.
-pub fn of_shares(shares: &[f64], count: usize, is_nominal: bool) -> Vec<f64> {
-    if !is_nominal {
-        return vectorize!(simd => polynomials(simd, shares, count, true));
-    }
-    let mut features = contrasts(shares);
-    features.truncate(count * shares.len());
-    features
-}
-
-/// Each category against those after it, one feature after another.
-fn contrasts(shares: &[f64]) -> Vec<f64> {
-    let mut features = vec![0.0; (shares.len() - 1) * shares.len()];
-    for (own, feature) in features.chunks_exact_mut(shares.len()).enumerate() {
-        let share = shares[own];
-        let later: f64 = shares[own + 1..].iter().sum();
-        let scale = 1.0 / (share * later * (share + later)).sqrt();
-        feature[own] = scale * later;
-        feature[own + 1..].fill(scale * -share);
-    }
-    features
-}
-
-/// The polynomials of degree 1 to `count` by Lanczos's recurrence, one after another.
-#[inline(always)]
-fn polynomials<S: Simd>(simd: S, shares: &[f64], count: usize, is_uneven: bool) -> Vec<f64> {
-    let len = shares.len();
-    let mut nodes = Vec::with_capacity(len);
-    let mut below = 0.0;
-    for share in shares {
-        nodes.push(PI * WARP * (below + share / 2.0 - 0.5));
-        below += share;
-    }
-    depmeter_simd::sin_in_place(&mut nodes);
-
-    // Scaled by the roots of the shares, the polynomials are orthonormal in the plain sense.
-    let mut vectors = vec![0.0; (count + 1) * len];
-    for (constant, share) in vectors.iter_mut().zip(shares) {
-        *constant = share.sqrt();
-    }
-    let inverse_roots: Vec<f64> = vectors[..len].iter().map(|root| 1.0 / root).collect();
-    for degree in 1..=count {
-        let (earlier, next) = vectors[..(degree + 1) * len].split_at_mut(degree * len);
-        let previous = &earlier[(degree - 1) * len..];
-        for ((next, previous), node) in next.iter_mut().zip(previous).zip(&nodes) {
-            *next = previous * node;
-        }
-        // Two terms are enough in exact arithmetic. Around an isolated node, rounding needs them
-        // all.
-        let second_pass = if is_uneven || len < 4 * count { degree } else { 0 };
-        for terms in [2, second_pass] {
-            for earlier in earlier.rchunks_exact(len).take(terms) {
-                let overlap = dot(simd, next, earlier);
-                add_scaled(next, -overlap, earlier);
-            }
-        }
-        let scale = 1.0 / dot(simd, next, next).sqrt();
-        next.iter_mut().for_each(|value| *value *= scale);
-    }
-    vectors.drain(..len);
-    for vector in vectors.chunks_exact_mut(len) {
-        vector.iter_mut().zip(&inverse_roots).for_each(|(value, factor)| *value *= factor);
-    }
-    vectors
 }

@@ -86,7 +86,7 @@ impl<'r> Ordered<'r> {
 
     /// Where its quantiles end. With weights they are those of a column that has each value as often as
     /// it weighs.
-    fn quantile_ends(self) -> Vec<usize> {
+    pub(super) fn quantile_ends(self) -> Vec<usize> {
         let Some(weights) = self.weights else { return self.layout().quantile_ends() };
         let (total, most) = (self.total(), MAX_ROWS as f64);
         let are_counts = total <= most && weights.iter().all(|weight| weight.fract() == 0.0);
@@ -134,6 +134,29 @@ impl Bins {
             bins.extend_to(column, end, bins.sizes.len() as u8);
         }
         bins
+    }
+
+    /// Those of rows that all count once, from the position at which each ends.
+    pub(super) fn of_ends(ends: &[usize]) -> Self {
+        let mut bins =
+            Self { runs: Vec::with_capacity(ends.len()), sizes: Vec::with_capacity(ends.len()) };
+        let mut start = 0;
+        for (bin, &end) in ends.iter().enumerate() {
+            bins.runs.push(Run { positions: start..end, bin: bin as u8 });
+            bins.sizes.push((end - start) as f64);
+            start = end;
+        }
+        bins
+    }
+
+    /// All observations.
+    pub fn total(&self) -> f64 {
+        self.sizes.iter().sum()
+    }
+
+    /// Whether all rows but one have the same value.
+    pub fn is_nearly_constant(&self) -> bool {
+        self.sizes.len() == 2 && self.sizes.iter().any(|&size| size < REPEATED)
     }
 
     /// The commonest category first. Those that occur once, or are past the limit, share the last

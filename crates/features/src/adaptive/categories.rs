@@ -62,14 +62,14 @@ impl Categories {
     ) -> Vec<Explained> {
         let (basis, rows) = (other.basis, column.total());
         let bins = gather(&other.bins(all_rows), column.order);
-        let zeros = || vec![0.0; basis.stride];
+        let zeros = || vec![0.0; basis.padded(0).len()];
         let (mut sums, mut squares, mut between) = (zeros(), zeros(), zeros());
         let (mut lone_sums, mut lone_squares, mut lone) = (zeros(), zeros(), 0.0_f64);
         vectorize!(_ => for category in column.values() {
             let size = column.size(category.clone());
             sums.fill(0.0);
             for (&bin, &row) in bins[category.clone()].iter().zip(&column.order[category]) {
-                add_scaled(&mut sums, column.weight(row), &basis.values[usize::from(bin) * basis.stride..]);
+                add_scaled(&mut sums, column.weight(row), basis.padded(bin));
             }
             add_squares(&mut squares, 1.0, &sums);
             if size < REPEATED {

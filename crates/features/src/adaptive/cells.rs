@@ -1,36 +1,44 @@
-//! The kernel for two single columns with an order.
-//!
-//! It walks the rows in order of x and sums the features of y within each bin of x, in registers.
-//! The features of x are then applied once a bin, not once a row.
+//! The rows of two single columns, counted by their bins. Everything else about the pair comes from that table.
 
-use std::ops::Range;
-
-use depmeter_copula::gather;
 use depmeter_simd::prelude::*;
-use depmeter_simd::{MAX_LANES, vectorize};
-use ndarray::{Array2, s};
+use depmeter_simd::{MAX_LANES, dot, vectorize};
+use ndarray::Array2;
 
+use super::products::{self, BINS_A_STEP};
 use super::{Basis, SortedBasis};
 
-/// Features summed at a time: eight vectors of AVX2.
-const WIDE: usize = 32;
+/// Up to this number of rows a count fits the 16 bits that the fast kernel takes.
+const SMALL_ROWS: usize = i16::MAX as usize;
 
-/// A bin is named by a byte, so a table of this length needs no check of its bounds.
-const BYTES: usize = 256;
+/// The rows whose cells are found together, before any is counted.
+const BATCH: usize = 128;
 
-/// Where the rows of two columns lie among the bins of both.
+/// In a table of up to `FEW_CELLS`, neighbouring rows often fall into one cell and would wait for each other. They
+/// are counted in `COPIES` of it by turns.
+const FEW_CELLS: usize = 512;
+const COPIES: usize = 8;
+
+/// The observations in each bin of x and each of y.
 #[derive(Debug)]
 pub struct Cells<'b> {
-    /// The outer side has more features, since a cell costs as much as the inner one has.
-    outer: &'b Basis,
-    inner: &'b Basis,
-    is_x_outer: bool,
-    /// The cells of each run of the outer side.
-    runs: Vec<Range<usize>>,
-    inner_bins: Vec<u8>,
-    /// Empty if each cell is one row.
-    counts: Vec<f64>,
-    rows: f64,
+    pub(super) bases: [&'b Basis; 2],
+    /// The cells of one bin of x. Zeros fill them up to whole pairs of vectors.
+    pub(super) width: usize,
+    pub(super) counts: Counts,
+}
+
+/// One bin of x after another, with empty ones up to whole steps of the kernel.
+#[derive(Debug)]
+pub(super) enum Counts {
+    Small(Vec<u16>),
+    /// Those of many rows, or sums of weights.
+    Large(Vec<f64>),
+}
+
+/// The width of the table, and the number of all its cells.
+fn shape([x, y]: [&Basis; 2]) -> (usize, usize) {
+    let width = y.bins.sizes.len().next_multiple_of(2 * MAX_LANES);
+    (width, x.bins.sizes.len().next_multiple_of(BINS_A_STEP) * width)
 }
 
 impl<'b> Cells<'b> {
@@ -40,229 +48,194 @@ impl<'b> Cells<'b> {
     ///
     /// If a basis was made for another number of rows than it is given.
     pub fn new(x: SortedBasis<'b>, y: SortedBasis<'b>, all_rows: usize) -> Self {
-        // Among many pairs y changes last, so its order is in the cache.
-        let is_x_outer = x.basis.stride > y.basis.stride;
-        let (outer, inner) = if is_x_outer { (x, y) } else { (y, x) };
-        let rows = outer.order.len();
-        let mut cells = Self {
-            outer: outer.basis,
-            inner: inner.basis,
-            is_x_outer,
-            runs: outer.basis.bins.runs.iter().map(|run| run.positions.clone()).collect(),
-            inner_bins: Vec::new(),
-            counts: Vec::new(),
-            rows: rows as f64,
+        let (bases, y_bins) = ([x.basis, y.basis], y.bins(all_rows));
+        if x.weights.is_none() && x.order.len() == all_rows {
+            return Self::of_bins(bases, [&x.bins(all_rows), &y_bins]);
+        }
+        let counts = match x.weights {
+            Some(weights) => Counts::Large(walk(x, y.basis, &y_bins, |row| weights[row])),
+            None if x.order.len() > SMALL_ROWS => Counts::Large(walk(x, y.basis, &y_bins, |_| 1.0)),
+            None => Counts::Small(walk(x, y.basis, &y_bins, |_| 1)),
         };
-        if let Some(weights) = outer.weights {
-            cells.weigh(&inner.bins(all_rows), outer.order, weights);
-            return cells;
-        }
-        let is_long = rows > cells.runs.len() * cells.inner.bins.sizes.len();
-        if is_long && let (Some(outer), Some(inner)) = (outer.ranking, inner.ranking) {
-            cells.count(outer.quantiles(), inner.quantiles());
-            return cells;
-        }
-        cells.inner_bins = gather(&inner.bins(all_rows), outer.order);
-        if is_long {
-            cells.merge();
-        }
-        cells
+        Self { bases, width: shape(bases).0, counts }
     }
 
-    /// A cell for each two quantiles, from one pass over the rows where they lie.
-    fn count(&mut self, outer: &[u8], inner: &[u8]) {
-        let width = self.inner.bins.runs.len();
-        let mut counts = vec![0_u32; self.runs.len() * width];
-        for (&outer, &inner) in outer.iter().zip(inner) {
-            counts[usize::from(outer) * width + usize::from(inner)] += 1;
-        }
-        self.counts = counts.into_iter().map(f64::from).collect();
-        for (index, run) in self.runs.iter_mut().enumerate() {
-            *run = index * width..(index + 1) * width;
-            self.inner_bins.extend(self.inner.bins.runs.iter().map(|run| run.bin));
-        }
-    }
-
-    /// A cell for each two bins, with the weight of its rows.
-    fn weigh(&mut self, inner_bins: &[u8], order: &[u32], weights: &[f64]) {
-        let bins = self.inner.bins.sizes.len();
-        for run in &mut self.runs {
-            let mut counts = [0.0; BYTES];
-            for &row in &order[run.clone()] {
-                counts[usize::from(inner_bins[row as usize])] += weights[row as usize];
-            }
-            *run = self.counts.len()..self.counts.len() + bins;
-            self.inner_bins.extend((0..bins).map(|bin| bin as u8));
-            self.counts.extend(&counts[..bins]);
-        }
-        self.rows = self.inner.bins.sizes.iter().sum();
-    }
-
-    /// From a cell for each row to one for each two bins.
-    fn merge(&mut self) {
-        let of_rows = std::mem::take(&mut self.inner_bins);
-        let bins = self.inner.bins.sizes.len();
-        for run in &mut self.runs {
-            let mut counts = [0_u32; BYTES];
-            for &bin in &of_rows[run.clone()] {
-                counts[usize::from(bin)] += 1;
-            }
-            *run = self.counts.len()..self.counts.len() + bins;
-            self.inner_bins.extend((0..bins).map(|bin| bin as u8));
-            self.counts.extend(counts[..bins].iter().map(|&count| f64::from(count)));
-        }
-    }
-
-    /// For each run of the outer side, the sum over its rows of some values of the inner bin.
-    fn sums_by_run<const N: usize>(&self, of_bins: &[[f64; N]; BYTES]) -> Vec<[f64; N]> {
-        // With several sums, no addition waits for the one before it.
-        const PARTS: usize = 4;
-        let mut sums = Vec::with_capacity(self.runs.len());
-        vectorize!(_ => for cells in &self.runs {
-            let mut parts = [[0.0; N]; PARTS];
-            let mut add = |part: usize, bin: u8, count: f64| {
-                for (sum, value) in parts[part].iter_mut().zip(of_bins[usize::from(bin)]) {
-                    *sum += count * value;
-                }
+    /// The same for whole columns without weights, from the bin of each row. They need not be sorted.
+    ///
+    /// # Panics
+    ///
+    /// If a bin is out of range.
+    pub fn of_bins(bases: [&'b Basis; 2], [x_bins, y_bins]: [&[u8]; 2]) -> Self {
+        let (width, cells) = shape(bases);
+        if x_bins.len() <= SMALL_ROWS {
+            return Self {
+                bases,
+                width,
+                counts: Counts::Small(count([x_bins, y_bins], width, cells)),
             };
-            let bins = &self.inner_bins[cells.clone()];
-            if let Some(counts) = self.counts.get(cells.clone()) {
-                bins.iter().zip(counts).for_each(|(&bin, &count)| add(0, bin, count));
-            } else {
-                let (chunks, rest) = bins.as_chunks::<PARTS>();
-                for chunk in chunks {
-                    (0..PARTS).for_each(|part| add(part, chunk[part], 1.0));
-                }
-                rest.iter().for_each(|&bin| add(0, bin, 1.0));
-            }
-            sums.push(std::array::from_fn(|at| parts.iter().map(|part| part[at]).sum()));
-        });
-        sums
+        }
+        let (mut totals, most) = (vec![0.0; cells], usize::from(u16::MAX));
+        for (x_bins, y_bins) in x_bins.chunks(most).zip(y_bins.chunks(most)) {
+            let counts = count([x_bins, y_bins], width, cells);
+            vectorize!(_ => totals.iter_mut().zip(&counts).for_each(|(total, &count)| *total += f64::from(count)));
+        }
+        Self { bases, width, counts: Counts::Large(totals) }
+    }
+
+    /// The correlation of each of the first 32 features of x with each of y.
+    pub fn correlations(&self) -> Array2<f64> {
+        self.correlations_within(usize::MAX)
+    }
+
+    /// The same, but those that lie in no block of two levels with at most `most_cells` may be left 0.
+    pub fn correlations_within(&self, most_cells: usize) -> Array2<f64> {
+        products::correlations(self, most_cells)
     }
 
     /// For each bin of one side, the sum over its rows of a function of the other side's bin.
     pub fn sums_by_bin(&self, side: usize, function: &[f64]) -> Vec<f64> {
-        if (side == 0) != self.is_x_outer {
-            let mut sums = [0.0; BYTES];
-            for (cells, run) in self.runs.iter().zip(&self.outer.bins.runs) {
-                let value = function[usize::from(run.bin)];
-                let bins = &self.inner_bins[cells.clone()];
-                if let Some(counts) = self.counts.get(cells.clone()) {
-                    for (&bin, count) in bins.iter().zip(counts) {
-                        sums[usize::from(bin)] += count * value;
-                    }
-                } else {
-                    for &bin in bins {
-                        sums[usize::from(bin)] += value;
-                    }
-                }
-            }
-            return sums[..self.inner.bins.sizes.len()].to_vec();
-        }
-        let mut of_bins = [[0.0]; BYTES];
-        of_bins.as_flattened_mut()[..function.len()].copy_from_slice(function);
-        let mut sums = vec![0.0; self.outer.bins.sizes.len()];
-        for ([sum], run) in self.sums_by_run(&of_bins).into_iter().zip(&self.outer.bins.runs) {
-            sums[usize::from(run.bin)] += sum;
-        }
+        let mut sums = if side == 0 {
+            vectorize!(simd => match &self.counts {
+                Counts::Small(table) => sums_by_x(simd, table, self.width, function),
+                Counts::Large(table) => sums_by_x(simd, table, self.width, function),
+            })
+        } else {
+            let [sums] = self.sums_by_y(function.as_chunks().0);
+            sums
+        };
+        sums.truncate(self.bases[side].bins.sizes.len());
         sums
     }
 
-    /// For a function f of x's bin and g of y's, the sums over the rows of fᵃ·gᵇ, for a and b up to 4.
-    pub fn power_sums(&self, [f, g]: [&[f64]; 2]) -> [[f64; 5]; 5] {
-        let (outer, inner) = if self.is_x_outer { (f, g) } else { (g, f) };
-        let mut powers = [[0.0; 4]; BYTES];
-        for (powers, value) in powers.iter_mut().zip(inner) {
-            *powers = [*value, value * value, value * value * value, (value * value).powi(2)];
-        }
-        let mut sums = [[0.0; 5]; 5];
-        let runs = self.outer.bins.runs.iter().zip(&self.runs);
-        for (of_run, (run, cells)) in self.sums_by_run(&powers).into_iter().zip(runs) {
-            let [first, second, third, fourth] = of_run;
-            let size = self
-                .counts
-                .get(cells.clone())
-                .map_or(cells.len() as f64, |counts| counts.iter().sum());
-            let mut terms = [size, first, second, third, fourth];
-            for sums in &mut sums {
-                for (sum, term) in sums.iter_mut().zip(&mut terms) {
-                    *sum += *term;
-                    *term *= outer[usize::from(run.bin)];
-                }
-            }
-        }
-        if self.is_x_outer { sums } else { std::array::from_fn(|a| sums.map(|of_b| of_b[a])) }
+    /// That of y, for `N` functions.
+    fn sums_by_y<const N: usize>(&self, functions: &[[f64; N]]) -> [Vec<f64>; N] {
+        vectorize!(simd => match &self.counts {
+            Counts::Small(table) => sums_by_y(simd, table, self.width, functions),
+            Counts::Large(table) => sums_by_y(simd, table, self.width, functions),
+        })
     }
 
-    /// The correlation of each feature of x with each of y.
-    pub fn correlations(&self) -> Array2<f64> {
-        let stride = self.inner.stride;
-        let mut products = Array2::zeros((self.outer.count(), stride));
-        let mut first = 0;
-        while first < stride {
-            first += vectorize!(simd => match stride - first {
-                WIDE.. => self.multiply::<_, WIDE>(simd, first, &mut products),
-                _ => self.multiply::<_, MAX_LANES>(simd, first, &mut products),
-            });
+    /// For a function f of x's bin and g of y's, the sums over the rows of their powers.
+    pub fn power_sums(&self, [f, g]: [&[f64]; 2]) -> PowerSums {
+        let [first, second, third] =
+            self.sums_by_y(&Vec::from_iter(f.iter().map(|&f| [f, f * f, f * f * f])));
+        let mut sums = PowerSums::default();
+        for (&size, f) in self.bases[0].bins.sizes.iter().zip(f) {
+            sums.rows += size;
+            sums.second[0] += size * f * f;
+            sums.fourth[0] += size * (f * f) * (f * f);
         }
-        let products = products.slice_move(s![.., ..self.inner.count()]);
-        if self.is_x_outer { products } else { products.reversed_axes() }
+        for (bin, (&size, g)) in self.bases[1].bins.sizes.iter().zip(g).enumerate() {
+            sums.second[1] += first[bin] * g;
+            sums.second[2] += size * g * g;
+            sums.fourth[1] += third[bin] * g;
+            sums.fourth[2] += second[bin] * (g * g);
+            sums.fourth[3] += first[bin] * (g * g * g);
+            sums.fourth[4] += size * (g * g) * (g * g);
+        }
+        sums
     }
+}
 
-    /// Fills the `WIDTH` columns of `products` from `first` on, and returns their number.
-    #[inline(always)]
-    fn multiply<S: Simd, const WIDTH: usize>(
-        &self,
-        simd: S,
-        first: usize,
-        products: &mut Array2<f64>,
-    ) -> usize {
-        let (outer, inner) = (self.outer, self.inner);
-        let lanes = S::f64s::LEN;
-        let (zero, vectors) = (S::f64s::splat(simd, 0.0), WIDTH / lanes);
-        // As vectors, no load of the features straddles two cache lines.
-        let mut features = Vec::with_capacity(inner.bins.sizes.len() * vectors);
-        for of_bin in inner.values.chunks_exact(inner.stride) {
-            let parts = of_bin[first..][..WIDTH].chunks_exact(lanes);
-            features.extend(parts.map(|part| S::f64s::from_slice(simd, part)));
-        }
-        let mut sums = vec![zero; outer.bins.sizes.len() * vectors];
-        for (cells, run) in self.runs.iter().zip(&outer.bins.runs) {
-            let mut sum = [zero; WIDE / 2];
-            let bins = self.inner_bins[cells.clone()].iter();
-            let of_bins = bins.map(|&bin| &features[usize::from(bin) * vectors..][..vectors]);
-            if self.counts.is_empty() {
-                for features in of_bins {
-                    sum.iter_mut().zip(features).for_each(|(sum, feature)| *sum += *feature);
-                }
-            } else {
-                for (features, &count) in of_bins.zip(&self.counts[cells.clone()]) {
-                    for (sum, feature) in sum.iter_mut().zip(features) {
-                        *sum = feature.mul_add(count, *sum);
-                    }
-                }
-            }
-            for (total, sum) in
-                sums[usize::from(run.bin) * vectors..][..vectors].iter_mut().zip(sum)
-            {
-                *total += sum;
-            }
-        }
-        for (feature, mut target) in products.rows_mut().into_iter().enumerate() {
-            let mut total = [zero; WIDE / 2];
-            let values = outer.values.chunks_exact(outer.stride).map(|of_bin| of_bin[feature]);
-            for (sum, value) in sums.chunks_exact(vectors).zip(values) {
-                for (total, sum) in total.iter_mut().zip(sum) {
-                    *total = sum.mul_add(value, *total);
-                }
-            }
-            let target = target.as_slice_mut().expect("a fresh array is contiguous");
-            for (total, target) in
-                total.iter().zip(target[first..][..WIDTH].chunks_exact_mut(lanes))
-            {
-                (*total * (1.0 / self.rows)).store_slice(target);
-            }
-        }
-        WIDTH
+/// Sums over the rows of the powers of two functions f and g.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PowerSums {
+    /// Σ1.
+    pub rows: f64,
+    /// Σf², Σfg and Σg².
+    pub second: [f64; 3],
+    /// Σf⁴, Σf³g, Σf²g², Σfg³ and Σg⁴.
+    pub fourth: [f64; 5],
+}
+
+#[inline(always)]
+fn sums_by_x<S: Simd, T: Copy + Into<f64>>(
+    simd: S,
+    table: &[T],
+    width: usize,
+    function: &[f64],
+) -> Vec<f64> {
+    let (mut sums, mut floats) = (Vec::with_capacity(table.len() / width), vec![0.0; width]);
+    for counts in table.chunks_exact(width) {
+        floats.iter_mut().zip(counts).for_each(|(float, &count)| *float = count.into());
+        sums.push(dot(simd, &floats, function));
     }
+    sums
+}
+
+/// The sums of two vectors of y's bins stay in registers while the bins of x pass.
+#[inline(always)]
+fn sums_by_y<S: Simd, T: Copy + Into<f64>, const N: usize>(
+    simd: S,
+    table: &[T],
+    width: usize,
+    functions: &[[f64; N]],
+) -> [Vec<f64>; N] {
+    let (lanes, mut all) = (S::f64s::LEN, [(); N].map(|()| Vec::with_capacity(width)));
+    for first in (0..width).step_by(2 * lanes) {
+        let mut sums = [[S::f64s::splat(simd, 0.0); 2]; N];
+        for (counts, values) in table.chunks_exact(width).zip(functions) {
+            let counts = &counts[first..][..2 * lanes];
+            for half in 0..2 {
+                let counts = S::f64s::from_fn(simd, |lane| counts[half * lanes + lane].into());
+                for at in 0..N {
+                    sums[at][half] = counts.mul_add(values[at], sums[at][half]);
+                }
+            }
+        }
+        for (all, [low, high]) in all.iter_mut().zip(sums) {
+            all.extend_from_slice(low.as_slice());
+            all.extend_from_slice(high.as_slice());
+        }
+    }
+    all
+}
+
+/// The table of fewer than 2¹⁶ rows, from one pass over them where they lie.
+fn count([x_bins, y_bins]: [&[u8]; 2], width: usize, cells: usize) -> Vec<u16> {
+    let copies = if cells <= FEW_CELLS { COPIES } else { 1 };
+    let mut counts = vec![0_u16; copies * cells];
+    let starts: [u16; BATCH] = std::array::from_fn(|row| ((row & (copies - 1)) * cells) as u16);
+    let place = |x_bin: u8, y_bin: u8| u16::from(x_bin) * width as u16 + u16::from(y_bin);
+    let ((x_batches, x_rest), (y_batches, y_rest)) =
+        (x_bins.as_chunks::<BATCH>(), y_bins.as_chunks::<BATCH>());
+    vectorize!(_ => {
+        let counts = &mut counts[..];
+        for (x_bins, y_bins) in x_batches.iter().zip(y_batches) {
+            let mut places = starts;
+            for row in 0..BATCH {
+                places[row] += place(x_bins[row], y_bins[row]);
+            }
+            for &few in places.as_chunks::<8>().0 {
+                few.into_iter().for_each(|place| counts[usize::from(place)] += 1);
+            }
+        }
+    });
+    for (&x_bin, &y_bin) in x_rest.iter().zip(y_rest) {
+        counts[usize::from(place(x_bin, y_bin))] += 1;
+    }
+    let (totals, others) = counts.split_at_mut(cells);
+    for copy in others.chunks_exact(cells) {
+        totals.iter_mut().zip(copy).for_each(|(total, count)| *total += count);
+    }
+    counts.truncate(cells);
+    counts
+}
+
+/// The table of the rows in the order of x, each of which adds its `weight`.
+fn walk<T: Copy + Default + std::ops::AddAssign>(
+    x: SortedBasis<'_>,
+    y: &Basis,
+    y_bins: &[u8],
+    weight: impl Fn(usize) -> T,
+) -> Vec<T> {
+    let (width, cells) = shape([x.basis, y]);
+    let mut table = vec![T::default(); cells];
+    for run in &x.basis.bins.runs {
+        let counts = &mut table[usize::from(run.bin) * width..][..width];
+        for &row in &x.order[run.positions.clone()] {
+            counts[usize::from(y_bins[row as usize])] += weight(row as usize);
+        }
+    }
+    table
 }

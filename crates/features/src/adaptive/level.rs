@@ -24,12 +24,32 @@ pub struct Level {
 
 impl Level {
     /// From each leverage, and the share of the rows that have it.
+    #[inline(always)]
     pub fn new(count: usize, leverages: &[f64], shares: &[f64]) -> Self {
-        let mut level = Self { count, ..Self::default() };
-        for (&leverage, &share) in leverages.iter().zip(shares) {
-            level.add(leverage, share);
+        // With several sums, no addition waits for the one before it.
+        const PARTS: usize = 8;
+        let (mut squares, mut cubes, mut largest) = ([0.0; PARTS], [0.0; PARTS], [0.0; PARTS]);
+        let mut add = |part: usize, leverage: f64, share: f64| {
+            squares[part] += share * leverage * leverage;
+            cubes[part] += share * leverage * leverage * leverage;
+            largest[part] = if leverage > largest[part] { leverage } else { largest[part] };
+        };
+        let [(leverages, last_leverages), (shares, last_shares)] =
+            [leverages, shares].map(<[f64]>::as_chunks::<PARTS>);
+        for (leverages, shares) in leverages.iter().zip(shares) {
+            (0..PARTS).for_each(|part| add(part, leverages[part], shares[part]));
         }
-        level
+        last_leverages
+            .iter()
+            .zip(last_shares)
+            .for_each(|(&leverage, &share)| add(0, leverage, share));
+        Self {
+            count,
+            mean_square: squares.iter().sum(),
+            mean_cube: cubes.iter().sum(),
+            largest: largest.into_iter().fold(0.0, f64::max),
+            is_smooth: false,
+        }
     }
 
     /// From the leverage of each row, and its share of the weight.

@@ -46,9 +46,9 @@ pub fn fill(columns: &[Binned<'_>], terms: &[Term], rows: Range<usize>, block: &
         values.fill(1.0);
         for feature in term {
             let Binned { basis, bins } = &columns[feature.column];
-            let by_bin = &basis.values[feature.index..];
+            let by_bin = basis.feature(feature.index);
             for (value, &bin) in values.iter_mut().zip(&bins[rows.clone()]) {
-                *value *= by_bin[usize::from(bin) * basis.stride];
+                *value *= by_bin[usize::from(bin)];
             }
         }
     }

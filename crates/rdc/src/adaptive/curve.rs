@@ -1,5 +1,6 @@
 //! The name of the curve along which one column's level follows another column.
 
+use depmeter_features::adaptive::Basis;
 use depmeter_measure::Shape;
 use ndarray::ArrayView2;
 
@@ -31,6 +32,38 @@ impl Stretch {
     }
 }
 
+/// The shape, if the predictor's first features settle it. A monotone curve of them explains no more than the best
+/// monotone curve does. The `correlations` have a row for each feature of the predictor.
+pub(super) fn of_first_features(
+    predictor: &Basis,
+    level: &Prediction,
+    correlations: ArrayView2<'_, f64>,
+) -> Option<Shape> {
+    let share = level.best.value;
+    let needed = enough(MONOTONE_PART, share, coarse(level).unwrap_or(share));
+    let cubic = Vec::from_iter(correlations.column(0).iter().take(3).copied());
+    let is_monotone = |direction: &[f64]| {
+        let curve = predictor.transform(direction);
+        curve
+            .iter()
+            .zip(&curve[1..])
+            .fold(true, |so_far, (own, next)| so_far & ((next - own) * cubic[0] >= 0.0))
+    };
+    let is_settled = cubic[0].powi(2) >= needed
+        || (cubic.iter().map(|r| r * r).sum::<f64>() >= needed && is_monotone(&cubic));
+    is_settled.then_some(if cubic[0] > 0.0 { Shape::Rising } else { Shape::Falling })
+}
+
+/// The share that a curve of up to four features explains.
+fn coarse(level: &Prediction) -> Option<f64> {
+    level.tried.iter().rfind(|share| (1..=4).contains(&share.features)).map(|share| share.value)
+}
+
+/// What a simple curve must explain to name the shape.
+fn enough(part: f64, share: f64, coarse: f64) -> f64 {
+    (part * share).min(coarse.max(TREND_PART * share))
+}
+
 /// The curve of a prediction, from the sums of the predicted feature over the predictor's bins. The `correlations`
 /// have a row for each feature of the predictor.
 pub(super) fn of_prediction(
@@ -41,8 +74,7 @@ pub(super) fn of_prediction(
     // The bins may be too wide for a rare flag, and then no curve of them explains its share.
     let of_bins: f64 = bins.iter().map(|bin| bin.squares()).sum();
     let share = level.best.value.min(of_bins / bins.iter().map(|bin| bin.rows).sum::<f64>());
-    let coarse = level.tried.iter().rfind(|share| (1..=4).contains(&share.features));
-    match shape(bins, share, coarse.map_or(share, |coarse| coarse.value)) {
+    match shape(bins, share, coarse(level).unwrap_or(share)) {
         Shape::U if share < MAX_SPREAD && is_funnel(correlations) => Shape::Spread,
         shape => shape,
     }
@@ -67,9 +99,7 @@ fn shape(bins: &[Stretch], share: f64, coarse: f64) -> Shape {
     let count = bins.len();
     // A monotone fit to noise has about ln(bins) steps, each of which explains one row's worth.
     let chance = (count as f64).ln() * (1.0 - share);
-    let explains = |squares: f64, part: f64| {
-        squares / rows >= (part * share).min(coarse.max(TREND_PART * share))
-    };
+    let explains = |squares: f64, part: f64| squares / rows >= enough(part, share, coarse);
     if explains(rising[count].max(falling[count]), MONOTONE_PART) {
         return if rising[count] >= falling[count] { Shape::Rising } else { Shape::Falling };
     }
@@ -85,9 +115,10 @@ fn shape(bins: &[Stretch], share: f64, coarse: f64) -> Shape {
 
 /// The sum of squares of the best rising fit to the first 0, 1, 2, … bins, by pooling adjacent
 /// violators.
-fn rising_fits(bins: impl Iterator<Item = Stretch>) -> Vec<f64> {
-    let mut steps: Vec<Stretch> = Vec::new();
-    let mut fits = vec![0.0];
+fn rising_fits(bins: impl ExactSizeIterator<Item = Stretch>) -> Vec<f64> {
+    let mut steps: Vec<Stretch> = Vec::with_capacity(bins.len());
+    let mut fits = Vec::with_capacity(bins.len() + 1);
+    fits.push(0.0);
     let mut squares = 0.0;
     for mut step in bins {
         while let Some(last) = steps.pop_if(|last| last.sum * step.rows >= step.sum * last.rows) {

@@ -1,7 +1,7 @@
 //! A rare flag against a column with an order. No polynomial resolves so narrow a step, but the
 //! flagged rows then stand next to each other.
 
-use depmeter_features::adaptive::{Ordered, SortedBasis};
+use depmeter_features::adaptive::{Basis, Ordered, SortedBasis};
 
 use super::share::{MAX_KURTOSIS, Prediction, Share, rounded};
 
@@ -14,6 +14,11 @@ const MIN_TIE: f64 = 10.0;
 /// The neighbours of a rare flag are a noisy guide, and count only where they explain this much.
 const MIN_FLAG_SHARE: f64 = 0.5;
 
+/// Whether a column has two values, of which one is rare.
+pub(super) fn is_rare(basis: &Basis) -> bool {
+    basis.bins.sizes.len() == 2 && basis.levels[0].mean_square > MAX_KURTOSIS
+}
+
 /// If a column is a rare flag, its neighbours in the other column may explain it better than any curve.
 pub(super) fn improve(
     level: &mut Prediction,
@@ -21,8 +26,7 @@ pub(super) fn improve(
     other: Ordered<'_>,
     all_rows: usize,
 ) {
-    if flag.basis.bins.sizes.len() == 2
-        && flag.basis.levels[0].mean_square > MAX_KURTOSIS
+    if is_rare(flag.basis)
         && let Some(share) = share(flag, other, all_rows)
         && share.value > level.best.value.max(MIN_FLAG_SHARE)
     {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::group::discounted;
 use super::ladder::relative_statistic;
 use super::null::NullMoments;
+use super::p_value;
 use super::pair::Pair;
 use super::spans::{Spanned, Spans};
 use super::{AdaptiveRdc, Features, MIN_ROWS};
@@ -87,7 +88,7 @@ struct PairEvidence {
 #[derive(Clone, Copy, Default)]
 struct Summand {
     statistic: f64,
-    null: NullMoments,
+    null: NullMoments<f64>,
 }
 
 impl JointMeasure for JointAdaptiveRdc {
@@ -204,7 +205,7 @@ fn summed(pairs: &[PairEvidence], index: usize, columns: &[Binned<'_>]) -> Evide
     let features = levels.map(|level| level.count as f64).sum::<f64>() / width;
     let triples = features.powi(3) * width * (width - 1.0) * (width - 2.0);
     null.third_cumulant += 8.0 * triples / columns[0].bins.len() as f64;
-    let p_value = null.p_value(statistic);
+    let p_value = p_value::of_one(&null, statistic, columns[0].bins.len());
     Evidence { p_value, statistic: relative_statistic(statistic, null.mean), ..Evidence::default() }
 }
 

@@ -3,29 +3,31 @@
 mod conditional;
 mod curve;
 mod flag;
+mod gamma;
 mod group;
+mod influence;
 mod interaction;
 mod joint;
 mod ladder;
 mod null;
+mod p_value;
 mod pair;
 mod pattern;
-mod screening;
 mod share;
 mod spans;
 mod strength;
+mod tile;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
     AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report,
-    Sample, Screening, Side, Test, with_sides,
+    Sample, Side, Test, Tile, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
-use pair::{Pair, Single, Variable};
+use pair::{Pair, Rows, Single, Variable};
 use spans::Spans;
 
 /// With fewer rows there are too few arrangements for a curve to describe.
@@ -103,10 +105,13 @@ pub struct Features {
 
 impl Features {
     fn of_columns(sample: &Sample<'_>) -> Self {
-        // This ranks them in parallel.
-        sample.rankings();
-        let variables =
-            sample.columns().map(|column| Variable::new(ordered(column), column.is_categorical()));
+        if sample.width() > 1 {
+            // This ranks them in parallel.
+            sample.rankings();
+        }
+        let variables = sample
+            .columns()
+            .map(|column| Variable::new(Rows::All(column), column.is_categorical()));
         Self { variables: variables.collect(), group: None }
     }
 
@@ -114,7 +119,7 @@ impl Features {
         let column = sample.column(index);
         Single {
             variable: &self.variables[index],
-            sorted: ordered(column),
+            rows: Rows::All(column),
             is_categorical: column.is_categorical(),
         }
     }
@@ -132,10 +137,6 @@ impl Features {
             None => Cow::Owned(Span::of_column(0, &columns[0].basis, usize::MAX)),
         }
     }
-}
-
-fn ordered<'c>(column: &'c Column<'_>) -> Ordered<'c> {
-    Ordered::from(column.ranking()).weighted(column.weights().values())
 }
 
 /// Both sides as a pair, unless one has several columns.
@@ -269,8 +270,8 @@ impl PairMeasure for AdaptiveRdc {
         }
     }
 
-    fn screenings(&self, columns: &Sample<'_>, sides: [Range<usize>; 2]) -> Vec<Screening> {
-        screening::screenings(columns, sides)
+    fn tile(&self, columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
+        tile::new(columns)
     }
 
     fn condition(&self, given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
@@ -281,7 +282,7 @@ impl PairMeasure for AdaptiveRdc {
         let [x_sorted, y_sorted] = [x, y].map(|column| column.ranking().kept(keep));
         let variable = |sorted: Ordered<'_>, column: &Column<'_>| {
             (sorted.order.len() >= MIN_ROWS && sorted.distinct() > 1)
-                .then(|| Variable::new(sorted, column.is_categorical()))
+                .then(|| Variable::new(Rows::Kept(sorted), column.is_categorical()))
         };
         let x_variable = variable((&x_sorted).into(), x)?;
         // A variable depends on the ties alone, so columns without any share one.
@@ -293,12 +294,12 @@ impl PairMeasure for AdaptiveRdc {
         };
         let x = Single {
             variable: &x_variable,
-            sorted: (&x_sorted).into(),
+            rows: Rows::Kept((&x_sorted).into()),
             is_categorical: x.is_categorical(),
         };
         let y = Single {
             variable: &y_variable,
-            sorted: (&y_sorted).into(),
+            rows: Rows::Kept((&y_sorted).into()),
             is_categorical: y.is_categorical(),
         };
         Some(Pair::new([x, y], keep.len()).test())

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use depmeter_features::adaptive::{
     Basis, Categories, Cells, Explained, Level, Ordered, SortedBasis,
 };
-use depmeter_measure::{Null, Report, Shape, Test};
-use ndarray::{Array2, ArrayView2, s};
+use depmeter_measure::{Column, Null, Report, Shape, Test};
+use ndarray::{Array2, ArrayView2};
 
 use super::curve::{self, Stretch};
 use super::flag;
-use super::ladder::Ladder;
+use super::influence::Influence;
+use super::ladder::{Ladder, cell_limit};
 use super::pattern::{self, Pattern};
 use super::share::{Prediction, Target};
-use super::strength::{Explanation, Influence, Source, Strength, credit};
+use super::strength::{Explanation, Source, Strength, credit};
 
 /// The features of one column.
 #[derive(Clone, Debug)]
@@ -25,12 +26,21 @@ pub(super) enum Variable {
 }
 
 impl Variable {
-    pub(super) fn new(column: Ordered<'_>, is_categorical: bool) -> Self {
-        if is_categorical && column.distinct() > 2 {
-            Self::Nominal(Categories::new(column))
-        } else {
-            Self::Ordered(Basis::shared(column))
+    pub(super) fn new(rows: Rows<'_>, is_categorical: bool) -> Self {
+        if let Some(column) = rows.plain().filter(|_| !is_categorical) {
+            return Self::Ordered(Basis::of_ends(&column.quantiles().ends));
         }
+        let sorted = rows.sorted();
+        if is_categorical && sorted.distinct() > 2 {
+            Self::Nominal(Categories::new(sorted))
+        } else {
+            Self::Ordered(Basis::shared(sorted))
+        }
+    }
+
+    /// No strength can rest on the one row that differs.
+    fn is_nearly_constant(&self) -> bool {
+        matches!(self, Self::Ordered(basis) if basis.bins.is_nearly_constant())
     }
 
     /// The features bin by bin, as a group needs them.
@@ -49,17 +59,47 @@ impl Variable {
     }
 }
 
-/// A variable with the sorted rows of its column.
+/// The rows of a column that are tested.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rows<'r> {
+    /// The column is ranked only if that is needed.
+    All(&'r Column<'r>),
+    Kept(Ordered<'r>),
+}
+
+impl<'r> Rows<'r> {
+    pub(super) fn sorted(self) -> Ordered<'r> {
+        match self {
+            Self::All(column) => {
+                Ordered::from(column.ranking()).weighted(column.weights().values())
+            }
+            Self::Kept(sorted) => sorted,
+        }
+    }
+
+    /// The column, if its quantiles are all that the kernel needs.
+    fn plain(self) -> Option<&'r Column<'r>> {
+        let Self::All(column) = self else { return None };
+        column.weights().values().is_none().then_some(column)
+    }
+
+    fn observations(self) -> usize {
+        self.plain().map_or_else(|| self.sorted().total().round() as usize, Column::rows)
+    }
+}
+
+/// A variable with the rows of its column.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Single<'s> {
     pub(super) variable: &'s Variable,
-    pub(super) sorted: Ordered<'s>,
+    pub(super) rows: Rows<'s>,
     pub(super) is_categorical: bool,
 }
 
-/// Whether all rows but one have the same value. No strength can rest on that one.
-pub(super) fn is_nearly_constant(column: Ordered<'_>) -> bool {
-    column.distinct() == 2 && column.repeated().len() < 2
+impl<'s> Single<'s> {
+    fn sorted(self) -> Ordered<'s> {
+        self.rows.sorted()
+    }
 }
 
 /// What the kernels find of two columns.
@@ -93,17 +133,24 @@ impl<'p> Pair<'p> {
     /// The rows have numbers below `all_rows`.
     pub(super) fn new(sides: [Single<'p>; 2], all_rows: usize) -> Self {
         let [x, y] = sides;
-        let (levels, rows) =
-            ([x.variable.levels(), y.variable.levels()], x.sorted.total().round() as usize);
+        let (levels, rows) = ([x.variable.levels(), y.variable.levels()], x.rows.observations());
         let (sums, ladder) = match (x.variable, y.variable) {
             (Variable::Ordered(x_basis), Variable::Ordered(y_basis)) => {
-                let cells = Cells::new(x_basis.over(x.sorted), y_basis.over(y.sorted), all_rows);
-                let correlations = cells.correlations();
+                let cells = match x.rows.plain().zip(y.rows.plain()) {
+                    Some((x, y)) => Cells::of_bins(
+                        [x_basis, y_basis],
+                        [x, y].map(|own| &own.quantiles().of_rows[..]),
+                    ),
+                    None => {
+                        Cells::new(x_basis.over(x.sorted()), y_basis.over(y.sorted()), all_rows)
+                    }
+                };
+                let correlations = cells.correlations_within(cell_limit(levels, rows));
                 let ladder = Ladder::new(correlations.view(), levels, rows);
                 (Sums::Ordered { bases: [x_basis, y_basis], cells, correlations }, ladder)
             }
             (Variable::Nominal(x_categories), Variable::Nominal(y_categories)) => {
-                let table = Categories::contingency(x.sorted, y.sorted, all_rows);
+                let table = Categories::contingency(x.sorted(), y.sorted(), all_rows);
                 let categories = [x_categories, y_categories];
                 let ladder = Ladder::of_squares(levels, rows, |_| table.mean_square);
                 (Sums::Nominal { categories, of_indicators: table.of_indicators }, ladder)
@@ -111,8 +158,8 @@ impl<'p> Pair<'p> {
             (Variable::Nominal(categories), Variable::Ordered(basis))
             | (Variable::Ordered(basis), Variable::Nominal(categories)) => {
                 let side = usize::from(matches!(y.variable, Variable::Nominal(_)));
-                let other = basis.over(sides[1 - side].sorted);
-                let explained = Categories::explained(sides[side].sorted, other, all_rows);
+                let other = basis.over(sides[1 - side].sorted());
+                let explained = Categories::explained(sides[side].sorted(), other, all_rows);
                 let ladder = Ladder::of_squares(levels, rows, |counts| {
                     explained[..counts[1 - side]].iter().map(|feature| feature.by_pooled).sum()
                 });
@@ -163,12 +210,12 @@ impl<'p> Pair<'p> {
     fn strength(&self, p_value: f64) -> Strength {
         let rows = self.ladder.rows;
         let mut strength = Strength { rows, ..Strength::default() };
-        if self.sides.iter().any(|side| is_nearly_constant(side.sorted)) {
+        if self.sides.iter().any(|side| side.variable.is_nearly_constant()) {
             return strength;
         }
         strength.explanations = vec![self.explanation(0), self.explanation(1)];
         if let Sums::Nominal { .. } = self.sums {
-            let sides = self.sides.map(|side| side.sorted);
+            let sides = self.sides.map(|side| side.sorted());
             strength.pattern = Pattern::of_categories(sides, self.all_rows);
         }
         // The rest is costly, and would get no credit.
@@ -177,8 +224,10 @@ impl<'p> Pair<'p> {
             return strength;
         }
         for Explanation { side, level, .. } in &mut strength.explanations {
-            let flag = bases[1 - *side].over(self.sides[1 - *side].sorted);
-            flag::improve(level, flag, self.sides[*side].sorted, self.all_rows);
+            if flag::is_rare(bases[1 - *side]) {
+                let flag = bases[1 - *side].over(self.sides[1 - *side].sorted());
+                flag::improve(level, flag, self.sides[*side].sorted(), self.all_rows);
+            }
         }
         let levels = self.ladder.levels.map(pattern::levels);
         let kurtosis = |side: usize, direction: &[f64]| bases[side].kurtosis(direction);
@@ -201,7 +250,7 @@ impl<'p> Pair<'p> {
             Sums::Ordered { bases, correlations, .. } => {
                 let correlations = from_side(correlations, side);
                 let explained = |level: &Level, feature: usize| {
-                    correlations.slice(s![..level.count, feature]).fold(0.0, |sum, r| sum + r * r)
+                    (0..level.count).map(|own| correlations[[own, feature]].powi(2)).sum()
                 };
                 Explanation::of_features(
                     side,
@@ -233,18 +282,19 @@ impl<'p> Pair<'p> {
                 let directions = match source {
                     Source::Pattern(pattern) => pattern.directions.clone(),
                     Source::Feature { side, feature, features, .. } => {
+                        let correlations = from_side(correlations, side);
                         let fitted =
-                            from_side(correlations, side).slice(s![..features, feature]).to_vec();
+                            Vec::from_iter((0..features).map(|own| correlations[[own, feature]]));
                         if side == 0 { [fitted, unit(feature)] } else { [unit(feature), fitted] }
                     }
                 };
                 let [f, g] = [0, 1].map(|side| bases[side].transform(&directions[side]));
-                influence = Influence::of_power_sums(cells.power_sums([&f, &g]));
+                influence = Influence(cells.power_sums([&f, &g]));
             }
             (Sums::Mixed { side, other, .. }, Source::Feature { feature, .. }) => {
                 let of_bin = other.basis.transform(&unit(feature));
                 let bins = other.bins(self.all_rows);
-                let sorted = self.sides[*side].sorted;
+                let sorted = self.sides[*side].sorted();
                 let bins = depmeter_copula::gather(&bins, sorted.order);
                 for category in sorted.values() {
                     let rows = bins[category.clone()].iter().zip(&sorted.order[category.clone()]);
@@ -262,10 +312,17 @@ impl<'p> Pair<'p> {
 
     fn curve(&self, &Explanation { side, ref level, .. }: &Explanation) -> Shape {
         let Sums::Ordered { bases, cells, correlations } = &self.sums else { return Shape::Groups };
-        let feature = bases[1 - side].transform(&unit(0));
-        let sums = cells.sums_by_bin(side, &feature).into_iter().zip(&bases[side].bins.sizes);
-        let bins: Vec<Stretch> = sums.map(|(sum, &rows)| Stretch { sum, rows }).collect();
-        curve::of_prediction(&bins, level, from_side(correlations, side))
+        let bins = || {
+            let sums = cells.sums_by_bin(side, bases[1 - side].feature(0));
+            Vec::from_iter(
+                sums.into_iter()
+                    .zip(&bases[side].bins.sizes)
+                    .map(|(sum, &rows)| Stretch { sum, rows }),
+            )
+        };
+        let correlations = from_side(correlations, side);
+        curve::of_first_features(bases[side], level, correlations)
+            .unwrap_or_else(|| curve::of_prediction(&bins(), level, correlations))
     }
 }
 

@@ -18,7 +18,7 @@ const NORMAL_KURTOSIS: f64 = 3.0;
 const DISCOUNT_POWER: f64 = 1.5;
 
 /// Patterns are sought in the blocks from 4 × 4 to 16 × 16. Level and spread cover the thinner ones.
-const PATTERN_FEATURES: [usize; 2] = [4, 16];
+pub(super) const PATTERN_FEATURES: [usize; 2] = [4, 16];
 
 /// The commonest categories that are told apart. The others are pooled.
 const MAX_CATEGORIES: usize = 16;
@@ -28,6 +28,13 @@ pub(super) fn levels(all: &[Level]) -> &[Level] {
     let [fewest, most] = PATTERN_FEATURES;
     &all[all.partition_point(|level| level.count < fewest)
         ..all.partition_point(|level| level.count <= most)]
+}
+
+/// The squared canonical correlation that chance reaches with these numbers of features, unless that is 1.
+pub(super) fn chance(counts: [usize; 2], rows: usize) -> Option<f64> {
+    let [p, q] = counts.map(|count| count as f64 / rows as f64);
+    let chance = EDGE_FACTOR * ((p * (1.0 - q)).sqrt() + (q * (1.0 - p)).sqrt()).powi(2);
+    (p + q < 1.0 && chance < 1.0).then_some(chance)
 }
 
 /// The best block.
@@ -54,9 +61,8 @@ impl Pattern {
         let mut largest = LargestSingularValue::default();
         let mut best = None;
         for (x, y) in itertools::iproduct!(doublings(levels[0]), doublings(levels[1])) {
-            let (p, q) = (x.count as f64 / n, y.count as f64 / n);
-            let chance = EDGE_FACTOR * ((p * (1.0 - q)).sqrt() + (q * (1.0 - p)).sqrt()).powi(2);
-            if x.count * y.count > limit || p + q >= 1.0 || chance >= 1.0 || to_beat >= 1.0 {
+            let Some(chance) = chance([x.count, y.count], rows) else { continue };
+            if x.count * y.count > limit || to_beat >= 1.0 {
                 continue;
             }
             let block = correlations.slice(s![..x.count, ..y.count]);

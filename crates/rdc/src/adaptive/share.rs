@@ -20,8 +20,11 @@ const JITTER: f64 = 0.15;
 /// The variance of a proportion is too small by this factor for an interval near 1 to hold.
 const TRIALS_INFLATION: f64 = 1.25;
 
-/// Shares this close to 1 are 1 but for rounding.
-const ROUNDING: f64 = 1e-12;
+/// Shares this close to 1 are 1 but for the rounding of the features to 16 bits.
+const ROUNDING: f64 = 3e-4;
+
+/// A finer resolution is no better if its bound is higher by less than this.
+const TIE: f64 = 1e-12;
 
 /// What is to be explained: one feature, or the indicators of all categories, each weighted by its
 /// variance. W is its Gram matrix over the rows, scaled to the trace 1.
@@ -164,13 +167,13 @@ impl Prediction {
         rows: usize,
         explained: impl Fn(&Level) -> f64,
     ) -> Self {
-        let mut prediction = Self::default();
+        let mut prediction = Self { tried: Vec::with_capacity(levels.len()), ..Self::default() };
         let mut highest_bound = 0.0;
         for level in doublings(levels) {
             let Some(share) = Share::new(explained(level), level, target, rows) else { continue };
             let error = share.null_variance.sqrt() * (1.0 - share.value.max(0.0));
             let bound = share.value - target.margin * error;
-            if bound > highest_bound + ROUNDING {
+            if bound > highest_bound + TIE {
                 (highest_bound, prediction.best) = (bound, share);
             }
             prediction.tried.push(share);

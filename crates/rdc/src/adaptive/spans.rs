@@ -4,10 +4,11 @@ use depmeter_features::adaptive::{Binned, Span, Sums};
 use depmeter_measure::{Error, Report, Shape};
 use ndarray::{Array1, Array2, s};
 
+use super::influence::Influence;
 use super::ladder::Ladder;
 use super::pair::unit;
 use super::pattern::Pattern;
-use super::strength::{Explanation, Influence, Source, Strength};
+use super::strength::{Explanation, Source, Strength};
 
 /// Some columns with the span of their terms.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! From the shares that two sides explain of each other to a score and its interval.
 
 use depmeter_features::adaptive::{Basis, Level};
-use depmeter_measure::{Detail, Interval, Report, SIGNIFICANT, Shape, Weights};
+use depmeter_measure::{Detail, Interval, Report, SIGNIFICANT, Shape};
 use depmeter_stattests::tails;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
@@ -29,6 +29,12 @@ pub(super) const MAX_SPREAD: f64 = 0.6;
 /// The part of a share that counts, by the p-value of its test.
 pub(super) fn credit(p_value: f64) -> f64 {
     ((NO_EVIDENCE / p_value).ln() / (NO_EVIDENCE / FULL_EVIDENCE).ln()).clamp(0.0, 1.0)
+}
+
+/// Even where no share stands out, a significant link has that of a straight one with its p-value.
+pub(super) fn least_share(p_value: f64, rows: usize) -> f64 {
+    let z = tails::normal_quantile(p_value.max(LEAST_P) / 2.0);
+    (z * z - 1.0) / (rows as f64 + z * z)
 }
 
 /// Where a share comes from. A `side` is that which explains the other: 0 for x, and 1 for y.
@@ -145,9 +151,7 @@ impl Strength {
     pub(super) fn score(&self, p_value: f64) -> f64 {
         let mut share = self.share();
         if p_value <= SIGNIFICANT {
-            // Even where no share stands out, there is at least that of a straight link with this p-value.
-            let z = tails::normal_quantile(p_value.max(LEAST_P) / 2.0);
-            share = share.max((z * z - 1.0) / (self.rows as f64 + z * z));
+            share = share.max(least_share(p_value, self.rows));
         }
         (share * credit(p_value)).sqrt()
     }
@@ -223,66 +227,5 @@ impl Strength {
             Shape::Spread if !self.explanations.iter().any(widens) => Shape::U,
             shape => shape,
         }
-    }
-}
-
-/// The moments of two centred transforms f and g, from which their correlation r has its variance.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Influence {
-    rows: f64,
-    /// Σf², Σfg and Σg².
-    second: [f64; 3],
-    /// Σf⁴, Σf³g, Σf²g², Σfg³ and Σg⁴.
-    fourth: [f64; 5],
-}
-
-impl Influence {
-    /// The `noise` is kept within these, which nearly exact fits would leave by rounding.
-    const RANGE: [f64; 2] = [0.5, 1e3];
-
-    #[inline(always)]
-    pub(super) fn add(&mut self, f: f64, g: f64, count: f64) {
-        let [ff, fg, gg] = [f * f, f * g, g * g];
-        self.rows += count;
-        for (sum, term) in self.second.iter_mut().zip([ff, fg, gg]) {
-            *sum += count * term;
-        }
-        for (sum, term) in self.fourth.iter_mut().zip([ff * ff, ff * fg, fg * fg, fg * gg, gg * gg])
-        {
-            *sum += count * term;
-        }
-    }
-
-    /// From the sum of fᵃ·gᵇ at `[a][b]`.
-    pub(super) fn of_power_sums(sums: [[f64; 5]; 5]) -> Self {
-        Self {
-            rows: sums[0][0],
-            second: std::array::from_fn(|b| sums[2 - b][b]),
-            fourth: std::array::from_fn(|b| sums[4 - b][b]),
-        }
-    }
-
-    pub(super) fn of_rows(f: &[f64], g: &[f64], weights: &Weights) -> Self {
-        let mut influence = Self::default();
-        for (row, (&f, &g)) in f.iter().zip(g).enumerate() {
-            influence.add(f, g, weights.of(row));
-        }
-        influence
-    }
-
-    /// For standard f and g, n·Var r = Var(fg − r(f² + g²)/2). Fisher's scale divides that by
-    /// (1 − r²)².
-    pub(super) fn noise(&self) -> f64 {
-        let [ff, fg, gg] = self.second.map(|sum| sum / self.rows);
-        let (f, g) = (ff.sqrt(), gg.sqrt());
-        let r = fg / (f * g);
-        let [f4, f3g, f2g2, fg3, g4] = std::array::from_fn(|at| {
-            self.fourth[at] / self.rows / (f.powi(4 - at as i32) * g.powi(at as i32))
-        });
-        let variance = f2g2 - r * (f3g + fg3) + r * r / 4.0 * (f4 + 2.0 * f2g2 + g4);
-        let noise = variance / (1.0 - r * r).max(1e-6).powi(2);
-        let [least, most] = Self::RANGE;
-        // A side without spread has no noise to speak of.
-        if noise.is_nan() { least } else { noise.clamp(least, most) }
     }
 }

@@ -2,6 +2,8 @@
 //! product. A wave along the sum of five columns would take hundreds of their products.
 
 use depmeter_sample::Weights;
+use depmeter_simd::prelude::*;
+use depmeter_simd::{f32x4, vectorize};
 use depmeter_stattests::tails;
 use itertools::Itertools;
 
@@ -18,6 +20,9 @@ const ROWS_A_KNOT: usize = 3;
 
 /// The knots reach this many standard deviations from the mean.
 const REACH: f32 = 2.5;
+
+/// A knot with less weight near it has only what rounding leaves.
+const LEAST_SIZE: f64 = 1e-4;
 
 /// The means show a curve if their F test has this p-value. It is strict, since the index was searched for.
 const LEVEL: f64 = 1e-4;
@@ -45,10 +50,9 @@ impl Index {
             Some([a, b]) => product(&columns[a], &columns[b]),
             None => vec![0.0; columns[0].len()],
         };
-        for (column, &slope) in columns.iter().zip(&self.slopes).filter(|(_, slope)| **slope != 0.0)
-        {
+        vectorize!(_ => for (column, &slope) in columns.iter().zip(&self.slopes).filter(|(_, slope)| **slope != 0.0) {
             values.iter_mut().zip(column).for_each(|(value, own)| *value += slope * own);
-        }
+        });
         values
     }
 
@@ -127,9 +131,9 @@ pub(super) fn curve(index: &[f32], weights: &Weights) -> Vec<Vector> {
 struct Search {
     knots: usize,
     columns: Vec<Vector>,
-    /// Times their weights.
-    residuals: Vector,
-    sizes: Vector,
+    /// Each row's residual times its weight, and that weight, twice over.
+    parts: Vec<[f32; 4]>,
+    total_weight: f64,
     squares: f64,
 }
 
@@ -139,40 +143,60 @@ impl Search {
         let stride = residuals.len().div_ceil(rows);
         let sampled = |values: &[f32]| Vector::from_iter(values.iter().copied().step_by(stride));
         let weighed = sampled(&weights.weigh(residuals));
+        let sizes = sampled(&weights.weigh(&vec![1.0; residuals.len()]));
         Self {
             knots,
             columns: columns.iter().map(|column| sampled(column)).collect(),
-            sizes: sampled(&weights.weigh(&vec![1.0; residuals.len()])),
+            parts: weighed
+                .iter()
+                .zip(&sizes)
+                .map(|(&residual, &size)| [residual, size, residual, size])
+                .collect(),
+            total_weight: sum(&sizes),
             squares: dot(&weighed, &sampled(residuals)),
-            residuals: weighed,
         }
     }
 
     /// The squares that the means near some even knots explain. A row counts for the two nearest by its distance
     /// from them, so that a small move of the index makes a small change.
     fn explained(&self, index: &Index) -> f64 {
-        let (values, knots) = (index.values(&self.columns), self.knots);
+        let (mut values, knots) = (index.values(&self.columns), self.knots);
         let spread = (dot(&values, &values) / values.len() as f64).sqrt().max(1e-6) as f32;
         let middle = (knots - 1) as f32 / 2.0;
         let scale = middle / (REACH * spread);
-        let (mut sums, mut sizes) = (vec![0.0; knots + 1], vec![f32::MIN_POSITIVE; knots + 1]);
-        for ((value, residual), size) in values.iter().zip(&self.residuals).zip(&self.sizes) {
-            let place = (middle + scale * value).clamp(0.0, 2.0 * middle);
-            let knot = place as usize;
-            let beyond = place - knot as f32;
-            sums[knot] += (1.0 - beyond) * residual;
-            sums[knot + 1] += beyond * residual;
-            sizes[knot] += (1.0 - beyond) * size;
-            sizes[knot + 1] += beyond * size;
+        // For the rows between a knot and the next: the sums of the residuals and of the sizes, and what of both
+        // goes to the next. Rows take turns at two such tables, so that fewer wait for each other.
+        let mut between = vec![[[0.0_f32; 4]; 2]; knots];
+        vectorize!(simd => {
+            let mut below = vec![0; values.len()];
+            for (value, knot) in values.iter_mut().zip(&mut below) {
+                let place = (middle + scale * *value).max(0.0).min(2.0 * middle);
+                // Adding 2²³ leaves a whole number in the low bits.
+                *knot = (place.floor() + 8_388_608.0).to_bits() as u16;
+                *value = place - place.floor();
+            }
+            for (row, ((&knot, &beyond), parts)) in below.iter().zip(&values).zip(&self.parts).enumerate() {
+                let sums = &mut between[usize::from(knot)][row % 2];
+                let added = f32x4::from_slice(simd, parts) * f32x4::from_slice(simd, &[1.0, 1.0, beyond, beyond]);
+                (f32x4::from_slice(simd, sums) + added).store_slice(sums);
+            }
+        });
+        let (mut explained, mut passed_on) = (0.0, [0.0; 2]);
+        for [even, odd] in between {
+            let [sum, size, next_sum, next_size] =
+                std::array::from_fn(|at| f64::from(even[at] + odd[at]));
+            let (sum, size) = (sum - next_sum + passed_on[0], size - next_size + passed_on[1]);
+            explained += sum * sum / size.max(LEAST_SIZE);
+            passed_on = [next_sum, next_size];
         }
-        sums.iter().zip(&sizes).map(|(sum, size)| f64::from(sum * sum / size)).sum()
+        explained
     }
 
     fn shows_curve(&self, index: &Index) -> bool {
         // Of noise, a knot explains two thirds of what a term would.
         let terms = (2 * self.knots / 3 + self.columns.len()) as f64;
         let share = self.explained(index) / self.squares.max(f64::MIN_POSITIVE);
-        let freedom = (sum(&self.sizes) - terms).max(1.0);
+        let freedom = (self.total_weight - terms).max(1.0);
         tails::explained(share.min(1.0), terms, freedom) < LEVEL
     }
 
@@ -190,7 +214,7 @@ impl Search {
 
     /// Coordinate search. The finer the knots, the smaller its moves.
     fn climbed(&self, mut index: Index) -> Index {
-        let margin = LEAST_GAIN * self.squares / self.sizes.len() as f64;
+        let margin = LEAST_GAIN * self.squares / self.parts.len() as f64;
         for size in MOVES {
             while let Some(better) = self
                 .best(index.neighbours(size / self.knots as f32), self.explained(&index) + margin)

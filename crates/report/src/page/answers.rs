@@ -7,6 +7,7 @@ use depmeter::{
     SearchOptions, SelectOptions, Study,
 };
 
+use super::understated::{self, Understated};
 use crate::findings::discoveries;
 use crate::graph::ends;
 use crate::numbers::written;
@@ -16,6 +17,12 @@ const MAX_PAIRS: usize = 2000;
 
 /// The columns of the heat map, the graph, the lags and the segments.
 pub(super) const MAX_CORE: usize = 40;
+
+/// The pairs beside the direct links for which the graph says what explains them. Each takes a conditional test.
+const MAX_EXPLAINED: usize = 100;
+
+/// The likeliest triples that are tested.
+const MAX_TRIPLES: usize = 120;
 
 /// The columns among which interactions are sought.
 const MAX_SEARCHED: usize = 300;
@@ -28,14 +35,10 @@ const LEAST_ROWS: usize = 4000;
 const SEARCH_CELLS: usize = 50_000;
 const SEARCH_ROWS: [usize; 2] = [2000, 10_000];
 
-/// The rows of the lags, the segments and the comparison with a rank correlation.
+/// The rows of the lags and the segments.
 const SLOW_ROWS: usize = 20_000;
 
 const MAX_PICKS: usize = 10;
-
-/// A rank correlation understates a link if its size is this far below the score, and half as far below
-/// the score's interval.
-const MISSED_GAP: f64 = 0.2;
 
 /// The answer to a question that a table may not allow.
 pub(super) type Answer = Result<Findings, Error>;
@@ -113,7 +116,7 @@ pub(super) struct Answers<'a> {
     pub(super) core: Vec<usize>,
     pub(super) of_core: Findings,
     pub(super) graph: Answer,
-    pub(super) missed: Answer,
+    pub(super) understated: Result<Vec<Understated>, Error>,
     pub(super) interactions: Answer,
     pub(super) target: Option<Target>,
     pub(super) lags: Option<Answer>,
@@ -191,18 +194,22 @@ impl<'a> Answers<'a> {
         let core = whole.of_columns(&leading(&study, &lists, MAX_CORE));
         let of_core =
             if width > MAX_CORE { core.pairs(&AdaptiveRdc, &square)? } else { pairs.clone() };
-        let options = GraphOptions { all: true, max_lag, ..GraphOptions::default() };
+        let options = GraphOptions {
+            all: true,
+            max_explained: Some(MAX_EXPLAINED),
+            max_lag,
+            ..GraphOptions::default()
+        };
         let graph = tolerated(core.graph(&AdaptiveRdc, &options))?;
-
-        let sample =
-            cuts.sample(&whole, SLOW_ROWS, "The comparison with a rank correlation rests")?;
-        let missed =
-            tolerated(sample.pairs(&AdaptiveRdc, &PairsOptions { missed: true, ..strongest }))?;
 
         let searched = together.keeping(&leading(&study, &lists, MAX_SEARCHED));
         let rows = (SEARCH_CELLS / width).clamp(SEARCH_ROWS[0], SEARCH_ROWS[1]);
         let searched = cuts.sample(&searched, rows, "The interactions rest")?;
-        let options = SearchOptions { min_size: 3, ..SearchOptions::default() };
+        let options = SearchOptions {
+            min_size: 3,
+            max_triples: Some(MAX_TRIPLES),
+            ..SearchOptions::default()
+        };
         let interactions = tolerated(searched.search(&Measure::default().joint(), &options))?;
 
         let (mut lags, mut segments) = (None, None);
@@ -222,6 +229,13 @@ impl<'a> Answers<'a> {
                 "The heat map, the direct links, and any leads and segments are of the {MAX_CORE} of {width} columns that have the strongest pairs."
             ));
         }
+        let indirect = graph
+            .iter()
+            .flat_map(|links| &links.standings)
+            .filter(|standing| !standing.is_direct());
+        if indirect.count() >= MAX_EXPLAINED {
+            cuts.push(format!("What explains a pair that is no direct link was sought for the {MAX_EXPLAINED} strongest."));
+        }
         if width > MAX_SEARCHED {
             cuts.push(format!("Interactions were sought among {MAX_SEARCHED} of the columns."));
         }
@@ -230,13 +244,13 @@ impl<'a> Answers<'a> {
         let (in_graph, in_lags) =
             (Index::new(graph.as_ref().ok()), Index::new(lags.iter().flatten().next()));
         let core = core.places().to_vec();
-        Ok(Self {
+        let mut answers = Self {
             study,
             pairs,
             core,
             of_core,
             graph,
-            missed,
+            understated: Ok(Vec::new()),
             interactions,
             target,
             lags,
@@ -245,7 +259,9 @@ impl<'a> Answers<'a> {
             in_lists,
             in_graph,
             in_lags,
-        })
+        };
+        answers.understated = understated::find(&answers, &whole, scope);
+        Ok(answers)
     }
 
     /// The lists of pairs. The first that has a pair speaks for it.
@@ -274,16 +290,6 @@ impl<'a> Answers<'a> {
 
     pub(super) fn leads_of(&self, pair: [usize; 2]) -> impl Iterator<Item = Found<'_>> {
         self.in_lags.of(self.lags.iter().flatten().next(), pair).into_iter().filter(is_lead)
-    }
-
-    /// The listed discoveries that a rank correlation clearly understates.
-    pub(super) fn understated(&self) -> impl Iterator<Item = Found<'_>> {
-        self.missed.iter().flat_map(Found::discoveries).filter(|found| {
-            let Some(rho) = found.number("spearman").map(f64::abs) else { return false };
-            found.number("score") >= Some(rho + MISSED_GAP)
-                && found.number("low") >= Some(rho + MISSED_GAP / 2.0)
-                && self.pair(found.ends()).is_some_and(Found::is_discovery)
-        })
     }
 
     pub(super) fn name(&self, place: usize) -> &str {

@@ -5,6 +5,7 @@ mod html;
 mod list;
 mod pictures;
 mod sections;
+mod understated;
 mod views;
 mod words;
 

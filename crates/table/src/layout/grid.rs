@@ -182,6 +182,16 @@ impl<'g> Grid<'g> {
         check_size(all.lines.rows, all.columns.len())
     }
 
+    /// Makes room for all rows if those so far are this share of them, unless they would be refused.
+    pub(crate) fn reserve(&mut self, share: f64) {
+        /// Later rows may be shorter.
+        const ROOM: f64 = 1.05;
+        let rows = (self.all.lines.rows as f64 * ROOM / share) as usize;
+        if check_size(rows, self.all.columns.len()).is_ok() {
+            self.all.columns.iter_mut().for_each(|cells| cells.reserve(rows));
+        }
+    }
+
     /// About the bytes that are held.
     pub(crate) fn memory(&self) -> usize {
         self.all.columns.iter().map(Cells::memory).sum::<usize>() + self.all.lines.memory()

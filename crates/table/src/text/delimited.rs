@@ -191,10 +191,14 @@ pub(crate) fn read(
         let parse = |block: &Block| {
             let mut batch = Batch::new(&plan);
             dialect.split(&block.text, block.line, |row| batch.push(&plan, &row));
-            batch
+            (batch, block.text.len())
         };
-        blocks.parse_all(dialect, parse, |batch| {
+        let mut length = again.map(|packed| packed.stored.length());
+        blocks.parse_all(dialect, parse, |(batch, bytes)| {
             grid.append(batch)?;
+            if let Some(length) = length.take() {
+                grid.reserve(bytes as f64 / length as f64);
+            }
             match again.take_if(|_| grid.memory() > UNCHECKED_MEMORY) {
                 Some(packed) => check_size(packed.count_lines()? as usize, plan.columns_read()),
                 None => Ok(()),

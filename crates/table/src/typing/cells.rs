@@ -151,6 +151,15 @@ impl Cells {
         self.rows += other.rows;
     }
 
+    /// Makes room for this number of rows in all, since a column that grows is copied whole.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        let more = if self.quick == Quick::Nothing { 0 } else { rows.saturating_sub(self.rows) };
+        match &mut self.slots {
+            Slots::Integers(integers) => integers.reserve_exact(more),
+            Slots::Floats(floats) => floats.reserve_exact(more),
+        }
+    }
+
     pub(crate) fn truncate(&mut self, rows: usize) {
         self.rows = rows;
         self.kept.truncate(self.kept.partition_point(|kept| (kept.row as usize) < rows));

@@ -78,12 +78,42 @@ impl Decimal {
     /// A number without a unit, which no doubt about the mark could change.
     #[inline]
     pub(crate) fn quick_float(mark: Option<Self>, cell: &str) -> Option<f64> {
+        if let Some(number) = mark.and_then(|mark| mark.short_float(cell.as_bytes())) {
+            return Some(number);
+        }
         let number = match mark {
             Some(mark) if !cell.ends_with('%') => mark.float(cell)?,
             None if !may_be_thousands(cell) => fast_float2::parse(cell).ok()?,
             _ => return None,
         };
         (!number.is_nan()).then_some(number)
+    }
+
+    /// A number of four to eight bytes with this mark among its digits, after any minus. All digits are read at once,
+    /// as in Lemire, *Number parsing at a gigabyte per second* (2021), so that no branch depends on them.
+    #[inline]
+    fn short_float(self, cell: &[u8]) -> Option<f64> {
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        const POWERS: [f64; 8] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1.0];
+        let is_negative = cell.first() == Some(&b'-');
+        let cell = Some(&cell[usize::from(is_negative)..]).filter(|cell| cell.len() <= 8)?;
+        let [first, last] = [cell.first_chunk()?, cell.last_chunk()?]
+            .map(|four| u32::from_le_bytes(*four) ^ 0x3030_3030);
+        // Each digit is now its value, the last is in the highest byte, and zeros lead.
+        let bytes = (u64::from(first) << (64 - 8 * cell.len())) | (u64::from(last) << 32);
+        let no_digits = (bytes.wrapping_add(0x76 * EACH) | bytes) & (0x80 * EACH);
+        let place = no_digits.trailing_zeros() as usize / 8 % 8;
+        let mark = if self == Self::Point { b'.' } else { b',' };
+        if !no_digits.is_power_of_two() || (bytes >> (8 * place)) as u8 != mark ^ b'0' {
+            return None;
+        }
+        let digits = ((bytes & ((1 << (8 * place)) - 1)) << 8) | (bytes & (!0xff << (8 * place)));
+        let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        let whole = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+        // Both are exact, so their quotient is rounded correctly.
+        let size = f64::from(whole) / POWERS[place];
+        Some(f64::from_bits(size.to_bits() | (u64::from(is_negative) << 63)))
     }
 
     /// The number without its currency and thousands separators, and with a decimal point.
@@ -208,4 +238,20 @@ pub(crate) fn evident_decimal(cells: &Cells) -> Option<Decimal> {
             _ => None,
         }
     })
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 5000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_short_float_is_read_as_the_standard_library_reads_it(cell in "-?[0-9]{0,7}[.][0-9]{0,7}|[-+.,/:e0-9é]{0,9}") {
+        let digits = cell.strip_prefix('-').unwrap_or(&cell);
+        let is_short = (4..=8).contains(&digits.len()) && digits.replace(|c: char| c.is_ascii_digit(), "") == ".";
+        let expected = is_short.then(|| cell.parse::<f64>().unwrap().to_bits());
+        assert_eq!(Decimal::Point.short_float(cell.as_bytes()).map(f64::to_bits), expected);
+        if !cell.contains(',') {
+            assert_eq!(Decimal::Comma.short_float(cell.replace('.', ",").as_bytes()).map(f64::to_bits), expected);
+        }
+    }
 }

@@ -9,7 +9,7 @@ use ndarray::Array2;
 
 use super::side::Side;
 use super::view::View;
-use crate::adaptive::ladder::{Ladder, cumulative};
+use crate::adaptive::ladder::Ladder;
 
 /// A column itself meets this many levels of the other side: its mean and its spread. Finer ones would
 /// only cost time and power.
@@ -48,11 +48,9 @@ impl<'v> CrossProducts<'v> {
         let correlations = cross_exactly(&weighed(x, weights), y) / rows;
         let design_effects =
             cross_exactly(&weighed(&views[0].covariances, weights), &views[1].covariances) / rows;
-        let squares = cumulative(correlations.pow2());
         // The two fits share the terms of the smaller one, or nearly so.
         let free_rows = views[0].freedom.max(views[1].freedom) + 1;
-        let mut ladder =
-            Ladder::of_squares(levels, free_rows, |counts| squares[counts.map(|count| count - 1)]);
+        let mut ladder = Ladder::new(correlations.view(), levels, free_rows);
         for block in &mut ladder.blocks {
             // The trace of the covariance matrix of its correlations, and that of its square.
             let (mut mean, mut mean_square) = (0.0, 0.0);

@@ -9,10 +9,10 @@ use super::side::Ranked;
 use super::view::View;
 use crate::adaptive::curve::{self, Stretch};
 use crate::adaptive::flag;
-use crate::adaptive::pair::is_nearly_constant;
+use crate::adaptive::influence::Influence;
 use crate::adaptive::pattern::{self, Pattern};
 use crate::adaptive::share::{Prediction, Target};
-use crate::adaptive::strength::{Explanation, Influence, Source, Strength, credit};
+use crate::adaptive::strength::{Explanation, Source, Strength, credit};
 
 /// Other features of a side replace its primary ones if they explain this many times as much. A link
 /// counts as modified by a given column only if that doubles it.
@@ -131,7 +131,7 @@ pub(super) fn describe(products: &Products<'_>, has_categories: bool, p_value: f
     let (primaries, weights) = (products.sides.map(|side| &side.primary), products.weights);
     let predictors = [0, 1].map(|side| Predictors::best(products, side));
     let mut strength = Strength { rows: products.primary.ladder.rows, ..Strength::default() };
-    if !primaries.iter().any(|side| is_nearly_constant(side.ordered(weights))) {
+    if !primaries.iter().any(|side| side.basis.bins.is_nearly_constant()) {
         strength.explanations = predictors.iter().map(|own| own.explanation.clone()).collect();
     }
     if credit(p_value) > 0.0

@@ -12,8 +12,7 @@ use crate::page::words::{self, both, counted};
 /// The split pictures that stand in the page, each as wide as it.
 const SPLITS: usize = 2;
 
-/// The most triples that are listed, and the most segments that a sentence names.
-const MAX_TRIPLES: usize = 200;
+/// The most segments that a sentence names.
 const NAMED_SEGMENTS: usize = 6;
 
 /// A lead is a main finding if the two series score this beyond their own pasts.
@@ -24,7 +23,7 @@ impl Page<'_> {
         let (mut rows, mut shown) = (Vec::new(), Html::default());
         let triples =
             Found::discoveries(sets).filter_map(|found| Some((found, sets.roles[found.row]?)));
-        for (found, roles) in triples.take(MAX_TRIPLES) {
+        for (found, roles) in triples {
             let sentence = words::interaction(self.answers, roles);
             let key = self.views.add_split(roles, &html!("{}.", sentence));
             if rows.is_empty() {

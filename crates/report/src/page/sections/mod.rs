@@ -6,9 +6,9 @@ mod reading;
 mod summary;
 mod target;
 
-use depmeter::{Findings, Remark, Scope, Spelling};
+use depmeter::{Error, Findings, Remark, Scope, Spelling};
 
-use super::answers::{Answer, Answers};
+use super::answers::Answers;
 use super::html::{Html, html, name};
 use super::views::Views;
 pub(super) use reading::Reading;
@@ -66,7 +66,7 @@ impl<'p> Page<'p> {
         add(
             "missed",
             html!("What a rank correlation misses"),
-            self.or_reason(&answers.missed, |page, _| page.missed()),
+            self.or_reason(&answers.understated, |page, _| page.missed()),
         );
         add(
             "interactions",
@@ -99,10 +99,10 @@ impl<'p> Page<'p> {
         )
     }
 
-    fn or_reason(
+    fn or_reason<T>(
         &mut self,
-        answer: &Answer,
-        show: impl FnOnce(&mut Self, &Findings) -> Html,
+        answer: &Result<T, Error>,
+        show: impl FnOnce(&mut Self, &T) -> Html,
     ) -> Html {
         match answer {
             Ok(findings) => show(self, findings),

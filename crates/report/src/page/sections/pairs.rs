@@ -215,15 +215,15 @@ impl Page<'_> {
                 "<p>No link between numbers was found to score clearly above its rank correlation.</p>"
             );
         }
-        let row = |&found: &Found<'_>| {
+        let row = |&(found, spearman): &(Found<'_>, f64)| {
             vec![
                 Cell::html("Pair", button(found)),
                 Cell::score("Score", found.number("score")),
-                Cell::score("Rank correlation", found.number("spearman")),
+                Cell::score("Rank correlation", Some(spearman)),
                 Cell::text("Shape", words::shape(found)),
             ]
         };
-        let figure = |&found: &Found<'_>| {
+        let figure = |&(found, _): &(Found<'_>, f64)| {
             Key::pair(found.ends()).figure(html!("{}: {}.", button(found), words::shape(found)))
         };
         html!(

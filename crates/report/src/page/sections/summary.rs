@@ -28,7 +28,7 @@ impl Page<'_> {
         let is_plain_link =
             |found: &Found<'_>| words::standing(answers, found.ends()) == html!("direct");
         clearest.sort_by_key(|found| !is_plain_link(found));
-        if let Some(found) = answers.understated().next() {
+        if let Some((found, spearman)) = answers.understated().next() {
             let links = match answers.understated().count() {
                 1 => html!("the link"),
                 count => html!("{} links, such as that", count),
@@ -38,7 +38,7 @@ impl Page<'_> {
                 links,
                 Key::pair(found.ends()).button(both(found)),
                 found.number("score").map(words::score),
-                found.number("spearman").map(words::score)
+                words::score(spearman)
             ));
         }
         sentences.extend(self.headlines.iter().cloned());
