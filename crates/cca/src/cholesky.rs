@@ -53,6 +53,11 @@ impl Cholesky {
         coordinates
     }
 
+    /// Forgets all but the first `count` vectors that were kept.
+    pub fn truncate(&mut self, count: usize) {
+        self.rows.truncate(count);
+    }
+
     /// The rows of L.
     pub fn rows(&self) -> &[Vec<f64>] {
         &self.rows

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use depmeter_simd::vectorize;
 
+use crate::column::Data;
 use crate::sampler::mixed;
 use crate::{Frame, Sample, Series};
 
@@ -119,12 +120,43 @@ impl Frame<'_> {
 impl Series<'_> {
     /// Mixes each row's value into its hash, so that rows which are equal in all columns get one hash.
     pub fn mix_into(&self, hashes: &mut [u64]) {
-        for (row, hash) in hashes.iter_mut().enumerate() {
-            // Adding 0 makes −0 equal to 0.
-            let bits = self.number(row).map_or(u64::MAX, |value| (value + 0.0).to_bits());
-            let mixed = (*hash ^ bits ^ bits >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            *hash = (mixed ^ mixed >> 29).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.mix_from(0, hashes);
+    }
+
+    /// The same for the rows from the `first` on.
+    ///
+    /// # Panics
+    ///
+    /// If that is past the end.
+    pub fn mix_from(&self, first: usize, hashes: &mut [u64]) {
+        let present = self.present.as_deref().map(|present| &present[first..]);
+        vectorize!(_ => match &self.column().data {
+            Data::Floats(values) => mix(&values[first..], |value| value, present, hashes),
+            Data::Integers(values) => mix(&values[first..], |value| value as f64, present, hashes),
+            Data::Categories(codes) => mix(&codes[first..], f64::from, present, hashes),
+        });
+    }
+}
+
+#[inline(always)]
+fn mix<T: Copy>(
+    values: &[T],
+    number: impl Fn(T) -> f64,
+    present: Option<&[bool]>,
+    hashes: &mut [u64],
+) {
+    let mix_one = |hash: &mut u64, value: T, is_present: bool| {
+        // Adding 0 makes −0 equal to 0.
+        let bits = if is_present { (number(value) + 0.0).to_bits() } else { u64::MAX };
+        let mixed = (*hash ^ bits ^ bits >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        *hash = (mixed ^ mixed >> 29).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    };
+    let rows = hashes.iter_mut().zip(values);
+    match present {
+        Some(present) => {
+            rows.zip(present).for_each(|((hash, &value), &has)| mix_one(hash, value, has))
         }
+        None => rows.for_each(|(hash, &value)| mix_one(hash, value, true)),
     }
 }
 

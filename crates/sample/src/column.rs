@@ -44,8 +44,7 @@ impl<'a> Column<'a> {
     ) -> Result<Self, Error> {
         let (name, values) = (name.into(), values.into());
         let mut first_infinite = None;
-        // A finite sum clears them all, in half the time of testing each.
-        if !vectorize!(simd => sum(simd, &values)).is_finite() {
+        if !are_finite(&values) {
             if let Some(row) = values.iter().position(|value| value.is_nan()) {
                 return Err(Error::Missing { column: name, row });
             }
@@ -109,7 +108,7 @@ impl<'a> Column<'a> {
         Ok(Self { ranking: ranking.into(), ..column? })
     }
 
-    fn new(name: String, data: Data<'a>) -> Result<Self, Error> {
+    pub(crate) fn new(name: String, data: Data<'a>) -> Result<Self, Error> {
         let mut column = Self {
             name,
             weights: Weights::equal(0),
@@ -281,6 +280,11 @@ impl<'a> Column<'a> {
             scaled,
         }
     }
+}
+
+/// A finite sum clears all values, in half the time of testing each. Very large ones may fail it too.
+pub(crate) fn are_finite(values: &[f64]) -> bool {
+    vectorize!(simd => sum(simd, values)).is_finite()
 }
 
 /// The values that `keep` marks.

@@ -66,7 +66,9 @@ impl Sampler {
     /// ```
     pub fn draw(self, rows: usize, structure: &Rows) -> Vec<u32> {
         let are_small = |codes: &&[u32]| {
-            HashSet::<&u32>::from_iter(*codes).len() * self.rows >= LEAST_GROUPS * rows
+            // The rows of a group often stand together.
+            let runs = codes.chunk_by(u32::eq).map(|run| run[0]);
+            HashSet::<u32>::from_iter(runs).len() * self.rows >= LEAST_GROUPS * rows
         };
         let groups = structure.units().filter(are_small);
         let unit = match groups {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::column::Data;
+use crate::column::{Data, are_finite};
 use crate::{Autocorrelation, Column, Error, Sample, TimeKind, TimeScale, Weights, Zone};
 
 /// The values of a column. `None` or NaN is a missing value.
@@ -65,9 +65,8 @@ impl<'a> Series<'a> {
         values: impl Into<Cow<'a, [f64]>>,
     ) -> Result<Self, Error> {
         let mut values = values.into();
-        // A fold has no early exit, so it vectorises.
-        if !values.iter().fold(false, |any, value| any | value.is_nan()) {
-            return Ok(Column::floats(name, values)?.into());
+        if are_finite(&values) {
+            return Ok(Column::new(name.into(), Data::Floats(values))?.into());
         }
         let present: Vec<bool> = values.iter().map(|value| !value.is_nan()).collect();
         for value in values.to_mut() {

@@ -20,6 +20,9 @@ const LEAST_CORRELATION: f64 = 0.1;
 const COUNTED_LINK_PART: f64 = 0.3;
 const PRIOR_ROWS: f64 = 4.0;
 
+/// It keeps the features of near copies from being collinear.
+const PARENT_RIDGE: f64 = 1e-3;
+
 /// A table of counts may have this many cells.
 const MAX_CELLS: usize = 2000;
 
@@ -46,12 +49,16 @@ pub(super) struct Families<'f> {
     rows: f64,
     scores: HashMap<Vec<Parent>, f64>,
     choices: HashMap<u32, Choice>,
+    /// The latest parents that were fitted, and the factor of their features. The next mostly begin with the same.
+    fitted: Vec<Parent>,
+    factor: Cholesky,
 }
 
 impl<'f> Families<'f> {
     /// The evidence is weighed as if from `rows` independent rows.
     pub(super) fn new(gram: &'f Gram, child: usize, candidates: &'f [usize], rows: f64) -> Self {
-        Self { gram, child, candidates, rows, scores: HashMap::new(), choices: HashMap::new() }
+        let (scores, choices, fitted, factor) = Default::default();
+        Self { gram, child, candidates, rows, scores, choices, fitted, factor }
     }
 
     /// Among the candidates whose bits are set: adds the best while that pays, and then drops the worst.
@@ -80,20 +87,21 @@ impl<'f> Families<'f> {
         choice
     }
 
-    fn cached_score(&mut self, mut parents: Vec<Parent>) -> f64 {
+    fn cached_score(&mut self, parents: Vec<Parent>) -> f64 {
         if parents.is_empty() {
             return 0.0;
         }
-        parents.sort_unstable();
-        if let Some(&score) = self.scores.get(&parents) {
+        let mut key = parents.clone();
+        key.sort_unstable();
+        if let Some(&score) = self.scores.get(&key) {
             return score;
         }
         let score = self.score(&parents);
-        self.scores.insert(parents, score);
+        self.scores.insert(key, score);
         score
     }
 
-    fn score(&self, parents: &[Parent]) -> f64 {
+    fn score(&mut self, parents: &[Parent]) -> f64 {
         let links = parents.len() as f64
             * (LINK_COST * self.rows.ln() + self.rows * LEAST_CORRELATION.powi(2));
         match self.of_counts(parents) {
@@ -102,33 +110,47 @@ impl<'f> Families<'f> {
         }
     }
 
-    /// The child's features on those of its parents.
-    fn of_regression(&self, parents: &[Parent]) -> f64 {
-        let (node, rows) = (&self.gram.nodes[self.child], self.rows);
-        let members = parents.iter().map(|parent| {
-            (self.candidates[usize::from(parent.place)], usize::from(parent.features))
-        });
-        let (mut factor, mut taken, mut gain) =
-            (Cholesky::default(), Vec::<(usize, usize)>::new(), 0.0);
-        for (column, count) in members.chain([(self.child, node.outcomes)]) {
-            let blocks = Vec::from_iter(
-                taken.iter().map(|&(other, count)| (self.gram.block(column, other), count)),
-            );
-            let variance = 1.0 + if column == self.child { node.ridge } else { 1e-3 };
-            for feature in 0..count {
-                let earlier = blocks.iter().flat_map(|(block, count)| {
-                    (0..*count).map(move |other| block[[feature, other]])
-                });
-                let products = earlier.chain(std::iter::repeat_n(0.0, feature)).collect();
-                let Some(norm) = factor.push(factor.coordinates(products), variance) else {
-                    return f64::NEG_INFINITY;
-                };
-                if column == self.child {
-                    gain -= rows * variance * (norm * norm / variance).ln();
-                }
+    /// Takes the first `count` features of a column into the factor, after those of the fitted parents. Returns the
+    /// sum of the logarithms of the shares of their `variance` that are new, unless one has none.
+    fn enter(&mut self, column: usize, count: usize, variance: f64) -> Option<f64> {
+        let block =
+            |parent: &Parent| self.gram.block(column, self.candidates[usize::from(parent.place)]);
+        let (blocks, mut logs) = (Vec::from_iter(self.fitted.iter().map(block)), 0.0);
+        for feature in 0..count {
+            let mut products = Vec::with_capacity(self.factor.rows().len() + 1);
+            for (block, parent) in blocks.iter().zip(&self.fitted) {
+                products.extend((0..parent.features.into()).map(|other| block[[feature, other]]));
             }
-            taken.push((column, count));
+            // A column's own features are uncorrelated.
+            products.resize(products.len() + feature, 0.0);
+            let norm = self.factor.push(self.factor.coordinates(products), variance)?;
+            logs += (norm * norm / variance).ln();
         }
+        Some(logs)
+    }
+
+    /// Twice the gain in log likelihood of the child's features from those of its parents, unless some are collinear.
+    fn gain(&mut self, parents: &[Parent]) -> Option<f64> {
+        let shared = self.fitted.iter().zip(parents).take_while(|(old, new)| old == new).count();
+        self.fitted.truncate(shared);
+        self.factor.truncate(self.fitted.iter().map(|parent| usize::from(parent.features)).sum());
+        for &parent in &parents[shared..] {
+            self.enter(
+                self.candidates[usize::from(parent.place)],
+                parent.features.into(),
+                1.0 + PARENT_RIDGE,
+            )?;
+            self.fitted.push(parent);
+        }
+        let node = &self.gram.nodes[self.child];
+        let variance = 1.0 + node.ridge;
+        Some(-self.rows * variance * self.enter(self.child, node.outcomes, variance)?)
+    }
+
+    /// The child's features on those of its parents.
+    fn of_regression(&mut self, parents: &[Parent]) -> f64 {
+        let (node, rows) = (&self.gram.nodes[self.child], self.rows);
+        let Some(gain) = self.gain(parents) else { return f64::NEG_INFINITY };
         // No fit of a discrete column gains more than its entropy.
         let (most, outcomes) = (2.0 * rows * node.entropy, node.outcomes as f64);
         let terms: f64 = parents.iter().map(|parent| f64::from(parent.features)).sum();

@@ -35,7 +35,7 @@ pub type Baseline<'b> = &'b (dyn Fn(&Sample<'_>, &Sample<'_>) -> Result<f64, Err
 /// How much of a table is at hand.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
-    /// All of it, and it can be tested again if skipping faint p-values proves wrong.
+    /// All of it, and it can be tested again if skipping p-values proves wrong.
     FirstTry,
     Whole,
     Block,

@@ -28,8 +28,8 @@ pub struct Screen {
     total: u64,
     top: Option<usize>,
     fdr: Option<f64>,
-    /// Whether some p-values above [`Interest::FAINT`] were counted as 1.
-    has_skipped: bool,
+    /// If some p-values were counted as 1 for the sake of the top: the level above which they were.
+    skipped_above: Option<f64>,
 }
 
 /// The pairs of a whole table.
@@ -107,7 +107,7 @@ impl Screen {
             total,
             top,
             fdr,
-            has_skipped: false,
+            skipped_above: None,
         }
     }
 
@@ -134,12 +134,16 @@ impl Screen {
     /// What the next tile must give.
     ///
     /// A q-value rests only on the p-values below it. So those above a false discovery rate can be counted as 1. If
-    /// it `may_skip`, so are the faint ones while the top is far beyond them: see [`is_exact`](Self::is_exact).
+    /// it `may_skip`, so are those above the q-values of the top so far: see [`is_exact`](Self::is_exact).
     pub(crate) fn interest(&mut self, rows: usize, may_skip: bool) -> Interest {
         let threshold = self.threshold(rows);
         let mut counted = self.fdr.unwrap_or(1.0);
-        if may_skip && counted > Interest::FAINT && self.is_top_beyond_faint() {
-            (counted, self.has_skipped) = (Interest::FAINT, true);
+        if let Some((weakest, top)) = self.weakest().zip(self.top).filter(|_| may_skip) {
+            let highest_q_value = (weakest * self.total as f64 / top as f64).max(Interest::FAINT);
+            if highest_q_value < counted {
+                counted = highest_q_value;
+                self.skipped_above = Some(self.skipped_above.unwrap_or(1.0).min(counted));
+            }
         }
         Interest {
             counted,
@@ -155,14 +159,10 @@ impl Screen {
         Some(self.kept[..top].iter().filter_map(|pair| pair.p_value).fold(0.0, f64::max))
     }
 
-    /// No q-value is above its p-value times the number of pairs.
-    fn is_top_beyond_faint(&mut self) -> bool {
-        self.weakest().is_some_and(|weakest| weakest * self.total as f64 <= Interest::FAINT)
-    }
-
-    /// It is not if faint p-values were skipped, and a pair with weak evidence has entered the top since.
+    /// It is not if p-values were skipped, and a pair whose q-value may rest on them has entered the top since.
     pub(crate) fn is_exact(&mut self) -> bool {
-        !self.has_skipped || self.is_top_beyond_faint()
+        let Some((level, weakest)) = self.skipped_above.zip(self.weakest()) else { return true };
+        self.p_values.last_discovery(level) >= Some(weakest)
     }
 
     /// Counts this number of `tested` pairs, of which those of interest are given.

@@ -42,18 +42,27 @@ pub(super) fn find(columns: &Columns<'_>) -> Option<Key> {
             && series.distinct() == series.count()
     };
     let data: Vec<&Series<'_>> = all.filter(|series| !names_rows(series)).collect();
-    let hashes = row_hashes(data.iter().copied(), rows);
-
-    // A sample by hash holds all copies of each of its rows.
-    let highest = u64::MAX / rows.div_ceil(SAMPLED_ROWS) as u64;
-    let sampled: Vec<u64> = hashes.iter().copied().filter(|&hash| hash <= highest).collect();
+    let sampled = sampled_hashes(&data, rows);
     if sampled.is_empty() || design_effect(&Key::of_numbers(&sampled)) < LEAST_DESIGN_EFFECT.sqrt()
     {
         return None;
     }
-    let copies = Key::of_numbers(&hashes);
+    let copies = Key::of_numbers(&row_hashes(data.iter().copied(), rows));
     (design_effect(&copies) >= LEAST_DESIGN_EFFECT && is_no_coincidence(&data, &copies))
         .then_some(copies)
+}
+
+/// The hashes of about [`SAMPLED_ROWS`] rows. A sample by hash holds all copies of each of its rows.
+fn sampled_hashes(data: &[&Series<'_>], rows: usize) -> Vec<u64> {
+    /// Rows whose hashes stay in the first-level cache.
+    const BLOCK: usize = 2048;
+    let (highest, mut sampled) = (u64::MAX / rows.div_ceil(SAMPLED_ROWS) as u64, Vec::new());
+    for first in (0..rows).step_by(BLOCK) {
+        let hashes = &mut [0; BLOCK][..BLOCK.min(rows - first)];
+        data.iter().for_each(|series| series.mix_from(first, hashes));
+        sampled.extend(hashes.iter().filter(|&&hash| hash <= highest));
+    }
+    sampled
 }
 
 /// Kish's, for clusters whose rows are equal.

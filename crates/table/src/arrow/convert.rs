@@ -16,6 +16,8 @@ use crate::{Column, Error, Reader, in_named_zone};
 pub(super) struct Converter {
     name: String,
     store: Store,
+    /// Those that it will have in the end, or 0 if that is not known.
+    rows: usize,
     /// Whether the type says that the values are categories, and then their order if they have one.
     is_categorical: bool,
     order: Vec<String>,
@@ -26,11 +28,12 @@ pub(super) struct Converter {
 }
 
 impl Converter {
-    pub(super) fn new(name: &str) -> Self {
+    pub(super) fn new(name: &str, rows: usize) -> Self {
         let (store, order) = (Store::Gaps(0), Vec::new());
         Self {
             name: name.to_owned(),
             store,
+            rows,
             is_categorical: false,
             order,
             zone: None,
@@ -118,6 +121,10 @@ impl Converter {
         let own = std::mem::replace(&mut self.store, Store::Gaps(0));
         let mixed = || Store::Failed(Error::MixedTypes { column: self.name.clone() });
         self.store = own.joined(more).unwrap_or_else(mixed);
+        // A column that grows is copied whole.
+        if let Store::Floats(values) = &mut self.store {
+            values.reserve_exact(self.rows.saturating_sub(values.len()));
+        }
     }
 
     pub(super) fn finish(self, reader: &Reader) -> Column<'static> {

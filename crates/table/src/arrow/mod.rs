@@ -36,7 +36,7 @@ const BUNDLES_A_THREAD: usize = 8;
 impl Reader {
     /// Converts one column of Arrow arrays, as those of a Parquet file are.
     pub fn arrow_column(&self, name: &str, field: &Field, arrays: &[ArrayRef]) -> Column<'static> {
-        let mut converter = Converter::new(name);
+        let mut converter = Converter::new(name, 0);
         arrays.iter().for_each(|array| converter.push(field, array));
         converter.finish(self)
     }
@@ -138,8 +138,9 @@ impl Parts<'_> {
         places: &[usize],
         runs: &[Range<usize>],
     ) -> Result<Vec<Column<'static>>, Error> {
+        let rows = runs.iter().map(Range::len).sum();
         let mut converters: Vec<Converter> =
-            places.iter().map(|&place| Converter::new(&self.names[place])).collect();
+            places.iter().map(|&place| Converter::new(&self.names[place], rows)).collect();
         let mut start = 0;
         for part in self.parts {
             part.read(&within(runs, start..start + part.rows()), &mut converters)?;
