@@ -22,18 +22,26 @@ pub struct Sorted {
 impl Sorted {
     pub(crate) fn kept(all: &[u32], all_ties: &[Range<u32>], keep: &[bool]) -> Self {
         // Every row is written, and a dropped one overwritten, so that there is no branch.
-        let (mut order, mut len) = (vec![0; all.len()], 0);
-        // The number of rows that are kept before each position.
-        let mut before = vec![0; all.len() + 1];
-        for (&row, before_next) in all.iter().zip(&mut before[1..]) {
-            order[len] = row;
-            len += usize::from(keep[row as usize]);
-            *before_next = len as u32;
+        fn copy(rows: &[u32], keep: &[bool], order: &mut [u32], start: u32) -> u32 {
+            rows.iter().fold(start as usize, |len, &row| {
+                order[len] = row;
+                len + usize::from(keep[row as usize])
+            }) as u32
         }
-        order.truncate(len);
-        let thinned = |tie: &Range<u32>| before[tie.start as usize]..before[tie.end as usize];
-        let mut ties = Vec::from_iter(all_ties.iter().map(thinned));
-        ties.retain(|tie| tie.len() > 1);
+        let mut order = vec![0; all.len()];
+        let mut ties = Vec::new();
+        let mut len = 0;
+        let mut copied = 0;
+        for tie in all_ties {
+            let start = copy(&all[copied..tie.start as usize], keep, &mut order, len);
+            copied = tie.end as usize;
+            len = copy(&all[tie.start as usize..copied], keep, &mut order, start);
+            if len - start > 1 {
+                ties.push(start..len);
+            }
+        }
+        len = copy(&all[copied..], keep, &mut order, len);
+        order.truncate(len as usize);
         Self { order, ties }
     }
 

@@ -21,35 +21,35 @@ const MILLS: [f64; 6] =
 #[inline(always)]
 pub(super) fn upper_tail<S: Simd>(simd: S, shape: S::f64s, value: S::f64s) -> S::f64s {
     let far = far_tail(simd, shape, value);
-    let tail = value.simd_lt(shape).select(-far + 1.0, far);
-    mended::<S>(tail, shape, value, |shape, value| tails::chi_squared(2.0 * value, 2.0 * shape))
-}
-
-/// P(G ≤ `value`), which is also the chance that a Poisson count with that rate reaches `shape`.
-#[inline(always)]
-pub(super) fn lower_tail<S: Simd>(simd: S, shape: S::f64s, value: S::f64s) -> S::f64s {
-    let far = far_tail(simd, shape, value);
-    mended::<S>(value.simd_lt(shape).select(far, -far + 1.0), shape, value, tails::poisson)
-}
-
-/// Takes the `exact` tail in the lanes whose shape is too small.
-#[inline(always)]
-fn mended<S: Simd>(
-    mut tail: S::f64s,
-    shape: S::f64s,
-    value: S::f64s,
-    exact: fn(f64, f64) -> f64,
-) -> S::f64s {
+    let mut tail = value.simd_lt(shape).select(-far + 1.0, far);
     if shape.simd_lt(LEAST_SHAPE).any_true() {
-        for (tail, (&shape, &value)) in
-            tail.as_mut_slice().iter_mut().zip(shape.as_slice().iter().zip(value.as_slice()))
+        for (lane, &shape) in
+            shape.as_slice().iter().enumerate().filter(|(_, shape)| **shape < LEAST_SHAPE)
         {
-            if shape < LEAST_SHAPE {
-                *tail = exact(shape, value);
-            }
+            tail.as_mut_slice()[lane] =
+                tails::chi_squared(2.0 * value.as_slice()[lane], 2.0 * shape);
         }
     }
     tail
+}
+
+/// The chance that a Poisson count with a rate of 1 or more reaches a higher `count`.
+#[inline(always)]
+pub(super) fn poisson_tail<S: Simd>(simd: S, count: S::f64s, rate: S::f64s) -> S::f64s {
+    far_tail(simd, count, rate)
+}
+
+/// The logarithm of that for a rate up to 1, by the series 1 + r/(c + 1)·(1 + r/(c + 2)·(1 + …)).
+#[inline(always)]
+pub(super) fn ln_rare_poisson_tail<S: Simd>(simd: S, count: S::f64s, rate: S::f64s) -> S::f64s {
+    const TERMS: u32 = 7;
+    // As one fraction, it takes one division.
+    let (mut above, mut below) = (S::f64s::splat(simd, 1.0), S::f64s::splat(simd, 1.0));
+    for term in (1..=TERMS).rev() {
+        below *= count + f64::from(term);
+        above = above.mul_add(rate, below);
+    }
+    count * ln(simd, rate) - rate - ln_factorial(simd, count) + ln(simd, above / below)
 }
 
 /// The tail on the side of `value` that lies away from the mean, by the first terms of the uniform expansion in
@@ -93,10 +93,10 @@ pub(super) fn small_exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     cube_root * cube_root * cube_root
 }
 
-/// What Stirling's formula for ln Γ(z) leaves, to 4e-4 for z ≥ 1.
+/// What Stirling's formula for ln Γ(z) leaves, to 1e-5 for z ≥ 1. It is a Padé approximant, adjusted to hold at 1.
 #[inline(always)]
 fn stirling_rest<S: Simd>(z: S::f64s) -> S::f64s {
-    z / (z * z).mul_add(12.0, 0.36)
+    (z * z).mul_add(21.0, 4.0) / (z * (z * z).mul_add(252.0, 56.41))
 }
 
 /// ln k!, for any k ≥ 0.
@@ -134,7 +134,10 @@ mod tests {
     fn all_at<S: Simd>(simd: S, first: f64, second: f64) -> [f64; 4] {
         let [first, second] = [first, second].map(|value| S::f64s::splat(simd, value));
         let upper = upper_tail(simd, first, second);
-        let lower = lower_tail(simd, first, second);
+        let lower = second.simd_le(1.0).select(
+            small_exp(simd, ln_rare_poisson_tail(simd, first, second)),
+            poisson_tail(simd, first, second),
+        );
         let falling = ln_falling_share(simd, first + second, second);
         [upper, lower, ln_factorial(simd, first), falling].map(|lanes| lanes.as_slice()[0])
     }
@@ -147,19 +150,28 @@ mod tests {
                 let value = shape * (f64::from(step) / 50.0).exp();
                 let [upper, lower, factorial, falling] =
                     with_level(level, || vectorize!(simd => all_at(simd, shape, value)));
-                let exact =
-                    [tails::chi_squared(2.0 * value, 2.0 * shape), tails::poisson(shape, value)];
-                for (got, exact) in [upper, lower].into_iter().zip(exact) {
-                    let tolerance = if shape < 1.0 { 0.025 } else { 0.004 };
+                let assert_near = |got: f64, exact: f64, tolerance: f64| {
                     assert!(
                         (got - exact).abs() <= tolerance * exact + 1e-300,
                         "{shape} {value}: {got} {exact}"
                     );
+                };
+                assert_near(
+                    upper,
+                    tails::chi_squared(2.0 * value, 2.0 * shape),
+                    if shape < 1.0 { 0.025 } else { 0.004 },
+                );
+                if value < shape {
+                    assert_near(
+                        lower,
+                        tails::poisson(shape, value),
+                        if value <= 1.0 { 1e-4 } else { 0.004 },
+                    );
                 }
                 let (rows, exact) = (shape + value, libm::lgamma(shape + 1.0));
-                assert!((factorial - exact).abs() < 1e-3);
+                assert!((factorial - exact).abs() < 1e-4);
                 assert!(
-                    (falling - (libm::lgamma(rows + 1.0) - exact - value * rows.ln())).abs() < 1e-3
+                    (falling - (libm::lgamma(rows + 1.0) - exact - value * rows.ln())).abs() < 1e-4
                 );
             }
         }

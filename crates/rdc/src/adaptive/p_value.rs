@@ -171,25 +171,39 @@ fn coincidence_tail<S: Simd>(
     n: f64,
     is_needed: S::mask64s,
 ) -> S::f64s {
-    let Coincidences { cells, squared_skewness, rows: [x_rows, y_rows] } = *coincidences;
-    let one = S::f64s::splat(simd, 1.0);
-    let of_skewness = one * n / squared_skewness.max(n / MAX_RATE);
-    // With less than one row to expect, the mean and the variance are the hypergeometric ones.
-    let is_sparse = squared_skewness.simd_ge(n) & is_needed;
-    let rate = is_sparse.select(x_rows * y_rows * (1.0 / n), of_skewness);
-    let unused = (x_rows - n) * (y_rows - n) * (1.0 / (n * (n - 1.0)));
-    let needed = rate + ((excess + 1.0) * rate * is_sparse.select(unused, one)).sqrt();
-    // A cell holds no more rows than its values have, and each that it takes leaves fewer.
-    let count = is_sparse.select(needed.min(x_rows.min(y_rows).max(1.0)), needed);
-    let tail = cells * gamma::lower_tail(simd, is_needed.select(count, one), rate);
-    if is_sparse.all_false() {
-        return tail;
+    let (one, is_sparse) = (S::f64s::splat(simd, 1.0), coincidences.squared_skewness.simd_ge(n));
+    let mut tail = one;
+    if (is_needed & !is_sparse).any_true() {
+        let rate = one * n / coincidences.squared_skewness.max(n / MAX_RATE);
+        tail = coincidences.cells
+            * gamma::poisson_tail(simd, rate + ((excess + 1.0) * rate).sqrt(), rate);
     }
+    if (is_needed & is_sparse).any_true() {
+        tail = is_sparse.select(sparse_tail(simd, coincidences, excess, n), tail);
+    }
+    tail
+}
+
+/// The same with less than one row to expect in a cell. The mean and the variance are then the hypergeometric ones.
+#[inline(always)]
+fn sparse_tail<S: Simd>(
+    simd: S,
+    coincidences: &Coincidences<S::f64s>,
+    excess: S::f64s,
+    n: f64,
+) -> S::f64s {
+    let Coincidences { cells, rows: [x_rows, y_rows], .. } = *coincidences;
+    let rate = x_rows * y_rows * (1.0 / n);
+    let variance = rate * (x_rows - n) * (y_rows - n) * (1.0 / (n * (n - 1.0)));
+    let needed = rate + ((excess + 1.0) * variance).sqrt();
+    // A cell holds no more rows than its values have, and each that it takes leaves fewer.
+    let count = needed.min(x_rows.min(y_rows).max(1.0));
     let depletion = ln_falling_share(simd, x_rows.max(count), count)
         + ln_falling_share(simd, y_rows.max(count), count);
-    let ln_full_cells = ln(simd, tail.max(f64::MIN_POSITIVE)) + depletion;
+    let ln_full_cells =
+        ln(simd, cells) + gamma::ln_rare_poisson_tail(simd, count, rate) + depletion;
     // An excess that one cannot supply takes k full cells, with the chance full_cellsᵏ/k!.
     let ratio = needed / count;
     let k = ratio * ratio;
-    is_sparse.select(small_exp(simd, (k * ln_full_cells - ln_factorial(simd, k)).min(0.0)), tail)
+    small_exp(simd, (k * ln_full_cells - ln_factorial(simd, k)).min(0.0))
 }
