@@ -213,7 +213,7 @@ impl<'l> Lags<'l> {
         };
         let found: Vec<Vec<Lead>> = pairs.par_iter().map(of_pair).collect::<Result<_, Error>>()?;
 
-        let mut leads = found.concat();
+        let mut leads = Vec::from_iter(found.into_iter().flatten());
         let mut tests = FalseDiscovery::new(leads.len() as u64);
         tests.extend(leads.iter().map(|lead| lead.p_value));
         let q_values = tests.q_values(0);

@@ -9,8 +9,10 @@ use depmeter_regress::lanes::FeatureRows;
 use depmeter_regress::vectors::{Vector, cross, dot, product, sum};
 use depmeter_regress::{Regression, stepwise};
 use depmeter_stattests::{HarmonicMean, SMALLEST_P, tails};
+use itertools::iproduct;
+use ndarray::{Axis, s};
 
-use super::source::{Feature, Source, Sources};
+use super::source::{Source, Sources};
 use crate::products::evidence;
 
 /// The lags of each series that are tried in full, and the most in all.
@@ -250,32 +252,37 @@ impl Model<'_> {
     fn screen(&self, columns: &[usize], first_lag: usize) -> Vec<Screened> {
         let (own, left) = (self.own(), &self.left);
         let (rows, steps) = (own.places.len() as f64, own.removed.steps.len());
-        let sums = Vec::from_iter(left.iter().map(|left| own.sums_by_step(left)));
+        let lags = first_lag..=self.sources.reach.min(steps - 1);
+        // With zeros after them, the sums of every lag have one length, and all meet a source in one product.
+        let padded = |left: &Vector| [own.sums_by_step(left), vec![0.0; *lags.end()]].concat();
+        let sums = Vec::from_iter(left.iter().map(padded));
+        let shifted =
+            Vec::from_iter(iproduct!(lags.clone(), &sums).map(|(lag, sums)| &sums[lag..][..steps]));
         let scales = Vec::from_iter(left.iter().map(|left| 1.0 / dot(left, left).max(1e-30)));
-        let products = |features: &[Feature], lag: usize| match lag {
-            0 => {
-                cross(left, &Vec::from_iter(features.iter().map(|feature| own.aligned(feature, 0))))
-            }
-            _ => cross(
-                &Vec::from_iter(sums.iter().map(|sums| &sums[lag..])),
-                &Vec::from_iter(features.iter().map(|feature| &feature.steps[..steps - lag])),
-            ),
-        };
         let mut all = Vec::new();
         for &column in columns.iter().filter(|&&column| column != self.target) {
             let source = &self.sources.all[column];
-            for lag in (first_lag..=self.sources.reach.min(steps - 1))
-                .filter(|_| !source.levels.is_empty())
+            if source.levels.is_empty() || lags.is_empty() {
+                continue;
+            }
+            let features = || source.levels.iter().chain(&source.innovations);
+            let mut products =
+                cross(&shifted, &Vec::from_iter(features().map(|feature| &feature.steps)));
+            if first_lag == 0 {
+                let of_rows =
+                    cross(left, &Vec::from_iter(features().map(|feature| own.aligned(feature, 0))));
+                products.slice_mut(s![..left.len(), ..]).assign(&of_rows);
+            }
+            for (lag, products) in lags.clone().zip(products.axis_chunks_iter(Axis(0), left.len()))
             {
-                let (of_levels, of_innovations) =
-                    (products(&source.levels, lag), products(&source.innovations, lag));
                 let (mut best, mut explained) = (0.0_f64, 0.0_f64);
                 for (outcome, &scale) in scales.iter().enumerate() {
                     let cost =
                         if outcome < self.outcomes.len() { 0.0 } else { -2.0 * SPREAD_WEIGHT.ln() };
-                    best = best
-                        .max(LEVELS_SHARE * evidence(of_levels.row(outcome).iter(), scale) - cost);
-                    for kind in of_innovations.row(outcome).to_vec().chunks(OF_A_KIND) {
+                    let products = products.row(outcome).to_vec();
+                    let (of_levels, of_innovations) = products.split_at(source.levels.len());
+                    best = best.max(LEVELS_SHARE * evidence(of_levels.iter(), scale) - cost);
+                    for kind in of_innovations.chunks(OF_A_KIND) {
                         best = best.max(evidence(kind.iter(), scale) - cost);
                         let squares: f64 = kind.iter().map(|sum| scale * sum * sum - 2.0).sum();
                         explained = explained.max(squares - cost);
