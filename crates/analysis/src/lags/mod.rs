@@ -20,7 +20,7 @@ pub(crate) use source::Sources;
 /// Pairs times lags times rows, about ten minutes' work.
 const MAX_WORK: u64 = 200_000_000_000;
 
-/// Each pair is listed, with a correlation for each lag. These many pairs, or pairs times lags, take under 1 GB.
+/// Each pair is listed, with a correlation for each lag. These many pairs, or pairs times lags, take about 1 GB.
 const MAX_PAIRS: u64 = 1_000_000;
 const MAX_CORRELATIONS: u64 = 100_000_000;
 

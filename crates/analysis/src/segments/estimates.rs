@@ -74,22 +74,8 @@ impl Estimates {
             all_errors.push(errors);
         }
 
-        let counts =
-            Array1::from_iter(tables.all.iter().map(|table| table.replicates)).insert_axis(Axis(1));
-        let pooled =
-            (&own * &effective.pow2()).sum_axis(Axis(0)) / effective.sum_axis(Axis(0)) / &effective;
-        let mut variances = (&own * &counts + pooled * POOLING) / (&counts + POOLING);
-        variances.zip_mut_with(&own, |variance, own| *variance = variance.max(*own));
-
-        let strength = values
-            .outer_iter()
-            .map(|own| own.fold(0.0, |most, r| r.abs().max(most)))
-            .fold(1.0, f64::min);
-        let counted: Vec<Array2<f64>> =
-            tables.all.iter().map(|table| &table.counts / table.counts.sum()).collect();
-        let allowance = ALLOWANCE_BEFORE * mismatch(tables, &counted)
-            + ALLOWANCE_AFTER * mismatch(tables, &raked);
-        variances += (allowance * strength).powi(2) / 2.0;
+        let variances =
+            pooled(tables, &own, &effective) + allowance(tables, &raked, &values).powi(2) / 2.0;
         let (scales, are_shared) = ((&variances / linear).sqrt(), tables.all[0].has_units());
         Self { values, variances, errors: all_errors, scales, are_shared }
     }
@@ -120,6 +106,26 @@ impl Estimates {
         let squares = (values - (values * &shares).sum_axis(Axis(0))).pow2() / variances;
         Deviations { squares, expected, covariances }
     }
+}
+
+/// Moves each segment's `own` variances up towards those of all, which fall with the `effective` rows.
+fn pooled(tables: &Tables, own: &Array2<f64>, effective: &Array2<f64>) -> Array2<f64> {
+    let counts =
+        Array1::from_iter(tables.all.iter().map(|table| table.replicates)).insert_axis(Axis(1));
+    let of_all =
+        (own * &effective.pow2()).sum_axis(Axis(0)) / effective.sum_axis(Axis(0)) / effective;
+    let mut variances = (own * &counts + of_all * POOLING) / (&counts + POOLING);
+    variances.zip_mut_with(own, |variance, own| *variance = variance.max(*own));
+    variances
+}
+
+/// How far ties alone may make the `correlations` of the segments differ.
+fn allowance(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>) -> f64 {
+    let largest = correlations.outer_iter().map(|own| own.fold(0.0, |most, r| r.abs().max(most)));
+    let counted = Vec::from_iter(tables.all.iter().map(|table| &table.counts / table.counts.sum()));
+    let mismatch =
+        ALLOWANCE_BEFORE * mismatch(tables, &counted) + ALLOWANCE_AFTER * mismatch(tables, raked);
+    mismatch * largest.fold(1.0, f64::min)
 }
 
 fn add_scaled(target: &mut [f32], factor: f64, source: &[f32]) {

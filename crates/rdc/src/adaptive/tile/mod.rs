@@ -58,38 +58,38 @@ impl<S: Simd> Tile for Panels<S> {
 
     fn test(&self, ys: &[&Column<'_>], lead: usize, interest: Interest) -> Vec<TilePair> {
         let ys: Vec<Option<Short>> = ys.par_iter().map(|column| Short::new(column)).collect();
-        let of_panel = |(index, panel): (usize, &Panel<S>)| {
-            let (first, mut found) = (index * S::i32s::LEN, Vec::new());
+        let of_panel = |index: usize| {
             self.simd.vectorize(
                 #[inline(always)]
-                || {
-                    let mut blocks = Blocks::new(self.simd, self.rows, interest);
-                    for (y, short) in ys.iter().enumerate().skip((first + 1).saturating_sub(lead)) {
-                        let Some(short) = short else { continue };
-                        panel.correlate(self.simd, short, &mut blocks.correlations);
-                        for half in 0..2 {
-                            let first = first + half * S::f64s::LEN;
-                            blocks.test(
-                                &panel.halves[half],
-                                half,
-                                short,
-                                |lane, p_value, may_reach| {
-                                    if first + lane < y + lead {
-                                        found.push(TilePair {
-                                            x: first + lane,
-                                            y,
-                                            p_value,
-                                            may_reach,
-                                        });
-                                    }
-                                },
-                            );
-                        }
-                    }
-                },
-            );
-            found
+                || self.test_panel(index, &ys, lead, interest),
+            )
         };
-        self.all.par_iter().enumerate().with_max_len(1).flat_map_iter(of_panel).collect()
+        (0..self.all.len()).into_par_iter().with_max_len(1).flat_map_iter(of_panel).collect()
+    }
+}
+
+impl<S: Simd> Panels<S> {
+    /// One panel stays in the cache while the columns of y pass.
+    #[inline(always)]
+    fn test_panel(
+        &self,
+        index: usize,
+        ys: &[Option<Short>],
+        lead: usize,
+        interest: Interest,
+    ) -> Vec<TilePair> {
+        let (panel, first) = (&self.all[index], index * S::i32s::LEN);
+        let (mut blocks, mut found) = (Blocks::new(self.simd, self.rows, interest), Vec::new());
+        for (y, short) in ys.iter().enumerate().skip((first + 1).saturating_sub(lead)) {
+            let Some(short) = short else { continue };
+            panel.correlate(self.simd, short, &mut blocks.correlations);
+            for (half, xs) in panel.halves.iter().enumerate() {
+                blocks.test(xs, half, short, |lane, p_value, may_reach| {
+                    let x = first + half * S::f64s::LEN + lane;
+                    found.extend((x < y + lead).then_some(TilePair { x, y, p_value, may_reach }));
+                });
+            }
+        }
+        found
     }
 }
