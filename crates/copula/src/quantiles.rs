@@ -9,7 +9,7 @@ use depmeter_simd::prelude::*;
 use depmeter_simd::{u8x64, vectorize};
 
 use crate::counting::for_each_batched;
-use crate::quantiser::Quantiser;
+use crate::quantiser::{Quantiser, probes};
 use crate::sort::sort;
 use crate::ties::QUANTILES;
 use crate::{Ordinal, Ranking, Ties, gather};
@@ -97,7 +97,7 @@ struct Histogram {
 impl Histogram {
     /// Unless a cell holds as many rows as a quantile.
     fn new<T: Ordinal>(values: &[T]) -> Option<Self> {
-        if values.len() <= QUANTILES {
+        if values.len() <= QUANTILES || has_frequent_value(values) {
             return None;
         }
         let cell = |estimate: u32| (estimate >> (32 - CELL_BITS)) as u16;
@@ -131,6 +131,15 @@ impl Histogram {
         }
         self.cells.iter().map(|&cell| of_cells[usize::from(cell) % CELLS]).collect()
     }
+}
+
+/// A look at a few rows spares most columns with large ties the whole histogram.
+fn has_frequent_value<T: Ordinal>(values: &[T]) -> bool {
+    const PROBES: usize = 256;
+    const FREQUENT: usize = 8;
+    let mut keys = Vec::from_iter(probes(values, PROBES));
+    keys.sort_unstable();
+    keys.windows(FREQUENT).any(|keys| keys[0] == keys[FREQUENT - 1])
 }
 
 fn rows_with(marks: &[u8], wanted: u8) -> Vec<u32> {

@@ -184,7 +184,7 @@ impl<'a> Column<'a> {
     /// The quantiles of its [`ranking`](Self::ranking). Most long columns need not be ranked for them.
     pub fn quantiles(&self) -> &Quantiles {
         let unranked = self.quantiles.get_or_init(|| match &self.data {
-            _ if self.rows() < LONG_ROWS => None,
+            _ if self.rows() < LONG_ROWS || self.is_ranked() => None,
             Data::Floats(values) => Quantiles::of_values(values),
             Data::Integers(values) => Quantiles::of_values(values),
             Data::Categories(_) => None,
