@@ -1,4 +1,6 @@
-//! From the correlations of a vector of pairs to their p-values. Two cheap bounds tell which pairs need none.
+//! From the correlations of a vector of pairs to their p-values.
+
+mod bounds;
 
 use depmeter_features::adaptive::{LADDER, MAX_FEATURES};
 use depmeter_measure::Interest;
@@ -12,15 +14,15 @@ use crate::adaptive::p_value::{self, Trials};
 use crate::adaptive::pattern;
 use crate::adaptive::strength::least_share;
 
-/// A block is quiet if the tail of its curve is at least about e to minus this. That is a hundred times
-/// [`Interest::FAINT`], which leaves room for the factor before the exponential and for the ceiling of a beta.
-const QUIET_EXPONENT: f64 = 9.0;
-
-/// A bounded statistic is near its ceiling only if this much of a first or a second feature is explained.
-const NEAR_CEILING: f64 = 0.65;
-
 /// Room for the rounding of a bound.
 const SLACK: f64 = 1e-3;
+
+/// The fields of a [`HarmonicMean`], for a vector of pairs.
+struct HarmonicSums<V> {
+    weight: V,
+    weighted_logs: V,
+    inverses: V,
+}
 
 /// The memory in which vector after vector of pairs is tested.
 pub(super) struct Blocks<S: Simd> {
@@ -87,7 +89,7 @@ impl<S: Simd> Blocks<S> {
         self.take_curves(xs, y);
         // The p-value is no lower than the harmonic mean, which coincidences can only raise.
         let Interest { counted, listed, .. } = self.interest;
-        let [weight, _, inverses] = self.harmonic_sums();
+        let HarmonicSums { weight, inverses, .. } = self.harmonic_sums();
         let highest = may_reach.select(
             S::f64s::splat(self.simd, counted.max(listed)),
             S::f64s::splat(self.simd, counted),
@@ -99,15 +101,17 @@ impl<S: Simd> Blocks<S> {
             return;
         }
         p_value::allow_for_coincidences(self.simd, &mut self.trials, self.rows, may_pass);
-        let [weight, weighted_logs, inverses] = self.harmonic_sums();
+        let sums = self.harmonic_sums();
         let mut lanes = may_pass.to_bitmask();
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize;
             lanes &= lanes - 1;
-            let [weight, weighted_logs, inverses] =
-                [weight, weighted_logs, inverses].map(|sums| sums.as_slice()[lane]);
-            let p_value =
-                HarmonicMean { weight, weighted_logs, inverses }.p_value().max(self.rarest);
+            let mean = HarmonicMean {
+                weight: sums.weight.as_slice()[lane],
+                weighted_logs: sums.weighted_logs.as_slice()[lane],
+                inverses: sums.inverses.as_slice()[lane],
+            };
+            let p_value = mean.p_value().max(self.rarest);
             if p_value <= counted || (p_value <= listed && may_reach.test(lane)) {
                 found(lane, p_value, may_reach.test(lane));
             }
@@ -138,86 +142,6 @@ impl<S: Simd> Blocks<S> {
         }
     }
 
-    /// The pairs that may have a p-value of [`Interest::FAINT`] or less.
-    ///
-    /// A gamma curve with the scale s has about the tail exp(−e²/(2·variance + s·e)) or more at an excess e, and its
-    /// scale is at least variance/(2·mean). A beta falls faster than that only near its ceiling.
-    #[inline(always)]
-    fn is_loud(&self, xs: &Half<S>, y: &Short) -> S::mask64s {
-        let explained = self.explained(xs, y);
-        let (freedom, mut most) = ((self.rows - 1) as f64, S::f64s::splat(self.simd, 0.0));
-        for (x, squares) in xs.rungs.iter().zip(self.squares.iter()) {
-            for (y, &squares) in y.rungs_beside(x.count).iter().zip(squares) {
-                let variance = self.arrangements.variance(&x.factors, &y.factors.splat(self.simd));
-                let mean = x.factors.count * y.factors.count;
-                let excess = squares.mul_sub(freedom, mean);
-                let room = variance
-                    * mean.mul_add(2.0 * QUIET_EXPONENT, excess.abs() * (QUIET_EXPONENT / 2.0));
-                most = most.max((excess * excess.abs()).mul_sub(mean, room));
-            }
-        }
-        most.simd_gt(0.0) | explained.simd_gt(NEAR_CEILING)
-    }
-
-    /// No level explains more of a first or a second feature of the other side than this.
-    #[inline(always)]
-    fn explained(&self, xs: &Half<S>, y: &Short) -> S::f64s {
-        let (x_last, y_last, squares) = (xs.rungs.len() - 1, y.rungs.len() - 1, &self.squares);
-        let of_first = squares[x_last][0].max(squares[0][y_last]);
-        let of_y_second = squares[x_last][y_last.min(1)] - squares[x_last][0];
-        let of_x_second = squares[x_last.min(1)][y_last] - squares[0][y_last];
-        of_first.max(of_y_second).max(of_x_second)
-    }
-
-    /// The pairs whose level, spread or pattern may have this share.
-    #[inline(always)]
-    fn may_reach(&self, xs: &Half<S>, index: usize, y: &Short, share: f64) -> S::mask64s {
-        let (correlations, mut may_reach) =
-            (&self.correlations[index], self.explained(xs, y).simd_ge(share));
-        for (x_place, x) in xs.rungs.iter().enumerate().filter(|(_, x)| x.has_patterns) {
-            let y_rungs = y.rungs_beside(x.count).iter().enumerate();
-            for (y_place, y) in y_rungs.filter(|(_, y)| y.has_patterns) {
-                let Some(chance) = self.chances[x.count][y.count] else { continue };
-                let needed = chance + share * (1.0 - chance);
-                // The largest of the squared singular values is below their sum, and below the root of the sum of
-                // their squares.
-                if (self.squares[x_place][y_place].simd_gt(needed) & !may_reach).any_true() {
-                    let fourth_powers =
-                        self.fourth_powers(&correlations[..LADDER[x_place]], y.count);
-                    may_reach |= fourth_powers.simd_gt(needed * needed);
-                }
-            }
-        }
-        may_reach
-    }
-
-    /// The sum of the fourth powers of a block's singular values, which is that of the squares of its Gram matrix.
-    #[inline(always)]
-    fn fourth_powers(&self, rows: &[[S::f64s; MAX_FEATURES]], columns: usize) -> S::f64s {
-        const STEP: usize = 4;
-        let zero = S::f64s::splat(self.simd, 0.0);
-        let mut total = zero;
-        for first in (0..columns).step_by(STEP) {
-            for other in (0..=first).step_by(STEP) {
-                let mut gram = [[zero; STEP]; STEP];
-                for row in rows {
-                    let (left, right) = (&row[first..][..STEP], &row[other..][..STEP]);
-                    for a in 0..STEP {
-                        for b in 0..STEP {
-                            gram[a][b] = left[a].mul_add(right[b], gram[a][b]);
-                        }
-                    }
-                }
-                let mut sum = zero;
-                for &entry in gram.as_flattened() {
-                    sum = entry.mul_add(entry, sum);
-                }
-                total += sum * if other == first { 1.0 } else { 2.0 };
-            }
-        }
-        total
-    }
-
     /// Gives each block its weight, and the tail of its curve.
     #[inline(always)]
     fn take_curves(&mut self, xs: &Half<S>, y: &Short) {
@@ -237,19 +161,18 @@ impl<S: Simd> Blocks<S> {
         p_value::take_curves(self.simd, &mut self.trials, self.rows);
     }
 
-    /// The fields of a [`HarmonicMean`] of the blocks, as [`Ladder::p_value`](crate::adaptive::ladder::Ladder::p_value)
-    /// adds them.
+    /// It adds in the order of [`Ladder::p_value`](crate::adaptive::ladder::Ladder::p_value).
     #[inline(always)]
-    fn harmonic_sums(&self) -> [S::f64s; 3] {
+    fn harmonic_sums(&self) -> HarmonicSums<S::f64s> {
         let zero = S::f64s::splat(self.simd, 0.0);
-        let [mut total, mut weighted_logs, mut inverses] = [zero; 3];
+        let mut sums = HarmonicSums { weight: zero, weighted_logs: zero, inverses: zero };
         for (trials, weight) in self.trials.iter().zip(&self.weights) {
-            total += weight.value;
-            weighted_logs += weight.value * weight.log;
-            inverses +=
+            sums.weight += weight.value;
+            sums.weighted_logs += weight.value * weight.log;
+            sums.inverses +=
                 weight.value * ((zero + HarmonicMean::HEADROOM) / trials.p_value.max(SMALLEST_P));
         }
-        [total, weighted_logs, inverses]
+        sums
     }
 
     /// A level of y, in every lane.
