@@ -264,7 +264,7 @@ fn a_late_pair_with_weak_evidence_gets_the_q_value_of_all_pairs() {
     // The first pair is so sure that the later tiles skip faint p-values. The last, on few rows, may then outrank it.
     let mut random = Random::new(1, "late", 0);
     let mut columns = uniform(520, 400, &mut random);
-    columns[1] = Vec::from_iter(columns[0].iter().zip(&columns[1]).map(|(x, own)| 0.39 * x + own));
+    columns[1] = Vec::from_iter(columns[0].iter().zip(&columns[1]).map(|(x, own)| 0.38 * x + own));
     let (noise, mut weak_winners) = (columns[519].clone(), 0);
     for link in [0.8, 0.85, 1.2] {
         let value =

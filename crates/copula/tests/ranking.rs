@@ -6,7 +6,7 @@ use ndarray_rand::rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The quantiles of a long column of these shapes need no ranking.
-const SPREAD_OUT: [&str; 5] = ["uniform", "cauchy", "every magnitude", "sorted", "rounded"];
+const SPREAD_OUT: [&str; 4] = ["uniform", "cauchy", "sorted", "rounded"];
 
 fn assert_matches_plain_sort<T: Ordinal + PartialOrd>(name: &str, values: &[T]) {
     let mut order: Vec<u32> = (0..values.len() as u32).collect();

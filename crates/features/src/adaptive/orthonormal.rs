@@ -100,8 +100,8 @@ fn angles(shares: &[f64]) -> Vec<f64> {
 ///
 /// let shares = [0.01; 100];
 /// let features = of_shares(&shares, 3, false);
-/// let (cubic, slope) = (&features[200..], slopes(&shares, &features)[230]);
-/// assert!(((cubic[31] - cubic[29]) / 0.02 / slope - 1.0).abs() < 0.01);
+/// let (cubic, slope) = (&features[200..], slopes(&shares, &features)[250]);
+/// assert!(((cubic[51] - cubic[49]) / 0.02 / slope - 1.0).abs() < 0.01);
 /// ```
 pub fn slopes(shares: &[f64], features: &[f64]) -> Vec<f64> {
     let (bins, angles) = (shares.len(), angles(shares));
