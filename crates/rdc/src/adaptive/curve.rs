@@ -44,10 +44,12 @@ pub(super) fn of_first_features(
     let cubic = Vec::from_iter(correlations.column(0).iter().take(3).copied());
     let is_monotone = |direction: &[f64]| {
         let curve = predictor.transform(direction);
-        curve
-            .iter()
-            .zip(&curve[1..])
-            .fold(true, |so_far, (own, next)| so_far & ((next - own) * cubic[0] >= 0.0))
+        // Without an early exit, the loop vectorises.
+        let mut keeps_direction = true;
+        for (own, next) in curve.iter().zip(&curve[1..]) {
+            keeps_direction &= (next - own) * cubic[0] >= 0.0;
+        }
+        keeps_direction
     };
     let is_settled = cubic[0].powi(2) >= needed
         || (cubic.iter().map(|r| r * r).sum::<f64>() >= needed && is_monotone(&cubic));

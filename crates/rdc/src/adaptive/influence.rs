@@ -5,7 +5,9 @@ use depmeter_measure::Weights;
 
 /// The moments of two centred transforms f and g, from which their correlation r has its variance.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Influence(pub(super) PowerSums);
+pub(super) struct Influence {
+    pub(super) sums: PowerSums,
+}
 
 impl Influence {
     /// The `noise` is kept within these, which nearly exact fits would leave by rounding.
@@ -14,12 +16,12 @@ impl Influence {
     #[inline(always)]
     pub(super) fn add(&mut self, f: f64, g: f64, count: f64) {
         let [ff, fg, gg] = [f * f, f * g, g * g];
-        self.0.rows += count;
-        for (sum, term) in self.0.second.iter_mut().zip([ff, fg, gg]) {
+        self.sums.rows += count;
+        for (sum, term) in self.sums.second.iter_mut().zip([ff, fg, gg]) {
             *sum += count * term;
         }
         for (sum, term) in
-            self.0.fourth.iter_mut().zip([ff * ff, ff * fg, fg * fg, fg * gg, gg * gg])
+            self.sums.fourth.iter_mut().zip([ff * ff, ff * fg, fg * fg, fg * gg, gg * gg])
         {
             *sum += count * term;
         }
@@ -36,11 +38,11 @@ impl Influence {
     /// For standard f and g, n·Var r = Var(fg − r(f² + g²)/2). Fisher's scale divides that by
     /// (1 − r²)².
     pub(super) fn noise(&self) -> f64 {
-        let [ff, fg, gg] = self.0.second.map(|sum| sum / self.0.rows);
+        let [ff, fg, gg] = self.sums.second.map(|sum| sum / self.sums.rows);
         let (f, g) = (ff.sqrt(), gg.sqrt());
         let r = fg / (f * g);
         let [f4, f3g, f2g2, fg3, g4] = std::array::from_fn(|at| {
-            self.0.fourth[at] / self.0.rows / (f.powi(4 - at as i32) * g.powi(at as i32))
+            self.sums.fourth[at] / self.sums.rows / (f.powi(4 - at as i32) * g.powi(at as i32))
         });
         let variance = f2g2 - r * (f3g + fg3) + r * r / 4.0 * (f4 + 2.0 * f2g2 + g4);
         let noise = variance / (1.0 - r * r).max(1e-6).powi(2);

@@ -65,6 +65,7 @@ impl<'l> Ladder<'l> {
         vectorize!(_ => for block in &mut ladder.blocks {
             while x_done < block.x.count {
                 let row = correlations.row(x_done);
+                // The arms do the same, but only that of a slice vectorises.
                 match row.as_slice() {
                     Some(row) => by_feature.iter_mut().zip(row).for_each(|(sum, r)| *sum += r * r),
                     None => by_feature.iter_mut().zip(row).for_each(|(sum, r)| *sum += r * r),

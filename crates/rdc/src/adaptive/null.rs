@@ -203,15 +203,16 @@ impl NullMoments<f64> {
 
     /// The sum with a statistic that is uncorrelated with this one.
     pub(super) fn plus(self, other: Self) -> Self {
-        let coincidences = [self, other].into_iter().filter(|null| !null.is_bounded());
+        let mut coincidences = Coincidences::default();
+        for null in [self, other].into_iter().filter(|null| !null.is_bounded()) {
+            coincidences = pooled(coincidences, null.coincidences);
+        }
         Self {
             mean: self.mean + other.mean,
             variance: self.variance + other.variance,
             third_cumulant: self.third_cumulant + other.third_cumulant,
             smooth_counts: [0.0; 2],
-            coincidences: coincidences
-                .map(|null| null.coincidences)
-                .fold(Default::default(), pooled),
+            coincidences,
         }
     }
 

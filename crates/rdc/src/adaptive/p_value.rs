@@ -47,11 +47,16 @@ impl<S: Simd> Trials<S> {
         Self { null, statistic, is_wanted, shape: statistic, value: statistic, p_value: statistic }
     }
 
-    /// The least number of features of a side where the statistic is bounded, and which lanes those are.
+    /// The features of the smaller side, or 0 if either side is not smooth.
     #[inline(always)]
-    fn bounded(&self) -> (S::f64s, S::mask64s) {
-        let least = self.null.smooth_counts[0].min(self.null.smooth_counts[1]);
-        (least, least.simd_gt(0.0) & least.simd_le(BOUNDED_FEATURES))
+    fn least_smooth_count(&self) -> S::f64s {
+        self.null.smooth_counts[0].min(self.null.smooth_counts[1])
+    }
+
+    #[inline(always)]
+    fn is_bounded(&self) -> S::mask64s {
+        let least = self.least_smooth_count();
+        least.simd_gt(0.0) & least.simd_le(BOUNDED_FEATURES)
     }
 
     #[inline(always)]
@@ -66,10 +71,9 @@ impl<S: Simd> Trials<S> {
         let mut value = shape + excess * per_scale;
 
         // At most min(a, b) canonical correlations can be 1.
-        let (least, is_bounded) = self.bounded();
-        let above = least * (rows - 1.0) - mean;
+        let above = self.least_smooth_count() * (rows - 1.0) - mean;
         // Nearer to that ceiling, the beta would have to start above the mean, or barely below.
-        let is_beta = is_bounded & (above * per_scale).simd_gt(2.0) & self.is_wanted;
+        let is_beta = self.is_bounded() & (above * per_scale).simd_gt(2.0) & self.is_wanted;
         if is_beta.any_true() {
             // A beta(α, β) that ends so far above the mean. With s = α + β, its variance is
             // below·above/(s + 1), and its third cumulant 2·variance·(above − below)/(s + 2).
@@ -103,7 +107,7 @@ impl<S: Simd> Trials<S> {
         let is_sparse = coincidences.squared_skewness.simd_ge(rows);
         let may_matter =
             self.p_value.simd_le(BULK) | (is_sparse & self.p_value.simd_lt(MAX_COINCIDENCE_TAIL));
-        let is_needed = lanes & may_matter & excess.simd_gt(0.0) & !self.bounded().1;
+        let is_needed = lanes & may_matter & excess.simd_gt(0.0) & !self.is_bounded();
         if is_needed.any_true() {
             let tail = coincidence_tail(simd, &coincidences, excess.max(0.0), rows, is_needed);
             let larger = self.p_value.max(tail.min(MAX_COINCIDENCE_TAIL));

@@ -289,7 +289,7 @@ impl<'p> Pair<'p> {
                     }
                 };
                 let [f, g] = [0, 1].map(|side| bases[side].transform(&directions[side]));
-                influence = Influence(cells.power_sums([&f, &g]));
+                influence = Influence { sums: cells.power_sums([&f, &g]) };
             }
             (Sums::Mixed { side, other, .. }, Source::Feature { feature, .. }) => {
                 let of_bin = other.basis.transform(&unit(feature));
