@@ -5,8 +5,12 @@
 //! | Which pairs of columns depend on each other? | [`Pairs`] |
 //! | Which of those links are direct? | [`Graph`] |
 //! | Which columns together explain a target? | [`Select`] |
+//! | Which columns can go? | [`Redundancy`] |
+//! | Which columns give a target away? | [`Leak`] |
+//! | How much does a column change, in its own units? | [`Effect`] |
 //! | Which sets of columns depend on each other as no smaller set does? | [`Search`] |
 //! | Does a link differ between segments of the rows? | [`Segments`] |
+//! | Does a column's distribution? | [`test_shift`] |
 //! | Which series leads which? | [`Lags`] |
 //! | Are the rows a time series, or in groups? | [`FoundRows`] |
 //! | Has the dependence in a stream changed? | [`Watch`] |
@@ -33,25 +37,33 @@
 //! ```
 
 mod confirm;
+mod effect;
 mod graph;
 mod hidden;
 mod lags;
+mod leaks;
 mod monitor;
 mod pairs;
 mod products;
 mod progress;
+mod redundancy;
 mod rows;
 mod search;
 mod segments;
 mod select;
+mod shift;
 
 pub use depmeter_measure::{Frame, Series};
+pub use effect::{Contrast, Effect};
 pub use graph::{Graph, Link, Links, Standing};
 pub use hidden::{ConstantSum, Hidden, RepeatedPair};
 pub use lags::{Grid, Lags, Lead};
+pub use leaks::{Leak, LeakSign};
 pub use monitor::{Cause, Change, Estimate, Event, Moment, Monitor, Strength, Watch};
 pub use pairs::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
+pub use redundancy::{Predicted, Redundancy};
 pub use rows::{Declared, FileOrder, FoundRows, Groups, TickLength};
 pub use search::{Found, LinkChange, Place, Search, Subspace, Way};
 pub use segments::{Difference, Segments};
 pub use select::{Select, Step};
+pub use shift::test_shift;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use depmeter::table::{DateOrder, Decimal, Reader, Sampling, Table};
+use depmeter::table::{DateOrder, Decimal, Names, Reader, Sampling, Table};
 use depmeter::{Scope, Spelling, Study};
 use depmeter_report::check_output;
 
@@ -184,7 +184,19 @@ impl Source {
         named: Named<'_>,
         common: &Common,
     ) -> Result<(Table<'static>, Scope)> {
-        named.output.map_or(Ok(()), |output| check_output(output, Some(&self.file)))?;
+        let table = self.table(&self.file, &named, common)?;
+        let scope = self.scope(&table.names(), &named)?;
+        Ok((table, scope))
+    }
+
+    /// Reads a file with these options, as far as the named columns need.
+    pub(crate) fn table(
+        &self,
+        file: &Path,
+        named: &Named<'_>,
+        common: &Common,
+    ) -> Result<Table<'static>> {
+        named.output.map_or(Ok(()), |output| check_output(output, Some(file)))?;
         let sampling = |rows: u32| Sampling {
             rows: rows as usize,
             seed: common.seed,
@@ -209,14 +221,16 @@ impl Source {
             let lists = lists.map(String::as_str).chain(named.target).chain(named.by);
             reader = lists.fold(reader, Reader::only);
         }
-        let table = self.reading.table(&reader, &self.file)?;
-        let names = table.names();
+        self.reading.table(&reader, file)
+    }
+
+    pub(crate) fn scope(&self, names: &Names<'_>, named: &Named<'_>) -> Result<Scope> {
         let place = |name: Option<&str>| name.map(|name| names.position(name)).transpose();
         let coordinates = |list: &String| {
             let both = names.positions(&[list])?.try_into();
             both.ok().context("--place takes two columns, as in --place latitude,longitude")
         };
-        let scope = Scope {
+        Ok(Scope {
             groups: self
                 .group
                 .iter()
@@ -235,8 +249,7 @@ impl Source {
             independent: self.independent,
             ordered: self.ordered,
             spelling: Spelling::Flags,
-        };
-        Ok((table, scope))
+        })
     }
 }
 

@@ -49,11 +49,12 @@ fn main() -> ExitCode {
             remark(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
+        Err(_) => ExitCode::SUCCESS,
+        Ok(status) => status,
     }
 }
 
-fn run(Arguments { command, common }: Arguments) -> anyhow::Result<()> {
+fn run(Arguments { command, common }: Arguments) -> anyhow::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(common.threads.map_or(0, usize::from))
         .build_global()?;

@@ -12,6 +12,13 @@ const GAP: usize = 2;
 const DETAIL: [&str; 4] = ["low", "high", "shape", "beyond"];
 const DIRECTION: [&str; 2] = ["x_predicts_y", "y_predicts_x"];
 
+/// These would not fit beside the rest. They get a table of their own, with the fields that tell its rows apart.
+const EFFECT: [&str; 4] = ["effect", "effect_low", "effect_high", "contrast"];
+const KEYS: [&str; 2] = ["column", "segment"];
+
+/// An effect has the decimals that give this many digits of the width of its interval.
+const EFFECT_DIGITS: f64 = 3.0;
+
 /// A name is not cut to fewer characters than this.
 const SHORTEST_NAME: usize = 16;
 
@@ -36,7 +43,13 @@ pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> S
     let mut columns: Vec<Column> = header.iter().map(column).collect();
     // Only a list of scores has the direction. A square has the user's own names.
     let has_detail = header.windows(2).any(|names| names == DIRECTION) && header.contains(&"note");
-    for row in rows {
+    let has_effects = header.ends_with(&EFFECT) && header.contains(&"note");
+    let mut effects = Vec::new();
+    if has_effects {
+        columns.truncate(header.len() - EFFECT.len());
+    }
+    for mut row in rows {
+        let effect = row.split_off(columns.len());
         for (column, cell) in columns.iter_mut().zip(row) {
             column.is_text = matches!(cell, Cell::Text(_));
             let name = column.name.as_str();
@@ -50,13 +63,52 @@ pub(crate) fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> S
                 cell => cell.for_people(),
             });
         }
+        effects.extend(effect_row(&columns, &effect));
     }
+    let effects = effect_table(&columns, effects);
     let mut footnotes = Vec::new();
     if has_detail {
         arrange(&mut columns);
         footnotes = fit(&mut columns);
     }
-    [render(&columns)].into_iter().chain(footnotes).collect::<Vec<_>>().join("\n")
+    [render(&columns)].into_iter().chain(footnotes).chain(effects).collect::<Vec<_>>().join("\n")
+}
+
+fn keys(columns: &[Column]) -> impl Iterator<Item = &Column> {
+    columns.iter().filter(|column| KEYS.contains(&&*column.name))
+}
+
+/// The keys of the latest row of some columns and then its effect, if it has one.
+fn effect_row(columns: &[Column], effect: &[Cell]) -> Option<Vec<String>> {
+    let &[
+        Cell::Number(Some(size)),
+        Cell::Number(Some(low)),
+        Cell::Number(Some(high)),
+        ref contrast,
+    ] = effect
+    else {
+        return None;
+    };
+    let decimals = (EFFECT_DIGITS - (high - low).log10()).floor().clamp(0.0, 6.0) as usize;
+    let is_plain = (1e-4..1e12).contains(&low.abs().max(high.abs()));
+    let shown =
+        |value: f64| if is_plain { format!("{value:.decimals$}") } else { format!("{value:.2e}") };
+    let mut row = Vec::from_iter(keys(columns).flat_map(|key| key.cells.last().cloned()));
+    row.extend([size, low, high].map(shown));
+    row.push(contrast.for_people());
+    Some(row)
+}
+
+/// With an empty line above it.
+fn effect_table(columns: &[Column], rows: Vec<Vec<String>>) -> Option<String> {
+    let names = keys(columns).map(|key| key.name.as_str()).chain(EFFECT);
+    let column = |(place, name): (usize, &str)| Column {
+        name: name.to_owned(),
+        cells: rows.iter().map(|row| row[place].clone()).collect(),
+        is_text: !name.starts_with("effect"),
+    };
+    (!rows.is_empty())
+        .then(|| format!("\n{}", render(&Vec::from_iter(names.enumerate().map(column)))))
 }
 
 /// Any segment goes before the score, the detail behind it, and the note to the end.

@@ -2,7 +2,7 @@
 
 use depmeter_analysis::{Matrix, Standing};
 
-use crate::{Detail, Remark};
+use crate::{Detail, Remark, Shape, Verdict};
 
 /// What a study found: named columns of one length, and remarks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -102,6 +102,11 @@ impl Findings {
         }
     }
 
+    /// That of a [`diff`](crate::diff).
+    pub fn verdict(&self) -> Option<&Verdict> {
+        if let Remark::Verdict(verdict) = self.remarks.last()? { Some(verdict) } else { None }
+    }
+
     /// Some rows of several findings with the same fields, each as the place of its findings and its row there.
     pub(crate) fn picked(parts: &[Self], rows: &[[usize; 2]]) -> Self {
         let Self { names, remarks, total, .. } = parts[0].clone();
@@ -171,13 +176,19 @@ impl Findings {
         self.add(name, Entries::Sets { members, texts });
     }
 
+    pub(crate) fn add_shapes(&mut self, shapes: impl Iterator<Item = Option<Shape>>) {
+        self.add_text(
+            "shape",
+            shapes.map(|own| own.map(|own| own.to_string()).unwrap_or_default()),
+        );
+    }
+
     /// The fields `low, high, shape, x_predicts_y, y_predicts_x`.
     pub(crate) fn add_details(&mut self, details: impl Iterator<Item = Detail> + Clone) {
         let all = || details.clone();
         self.add_numbers("low", all().map(|detail| Some(detail.interval?.low)));
         self.add_numbers("high", all().map(|detail| Some(detail.interval?.high)));
-        let shapes = all().map(|detail| detail.shape.map(|shape| shape.to_string()));
-        self.add_text("shape", shapes.map(Option::unwrap_or_default));
+        self.add_shapes(all().map(|detail| detail.shape));
         self.add_numbers("x_predicts_y", all().map(|detail| detail.x_predicts_y));
         self.add_numbers("y_predicts_x", all().map(|detail| detail.y_predicts_x));
     }

@@ -6,6 +6,7 @@ mod list;
 mod remark;
 mod settings;
 mod study;
+mod verdict;
 
 pub use depmeter_analysis as analysis;
 pub use depmeter_cca as cca;
@@ -31,8 +32,9 @@ pub use depmeter_table as table;
 pub use erased::{AnyJoint, AnyPair, Erased};
 pub use findings::{Entries, Field, Findings};
 pub use list::{About, Measure, Takes};
-pub use remark::{Remark, SetAside, Spelling};
+pub use remark::{Remark, SetAside, Spelling, Suspect};
 pub use study::{
-    GraphOptions, Layout, NamedMeasure, PairsOptions, Scope, SearchOptions, SelectOptions, Study,
-    columns,
+    DiffOptions, GraphOptions, Layout, NamedMeasure, PairsOptions, Scope, SearchOptions,
+    SelectOptions, Study, columns, diff, diff_names,
 };
+pub use verdict::Verdict;

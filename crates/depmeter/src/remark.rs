@@ -5,6 +5,11 @@ use std::fmt::Display;
 use depmeter_sample::{Error, Unusable};
 use depmeter_table::{self as table, Note, listed};
 
+use crate::Verdict;
+
+/// A remark gives the reasons for this many leaks.
+const LEAKS_SHOWN: usize = 6;
+
 /// Something that a reader of the results should know.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -63,8 +68,21 @@ pub enum Remark {
     NotAllTried(usize),
     /// More triples looked like discoveries than a search could test.
     Crowded,
-    /// The gaps in these columns tell the target.
-    Leak(Vec<String>),
+    /// These columns tell the target so well that they may have been recorded after it.
+    Leak {
+        /// Its name.
+        target: String,
+        /// The columns, with their stand-ins last.
+        suspects: Vec<Suspect>,
+    },
+    /// No column is predicted by another with this score.
+    NothingRedundant(f64),
+    /// These columns say when each row was seen, so two tables were not compared in them.
+    ClockNotCompared(Vec<String>),
+    /// How far two tables differ in all.
+    Verdict(Verdict),
+    /// The difference between the segments could not be tested for this many pairs.
+    NotCompared(usize),
     /// The gaps in each of these columns go with the values of another.
     TellingGaps(Vec<[String; 2]>),
     /// Some columns add up to a constant, and so must be linked.
@@ -90,7 +108,26 @@ pub struct SetAside {
     pub reason: Unusable,
 }
 
+/// A column that may be a leak.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// Its name.
+    pub column: String,
+    /// Its place in [`Findings::names`](crate::Findings::names).
+    pub place: usize,
+    /// The same, or that of its gaps if it is those that tell the target.
+    pub telling_place: usize,
+    /// What makes it suspect, in words.
+    pub reason: String,
+}
+
 impl Remark {
+    /// Whether it says that some column was left out.
+    pub(crate) fn sets_aside(&self) -> bool {
+        matches!(self, Self::SetAside(_) | Self::Unreadable(_) | Self::ClockNotCompared(_))
+    }
+
     /// The remark in words, without a final stop.
     pub fn describe(&self, spelling: Spelling) -> String {
         match self {
@@ -169,9 +206,20 @@ impl Remark {
                 )
             }
             Self::Crowded => "So many triples look real that only the likeliest were tested".into(),
-            Self::Leak(columns) => format!(
-                "The gaps in {} tell the target; that is a leak if they were filled in after it",
-                listed(columns)
+            Self::Leak { target, suspects } => describe_leaks(target, suspects, spelling),
+            Self::NothingRedundant(at) => {
+                format!("No column predicts another with a score of {at} or more")
+            }
+            Self::ClockNotCompared(columns) => {
+                format!(
+                    "The times in {} were not compared, since they only date the rows",
+                    listed(columns)
+                )
+            }
+            Self::Verdict(verdict) => verdict.to_string(),
+            Self::NotCompared(pairs) => format!(
+                "For {pairs} pairs the difference has no test; leave out {} to see why",
+                spelling.name("fdr")
             ),
             Self::TellingGaps(pairs) => {
                 let pairs = Vec::from_iter(
@@ -202,6 +250,22 @@ impl Remark {
             ),
         }
     }
+}
+
+fn describe_leaks(target: &str, suspects: &[Suspect], spelling: Spelling) -> String {
+    let mut text = String::new();
+    for Suspect { column, reason, .. } in suspects.iter().take(LEAKS_SHOWN) {
+        text += &format!("`{column}` may be a leak: {reason}. ");
+    }
+    if let more @ 1.. = suspects.len().saturating_sub(LEAKS_SHOWN) {
+        text += &format!("So may {more} more. ");
+    }
+    let names = Vec::from_iter(suspects.iter().map(|suspect| suspect.column.as_str()));
+    let subject = if names.len() == 1 { "it is" } else { "they are" };
+    format!(
+        "{text}If {subject} recorded after `{target}`, pass {}",
+        spelling.list_option("exclude", &names)
+    )
 }
 
 /// How a message names the option that would mend something.
@@ -238,6 +302,13 @@ impl Spelling {
         match self {
             Self::Flags => self.option(name, Self::quoted(text)),
             Self::Keywords => self.option(name, format_args!("{text:?}")),
+        }
+    }
+
+    fn list_option(self, name: &str, texts: &[&str]) -> String {
+        match self {
+            Self::Flags => self.text_option(name, &texts.join(",")),
+            Self::Keywords => self.option(name, format_args!("{texts:?}")),
         }
     }
 

@@ -109,6 +109,15 @@ impl Clustering {
         squares
     }
 
+    /// The sum of some values over each cluster.
+    pub(crate) fn totals(&self, values: &[f64]) -> Vec<f64> {
+        let mut totals = vec![0.0; self.shares.len()];
+        for Run { rows, cluster } in &self.runs {
+            totals[*cluster] += values[rows.clone()].iter().sum::<f64>();
+        }
+        totals
+    }
+
     /// Whether there are enough clusters for their sums to tell their own variance.
     pub(crate) fn has_variance(&self) -> bool {
         self.effective_count.round() >= LEAST_CLUSTERS as f64

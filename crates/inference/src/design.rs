@@ -32,7 +32,7 @@ const FIXED_SHARE: f64 = 0.9999;
 pub struct RowDesign {
     pub(crate) rows: Rows,
     pub(crate) weights: Weights,
-    groups: Vec<Strata>,
+    pub(crate) groups: Vec<Strata>,
     pub(crate) timeline: Option<Timeline>,
     map: Option<Map>,
     /// For each class, what turns a sum of products into its entry of a profile.

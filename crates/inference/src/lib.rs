@@ -13,7 +13,7 @@
 //! 3. [`RowDesign::test`] tests the correlations of each kind of view, and combines the two.
 //!
 //! Questions differ only in the features that they hand in: those of a column, of [`Residuals`], of products or
-//! of lags.
+//! of lags. [`RowDesign::uncertainty`] gives the same variances for a difference of means.
 //!
 //! ```
 //! use depmeter_inference::{Prepared, RowDesign};
@@ -48,6 +48,7 @@ mod slopes;
 mod time_test;
 mod timeline;
 mod trend;
+mod uncertainty;
 mod view;
 
 pub use autoregression::past;
@@ -56,4 +57,5 @@ pub use design::RowDesign;
 pub use prepared::{Prepared, Residuals};
 pub use robust::{Common, Comparison, RobustTest};
 pub use sets::of_samples;
+pub use uncertainty::{LinearEstimate, Uncertainty};
 pub use view::View;

@@ -243,8 +243,13 @@ fn z_squared_of_rows(r: f64, rows: f64) -> f64 {
 }
 
 /// The square of the normal score that has the tail of Student's t, from t²/`freedom` (Wallace, 1959).
-fn wallace(ratio: f64, freedom: f64) -> f64 {
+pub(crate) fn wallace(ratio: f64, freedom: f64) -> f64 {
     ((8.0 * freedom + 1.0) / (8.0 * freedom + 3.0)).powi(2) * freedom * ratio.ln_1p()
+}
+
+/// The t²/`freedom` for which [`wallace`] gives this.
+pub(crate) fn inverse_wallace(z_squared: f64, freedom: f64) -> f64 {
+    (z_squared / wallace(std::f64::consts::E - 1.0, freedom)).exp_m1()
 }
 
 /// Means and fits follow their heaviest rows, whose residuals are then too small. This factor on a variance undoes that, as

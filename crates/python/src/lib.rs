@@ -35,7 +35,9 @@ mod _native {
     #[pymodule_export]
     use super::pictures::{Figure, check_output, plot, report, write_whole};
     #[pymodule_export]
-    use super::questions::{columns, graph, lags, measures, pairs, score, search, select};
+    use super::questions::{
+        columns, diff, graph, lags, measures, pairs, redundant, score, search, select,
+    };
     #[pymodule_export]
     use super::reading::File;
     #[pymodule_export]

@@ -1,15 +1,17 @@
 //! The questions that one machine answers.
 
-use depmeter::{Error, Layout, Measure, NamedMeasure, SearchOptions, SelectOptions, Study};
+use depmeter::{
+    DiffOptions, Error, Layout, Measure, NamedMeasure, SearchOptions, SelectOptions, Study,
+};
 use depmeter_report::{self as plot, Figure};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
-use crate::duration;
 use crate::findings::Findings;
 use crate::pictures::destination;
 use crate::table::Table;
 use crate::work::Options;
+use crate::{duration, value_error};
 
 #[derive(FromPyObject)]
 pub(crate) struct Keep {
@@ -151,6 +153,41 @@ pub(crate) fn search<'py>(
     };
     let search = |study: &Study<'_>| study.search(&measure.joint(), &search);
     ask(py, &table, &options, search, |_, findings| Ok(plot::sets(findings)))
+}
+
+#[pyfunction]
+pub(crate) fn redundant<'py>(
+    py: Python<'py>,
+    table: Table<'_>,
+    at: f64,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let draw = |study: &Study<'_>, findings: &_| Ok(plot::predictions(study, findings));
+    ask(py, &table, &options, |study| study.redundant(at), draw)
+}
+
+/// The old table has the scope.
+#[pyfunction]
+pub(crate) fn diff<'py>(
+    py: Python<'py>,
+    old: Table<'_>,
+    new: Table<'_>,
+    fail_above: Option<f64>,
+    options: Options,
+) -> PyResult<Findings<'py>> {
+    let (scope, old, new) = (old.scope(), old.table()?, new.table()?);
+    let destination = options.plot.as_deref().map(destination).transpose()?;
+    let findings = options.run(py, |progress| {
+        let options = DiffOptions { fail_above, seed: options.seed, progress: Some(progress) };
+        depmeter::diff(&old()?, &new()?, &scope, &options)
+    })?;
+    if let Some(destination) = destination {
+        destination.save(&plot::changes(&findings))?;
+    }
+    match findings.verdict().filter(|verdict| verdict.has_failed()) {
+        Some(verdict) => Err(value_error(verdict)),
+        None => Ok(Findings::new(py, findings)),
+    }
 }
 
 #[pyfunction]

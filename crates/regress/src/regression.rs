@@ -211,6 +211,13 @@ impl Regression {
         });
     }
 
+    /// The combination of the predictors that has these products with them.
+    pub(crate) fn with_products(&self, products: Vec<f64>) -> Vector {
+        let mut sum = [vec![0.0; self.design.rows()]];
+        self.add_predictors(&[self.fit.coefficients_of(products)], &mut sum);
+        std::mem::take(&mut sum[0])
+    }
+
     /// The coefficients of each vector's fit, times a sign.
     fn coefficients(&self, vectors: &[Vector], sign: f64) -> Vec<Vec<f64>> {
         let products = self.products(vectors, self.fit.predictors()) * sign;

@@ -46,11 +46,24 @@ pub(crate) fn discoveries(findings: &Findings) -> impl Iterator<Item = usize> {
     (0..findings.rows()).filter(|&row| findings.number("q_value", row).is_some_and(|q| q <= RATE))
 }
 
-/// The pictures of the first few pairs of a list.
-fn first_pairs(study: &Study<'_>, findings: &Findings) -> Figure {
+/// The pictures of the first few of some rows, whose two columns these fields name.
+fn first_pairs(
+    study: &Study<'_>,
+    findings: &Findings,
+    [x, y]: [&str; 2],
+    rows: impl Iterator<Item = usize>,
+) -> Figure {
     let end = |field: &str, row: usize| study.series(*findings.columns(field, row).first()?);
-    let pair = |row: usize| Some([end("x", row)?, end("y", row)?]);
-    crate::pairs(&Vec::from_iter((0..findings.rows()).filter_map(pair).take(MAX_PAIRS)))
+    let pair = |row: usize| Some([end(x, row)?, end(y, row)?]);
+    crate::pairs(&Vec::from_iter(rows.filter_map(pair).take(MAX_PAIRS)))
+}
+
+/// The redundant columns that are predicted least well, each against the column that is kept.
+pub fn predictions(study: &Study<'_>, findings: &Findings) -> Figure {
+    if findings.rows() == 0 {
+        return Figure::new(Panel::message("No column is redundant."), EMPTY);
+    }
+    first_pairs(study, findings, ["kept", "column"], (0..findings.rows()).rev())
 }
 
 /// A panel for each segment, for each of some pairs of places in the table.
@@ -98,7 +111,9 @@ pub fn of_pairs(study: &Study<'_>, findings: &Findings, measure: &str) -> Figure
         return by_segment(study, &pairs)
             .unwrap_or_else(|error| Figure::new(Panel::message(&error.to_string()), EMPTY));
     }
-    let Some(matrix) = &findings.matrix else { return first_pairs(study, findings) };
+    let Some(matrix) = &findings.matrix else {
+        return first_pairs(study, findings, ["x", "y"], 0..findings.rows());
+    };
     let names: Vec<&str> = study.places().iter().map(|&place| &*findings.names[place]).collect();
     heat_map(matrix, &names, measure)
 }
@@ -267,4 +282,16 @@ pub fn sets(findings: &Findings) -> Figure {
         )
     };
     bars(discoveries(findings).map(bar), "Score", "No set is a discovery.")
+}
+
+/// The size of each change between two tables.
+pub fn changes(findings: &Findings) -> Figure {
+    let bar = |row: usize| {
+        let [x, y, change] = ["x", "y", "change"].map(|field| name(findings, field, row));
+        let label =
+            if y.is_empty() { format!("{x}: {change}") } else { format!("{x} and {y}: {change}") };
+        let size = findings.number("difference", row).unwrap_or(0.0);
+        Bar { label, length: size, text: format!("{size:.2}") }
+    };
+    bars((0..findings.rows()).map(bar), "Size of the change", "The tables are alike.")
 }

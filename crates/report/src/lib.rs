@@ -23,7 +23,7 @@ mod pair;
 mod trace;
 
 pub use figure::{Destination, Figure, PALETTE, Panel, shaded, shortened};
-pub use findings::{for_drawing, leads, of_pairs, selection, sets, sides};
+pub use findings::{changes, for_drawing, leads, of_pairs, predictions, selection, sets, sides};
 pub use graph::links;
 pub use output::{check_output, write_whole};
 pub use page::Report;

@@ -73,6 +73,12 @@ impl<'a> Frame<'a> {
         Ok(self)
     }
 
+    /// The same frame, whose rows are independent and keep their weights.
+    #[must_use]
+    pub fn unrelated(&self) -> Self {
+        Self { filled: self.filled.unrelated(), ..self.clone() }
+    }
+
     /// How the rows relate.
     pub fn structure(&self) -> &Rows {
         self.filled.structure()

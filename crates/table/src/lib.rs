@@ -87,6 +87,11 @@ impl<'a> Table<'a> {
         Self { columns, rows, form: form.to_owned(), guessed_encoding: None }
     }
 
+    /// Its size and its form, in words.
+    pub fn summary(&self) -> String {
+        format!("Read {} rows and {} columns ({})", self.rows, self.columns.len(), self.form)
+    }
+
     /// The names of the columns, in which to look some up.
     pub fn names(&self) -> Names<'_> {
         self.columns.iter().map(|column| column.name.as_str()).collect()

@@ -52,6 +52,7 @@ pub struct Pairs<'p> {
     given: usize,
     top: Option<usize>,
     fdr: Option<f64>,
+    least_score: f64,
     significance: Significance<'p>,
     baseline: Option<Baseline<'p>>,
     progress: Option<Progress<'p>>,
@@ -80,6 +81,12 @@ impl<'p> Pairs<'p> {
     #[must_use]
     pub fn fdr(self, fdr: Option<f64>) -> Self {
         Self { fdr, ..self }
+    }
+
+    /// Keeps only the pairs whose score has at least this size. The q-values are still those of all pairs.
+    #[must_use]
+    pub fn at_least(self, least_score: f64) -> Self {
+        Self { least_score, ..self }
     }
 
     /// Sets the source of the p-values.
@@ -166,7 +173,7 @@ impl<'p> Pairs<'p> {
         let mut tester = Tester::new(measure, frame, significance)?
             .for_pairs(total)?
             .for_given(&self.given_columns(frame));
-        let mut screen = Screen::new(total, self.top, self.fdr);
+        let mut screen = Screen::new(total, self.top, self.fdr, self.least_score);
         if part != Part::Block && self.top.is_none() && self.fdr.is_none() {
             screen.reserve(total as usize);
         }

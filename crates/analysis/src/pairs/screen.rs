@@ -28,6 +28,7 @@ pub struct Screen {
     total: u64,
     top: Option<usize>,
     fdr: Option<f64>,
+    least_score: f64,
     /// If some p-values were counted as 1 for the sake of the top: the level above which they were.
     skipped_above: Option<f64>,
 }
@@ -74,7 +75,7 @@ pub(crate) struct Deferred {
 impl Deferred {
     pub(crate) fn add(&mut self, mut pairs: Vec<TilePair>, screen: &Screen) -> Result<(), Error> {
         let highest = screen.highest();
-        pairs.retain(|pair| pair.p_value <= highest);
+        pairs.retain(|pair| pair.p_value <= highest && pair.may_reach);
         if !pairs.is_empty() {
             self.count += pairs.len() as u64;
             // A copy, since the list that they are in has room for the whole tile.
@@ -96,7 +97,7 @@ impl Deferred {
 }
 
 impl Screen {
-    pub(crate) fn new(total: u64, top: Option<usize>, fdr: Option<f64>) -> Self {
+    pub(crate) fn new(total: u64, top: Option<usize>, fdr: Option<f64>, least_score: f64) -> Self {
         Self {
             kept: Vec::new(),
             p_values: FalseDiscovery::new(total),
@@ -107,6 +108,7 @@ impl Screen {
             total,
             top,
             fdr,
+            least_score,
             skipped_above: None,
         }
     }
@@ -126,8 +128,10 @@ impl Screen {
     fn highest(&self) -> f64 {
         match (self.fdr, self.top) {
             (None, _) => f64::INFINITY,
-            (Some(fdr), Some(_)) => fdr,
-            (Some(fdr), None) => fdr * (MAX_KEPT as f64 / self.total as f64).min(1.0),
+            (Some(fdr), None) if self.least_score == 0.0 => {
+                fdr * (MAX_KEPT as f64 / self.total as f64).min(1.0)
+            }
+            (Some(fdr), _) => fdr,
         }
     }
 
@@ -204,13 +208,17 @@ impl Screen {
 
     /// What a pair of this number of rows must reach to be listed, beside those that are kept.
     fn threshold(&mut self, rows: usize) -> Threshold {
-        let mut threshold =
-            Threshold { highest: self.highest(), p_value: 1.0, score: 0.0, rival: 0.0 };
+        let mut threshold = Threshold {
+            highest: self.highest(),
+            p_value: 1.0,
+            score: self.least_score,
+            rival: 0.0,
+        };
         let Some((weakest, top)) = self.weakest().zip(self.top) else { return threshold };
         let (z, last) = (self.z(), &self.kept[top - 1]);
         if last.bound > 0.0 {
             (threshold.p_value, threshold.score) =
-                (BOUNDED_BELOW, least_score(last.bound, z, rows));
+                (BOUNDED_BELOW, least_score(last.bound, z, rows).max(self.least_score));
         } else if last.detail.interval.is_some() {
             threshold.p_value = last.p_value.unwrap_or(1.0).max(BOUNDED_BELOW);
         }
@@ -236,6 +244,11 @@ impl Screen {
         let may_pass =
             |pair: &Pair| is_listed || pair.p_value.is_some_and(|p_value| p_value <= highest);
         pairs.retain(may_pass);
+        if self.least_score > 0.0 {
+            pairs.retain(|pair| {
+                pair.report().is_some_and(|own| own.score.abs() >= self.least_score)
+            });
+        }
         pairs.par_iter_mut().with_min_len(1000).for_each(|pair| pair.set_bound(z));
         let is_beyond =
             |pair: &Pair| !needs_baseline || (pair.baseline.is_some() && pair.strength() > 0.0);

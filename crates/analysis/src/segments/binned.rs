@@ -54,9 +54,11 @@ impl Binned {
             return Self { bins: bins.collect(), is_nominal: false };
         }
 
-        let compared = Vec::from_iter(
-            (0..count).filter(|&segment| sizes[segment].iter().sum::<f64>() >= LEAST_ROWS),
-        );
+        // A segment with one category has no link, and must not take the others away from the rest.
+        let can_be_compared =
+            |sizes: &[f64]| sizes.len() > 1 && sizes.iter().sum::<f64>() >= LEAST_ROWS;
+        let compared =
+            Vec::from_iter((0..count).filter(|&segment| can_be_compared(&sizes[segment])));
         let mut categories = Vec::new();
         for rows in values() {
             let mut own = vec![0.0; count];

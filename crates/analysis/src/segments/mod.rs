@@ -68,8 +68,8 @@ impl<'s> Segments<'s> {
     ///
     /// # Errors
     ///
-    /// If an index is out of range, the codes are of other rows, or no valid test exists. The message then
-    /// says why.
+    /// If an index is out of range, the codes are of other rows, or no valid test exists. That is [`Error::Constant`]
+    /// for a column that is constant in a segment, and any other says why.
     pub fn difference(&self, x: usize, y: usize) -> Result<Difference, Error> {
         self.frame.filled().select(&[x, y])?;
         if self.codes.len() != self.frame.rows() {
@@ -88,11 +88,32 @@ impl<'s> Segments<'s> {
         });
         let units = self.units([x, y])?;
         let tables =
-            Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())?;
+            Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())
+                .map_err(|error| self.constant([x, y]).unwrap_or(error))?;
         Ok(difference::test(
             &tables,
             &Estimates::new(&tables, &mut Random::new(self.seed, "segments", 0)),
         ))
+    }
+
+    /// The error for a column of a pair that has one value throughout a segment which is long enough to compare.
+    fn constant(&self, columns: [usize; 2]) -> Option<Error> {
+        let [x, y] = columns.map(|column| &self.frame.series()[column]);
+        let weights = self.frame.filled().weights();
+        for series in [x, y] {
+            let (mut sizes, mut values) = (vec![0.0; self.count], vec![None; self.count]);
+            let mut varies = vec![false; self.count];
+            for row in (0..self.codes.len()).filter(|&row| x.has(row) && y.has(row)) {
+                let Some(segment) = self.codes[row].map(|code| code as usize) else { continue };
+                sizes[segment] += weights.of(row);
+                varies[segment] |=
+                    *values[segment].get_or_insert(series.number(row)) != series.number(row);
+            }
+            if sizes.iter().zip(varies).any(|(&size, varies)| size >= LEAST_ROWS && !varies) {
+                return Some(Error::Constant { column: series.name().to_owned() });
+            }
+        }
+        None
     }
 
     /// The cluster or the stretch of time of each row, unless the rows are independent.

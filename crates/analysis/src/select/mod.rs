@@ -2,6 +2,7 @@
 
 mod candidate;
 mod confirmation;
+mod effects;
 mod model;
 mod path;
 mod related;
@@ -15,6 +16,7 @@ use depmeter_measure::{
 };
 use rayon::prelude::*;
 
+use crate::Redundancy;
 use crate::confirm::{SETTLED, is_rare, numbered, part};
 use candidate::Candidate;
 use confirmation::Confirmation;
@@ -88,7 +90,7 @@ pub struct Step {
     pub p_value: f64,
     /// The rows used.
     pub n: usize,
-    /// Columns that would have done nearly as well in its place, and that it makes needless.
+    /// The other columns that predict it, and so [could take its place](Redundancy::stand_ins).
     pub substitutes: Vec<usize>,
     /// The pick without which this one adds nothing.
     pub partner: Option<usize>,
@@ -205,6 +207,7 @@ impl<'p> Select<'p> {
         let columns = [self.given, &path::columns(&picks)].concat();
         let mut before = if self.given.is_empty() { 0.0 } else { base.r_squared().max(0.0).sqrt() };
         let scores_sets = self.by_score && scores_sets(measure, &frame);
+        let redundancy = Redundancy::default().target(Some(self.target));
         let mut steps: Vec<Step> = Vec::new();
         for (place, pick) in (self.given.len()..).zip(picks) {
             let is_first = place == 0 && pick.partner.is_none();
@@ -218,13 +221,15 @@ impl<'p> Select<'p> {
                     self.score(measure, &frame, &columns[..place], pick.column)?.unwrap_or(score);
             }
             before = score;
+            let mut substitutes = redundancy.stand_ins(test, &frame, pick.column)?;
+            substitutes.retain(|other| !columns.contains(other));
             steps.push(Step {
                 column: pick.column,
                 score,
                 gain,
                 p_value: pick.p_value,
                 n: frame.filled().weights().reported(),
-                substitutes: pick.substitutes,
+                substitutes,
                 partner: pick.partner,
                 is_by_gaps: alone.by_gaps > alone.by_values,
             });

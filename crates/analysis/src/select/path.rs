@@ -27,9 +27,6 @@ pub(super) const REVIEW_SHARE: f64 = 0.2;
 const TRIAL_FACTOR: f64 = 10.0;
 const MAX_TRIALS: usize = 3;
 
-/// A column is remembered as a possible substitute if it has this share of a pick's partial R².
-const RIVAL_SHARE: f64 = 0.3;
-
 /// Among gains that differ by no more than chance, a column that tells much alone is the better bet.
 /// It gets up to this many times what chance gives one term: 0.04 at 1,000 rows.
 const PRIOR: f64 = 40.0;
@@ -44,13 +41,12 @@ pub(super) struct Pick {
     /// It is above the level while the pick is on trial.
     pub(super) p_value: f64,
     pub(super) partner: Option<usize>,
-    pub(super) substitutes: Vec<usize>,
 }
 
 impl Pick {
     fn new(column: usize, partial_r2: f64, p_value: f64, model: &Model) -> Self {
         let explained = partial_r2 * model.squares();
-        Self { column, partial_r2, explained, p_value, partner: None, substitutes: Vec::new() }
+        Self { column, partial_r2, explained, p_value, partner: None }
     }
 }
 
@@ -67,15 +63,15 @@ pub(super) struct Path<'p, T> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Screened {
-    pub(super) column: usize,
-    pub(super) gain: Gain,
+struct Screened {
+    column: usize,
+    gain: Gain,
 }
 
 impl<T: PairMeasure> Path<'_, T> {
     /// Chooses among the `open` columns, beside those that `base` holds.
     pub(super) fn run(&self, base: &Model, mut open: Vec<usize>) -> Result<Vec<Pick>, Error> {
-        let (mut picks, mut rivals) = (Vec::new(), Vec::new());
+        let mut picks = Vec::new();
         let mut model = base.clone();
         let mut alone = vec![0.0; self.confirmation.candidates.len()];
         let (candidate_count, mut trials) = (open.len(), 0);
@@ -100,10 +96,9 @@ impl<T: PairMeasure> Path<'_, T> {
                     new.extend(self.on_trial(&model, related.as_ref(), &screened));
                     trials += new.len();
                 }
-                let Some(first) = new.first() else { break };
-                let is_rival =
-                    |other: &&Screened| other.gain.partial_r2 >= RIVAL_SHARE * first.partial_r2;
-                rivals.extend(screened.iter().filter(is_rival).map(|rival| rival.column));
+                if new.is_empty() {
+                    break;
+                }
                 model = model.with(&columns(&new), self.confirmation.candidates);
                 let candidates = self.confirmation.candidates;
                 let is_spent = |column: usize| {
@@ -112,14 +107,10 @@ impl<T: PairMeasure> Path<'_, T> {
                             || candidates[pick.column].determines(&candidates[column])
                     })
                 };
-                rivals.extend(open.iter().filter(|&&column| is_spent(column)));
                 open.retain(|&column| !is_spent(column));
                 picks.extend(new);
             }
-            rivals.sort_unstable();
-            rivals.dedup();
-            let Some(needless) = self.review(base, &model, &mut picks, &rivals, candidate_count)?
-            else {
+            let Some(needless) = self.review(base, &mut picks, candidate_count)? else {
                 return Ok(picks);
             };
             // It does not return to the open columns, so the search must end.
@@ -145,11 +136,7 @@ impl<T: PairMeasure> Path<'_, T> {
         }
     }
 
-    pub(super) fn screened(
-        &self,
-        screen: &Screen<'_>,
-        columns: &[usize],
-    ) -> Result<Vec<Screened>, Error> {
+    fn screened(&self, screen: &Screen<'_>, columns: &[usize]) -> Result<Vec<Screened>, Error> {
         let counter = Counter::new(self.progress, columns.len());
         let screened = |&column: &usize| {
             counter.step()?;

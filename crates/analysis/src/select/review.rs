@@ -1,15 +1,10 @@
-//! How each pick stands beside all the others: whether it is still needed, and what could take its place.
+//! How each pick stands beside all the others: whether it is still needed.
 
 use depmeter_measure::{Error, PairMeasure};
 
 use super::model::Model;
-use super::path::{CONFIRMING_SHARE, Path, Pick, REVIEW_SHARE, Screened, columns};
+use super::path::{CONFIRMING_SHARE, Path, Pick, REVIEW_SHARE, columns};
 use super::screen::{Gain, Screen};
-
-/// In a pick's place, a substitute has at least `COMPARABLE` of its partial R². Beside the pick it
-/// keeps at most `LEFT_OVER` of its own.
-const COMPARABLE: f64 = 0.9;
-const LEFT_OVER: f64 = 0.3;
 
 /// A pick that still explains this share of what it did has not been made needless by later ones.
 const STILL_EXPLAINED: f64 = 0.1;
@@ -19,23 +14,17 @@ struct Review {
     is_needed: bool,
     /// That of a pick on trial, beside all the others.
     trial_p_value: Option<f64>,
-    substitutes: Vec<usize>,
 }
 
 impl<T: PairMeasure> Path<'_, T> {
-    /// Returns the place of the most needless pick. If there is none, each pick gets its substitutes, and those on trial
+    /// Returns the place of the most needless pick. If there is none, the picks on trial get
     /// their p-values, which allow for `candidate_count` candidates.
     pub(super) fn review(
         &self,
         base: &Model,
-        full: &Model,
         picks: &mut [Pick],
-        rivals: &[usize],
         candidate_count: usize,
     ) -> Result<Option<usize>, Error> {
-        let chosen = columns(picks);
-        let rivals: Vec<usize> = rivals.iter().copied().filter(|c| !chosen.contains(c)).collect();
-        let beside_all = self.screened(&Screen::new(full), &rivals)?;
         let review = |others: &Model, pick: &Pick| {
             let screen = Screen::new(others);
             let own = screen.gain(&self.confirmation.candidates[pick.column]);
@@ -46,8 +35,7 @@ impl<T: PairMeasure> Path<'_, T> {
                 Some(p_value) => p_value <= self.level,
                 None => self.is_still_needed(others, pick, own)?,
             };
-            let substitutes = substitutes(own, self.screened(&screen, &rivals)?, &beside_all);
-            Ok(Review { partial_r2: own.partial_r2, is_needed, trial_p_value, substitutes })
+            Ok(Review { partial_r2: own.partial_r2, is_needed, trial_p_value })
         };
         let reviews = self.without_each(base, picks, &review)?;
 
@@ -59,7 +47,6 @@ impl<T: PairMeasure> Path<'_, T> {
         if needless.is_empty() {
             for (pick, review) in picks.iter_mut().zip(reviews) {
                 pick.p_value = review.trial_p_value.unwrap_or(pick.p_value);
-                pick.substitutes = review.substitutes;
             }
         }
         Ok(needless.first().copied())
@@ -100,19 +87,4 @@ impl<T: PairMeasure> Path<'_, T> {
         let (early, late) = rayon::join(|| half(early, late), || half(late, early));
         Ok(early?.into_iter().chain(late?).collect())
     }
-}
-
-/// The best first, from the gains of some rivals in the place of a pick, and beside all picks.
-fn substitutes(own: Gain, in_its_place: Vec<Screened>, beside_all: &[Screened]) -> Vec<usize> {
-    let mut found = Vec::new();
-    for (rival, beside) in in_its_place.into_iter().zip(beside_all) {
-        let is_comparable = own.partial_r2 > 0.0
-            && rival.gain.partial_r2 >= COMPARABLE * own.partial_r2
-            && rival.gain.p_value <= 0.01;
-        if is_comparable && beside.gain.partial_r2 <= LEFT_OVER * rival.gain.partial_r2 {
-            found.push(rival);
-        }
-    }
-    found.sort_by(|a, b| b.gain.partial_r2.total_cmp(&a.gain.partial_r2));
-    found.iter().map(|rival| rival.column).collect()
 }

@@ -21,12 +21,7 @@ pub(crate) struct Columns {
 impl Columns {
     pub(super) fn run(self, common: &Common) -> Result<()> {
         let table = self.reading.table(&self.reading.reader(common)?, &self.file)?;
-        remark(format_args!(
-            "Read {} rows and {} columns ({}).",
-            table.rows,
-            table.columns.len(),
-            table.form
-        ));
+        remark(format_args!("{}.", table.summary()));
         Ok(output::show(&depmeter::columns(&table, Spelling::Flags), common.format)?)
     }
 }

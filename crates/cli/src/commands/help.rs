@@ -42,7 +42,11 @@ Output:
   p_value       How often unrelated columns would look this related
   x_predicts_y  The share of y's variation that x explains; y_predicts_x is the reverse
   note          Why there is no score, or where the p-value comes from
-  beyond        For series, and `segment` and `difference` with --by: see `depmeter pairs --help`";
+  beyond        For series, and `segment` and `difference` with --by: see `depmeter pairs --help`
+  effect        With ardc: how much the mean of y differs over the contrast, in its own units, or in
+                percentage points if it has two values. It is adjusted for the columns of --given.
+                effect_low and effect_high are its 95% interval. A ring or a U has none
+  contrast      What is compared: two categories, or the outer quarters of numbers, with their means";
 
 pub(super) const GRAPH: &str = "\
 Example:
@@ -79,8 +83,35 @@ Output:
   gain          How strongly the pick predicts what those above it could not, from 0 to 1.
                 It takes gain² of what was left, which is 1 − score²
   n             The rows that have a target; of a long table, about 10,000
-  substitutes   Columns that would have done nearly as well in its place
-  note          A pick that it needs, or that its gaps give the target away";
+  substitutes   Columns that predict the pick with a score of 0.9, and so could take its place
+  note          A pick that it needs, or that it may be a leak
+  effect        With ardc: how much the mean of the target differs over the contrast, in its own units,
+                or in percentage points if it has two values. It is adjusted for the picks above.
+                effect_low and effect_high are its 95% interval. A ring or a U has none
+  contrast      What is compared: two categories, or the outer quarters of numbers, with their means";
+
+pub(super) const REDUNDANT: &str = "\
+Example:
+  depmeter redundant houses.csv --target price
+
+Output:
+  column  A column that can go
+  kept    A column that stays, and predicts it. x predicts x², but not the other way round
+  score   How well, from 0 to 1: the root of the share of the column that the kept one explains
+  shape   The form of their link, as in `depmeter pairs --help`";
+
+pub(super) const DIFF: &str = "\
+Example:
+  depmeter diff january.csv february.csv --fail-above 0.1
+
+Output:
+  x, y        A column, or the two columns of a link
+  change      absent, retyped, constant, relabelled, distribution, gaps or link
+  difference  Its size. For a column, the largest change in the share of rows that some values hold,
+              and 1 if it is absent or retyped. For a straight link, the gap between the correlations
+  p_value     How often two samples of one source would differ this much
+  q_value     The same, allowing for all comparisons. Only those up to 0.05 are listed
+  note        What the new table has, and what the old one had";
 
 pub(super) const SEARCH: &str = "\
 Example:

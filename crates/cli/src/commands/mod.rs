@@ -1,17 +1,20 @@
 //! One module a command.
 
 mod columns;
+mod diff;
 mod graph;
 mod help;
 mod lags;
 mod measures;
 mod pairs;
+mod redundant;
 mod report;
 mod score;
 mod search;
 mod select;
 mod watch;
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use depmeter::Findings;
@@ -43,6 +46,12 @@ pub(crate) enum Command {
     /// Choose the columns that together explain a target
     #[command(after_help = help::SELECT)]
     Select(select::Select),
+    /// List the columns that can go, since a kept one predicts them
+    #[command(after_help = help::REDUNDANT)]
+    Redundant(redundant::Redundant),
+    /// List what has changed between two tables, the largest change first
+    #[command(after_help = help::DIFF)]
+    Diff(diff::Diff),
     /// Find interactions: sets of columns that matter only together
     #[command(after_help = help::SEARCH)]
     Search(search::Search),
@@ -58,10 +67,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+    pub(crate) fn run(self, common: &Common) -> anyhow::Result<ExitCode> {
         let has_links = matches!(self, Self::Graph(_));
         anyhow::ensure!(has_links || common.format != Format::Dot, "--format dot is for `graph`");
-        match self {
+        let done = match self {
+            Self::Diff(diff) => return diff.run(common),
+            Self::Redundant(redundant) => redundant.run(common),
             Self::Report(report) => report.run(common),
             Self::Lags(lags) => lags.run(common),
             Self::Graph(graph) => graph.run(common),
@@ -72,7 +83,8 @@ impl Command {
             Self::Watch(watch) => watch.run(common),
             Self::Columns(columns) => columns.run(common),
             Self::Measures => measures::run(common),
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }
 

@@ -108,7 +108,7 @@ pub fn columns(table: &Table<'_>, spelling: Spelling) -> Findings {
     findings
 }
 
-fn kind(series: &Series<'_>) -> &'static str {
+pub(super) fn kind(series: &Series<'_>) -> &'static str {
     if series.is_categorical() {
         "categories"
     } else if series.is_time() {

@@ -1,18 +1,23 @@
 //! A table and options in, findings out. Every rule that the front ends share lives here.
 
 mod columns;
+mod diff;
+mod effects;
 mod graph;
 mod hidden;
 mod lags;
+mod leaks;
 mod order;
 mod pairs;
 mod part;
+mod redundant;
 mod rows;
 mod score;
 mod search;
 mod segments;
 mod select;
 mod weights;
+mod words;
 
 use std::collections::HashSet;
 
@@ -22,6 +27,7 @@ use depmeter_sample::{Autocorrelation, Error, Frame, Rows, Series, Weighting, We
 use depmeter_table::Table;
 
 pub use columns::columns;
+pub use diff::{DiffOptions, diff, diff_names};
 pub use graph::GraphOptions;
 pub use pairs::{Layout, PairsOptions};
 pub use score::NamedMeasure;
@@ -84,8 +90,8 @@ pub struct Study<'a> {
     /// Those of the table, and then those of the gaps.
     names: Vec<String>,
     width: usize,
-    rows: usize,
-    form: String,
+    /// The size and the form of what was read.
+    input: String,
     remarks: Vec<Remark>,
     seed: u64,
     permutations: Option<usize>,
@@ -219,8 +225,7 @@ impl<'a> Study<'a> {
             related,
             names,
             width: table.columns.len(),
-            rows: table.rows,
-            form: table.form,
+            input: table.summary(),
             remarks,
             seed: DEFAULT_SEED,
             permutations: None,
@@ -275,7 +280,7 @@ impl<'a> Study<'a> {
     /// The size and the form of what was read.
     #[doc(hidden)]
     pub fn describe_input(&self) -> String {
-        format!("Read {} rows and {} columns ({})", self.rows, self.width, self.form)
+        self.input.clone()
     }
 
     /// How the rows relate, if that was declared.

@@ -49,7 +49,8 @@ impl PairsOptions {
 impl Study<'_> {
     /// Scores and tests every pair of columns, or the scope's target with each other. The fields of
     /// the list are `x, y, score, n, p_value, q_value, note`, with `missed` also `spearman`, and then
-    /// `low, high, shape, x_predicts_y, y_predicts_x`. Gaps that tell a target are rows of their own.
+    /// `low, high, shape, x_predicts_y, y_predicts_x`. Gaps that tell a target are rows of their own, and
+    /// columns that may be leaks get a note and a [remark](Remark::Leak).
     ///
     /// With segments there is a row for each pair in each, and the pairs that differ most come first. The
     /// further fields are `segment, difference, difference_p, difference_q`, and `fdr` goes by the last.
@@ -63,11 +64,12 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
-        if self.by.is_some() {
-            self.pairs_by_segment(measure, options)
-        } else {
-            self.plain_pairs(measure, options)
-        }
+        let mut findings = match self.by {
+            Some(_) => self.pairs_by_segment(measure, options)?,
+            None => self.plain_pairs(measure, options)?,
+        };
+        self.add_leaks(&mut findings, "x")?;
+        Ok(findings)
     }
 
     pub(super) fn plain_pairs(

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use depmeter_analysis::{FoundRows, Groups};
 use depmeter_measure::{Query, SIGNIFICANT, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
-use depmeter_sample::{Error, Frame, Stamps, UnitName};
+use depmeter_sample::{Error, Stamps, UnitName};
 use depmeter_table::listed;
 
 use super::Study;
@@ -48,8 +48,7 @@ impl Study<'_> {
             return Ok(true);
         }
         let related = self.frame()?;
-        let plain =
-            Frame::new(related.series().to_vec())?.structured(related.structure().unrelated())?;
+        let plain = related.unrelated();
         let given = Vec::from_iter(width..width + self.given.len());
         let [with, without] =
             [&related, &plain].map(|frame| Tester::new(&AdaptiveRdc, frame, Significance::Formula));

@@ -1,9 +1,10 @@
 //! One question, under several measures.
 
-use depmeter_analysis::Hidden;
+use depmeter_analysis::{Effect, Hidden};
 use depmeter_measure::{Error, PairMeasure, Query, Report, Significance, Tester, work};
 
 use super::Study;
+use super::effects::{self, Described};
 use crate::{AnyPair, Findings, Measure, Spelling, Takes};
 
 /// Shown when no measure is named, as far as they suit the columns.
@@ -48,7 +49,7 @@ impl From<Measure> for NamedMeasure {
 }
 
 struct Row<'r> {
-    name: &'r str,
+    named: &'r NamedMeasure,
     report: Option<Report>,
     note: String,
 }
@@ -56,7 +57,7 @@ struct Row<'r> {
 impl Study<'_> {
     /// Scores the scope's columns against its other side, or else as one set. The fields are
     /// `measure, score, n, p_value, note, low, high, shape, x_predicts_y, y_predicts_x`, with a row
-    /// for each measure.
+    /// for each measure. The adaptive RDC adds the [`Effect`] of x on y, as `effect, effect_low, effect_high, contrast`.
     ///
     /// With segments it has a row for each of those too, and also the fields
     /// `segment, difference, difference_p, difference_q`.
@@ -104,7 +105,7 @@ impl Study<'_> {
                     Spelling::Keywords => "its name".to_owned(),
                 };
                 let note = format!("slow at this size; ask for it with {option}");
-                rows.push(Row { name, report: None, note });
+                rows.push(Row { named, report: None, note });
                 continue;
             }
             let significance = match self.significance() {
@@ -117,7 +118,7 @@ impl Study<'_> {
             {
                 Ok(report) => {
                     let note = self.note(named, query, &report, &hidden);
-                    rows.push(Row { name, report: Some(report), note });
+                    rows.push(Row { named, report: Some(report), note });
                 }
                 Err(Error::Unordered { .. }) if is_usual => {}
                 Err(error @ (Error::Setting { .. } | Error::Cancelled)) => return Err(error),
@@ -131,7 +132,7 @@ impl Study<'_> {
                     ) {
                         refusals.push(Error::undefined(format!("{name}: {error}")));
                     }
-                    rows.push(Row { name, report: None, note: error.to_string() });
+                    rows.push(Row { named, report: None, note: error.to_string() });
                 }
             }
         }
@@ -140,7 +141,7 @@ impl Study<'_> {
         }
 
         let mut findings = self.findings();
-        findings.add_text("measure", rows.iter().map(|row| row.name));
+        findings.add_text("measure", rows.iter().map(|row| &row.named.name));
         findings.add_numbers("score", rows.iter().map(|row| Some(row.report?.score)));
         findings.add_counts("n", rows.iter().map(|_| n));
         findings.add_numbers("p_value", rows.iter().map(|row| row.report?.p_value));
@@ -149,6 +150,17 @@ impl Study<'_> {
         findings.add_details(details.clone().map(Option::unwrap_or_default));
         if self.related.structure.are_ordered() {
             findings.add_numbers("beyond", details.map(|detail| detail?.beyond));
+        }
+        let has_effect = |named: &NamedMeasure| named.measure.interactions().is_some();
+        if let Query::Between { x: &[x], y: &[y] } | Query::Given { x, y, .. } = query
+            && measures.iter().chain(&usual).any(has_effect)
+        {
+            let effect = |row: &Row<'_>| {
+                let link = row.report.filter(|_| has_effect(row.named))?;
+                let effect = Effect::find(&frame, [x, y], given, Some(link))?;
+                Some(Described::new(effect, [&self.series[x], &self.series[y]]))
+            };
+            effects::add(&mut findings, &Vec::from_iter(rows.iter().map(effect)));
         }
         Ok(findings)
     }

@@ -7,7 +7,7 @@ use depmeter_measure::{Error, PairMeasure, Series};
 use depmeter_stattests::FalseDiscovery;
 use rayon::prelude::*;
 
-use super::{Layout, NamedMeasure, PairsOptions, Study};
+use super::{Layout, NamedMeasure, PairsOptions, Study, effects};
 use crate::{AdaptiveRdc, Findings, Remark};
 
 /// More segments could not be read side by side.
@@ -25,6 +25,12 @@ struct Compared {
     rows: Vec<usize>,
     difference: Result<Difference, Error>,
     q_value: Option<f64>,
+}
+
+/// Refuses to compare the pairs of too many columns.
+pub(super) fn check_pair_count(width: u64, has_target: bool) -> Result<(), Error> {
+    let count = if has_target { width } else { width * width.saturating_sub(1) / 2 };
+    Error::check_limit("pairs to compare", MAX_PAIRS, count, "use fewer columns")
 }
 
 /// A column's values as segments.
@@ -98,9 +104,7 @@ impl Study<'_> {
             ));
         }
         Error::check_rate("the false discovery rate", options.fdr.unwrap_or(1.0))?;
-        let width = self.series.len() as u64;
-        let count = if self.has_target() { width } else { width * width.saturating_sub(1) / 2 };
-        Error::check_limit("pairs to compare", MAX_PAIRS, count, "use fewer columns")?;
+        check_pair_count(self.series.len() as u64, self.has_target())?;
         let (labels, studies): (Vec<String>, Vec<Self>) = self.segments()?.into_iter().unzip();
         let parts = studies
             .iter()
@@ -127,20 +131,29 @@ impl Study<'_> {
         };
         let mut all: Vec<Compared> = rows.into_values().zip(differences).map(compare).collect();
         all.sort_by(|a, b| {
-            b.sure_size().total_cmp(&a.sure_size()).then(a.p_value().total_cmp(&b.p_value()))
+            b.sure_size(&parts)
+                .total_cmp(&a.sure_size(&parts))
+                .then(a.p_value().total_cmp(&b.p_value()))
         });
         let total = (all.len() * parts.len()) as u64;
+        let untested = all.iter().filter(|pair| pair.difference.is_err()).count();
         all.retain(|pair| {
             options.fdr.is_none_or(|rate| pair.q_value.is_some_and(|q_value| q_value <= rate))
         });
         all.truncate(options.top.unwrap_or(usize::MAX));
-        let remarks =
+        let mut remarks =
             Vec::from_iter(options.fdr.filter(|_| all.is_empty()).map(Remark::NoDiscovery));
+        remarks.extend(
+            (options.fdr.is_some() && untested > 0).then_some(Remark::NotCompared(untested)),
+        );
         Ok(Findings { total, remarks, ..side_by_side(&parts, &labels, &all) })
     }
 
     /// For each pair, the difference or why there is no test of it.
-    fn differences(&self, pairs: &[[usize; 2]]) -> Result<Vec<Result<Difference, Error>>, Error> {
+    pub(super) fn differences(
+        &self,
+        pairs: &[[usize; 2]],
+    ) -> Result<Vec<Result<Difference, Error>>, Error> {
         let (frame, callback) = (self.frame()?, self.callback());
         let codes = Vec::from_iter(
             (0..frame.rows()).map(|row| Some(self.by.as_ref()?.number(row)? as u32)),
@@ -164,14 +177,23 @@ impl Study<'_> {
 }
 
 impl Compared {
+    /// A pair without a test may differ, so it stands before those whose test has found nothing.
     fn p_value(&self) -> f64 {
-        self.difference.as_ref().map_or(2.0, |difference| difference.p_value)
+        self.difference.as_ref().map_or(RATE, |difference| difference.p_value)
     }
 
-    /// Among many pairs, some differ much by chance.
-    fn sure_size(&self) -> f64 {
-        let is_sure = self.q_value.is_some_and(|q_value| q_value <= RATE);
-        self.difference.as_ref().ok().filter(|_| is_sure).map_or(0.0, |difference| difference.size)
+    /// Among many pairs, some differ much by chance. A link that cannot be there in some segment, since a column is
+    /// constant in it, differs by all that it surely has in another.
+    fn sure_size(&self, parts: &[Findings]) -> f64 {
+        match &self.difference {
+            Ok(difference) if self.q_value <= Some(RATE) => difference.size,
+            Err(Error::Constant { .. }) => parts
+                .iter()
+                .zip(&self.rows)
+                .map(|(part, &row)| part.bounds[row])
+                .fold(0.0, f64::max),
+            _ => 0.0,
+        }
     }
 }
 
@@ -189,8 +211,13 @@ fn side_by_side(parts: &[Findings], labels: &[String], pairs: &[Compared]) -> Fi
         each().map(|pair| Some(pair.difference.as_ref().ok()?.p_value)),
     );
     findings.add_numbers("difference_q", each().map(|pair| pair.q_value));
+    findings.fields.sort_by_key(|field| effects::FIELDS.contains(&field.name.as_str()));
     for (row, pair) in each().enumerate() {
         if let Err(reason) = &pair.difference {
+            let reason = match reason {
+                Error::Constant { column } => format!("`{column}` is constant in a segment"),
+                other => other.to_string(),
+            };
             findings.add_note(row, &format!("no test of the difference: {reason}"));
         }
     }

@@ -1,17 +1,13 @@
 //! The columns that together explain a target.
 
 use depmeter_analysis::{Hidden, Pair, Pairs, Select, Step};
-use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Tester};
+use depmeter_measure::{Error, Frame, PairMeasure, Significance};
 use depmeter_rdc::AdaptiveRdc;
-use rayon::prelude::*;
 
 use super::Study;
+use super::effects::{self, Described};
 use super::hidden::repeated_note;
 use crate::{Findings, Remark};
-
-/// The gaps of a column tell the target if they explain this share of it, at this level.
-const LEAK_SHARE: f64 = 0.2;
-const LEAK_LEVEL: f64 = 0.01;
 
 /// With fewer effective rows, even a correlation of 0.4 is mostly missed among several candidates.
 const FEW_ROWS: usize = 50;
@@ -40,7 +36,8 @@ impl Default for SelectOptions {
 
 impl Study<'_> {
     /// Chooses the columns that together explain the scope's target, beside its given ones. The fields are
-    /// `step, column, score, p_value, gain, n, substitutes, note`.
+    /// `step, column, score, p_value, gain, n, substitutes, note`, and with the adaptive RDC also
+    /// `effect, effect_low, effect_high, contrast`. Columns that may be leaks get a note and a [remark](Remark::Leak).
     ///
     /// A column that only names the rows or their units is no candidate, unless the target is a property of those units
     /// that no other column tells.
@@ -67,6 +64,7 @@ impl Study<'_> {
         }
         let remark = |&name: &usize| Remark::NamesRows(self.series[name].name().to_owned());
         findings.remarks.splice(0..0, names.iter().map(remark));
+        self.add_leaks(&mut findings, "column")?;
         Ok(findings)
     }
 
@@ -105,10 +103,6 @@ impl Study<'_> {
 
         let mut findings = self.findings();
         let name = |column: usize| frame.series()[column].name().to_owned();
-        let leaks = self.leaks(&frame, target, places.len())?;
-        if !leaks.is_empty() {
-            findings.remarks.push(Remark::Leak(leaks.iter().map(|&leak| name(leak)).collect()));
-        }
         if steps.len() < options.max.min(places.len() - 1) {
             findings
                 .remarks
@@ -120,9 +114,7 @@ impl Study<'_> {
         let hidden = Hidden::new(&frame);
         let note = |step: &Step| {
             let mut parts = Vec::from_iter(step.partner.map(|p| format!("only with {}", name(p))));
-            if leaks.contains(&step.column) {
-                parts.push("its gaps tell the target, which may be a leak".to_owned());
-            } else if step.column >= self.series.len() {
+            if step.column >= self.series.len() {
                 parts.push("only its gaps are used".to_owned());
             } else if step.is_by_gaps {
                 parts.push("its gaps tell more than its values".to_owned());
@@ -139,6 +131,16 @@ impl Study<'_> {
         findings.add_counts("n", steps.iter().map(|step| step.n));
         findings.add_sets("substitutes", ", ", steps.iter().map(substitutes));
         findings.add_text("note", steps.iter().map(note));
+        if measure.interactions().is_some() {
+            let (outcome, mut described) = (&frame.series()[target], Vec::new());
+            for (step, effect) in steps.iter().zip(select.effects(&frame, &steps)?) {
+                described.push(effect.map(|effect| match self.series.get(step.column) {
+                    Some(own) if !step.is_by_gaps => Described::new(effect, [own, outcome]),
+                    _ => Described::of_gaps(effect, outcome),
+                }));
+            }
+            effects::add(&mut findings, &described);
+        }
         Ok(findings)
     }
 
@@ -183,23 +185,5 @@ impl Study<'_> {
     fn without(&self, columns: &[usize]) -> Self {
         let kept = (0..self.places.len()).filter(|column| !columns.contains(column));
         self.keeping(&Vec::from_iter(kept.map(|column| self.places[column])))
-    }
-
-    /// Those of the first `count` columns of a frame whose gaps alone tell the target.
-    fn leaks(&self, frame: &Frame<'_>, target: usize, count: usize) -> Result<Vec<usize>, Error> {
-        let tells = |column: usize| {
-            let series = &frame.series()[column];
-            let gaps =
-                if column < self.series.len() { series.gaps() } else { Some(series.clone()) };
-            let Some(gaps) = gaps.filter(|_| column != target) else { return Ok(None) };
-            let pair = Frame::new([gaps, frame.series()[target].clone()])?;
-            let pair = pair.structured(frame.structure().clone())?;
-            let tester = Tester::new(&AdaptiveRdc, &pair, Significance::Formula)?;
-            let Ok(report) = tester.answer(Query::Among(&[0, 1])) else { return Ok(None) };
-            let is_sure =
-                report.p_value.is_some_and(|p_value| p_value * count as f64 <= LEAK_LEVEL);
-            Ok((is_sure && report.detail.x_predicts_y >= Some(LEAK_SHARE)).then_some(column))
-        };
-        (0..count).into_par_iter().map(tells).filter_map(Result::transpose).collect()
     }
 }

@@ -35,11 +35,12 @@ keep_totals, skip, header, separator, encoding, decimal, dates, sheet
     How to read a file, as on the command line.
 """
 
+from ._diff import diff
 from ._monitor import Estimate, Monitor
 from ._native import Figure, __version__
 from ._pictures import Report, plot, report
 from ._scores import Result, joint, measures, score
-from ._tables import columns, graph, lags, pairs, search, select
+from ._tables import columns, graph, lags, pairs, redundant, search, select
 
 __all__ = [
     "Estimate",
@@ -49,12 +50,14 @@ __all__ = [
     "Result",
     "__version__",
     "columns",
+    "diff",
     "graph",
     "joint",
     "lags",
     "measures",
     "pairs",
     "plot",
+    "redundant",
     "report",
     "score",
     "search",

@@ -84,6 +84,11 @@ class Options(NamedTuple):
     #: The file to draw the findings to.
     plot: str | None = None
 
+    @classmethod
+    def of_run(cls, seed: int, threads: int | None, plot: str | None = None) -> "Options":
+        """For a question that has no choice of measure."""
+        return options("ardc", {}, seed, None, threads)._replace(plot=plot)
+
 
 def whole(name: str, value: int) -> int:
     if not 0 <= operator.index(value) < 2**64:
@@ -142,6 +147,12 @@ def reading(settings: dict[str, Any], is_frame: bool) -> Reading:
     names = [name for name in Reading._field_defaults if name in settings and name != "sample"]
     others = {name: settings.pop(name) for name in names}
     return Reading(is_frame, **lists, **others)
+
+
+def require_none_left(keywords: Mapping[str, Any]) -> None:
+    """For a function that has no measure, whose settings any further keywords would be."""
+    if keywords:
+        raise TypeError(f"unknown keywords: {', '.join(keywords)}")
 
 
 def several(given: Any) -> list[Any]:

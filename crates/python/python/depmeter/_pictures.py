@@ -91,8 +91,7 @@ def _prepared(
     table: Any, reading: dict[str, Any], rows: Rows | None = None, seed: int = 0
 ) -> Prepared:
     data = Prepared(table, reading, rows, seed)
-    if reading:
-        raise TypeError(f"unknown keywords: {', '.join(reading)}")
+    _input.require_none_left(reading)
     return data
 
 

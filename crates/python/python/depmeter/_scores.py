@@ -34,6 +34,12 @@ class Result:
     segment: str = ""
     difference: float | None = None
     difference_p: float | None = None
+    #: From `ardc`: how much the mean of y differs over the `contrast`, with its 95% interval. It is
+    #: in the units of y, or in percentage points if y has two values. A ring or a U has none.
+    effect: float | None = None
+    effect_low: float | None = None
+    effect_high: float | None = None
+    contrast: str = ""
 
     @property
     def statistic(self) -> float:
@@ -192,11 +198,14 @@ def _result(row: dict[str, Any]) -> Result:
         "beyond",
         "difference",
         "difference_p",
+        "effect",
+        "effect_low",
+        "effect_high",
     )
     numbers: dict[str, Any] = {
         name: float(row[name]) for name in names if not math.isnan(row.get(name, math.nan))
     }
-    texts = {name: row.get(name, "") for name in ("note", "shape", "segment")}
+    texts = {name: row.get(name, "") for name in ("note", "shape", "segment", "contrast")}
     return Result(
         float(row["score"]), numbers.pop("p_value", None), int(row["n"]), **texts, **numbers
     )

@@ -16,8 +16,7 @@ def columns(table: Any, **reading: Any) -> Any:
     ['numbers', 'categories']
     """
     data = Prepared(table, reading)
-    if reading:
-        raise TypeError(f"unknown keywords: {', '.join(reading)}")
+    _input.require_none_left(reading)
     return _findings.as_list(_native.columns(data.table), data.labels, data.library)
 
 
@@ -193,8 +192,9 @@ def select(
     """Choose columns that together explain a target, until none adds anything at `level`.
 
     The target is a column's label, or its values. The result has a row for each chosen column:
-    `step, column, score, p_value, gain, n, substitutes, note`. `given` names columns that count as
-    chosen from the start. With `lists`, the substitutes are lists of labels.
+    `step, column, score, p_value, gain, n, substitutes, note`, and as in `Result` also
+    `effect, effect_low, effect_high, contrast`. `given` names columns that count as chosen from the
+    start. With `lists`, the substitutes are lists of labels. A warning names any likely leaks.
 
     >>> import depmeter, numpy as np
     >>> x = np.random.default_rng(0).normal(size=(500, 6))
@@ -213,6 +213,43 @@ def select(
     findings = _native.select(scoped, _input.whole("max", max), level, options)
     _findings.warn(findings)
     return _findings.as_list(findings, data.labels, data.library, lists)
+
+
+def redundant(
+    table: Any,
+    *,
+    at: float = 0.9,
+    target: Any = None,
+    plot: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    independent: bool = False,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    place: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    **reading: Any,
+) -> Any:
+    """List each column that a kept one predicts: `column, kept, score, shape`.
+
+    A column can go if the score of that prediction is at least `at`. Of columns that predict each
+    other, it keeps the one that tells the `target` best, or else the one with the fewest gaps.
+
+    >>> import depmeter, numpy as np
+    >>> x, other = np.random.default_rng(0).normal(size=(2, 300))
+    >>> found = depmeter.redundant({"square": x**2, "x": x, "other": other})
+    >>> found.column.tolist(), found.kept.tolist()
+    (['square'], ['x'])
+    """
+    rows = Rows(independent, ordered, time, group, place, counts, weights)
+    data = Prepared(table, reading, rows, seed)
+    _input.require_none_left(reading)
+    options = _input.Options.of_run(seed, threads, _input.output(plot, table))
+    findings = _native.redundant(data.scoped(target), at, options)
+    _findings.warn(findings)
+    return _findings.as_list(findings, data.labels, data.library)
 
 
 def search(

@@ -10,14 +10,46 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _columns, _findings, _input, _native
 
-__all__ = ["DependenceSelector", "dependence_scores"]
+__all__ = ["DependenceSelector", "DropRedundant", "dependence_scores"]
 
 #: A target of whole numbers with more values than this is a quantity, not a class.
 _MAX_CLASSES = 20
 _MIN_ROWS = 10
 
 
-class DependenceSelector(SelectorMixin, BaseEstimator):
+class _Selector(SelectorMixin, BaseEstimator):
+    """A selector that takes frames with text, dates and gaps."""
+
+    def _checked(self, X: Any, y: Any, measure: str) -> _input.Table:
+        # A check would turn a frame's dates and categories, or an array's mask, into plain numbers.
+        if _columns.is_frame(X) or np.ma.isMaskedArray(X):
+            validate_data(self, X, y, skip_check_array=True)
+            return _table(X, y, measure)
+        checked = validate_data(
+            self,
+            X,
+            y,
+            accept_sparse=True,
+            ensure_all_finite="allow-nan",
+            ensure_min_samples=_MIN_ROWS,
+        )
+        X, y = (checked, None) if y is None else checked
+        return _table(X, y, measure)
+
+    def transform(self, X: Any) -> Any:
+        """Keep the chosen features. A frame that holds more than numbers stays a frame."""
+        if _columns.library(X) == "pandas" and any(kind.kind not in "fiub" for kind in X.dtypes):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return X.loc[:, self.get_support()]
+        return X[:, self.get_support()] if np.ma.isMaskedArray(X) else super().transform(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+
+class DependenceSelector(_Selector):
     """Keep the features that `depmeter.select` chooses, and at least the best one.
 
     It adds features until none tells more about the target at `level`, or there are `max_features`.
@@ -53,19 +85,7 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
         As everywhere in scikit-learn, whole `sample_weight`s from 0 or 1 up count repeated rows.
         Any others are sampling weights. `weighting` can say which of the two they are.
         """
-        # A check would turn a frame's dates and categories, or an array's mask, into plain numbers.
-        if _columns.is_frame(X) or np.ma.isMaskedArray(X):
-            validate_data(self, X, y, skip_check_array=True)
-        else:
-            X, y = validate_data(
-                self,
-                X,
-                y,
-                accept_sparse=True,
-                ensure_all_finite="allow-nan",
-                ensure_min_samples=_MIN_ROWS,
-            )
-        table = _table(X, y, self.measure)
+        table = self._checked(X, y, self.measure)
         if sample_weight is not None:
             table = _weighted(table, np.asarray(sample_weight, float), self.weighting)
         options = _input.options(self.measure, {}, self.seed, None, None)
@@ -76,21 +96,47 @@ class DependenceSelector(SelectorMixin, BaseEstimator):
         self.order_, self.p_values_ = steps["column"].astype(np.intp), steps["p_value"]
         return self
 
-    def transform(self, X: Any) -> Any:
-        """Keep the chosen features. A frame that holds more than numbers stays a frame."""
-        if _columns.library(X) == "pandas" and any(kind.kind not in "fiub" for kind in X.dtypes):
-            validate_data(self, X, reset=False, skip_check_array=True)
-            return X.loc[:, self.get_support()]
-        return X[:, self.get_support()] if np.ma.isMaskedArray(X) else super().transform(X)
-
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.order_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        tags.target_tags.required = True
         return tags
+
+
+class DropRedundant(_Selector):
+    """Drop the features that `depmeter.redundant` lists, since a kept one predicts them.
+
+    Of features that predict each other it keeps the one that tells `y` best, or without `y` the one
+    with the fewest gaps. After fitting, `dropped_` holds the indices of those that go, `kept_` that
+    of the feature which predicts each, and `scores_` how well.
+
+    >>> import numpy as np
+    >>> from depmeter.sklearn import DropRedundant
+    >>> x, other = np.random.default_rng(0).normal(size=(2, 300))
+    >>> DropRedundant().fit(np.column_stack([x**3, x, x**2, other])).get_support(indices=True)
+    array([1, 3])
+    """
+
+    def __init__(self, at: float = 0.9) -> None:
+        self.at = at
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the redundant features. A frame may hold text and gaps."""
+        table = self._checked(X, y, "ardc")
+        self.dropped_, self.kept_ = np.empty((2, 0), np.intp)
+        self.scores_ = np.empty(0)
+        if self.n_features_in_ > 1:
+            found = _findings.fields(_native.redundant(table, self.at, _input.Options.of_run(0, None)))
+            self.dropped_, self.kept_ = found["column"].astype(np.intp), found["kept"].astype(np.intp)
+            self.scores_ = found["score"]
+        return self
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        return ~np.isin(np.arange(self.n_features_in_), self.dropped_)
 
 
 def dependence_scores(
@@ -135,9 +181,23 @@ def _weighted(table: _input.Table, weights: NDArray[np.float64], weighting: str)
 
 
 def _table(X: Any, y: Any, measure: str) -> _input.Table:
-    """The features, the target, and any index of a frame."""
+    """The features, any target, and any index of a frame."""
     features = [_columns.column_or_unusable(str(label), one) for label, one in _columns.split(X)]
-    # As everywhere in scikit-learn, y is matched by position.
+    targets = [] if y is None else [_target(y, measure)]
+    is_frame = _columns.is_frame(X)
+    # Only a frame has names by which to tell an identifier, a clock or a unit.
+    named = () if is_frame else range(len(features))
+    return _input.Table(
+        [*features, *targets, *_columns.index(X)],
+        _input.reading({}, is_frame),
+        named,
+        target=len(features) if targets else None,
+        independent=not is_frame,
+    )
+
+
+def _target(y: Any, measure: str) -> _columns.Column:
+    """As everywhere in scikit-learn, y is matched by position."""
     (target,) = _columns.columns(y, "y")
     values = np.ravel(y)
     if values.dtype.kind in "fiu" and not target.labels and measure == "ardc":
@@ -145,14 +205,4 @@ def _table(X: Any, y: Any, measure: str) -> _input.Table:
         classes, codes = np.unique(values, return_inverse=True)
         if 2 < len(classes) <= _MAX_CLASSES and np.all(classes == np.round(classes)):
             target = _columns.Column("y", codes.astype(np.uint32))
-    is_frame = _columns.is_frame(X)
-    # Only a frame has names by which to tell an identifier, a clock or a unit.
-    named = () if is_frame else range(len(features))
-    reading = _input.reading({}, is_frame)
-    return _input.Table(
-        [*features, target._replace(name="y"), *_columns.index(X)],
-        reading,
-        named,
-        target=len(features),
-        independent=not is_frame,
-    )
+    return target._replace(name="y")

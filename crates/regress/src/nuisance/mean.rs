@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::index::{self, Residuals};
 use super::steps::{self, Axis};
-use super::{Covariates, scales, standard};
+use super::{Covariates, GradedTerm, scales, standard};
 use crate::Regression;
 use crate::vectors::{dot, narrow, ranking, squares, widen};
 
@@ -17,7 +17,7 @@ const FEATURE_PRICE: f64 = 6.0;
 const PRODUCT_PRICE: f64 = 10.0;
 
 /// Selection stops once the terms number this share of the rows.
-const TERMS_SHARE: f64 = 0.25;
+pub(super) const TERMS_SHARE: f64 = 0.25;
 
 /// A map of the column is fitted in place of its own values only if that lowers −2 log likelihood by this much.
 const MAP_PRICE: f64 = 4.0;
@@ -33,6 +33,15 @@ const MAX_DESIGN_EFFECT: f64 = 3.0;
 
 /// The level of the test for cells. It is lenient, since other terms have taken a part of their differences.
 const CELLS_LEVEL: f64 = 0.1;
+
+/// The t² that a term of the design needs.
+pub(super) fn price(term: &GradedTerm) -> f64 {
+    match term.factors.len() {
+        1 if term.degree <= BENDS => BEND_PRICE,
+        1 => FEATURE_PRICE,
+        _ => PRODUCT_PRICE,
+    }
+}
 
 /// The fit of a column's mean.
 pub(super) struct Mean<'m> {
@@ -99,7 +108,7 @@ impl<'m> Mean<'m> {
     fn offer_curves(&mut self) {
         for (number, term) in self.covariates.lines.design().terms.iter().enumerate() {
             if term.factors.len() == 1 && term.degree > 1 {
-                self.offer(number, if term.degree <= BENDS { BEND_PRICE } else { FEATURE_PRICE });
+                self.offer(number, price(term));
             }
         }
     }
@@ -107,7 +116,7 @@ impl<'m> Mean<'m> {
     fn offer_products(&mut self) {
         for (number, term) in self.covariates.lines.design().terms.iter().enumerate() {
             if term.factors.len() > 1 {
-                self.offer(number, PRODUCT_PRICE);
+                self.offer(number, price(term));
             }
         }
     }

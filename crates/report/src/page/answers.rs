@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use depmeter::{
-    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Remark, Scope,
+    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Scope,
     SearchOptions, SelectOptions, Study,
 };
 
@@ -306,19 +306,5 @@ impl Target {
         let pairs = study.pairs(&AdaptiveRdc, &PairsOptions::default())?;
         let options = SelectOptions { max: MAX_PICKS, ..SelectOptions::default() };
         Ok(Self { place, pairs, selection: tolerated(study.select(&AdaptiveRdc, &options))? })
-    }
-
-    /// The places of the columns whose gaps tell it.
-    pub(super) fn leaks(&self) -> Vec<usize> {
-        let mut places = Vec::new();
-        for remark in self.selection.iter().flat_map(|steps| &steps.remarks) {
-            let Remark::Leak(columns) = remark else { continue };
-            places.extend(
-                columns
-                    .iter()
-                    .filter_map(|name| self.pairs.names.iter().position(|own| own == name)),
-            );
-        }
-        places
     }
 }

@@ -4,13 +4,10 @@ use depmeter::{Findings, Remark};
 
 use super::{FEW, Page, figures, remarks};
 use crate::page::answers::{Found, Target};
-use crate::page::html::{Html, html, name};
+use crate::page::html::{Html, html, name, with_names};
 use crate::page::list::{Cell, list};
 use crate::page::views::Key;
 use crate::page::words::{self, named};
-
-/// A column with this score against the target may be the target in disguise.
-const LEAKING_SCORE: f64 = 0.98;
 
 /// Strong pairs fill the pictures up to this many, where there are fewer picks.
 const LEAST_FIGURES: usize = 3;
@@ -19,14 +16,7 @@ impl Page<'_> {
     pub(super) fn target(&mut self, target: &Target) -> Html {
         let (title, mut shown, mut all) =
             (name(self.answers.name(target.place)), Vec::new(), Vec::new());
-        let mut warnings = Html::default();
-        for (place, warning) in self.leaks(target) {
-            warnings += html!(
-                "<p class=warning>{} {}</p>",
-                warning,
-                self.views.contrast([place, target.place])
-            );
-        }
+        let mut warnings = self.leaks(target);
         for step in target.selection.iter().flat_map(Found::all) {
             let place = self.place_of_pick(step, target);
             all.push(self.pick(step, place, target));
@@ -64,25 +54,19 @@ impl Page<'_> {
         )
     }
 
-    /// The place of each column, or of its gaps, that tells the target suspiciously well.
-    fn leaks(&self, target: &Target) -> Vec<(usize, Html)> {
-        let (title, mut leaks) = (name(self.answers.name(target.place)), Vec::new());
-        for place in target.leaks() {
-            let gaps = self.answers.study.gaps_of(place).unwrap_or(place);
-            let column = name(self.answers.name(place));
-            leaks.push((gaps, html!("<b>A possible leak:</b> the gaps in {} give {} away. Check that they were known before it.", column, title)));
+    /// The warning on the columns that may be leaks, with what the first of them does to the target.
+    fn leaks(&self, target: &Target) -> Html {
+        let mut warning = Html::default();
+        for remark in &target.pairs.remarks {
+            let Remark::Leak { suspects, .. } = remark else { continue };
+            let first = suspects.first().map(|suspect| [suspect.telling_place, target.place]);
+            warning += html!(
+                "<p class=warning>{}. {}</p>",
+                with_names(&remark.describe(self.spelling)),
+                first.and_then(|pair| self.views.contrast(pair))
+            );
         }
-        for found in Found::discoveries(&target.pairs)
-            .filter(|found| found.number("score") >= Some(LEAKING_SCORE))
-        {
-            let (place, column) =
-                (found.columns("x")[0], Key::pair(found.ends()).button(named(found, "x")));
-            if leaks.len() < FEW && leaks.iter().all(|leak| leak.0 != place) {
-                let score = found.number("score").map(words::score);
-                leaks.push((place, html!("<b>A possible leak:</b> {} scores {} against {}. Check that it is not made from it.", column, score, title)));
-            }
-        }
-        leaks
+        warning
     }
 
     /// That of a pick's column, or of its gaps if they tell more.
@@ -142,7 +126,7 @@ fn selection(steps: &Findings) -> Html {
     html!(
         "<p>{} {}</p>{}",
         (steps.rows() > 0).then_some(intro),
-        remarks(steps, |remark| !matches!(remark, Remark::Leak(_))),
+        remarks(steps, |remark| !matches!(remark, Remark::Leak { .. })),
         list("Selection", FEW, Found::all(steps).map(row))
     )
 }

@@ -1,0 +1,41 @@
+//! The column whose mean is compared, on a scale that is safe to square.
+
+use std::borrow::Cow;
+
+use depmeter_measure::{Column, Series};
+
+pub(super) struct Outcome<'o> {
+    raw: Cow<'o, [f64]>,
+    origin: f64,
+    scale: f64,
+    /// The size of one step of the [`values`](Self::values), in the column's own units or in percentage points.
+    pub(super) unit: f64,
+    /// The higher value of a column that has two. The values are then 1 for it, and 0 for the other.
+    pub(super) event: Option<f64>,
+}
+
+impl<'o> Outcome<'o> {
+    /// From a series and its complete rows. Times, and three or more labels, have no mean that a reader could use.
+    pub(super) fn new(series: &Series<'_>, column: &'o Column<'_>) -> Option<Self> {
+        let raw = floats(column);
+        let (first, second) = (raw[0], *raw.iter().find(|&&value| value != raw[0])?);
+        let (origin, higher) = (first.min(second), first.max(second));
+        let has_two = raw.iter().all(|&value| value == first || value == second);
+        let has_labels = series.is_categorical() || !series.labels().is_empty();
+        if series.is_time() || has_labels && !has_two {
+            return None;
+        }
+        let step = higher - origin;
+        let unit = if has_two { 100.0 } else { step };
+        Some(Self { raw, origin, scale: step.recip(), unit, event: has_two.then_some(higher) })
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = f64> {
+        self.raw.iter().map(|value| (value - self.origin) * self.scale)
+    }
+}
+
+/// Its numbers or codes, without a copy where they are floats.
+pub(super) fn floats<'c>(column: &'c Column<'_>) -> Cow<'c, [f64]> {
+    column.as_floats().map_or_else(|| column.to_floats().into(), Cow::Borrowed)
+}

@@ -1,0 +1,224 @@
+//! The columns that tell a target so well that they may have been recorded after it.
+
+use depmeter_measure::{
+    Autocorrelation, Error, Frame, PairMeasure, Query, Series, Significance, Tester,
+};
+use depmeter_regress::nuisance::Strata;
+use rayon::prelude::*;
+
+use crate::Redundancy;
+
+/// A column gives the target away if it explains `LEAST_SHARE` of it, and what is left, times the chance that two rows
+/// differ in the target, is at most `LEFT_OVER`. For classes that is about 98 rows of 100 right, and for numbers a
+/// score of 0.98.
+const LEAST_SHARE: f64 = 0.5;
+const LEFT_OVER: f64 = 0.04;
+
+/// Honest gaps seldom explain this share of a target.
+const GAPS_SHARE: f64 = 0.2;
+
+/// A target of numbers has classes if it has no more values than this.
+const MAX_CLASSES: usize = 10;
+
+/// A class is strikingly constant if `LEAST_RATE` of the other rows differ from its value, and at that rate it would
+/// have `EXPECTED_ROWS` such rows itself. Smaller classes than that are not looked at.
+const LEAST_RATE: f64 = 0.05;
+const EXPECTED_ROWS: f64 = 20.0;
+
+/// The level of the test that each sign must pass, for all columns together.
+const LEVEL: f64 = 0.01;
+
+/// A column that may be a leak.
+///
+/// ```
+/// use depmeter_analysis::{Frame, Leak, LeakSign, Series};
+/// use depmeter_rdc::AdaptiveRdc;
+///
+/// let column = |name, value: fn(u32) -> u32| Series::floats(name, Vec::from_iter((0..900).map(value).map(f64::from)));
+/// let left = column("left", |row| u32::from(row % 3 == 0))?;
+/// let refund = column("refund", |row| if row % 9 == 0 { row } else { 0 })?;
+/// let leaks = Leak::find(&AdaptiveRdc, &Frame::new([left, refund])?, 0)?;
+/// assert_eq!((leaks[0].column, leaks[0].sign), (1, LeakSign::ConstantIn { class: 0.0 }));
+/// # Ok::<(), depmeter_measure::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leak {
+    /// Its index.
+    pub column: usize,
+    /// What makes it suspect.
+    pub sign: LeakSign,
+}
+
+/// What makes a column suspect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LeakSign {
+    /// It all but gives the target away.
+    Values,
+    /// Its gaps tell the target.
+    Gaps,
+    /// It has one value throughout exactly one class of the target.
+    ConstantIn {
+        /// The target's value or code there.
+        class: f64,
+    },
+    /// It predicts a column that has one of the other signs.
+    StandsIn {
+        /// The index of that column.
+        leak: usize,
+    },
+}
+
+impl Leak {
+    /// Those for the target with this index. The stand-ins come last.
+    ///
+    /// # Errors
+    ///
+    /// If the index is out of range, or the target has no value.
+    pub fn find(
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        target: usize,
+    ) -> Result<Vec<Self>, Error> {
+        let frame = &frame.where_complete(&[target])?;
+        let search = Search::new(measure, frame, target);
+        let columns = (0..frame.series().len()).into_par_iter().filter(|&column| column != target);
+        let leak =
+            |column: usize| Some(Self { column, sign: search.sign(&frame.series()[column])? });
+        let mut leaks: Vec<Self> = columns.filter_map(leak).collect();
+
+        let is_open = |leaks: &[Self], column: usize| {
+            column != target && leaks.iter().all(|known| known.column != column)
+        };
+        let others =
+            Vec::from_iter((0..frame.series().len()).filter(|&other| is_open(&leaks, other)));
+        for Self { column: leak, sign } in leaks.clone().into_iter().filter(|_| !others.is_empty())
+        {
+            let own = &frame.series()[leak];
+            let mut series =
+                Vec::from_iter(others.iter().map(|&other| frame.series()[other].clone()));
+            series
+                .push(own.gaps().filter(|_| sign == LeakSign::Gaps).unwrap_or_else(|| own.clone()));
+            let beside = Frame::new(series)?.structured(frame.structure().clone())?;
+            for place in Redundancy::default().stand_ins(measure, &beside, others.len())? {
+                if is_open(&leaks, others[place]) {
+                    leaks.push(Self { column: others[place], sign: LeakSign::StandsIn { leak } });
+                }
+            }
+        }
+        Ok(leaks)
+    }
+}
+
+struct Search<'s, M> {
+    measure: &'s M,
+    frame: &'s Frame<'s>,
+    target: &'s Series<'s>,
+    classes: Option<Strata>,
+    /// The share of the target that gives it away.
+    telling_share: f64,
+}
+
+/// What a column holds in one class of the target.
+#[derive(Clone, Copy, Default)]
+struct InClass {
+    first_row: usize,
+    value: Option<f64>,
+    varies: bool,
+}
+
+impl<'s, M: PairMeasure> Search<'s, M> {
+    fn new(measure: &'s M, frame: &'s Frame<'s>, target: usize) -> Self {
+        let target = &frame.series()[target];
+        let (ranking, weights) = (target.column().ranking(), frame.filled().weights());
+        let mut diversity = 1.0;
+        for value in ranking.groups() {
+            diversity -= (weights.sum(&ranking.order()[value]) / weights.total()).powi(2);
+        }
+        let has_classes = target.is_categorical() || ranking.distinct() <= MAX_CLASSES;
+        Self {
+            measure,
+            frame,
+            target,
+            classes: has_classes.then(|| Strata::new(weights, [ranking])),
+            telling_share: (1.0 - LEFT_OVER / diversity).max(LEAST_SHARE),
+        }
+    }
+
+    fn sign(&self, series: &Series<'_>) -> Option<LeakSign> {
+        // The date is known beforehand, however well it follows a slow target.
+        if series.autocorrelation() == Autocorrelation::Clock {
+            return None;
+        }
+        let class = self.constant_class(series);
+        if let Some(gaps) = series.gaps() {
+            let is_suspect = class.is_some_and(|class| class.value.is_none())
+                || self.constant_class(&gaps).is_some()
+                || self.share(&gaps) >= Some(GAPS_SHARE);
+            if is_suspect && self.is_sure(&gaps) {
+                return Some(LeakSign::Gaps);
+            }
+        }
+        let sign = if self.share(series) >= Some(self.telling_share) {
+            LeakSign::Values
+        } else {
+            LeakSign::ConstantIn { class: self.target.number(class?.first_row)? }
+        };
+        self.is_sure(series).then_some(sign)
+    }
+
+    fn pair(&self, series: &Series<'s>) -> Option<Frame<'s>> {
+        Frame::new([series.clone(), self.target.clone()]).ok()
+    }
+
+    /// The share of the target that a column explains.
+    fn share(&self, series: &Series<'_>) -> Option<f64> {
+        let pair = self.pair(series)?;
+        let tester = Tester::new(self.measure, &pair, Significance::Skip).ok()?;
+        tester.answer(Query::Among(&[0, 1])).ok()?.detail.x_predicts_y
+    }
+
+    /// Whether its link with the target passes the test that allows for the rows.
+    fn is_sure(&self, series: &Series<'_>) -> bool {
+        let p_value = || {
+            let pair = self.pair(series)?.structured(self.frame.structure().clone()).ok()?;
+            let tester = Tester::new(self.measure, &pair, Significance::Formula).ok()?;
+            tester.answer(Query::Among(&[0, 1])).ok()?.p_value
+        };
+        p_value().is_some_and(|p_value| p_value * self.frame.series().len() as f64 <= LEVEL)
+    }
+
+    /// The one class in which a column has a single value or none, if that is striking.
+    fn constant_class(&self, series: &Series<'_>) -> Option<InClass> {
+        let Strata { codes, sizes, weights, .. } = self.classes.as_ref()?;
+        let mut all = vec![InClass::default(); sizes.len()];
+        let mut still_constant = sizes.len();
+        for (row, &code) in codes.iter().enumerate() {
+            let (own, value) = (&mut all[code as usize], series.number(row));
+            if own.value.is_none() {
+                (own.first_row, own.value) = (row, value);
+            } else if !own.varies && value.is_some() && value != own.value {
+                own.varies = true;
+                still_constant -= 1;
+            }
+            if still_constant == 0 {
+                return None;
+            }
+        }
+        let mut constant =
+            (0..sizes.len()).filter(|&code| !all[code].varies && sizes[code] >= EXPECTED_ROWS);
+        let code = constant.next().filter(|_| constant.next().is_none())?;
+
+        let (mut agreeing, mut differing) = (0.0, 0.0);
+        for (row, &own) in codes.iter().enumerate() {
+            if series.number(row) != all[code].value {
+                differing += if series.has(row) { weights.of(row) } else { 0.0 };
+            } else if own as usize == code {
+                agreeing += weights.of(row);
+            }
+        }
+        let rate = differing / (weights.total() - sizes[code]);
+        (rate >= LEAST_RATE && rate * agreeing >= EXPECTED_ROWS).then_some(all[code])
+    }
+}

@@ -1,0 +1,71 @@
+//! `depmeter diff`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use depmeter::{DiffOptions, Remark, Spelling, Verdict};
+use depmeter_report::{self as plot, Destination};
+
+use crate::common::Common;
+use crate::input::{Named, Source, shown};
+use crate::output::{self, remark};
+use crate::progress;
+
+/// An error ends with 1, and a wrong option with 2.
+const FAILED: u8 = 3;
+
+#[derive(clap::Args)]
+#[command(mut_arg("file", |file| file.value_name("OLD")))]
+pub(crate) struct Diff {
+    /// End with the exit status 3 if a change is larger than this, such as 0.1
+    #[arg(long, value_name = "SIZE")]
+    fail_above: Option<f64>,
+    /// Compare only these columns [default: all that are no identifiers]
+    #[arg(short, long, value_name = "COLS")]
+    columns: Vec<String>,
+    /// Draw the size of each change, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<Destination>,
+    #[command(flatten)]
+    source: Source,
+    /// The table to compare with it, which is read with the same options
+    new: PathBuf,
+}
+
+impl Diff {
+    pub(super) fn run(self, common: &Common) -> Result<ExitCode> {
+        let files = [&self.source.file, &self.new];
+        ensure!(files != [Path::new("-"); 2], "only one of the two tables can be standard input");
+        // A column that is named may be in one table only, so both are read whole.
+        let whole = Named { output: self.plot.as_ref().map(Destination::path), ..Named::default() };
+        let [old, new] = files.map(|file| self.source.table(file, &whole, common));
+        let (old, new) = (old?, new?);
+        for (file, table) in files.into_iter().zip([&old, &new]) {
+            remark(format_args!("{} from {}.", table.summary(), shown(file)));
+        }
+        let named = Named { columns: &self.columns, ..whole };
+        let scope = self.source.scope(&depmeter::diff_names(&old, &new), &named)?;
+        let bar = progress::bar("diff");
+        let options =
+            DiffOptions { fail_above: self.fail_above, seed: common.seed, progress: Some(&bar) };
+        let mut findings = depmeter::diff(&old, &new, &scope, &options)?;
+        drop(bar);
+        if let Some(destination) = &self.plot {
+            destination.save(&plot::changes(&findings))?;
+        }
+
+        let has_failed = findings.verdict().is_some_and(Verdict::has_failed);
+        let closing = findings.remarks.pop_if(|last| matches!(last, Remark::Verdict(_)));
+        let written = output::show(&findings, common.format);
+        if let Some(verdict) = closing {
+            remark(format_args!("{}.", verdict.describe(Spelling::Flags)));
+        }
+        // A reader that has closed the pipe must not hide a failure.
+        if has_failed {
+            return Ok(ExitCode::from(FAILED));
+        }
+        written?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,142 @@
+//! How far a difference of means, or any other linear estimate, may be off.
+
+use depmeter_regress::lanes::FeatureRows;
+use depmeter_sample::Weighting;
+use depmeter_stattests::tails;
+
+use crate::clusters::Clustering;
+use crate::design::RowDesign;
+use crate::score_test::{design_effects, inverse_wallace, wallace};
+use crate::view::View;
+
+/// Fewer effective draws than this count as this many. Two go into the means, and one must be left.
+const LEAST_DRAWS: f64 = 3.0;
+
+/// An estimate that is the weighted mean of a contrast times some values. Each field has a value for each row.
+#[derive(Clone, Copy)]
+pub struct LinearEstimate<'e> {
+    /// What each value is multiplied by.
+    pub contrast: &'e [f32],
+    /// What the model leaves of the values.
+    pub residuals: &'e [f32],
+    /// The error of the estimate is the weighted mean of these. Mostly they are the product of the other two.
+    pub influence: &'e [f32],
+}
+
+/// One or more estimates of a variance, of which the most cautious counts.
+///
+/// ```
+/// // Student's t with 18 degrees of freedom passes ±2.101 in 5% of all draws.
+/// let uncertainty = depmeter_inference::Uncertainty::new(1.0, 18.0);
+/// assert!((uncertainty.margin(0.05) - 2.101).abs() < 1e-3);
+/// assert!((uncertainty.p_value(2.101) - 0.05).abs() < 1e-4);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Uncertainty(Vec<Variance>);
+
+#[derive(Clone, Copy, Debug)]
+struct Variance {
+    value: f64,
+    freedom: f64,
+}
+
+impl Uncertainty {
+    /// From one variance with its degrees of freedom.
+    pub fn new(variance: f64, freedom: f64) -> Self {
+        Self(vec![Variance { value: variance, freedom }])
+    }
+
+    /// The same, with this added to each variance.
+    #[must_use]
+    pub fn plus(mut self, variance: f64) -> Self {
+        self.0.iter_mut().for_each(|own| own.value += variance);
+        self
+    }
+
+    /// Half the width of an interval that misses with this chance.
+    pub fn margin(&self, risk: f64) -> f64 {
+        let z = tails::normal_quantile(risk / 2.0);
+        let squared =
+            |own: &Variance| own.value * own.freedom * inverse_wallace(z * z, own.freedom);
+        self.0.iter().map(squared).fold(0.0, f64::max).sqrt()
+    }
+
+    /// The chance of an estimate this far from a true value of 0.
+    pub fn p_value(&self, estimate: f64) -> f64 {
+        let z_squared = |own: &Variance| {
+            wallace(estimate.powi(2) / (own.value * own.freedom).max(f64::EPSILON), own.freedom)
+        };
+        2.0 * tails::normal(self.0.iter().map(z_squared).fold(f64::INFINITY, f64::min).sqrt())
+    }
+}
+
+/// Sums over independent draws, which are rows or clusters. A draw's leverage is the sum of its squared contrasts.
+#[derive(Default)]
+struct Draws {
+    squared_influence: f64,
+    leverage: f64,
+    squared_leverage: f64,
+}
+
+impl Draws {
+    fn add(&mut self, copies: f64, influence: f64, leverage: f64) {
+        self.squared_influence += copies * influence * influence;
+        self.leverage += copies * leverage;
+        self.squared_leverage += copies * leverage * leverage;
+    }
+
+    /// The sandwich variance, for as many equal draws as these are worth (Carter, Schnepel and Steigerwald, 2017).
+    fn variance(&self, design_effect: f64) -> Variance {
+        let count =
+            (self.leverage.powi(2) / self.squared_leverage / design_effect).max(LEAST_DRAWS);
+        let value = design_effect * self.squared_influence * count / (count - 2.0);
+        Variance { value, freedom: count - 1.0 }
+    }
+}
+
+impl RowDesign {
+    /// It has the variances of the one test: that of single rows times the design effect, and the cluster-robust one
+    /// (Liang and Zeger, 1986) over each clustering.
+    pub fn uncertainty(&self, estimate: LinearEstimate<'_>) -> Uncertainty {
+        let (weights, mut of_rows) = (&self.weights, Draws::default());
+        let are_counts = weights.kind() == Some(Weighting::Counts);
+        let (mut influences, mut leverages) = (Vec::new(), Vec::new());
+        for (row, (&influence, &contrast)) in
+            estimate.influence.iter().zip(estimate.contrast).enumerate()
+        {
+            let copies = if are_counts { weights.of(row) } else { 1.0 };
+            let share = weights.of(row) / copies / weights.total();
+            let influence = share * f64::from(influence);
+            let leverage = (share * f64::from(contrast)).powi(2);
+            of_rows.add(copies, influence, leverage);
+            influences.push(copies * influence);
+            leverages.push(copies * leverage);
+        }
+
+        // However few the groups are, their sums tell more of this variance than any formula does.
+        let mut few_groups = Vec::from_iter(self.groups.iter().map(Clustering::new));
+        few_groups.retain(|groups| !groups.has_variance());
+        let mut all = Vec::new();
+        for clustering in
+            self.clusterings.iter().filter(|own| own.has_variance()).chain(&few_groups)
+        {
+            let mut draws = Draws::default();
+            for (influence, leverage) in
+                clustering.totals(&influences).into_iter().zip(clustering.totals(&leverages))
+            {
+                draws.add(1.0, influence, leverage);
+            }
+            all.push(draws.variance(1.0));
+        }
+        // One partition into many groups needs no more, and a comparison within them is then as precise as a paired one.
+        let has_one_partition =
+            self.groups.len() == 1 && !self.rows.are_ordered() && self.rows.places.is_none();
+        if !has_one_partition || !few_groups.is_empty() {
+            let view =
+                |values| View::new(FeatureRows::of_vectors(&[values], self.count()), false, self);
+            let views = [view(estimate.contrast), view(estimate.residuals)];
+            all.push(of_rows.variance(design_effects(views.each_ref())[0][0]));
+        }
+        Uncertainty(all)
+    }
+}
