@@ -1,8 +1,6 @@
 //! The columns that tell a target so well that they may have been recorded after it.
 
-use depmeter_measure::{
-    Autocorrelation, Error, Frame, PairMeasure, Query, Series, Significance, Tester,
-};
+use depmeter_measure::{Error, Frame, PairMeasure, Query, Report, Series, Significance, Tester};
 use depmeter_regress::nuisance::Strata;
 use rayon::prelude::*;
 
@@ -14,6 +12,9 @@ use crate::Redundancy;
 const LEAST_SHARE: f64 = 0.5;
 const LEFT_OVER: f64 = 0.04;
 
+/// Any two series that climb explain each other. Numbers give others away only if their steps agree this well too.
+const SAME_STEPS: f64 = 0.9;
+
 /// Honest gaps seldom explain this share of a target.
 const GAPS_SHARE: f64 = 0.2;
 
@@ -21,9 +22,12 @@ const GAPS_SHARE: f64 = 0.2;
 const MAX_CLASSES: usize = 10;
 
 /// A class is strikingly constant if `LEAST_RATE` of the other rows differ from its value, and at that rate it would
-/// have `EXPECTED_ROWS` such rows itself. Smaller classes than that are not looked at.
+/// have `EXPECTED_ROWS` such rows itself.
 const LEAST_RATE: f64 = 0.05;
 const EXPECTED_ROWS: f64 = 20.0;
+
+/// A smaller class is often constant by chance, and is not counted.
+const LEAST_CLASS: f64 = 8.0;
 
 /// The level of the test that each sign must pass, for all columns together.
 const LEVEL: f64 = 0.01;
@@ -147,25 +151,21 @@ impl<'s, M: PairMeasure> Search<'s, M> {
     }
 
     fn sign(&self, series: &Series<'_>) -> Option<LeakSign> {
-        // The date is known beforehand, however well it follows a slow target.
-        if series.autocorrelation() == Autocorrelation::Clock {
-            return None;
-        }
         let class = self.constant_class(series);
         if let Some(gaps) = series.gaps() {
             let is_suspect = class.is_some_and(|class| class.value.is_none())
                 || self.constant_class(&gaps).is_some()
                 || self.share(&gaps) >= Some(GAPS_SHARE);
-            if is_suspect && self.is_sure(&gaps) {
+            if is_suspect && self.sure_link(&gaps).is_some() {
                 return Some(LeakSign::Gaps);
             }
         }
-        let sign = if self.share(series) >= Some(self.telling_share) {
-            LeakSign::Values
-        } else {
-            LeakSign::ConstantIn { class: self.target.number(class?.first_row)? }
-        };
-        self.is_sure(series).then_some(sign)
+        if self.share(series) >= Some(self.telling_share) {
+            let beyond = self.sure_link(series)?.detail.beyond.filter(|_| self.classes.is_none());
+            return beyond.is_none_or(|beyond| beyond >= SAME_STEPS).then_some(LeakSign::Values);
+        }
+        let class = self.target.number(class?.first_row)?;
+        self.sure_link(series).map(|_| LeakSign::ConstantIn { class })
     }
 
     fn pair(&self, series: &Series<'s>) -> Option<Frame<'s>> {
@@ -179,14 +179,12 @@ impl<'s, M: PairMeasure> Search<'s, M> {
         tester.answer(Query::Among(&[0, 1])).ok()?.detail.x_predicts_y
     }
 
-    /// Whether its link with the target passes the test that allows for the rows.
-    fn is_sure(&self, series: &Series<'_>) -> bool {
-        let p_value = || {
-            let pair = self.pair(series)?.structured(self.frame.structure().clone()).ok()?;
-            let tester = Tester::new(self.measure, &pair, Significance::Formula).ok()?;
-            tester.answer(Query::Among(&[0, 1])).ok()?.p_value
-        };
-        p_value().is_some_and(|p_value| p_value * self.frame.series().len() as f64 <= LEVEL)
+    /// Its link with the target, if that passes the test which allows for the rows.
+    fn sure_link(&self, series: &Series<'_>) -> Option<Report> {
+        let pair = self.pair(series)?.structured(self.frame.structure().clone()).ok()?;
+        let tester = Tester::new(self.measure, &pair, Significance::Formula).ok()?;
+        let report = tester.answer(Query::Among(&[0, 1])).ok()?;
+        (report.p_value? * self.frame.series().len() as f64 <= LEVEL).then_some(report)
     }
 
     /// The one class in which a column has a single value or none, if that is striking.
@@ -207,7 +205,7 @@ impl<'s, M: PairMeasure> Search<'s, M> {
             }
         }
         let mut constant =
-            (0..sizes.len()).filter(|&code| !all[code].varies && sizes[code] >= EXPECTED_ROWS);
+            (0..sizes.len()).filter(|&code| !all[code].varies && sizes[code] >= LEAST_CLASS);
         let code = constant.next().filter(|_| constant.next().is_none())?;
 
         let (mut agreeing, mut differing) = (0.0, 0.0);

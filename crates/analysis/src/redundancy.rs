@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use depmeter_measure::{
-    Autocorrelation, Error, Frame, PairMeasure, Progress, Query, Series, Shape, Significance,
-    Tester,
+    Error, Frame, PairMeasure, Progress, Query, Series, Shape, Significance, Tester,
 };
 use depmeter_regress::nuisance::{own_values, standard};
 use depmeter_regress::vectors::{dot, narrow};
@@ -42,6 +41,7 @@ const RELATED_LEVEL: f64 = 0.01;
 pub struct Redundancy<'p> {
     at: f64,
     target: Option<usize>,
+    locating: &'p [usize],
     progress: Option<Progress<'p>>,
 }
 
@@ -63,7 +63,7 @@ pub struct Predicted {
 
 impl Default for Redundancy<'_> {
     fn default() -> Self {
-        Self { at: Self::USUAL_SCORE, target: None, progress: None }
+        Self { at: Self::USUAL_SCORE, target: None, locating: &[], progress: None }
     }
 }
 
@@ -82,6 +82,13 @@ impl<'p> Redundancy<'p> {
     #[must_use]
     pub fn target(self, target: Option<usize>) -> Self {
         Self { target, ..self }
+    }
+
+    /// Says that these columns date the rows or name their groups. A date follows any slow series, and tells nothing of a
+    /// new day. So a link with one of them counts only if it is exact, as that of a town with its county is.
+    #[must_use]
+    pub fn locating(self, locating: &'p [usize]) -> Self {
+        Self { locating, ..self }
     }
 
     /// Sets a callback that follows the work and can cancel it.
@@ -162,21 +169,19 @@ impl<'p> Redundancy<'p> {
         frame: &Frame<'_>,
         pair: &Pair,
     ) -> Result<Vec<Predicted>, Error> {
-        let holds_in_related_rows = frame.structure().are_independent()
-            || Error::split(tester.answer(Query::Among(&[pair.x, pair.y])))?
-                .is_ok_and(|report| report.p_value <= Some(RELATED_LEVEL));
+        let ends = [pair.x, pair.y];
+        let must_be_exact = ends.iter().any(|end| self.locating.contains(end))
+            || !frame.structure().are_independent()
+                && !Error::split(tester.answer(Query::Among(&ends)))?
+                    .is_ok_and(|report| report.p_value <= Some(RELATED_LEVEL));
+        let least = if must_be_exact { self.at.max(EXACT) } else { self.at };
         let mut found = Vec::new();
         for (by, column, share) in
             [(pair.x, pair.y, pair.detail.x_predicts_y), (pair.y, pair.x, pair.detail.y_predicts_x)]
         {
             let covered = pair.n as f64 / frame.count_complete(&[column])? as f64;
             let score = (covered * share.unwrap_or(pair.strength().powi(2))).sqrt();
-            // The date follows any slow series, and tells nothing of a new day. The same holds of a unit's name.
-            let locates_rows = matches!(
-                frame.series()[by].autocorrelation(),
-                Autocorrelation::Clock | Autocorrelation::Defines(_)
-            );
-            if score >= self.at && (score >= EXACT || holds_in_related_rows && !locates_rows) {
+            if score >= least {
                 let shape = pair.detail.shape;
                 found.push(Predicted { column, by, score, shape, is_mutual: false });
             }

@@ -35,7 +35,7 @@ pub(crate) struct Clustering {
     /// The share of the observations in each.
     shares: Vec<f64>,
     /// Whether the clusters are batches of time.
-    are_batches: bool,
+    pub(crate) are_batches: bool,
     /// Whether they are large regions of a map.
     pub(crate) are_regions: bool,
     /// The number of equal clusters that would tell as much (Kish, 1965).

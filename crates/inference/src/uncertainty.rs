@@ -12,6 +12,9 @@ use crate::view::View;
 /// Fewer effective draws than this count as this many. Two go into the means, and one must be left.
 const LEAST_DRAWS: f64 = 3.0;
 
+/// Andrews and Monahan's bound, which keeps the design effect of a random walk finite.
+const MOST_PERSISTENCE: f64 = 0.97;
+
 /// An estimate that is the weighted mean of a contrast times some values. Each field has a value for each row.
 #[derive(Clone, Copy)]
 pub struct LinearEstimate<'e> {
@@ -94,6 +97,18 @@ impl Draws {
     }
 }
 
+/// The design effect of the sums over batches of time, as if they followed an autoregression of the first order
+/// (Andrews and Monahan, 1992). A contrast that changes slowly needs it, since a slow series outlasts a batch.
+fn persistence(totals: &[f64]) -> f64 {
+    let squares: f64 = totals.iter().map(|total| total * total).sum();
+    let products: f64 = totals.windows(2).map(|pair| pair[0] * pair[1]).sum();
+    let seen = products / squares.max(f64::MIN_POSITIVE);
+    // Two means have been taken out, which lowers it (Kendall, 1954).
+    let correlation =
+        (seen + (2.0 + 4.0 * seen) / totals.len() as f64).clamp(0.0, MOST_PERSISTENCE);
+    (1.0 + correlation) / (1.0 - correlation)
+}
+
 impl RowDesign {
     /// It has the variances of the one test: that of single rows times the design effect, and the cluster-robust one
     /// (Liang and Zeger, 1986) over each clustering.
@@ -120,13 +135,15 @@ impl RowDesign {
         for clustering in
             self.clusterings.iter().filter(|own| own.has_variance()).chain(&few_groups)
         {
-            let mut draws = Draws::default();
-            for (influence, leverage) in
-                clustering.totals(&influences).into_iter().zip(clustering.totals(&leverages))
-            {
+            let (totals, mut draws) = (clustering.totals(&influences), Draws::default());
+            for (&influence, leverage) in totals.iter().zip(clustering.totals(&leverages)) {
                 draws.add(1.0, influence, leverage);
             }
-            all.push(draws.variance(1.0));
+            all.push(draws.variance(if clustering.are_batches {
+                persistence(&totals)
+            } else {
+                1.0
+            }));
         }
         // One partition into many groups needs no more, and a comparison within them is then as precise as a paired one.
         let has_one_partition =

@@ -1,6 +1,7 @@
 //! One column, cut into bins within each segment.
 
 use depmeter_measure::Series;
+use itertools::Itertools;
 
 use super::LEAST_ROWS;
 
@@ -11,13 +12,15 @@ pub(super) const BINS: usize = 32;
 /// than this are pooled.
 pub(super) const FEW_VALUES: usize = 12;
 
-/// A category needs this many observations in each segment. Rarer ones are pooled.
+/// A category, or the lowest or highest of a few values, needs this many observations in each segment. Rarer ones are pooled.
 const ROWS_A_CATEGORY: f64 = 4.0;
 
 pub(super) struct Binned {
     /// The bin of each row that has a value and a segment.
     pub(super) bins: Vec<Option<u8>>,
     pub(super) is_nominal: bool,
+    /// Whether some segment has several values in a bin, so that its bins need not stand for those of another.
+    pub(super) is_merged: bool,
 }
 
 impl Binned {
@@ -51,7 +54,9 @@ impl Binned {
             let of_values: Vec<Vec<u8>> = sizes.iter().map(|sizes| quantiles(sizes)).collect();
             let bins =
                 places.iter().map(|place| place.map(|[segment, place]| of_values[segment][place]));
-            return Self { bins: bins.collect(), is_nominal: false };
+            let is_merged =
+                of_values.iter().any(|bins| bins.last() > Some(&0) && !bins.iter().all_unique());
+            return Self { bins: bins.collect(), is_nominal: false, is_merged };
         }
 
         // A segment with one category has no link, and must not take the others away from the rest.
@@ -78,12 +83,15 @@ impl Binned {
         {
             rows.for_each(|(row, _)| bins[row] = Some(place.min(pool) as u8));
         }
-        Self { bins, is_nominal: true }
+        Self { bins, is_nominal: true, is_merged: false }
     }
 }
 
 /// The bin of each of some values with these sizes.
 fn quantiles(sizes: &[f64]) -> Vec<u8> {
+    if sizes.len() <= FEW_VALUES {
+        return levels(sizes);
+    }
     let (total, mut below) = (sizes.iter().sum::<f64>(), 0.0);
     let bin = |(place, size): (usize, &f64)| {
         below += size;
@@ -91,4 +99,16 @@ fn quantiles(sizes: &[f64]) -> Vec<u8> {
         (if sizes.len() <= BINS { place } else { quantile }) as u8
     };
     sizes.iter().enumerate().map(bin).collect()
+}
+
+/// The same for a few values. Rare ones at either end join their neighbours, since a feature would single them out.
+fn levels(sizes: &[f64]) -> Vec<u8> {
+    let (total, mut below) = (sizes.iter().sum::<f64>(), 0.0);
+    let (mut bins, mut bin) = (Vec::new(), 0);
+    for size in sizes {
+        bin += u8::from(below >= ROWS_A_CATEGORY && total - below >= ROWS_A_CATEGORY);
+        bins.push(bin);
+        below += size;
+    }
+    bins
 }

@@ -30,6 +30,8 @@ const ROUNDING: f64 = 1e-6;
 pub(super) struct Estimates {
     pub(super) values: Array2<f64>,
     pub(super) variances: Array2<f64>,
+    /// As [`floors`].
+    floors: Array2<f64>,
     /// For each segment and each correlation, the error that each independent source brings.
     errors: Vec<Vec<Vector>>,
     /// The factors that give those errors these variances.
@@ -74,14 +76,16 @@ impl Estimates {
             all_errors.push(errors);
         }
 
+        let floors = floors(tables, &raked, &values);
+        own.zip_mut_with(&floors, |own, floor| *own = own.max(*floor));
         let variances =
             pooled(tables, &own, &effective) + allowance(tables, &raked, &values).powi(2) / 2.0;
         let (scales, are_shared) = ((&variances / linear).sqrt(), tables.all[0].has_units());
-        Self { values, variances, errors: all_errors, scales, are_shared }
+        Self { values, variances, floors, errors: all_errors, scales, are_shared }
     }
 
     pub(super) fn deviations(&self) -> Deviations {
-        let Self { values, variances, errors, scales, are_shared } = self;
+        let Self { values, variances, floors, errors, scales, are_shared } = self;
         let shares = variances.recip() / variances.recip().sum_axis(Axis(0));
         // The errors of the weighted mean.
         let mut common = vec![vec![0.0; MAX_UNITS]; values.ncols()];
@@ -100,12 +104,32 @@ impl Estimates {
                 // The mean takes its share of a segment's variance.
                 scaled_gram(errors, &((1.0 - &shares.row(segment)).sqrt() * scales / deviations))
             };
-            expected.row_mut(segment).assign(&own.diag().mapv(|mean| mean.max(1e-12)));
+            expected.row_mut(segment).assign(&own.diag());
             covariances += &own;
         }
+        let least = (1.0 - &shares) * floors / variances;
+        expected.zip_mut_with(&least, |mean, least| *mean = mean.max(*least).max(1e-12));
         let squares = (values - (values * &shares).sum_axis(Axis(0))).pow2() / variances;
         Deviations { squares, expected, covariances }
     }
+}
+
+/// The least variance of each correlation: that of independent normal rows, linked as the weakest segment is. A rare
+/// value that happens to meet no other, or a category that lies in one cluster, would else seem to have none at all.
+fn floors(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>) -> Array2<f64> {
+    let of_one_row = (1.0 - weakest_link(correlations).powi(2)).powi(2);
+    let mut floors = Array2::zeros(correlations.dim());
+    for (segment, (table, raked)) in tables.all.iter().zip(raked).enumerate() {
+        let own = tables.design_effects(table, raked) * of_one_row / table.counts.sum();
+        floors.row_mut(segment).assign(&own);
+    }
+    floors
+}
+
+/// The size of the largest correlation, in the segment where that is least.
+fn weakest_link(correlations: &Array2<f64>) -> f64 {
+    let largest = correlations.outer_iter().map(|own| own.fold(0.0, |most, r| r.abs().max(most)));
+    largest.fold(1.0, f64::min)
 }
 
 /// Moves each segment's `own` variances up towards those of all, which fall with the `effective` rows.
@@ -121,11 +145,10 @@ fn pooled(tables: &Tables, own: &Array2<f64>, effective: &Array2<f64>) -> Array2
 
 /// How far ties alone may make the `correlations` of the segments differ.
 fn allowance(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>) -> f64 {
-    let largest = correlations.outer_iter().map(|own| own.fold(0.0, |most, r| r.abs().max(most)));
     let counted = Vec::from_iter(tables.all.iter().map(|table| &table.counts / table.counts.sum()));
     let mismatch =
         ALLOWANCE_BEFORE * mismatch(tables, &counted) + ALLOWANCE_AFTER * mismatch(tables, raked);
-    mismatch * largest.fold(1.0, f64::min)
+    mismatch * weakest_link(correlations)
 }
 
 fn add_scaled(target: &mut [f32], factor: f64, source: &[f32]) {

@@ -15,7 +15,8 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use depmeter_inference::{LEAST_CLUSTERS, Prepared, RowDesign};
-use depmeter_measure::{Error, Frame, Random};
+use depmeter_measure::{Error, Frame, Random, Sample};
+use itertools::Itertools;
 
 use binned::Binned;
 pub use difference::Difference;
@@ -48,8 +49,8 @@ pub struct Segments<'s> {
     count: usize,
     seed: u64,
     binned: Vec<OnceLock<Binned>>,
-    /// For each series, the rows that tell as much as one independent row.
-    autocorrelations: Vec<OnceLock<f64>>,
+    /// For each series, the ticks of a stretch that outlasts its autocorrelation.
+    memories: Vec<OnceLock<f64>>,
 }
 
 impl<'s> Segments<'s> {
@@ -57,11 +58,11 @@ impl<'s> Segments<'s> {
     pub fn new(frame: &'s Frame<'s>, codes: &'s [Option<u32>], seed: u64) -> Self {
         let count = codes.iter().flatten().max().map_or(0, |&last| last as usize + 1);
         let columns = || frame.series().iter();
-        let (binned, autocorrelations) = (
+        let (binned, memories) = (
             columns().map(|_| OnceLock::new()).collect(),
             columns().map(|_| OnceLock::new()).collect(),
         );
-        Self { frame, codes, count, seed, binned, autocorrelations }
+        Self { frame, codes, count, seed, binned, memories }
     }
 
     /// How far the link of two columns differs between the segments.
@@ -144,18 +145,38 @@ impl<'s> Segments<'s> {
 
     /// Stretches of time that outlast the shorter autocorrelation of two series.
     fn stretches(&self, columns: [usize; 2]) -> Vec<u32> {
-        let (structure, rows) = (self.frame.structure(), self.frame.rows());
-        let autocorrelation = |column: usize| {
-            let Ok(own) = self.frame.complete(&[column]) else { return 1.0 };
-            let series = Prepared::new(own.column(0), &RowDesign::new(own.structure(), own.rows()));
-            series.design_effect_with(&series)
-        };
-        let [x, y] = columns
-            .map(|column| *self.autocorrelations[column].get_or_init(|| autocorrelation(column)));
-        let (times, own_rows) =
-            (structure.ticks(rows), (rows / structure.series(rows).len()) as f64);
-        let length = (EFFECTIVE_ROWS_A_STRETCH * x.min(y)).max(own_rows.cbrt());
-        let ticks = length * f64::from(times.iter().max().map_or(1, |last| last + 1)) / own_rows;
-        times.iter().map(|&time| (f64::from(time) / ticks) as u32).collect()
+        let [x, y] =
+            columns.map(|column| *self.memories[column].get_or_init(|| self.memory(column)));
+        let times = self.frame.structure().ticks(self.frame.rows());
+        times.iter().map(|&time| (f64::from(time) / x.min(y)) as u32).collect()
     }
+
+    /// Segments that share their times may be separate series, whose mixture hides how slow each is. So the largest
+    /// is also looked at by itself.
+    fn memory(&self, column: usize) -> f64 {
+        let (series, counts) = (&self.frame.series()[column], self.codes.iter().flatten().counts());
+        let largest =
+            counts.into_iter().max_by_key(|&(code, count)| (count, code)).map(|(&code, _)| code);
+        let keep = Vec::from_iter(
+            (0..self.codes.len()).map(|row| series.has(row) && self.codes[row] == largest),
+        );
+        let parts = [self.frame.complete(&[column]), self.frame.restricted(&[column], Some(&keep))];
+        parts.iter().flatten().map(ticks_of_stretch).fold(1.0, f64::max)
+    }
+}
+
+/// The ticks that hold `EFFECTIVE_ROWS_A_STRETCH` effective rows of a series, and at least the cube root of its rows.
+fn ticks_of_stretch(own: &Sample<'_>) -> f64 {
+    let (structure, rows) = (own.structure(), own.rows());
+    let series = Prepared::new(own.column(0), &RowDesign::new(structure, rows));
+    let own_rows = (rows / structure.series(rows).len()) as f64;
+    let length =
+        (EFFECTIVE_ROWS_A_STRETCH * series.design_effect_with(&series)).max(own_rows.cbrt());
+    let span = structure
+        .ticks(rows)
+        .iter()
+        .minmax()
+        .into_option()
+        .map_or(1, |(first, last)| last - first + 1);
+    length * f64::from(span) / own_rows
 }

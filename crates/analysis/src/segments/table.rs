@@ -107,7 +107,7 @@ impl Tables {
                 "fewer than two segments have {LEAST_CLUSTERS} independent groups or stretches of time"
             )));
         }
-        let sides = [0, 1].map(|side| Side::new(&all, side, sides[side].is_nominal));
+        let sides = [0, 1].map(|side| Side::new(&all, side, sides[side]));
         if sides.iter().any(|side| side.is_nominal && side.mix.is_none()) {
             return Err(Error::undefined("the segments do not have the same categories"));
         }
@@ -176,7 +176,7 @@ impl Side {
         self.mix.is_some()
     }
 
-    fn new(tables: &[Table], side: usize, is_nominal: bool) -> Self {
+    fn new(tables: &[Table], side: usize, &Binned { is_nominal, is_merged, .. }: &Binned) -> Self {
         let margins: Vec<Array1<f64>> =
             tables.iter().map(|table| margin(&table.counts, side)).collect();
         let bins = margins.iter().map(Array1::len).min().unwrap_or(2);
@@ -190,7 +190,8 @@ impl Side {
             .unwrap_or(1);
         let features =
             if is_nominal { bins - 1 } else { affordable.clamp(1, MAX_FEATURES).min(bins - 1) };
-        let has_levels = bins <= FEW_VALUES && margins.iter().all(|margin| margin.len() == bins);
+        let has_levels =
+            !is_merged && bins <= FEW_VALUES && margins.iter().all(|margin| margin.len() == bins);
         // Each level counts by the harmonic mean of its sizes, so that no rare one weighs much in a small segment.
         let mix = has_levels.then(|| {
             margins

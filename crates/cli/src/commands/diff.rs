@@ -16,7 +16,7 @@ use crate::progress;
 const FAILED: u8 = 3;
 
 #[derive(clap::Args)]
-#[command(mut_arg("file", |file| file.value_name("OLD")))]
+#[command(mut_arg("file", |file| file.value_name("OLD").index(1)))]
 pub(crate) struct Diff {
     /// End with the exit status 3 if a change is larger than this, such as 0.1
     #[arg(long, value_name = "SIZE")]
@@ -30,6 +30,7 @@ pub(crate) struct Diff {
     #[command(flatten)]
     source: Source,
     /// The table to compare with it, which is read with the same options
+    #[arg(index = 2)]
     new: PathBuf,
 }
 

@@ -30,17 +30,24 @@ impl Study<'_> {
     }
 
     fn suspects(&self, target: usize) -> Result<Vec<Suspect>, Error> {
-        let (mut series, mut places) = (self.series.clone(), self.places.clone());
+        let outcome = &self.series[target];
+        let (mut series, mut places) = (vec![outcome.clone()], vec![self.places[target]]);
+        // A date or the name of a unit is known beforehand, however well it tells the target.
+        for (own, &place) in self.series.iter().zip(&self.places) {
+            if place != places[0] && !self.locates_rows(place) {
+                series.push(own.clone());
+                places.push(place);
+            }
+        }
         for gaps in self.gaps.iter().filter(|gaps| !self.places.contains(&gaps.of)) {
             // Of a column that was set aside, only the gaps count.
             series.push(gaps.series.without(|is_gap| is_gap == 1.0));
             places.push(gaps.of);
         }
         let frame = Frame::new(series)?.structured(self.related.structure.clone())?;
-        let Ok(leaks) = Error::split(Leak::find(&AdaptiveRdc, &frame, target))? else {
+        let Ok(leaks) = Error::split(Leak::find(&AdaptiveRdc, &frame, 0))? else {
             return Ok(Vec::new());
         };
-        let outcome = &self.series[target];
         let suspect = |Leak { column, sign, .. }: Leak| {
             let (place, target) = (places[column], outcome.name());
             let name = &self.names[place];

@@ -27,6 +27,12 @@ impl Study<'_> {
         part
     }
 
+    /// The same study without these columns of the frame.
+    pub(super) fn without(&self, columns: &[usize]) -> Self {
+        let kept = (0..self.places.len()).filter(|column| !columns.contains(column));
+        self.keeping(&Vec::from_iter(kept.map(|column| self.places[column])))
+    }
+
     /// The same study of all rows together.
     #[must_use]
     #[doc(hidden)]

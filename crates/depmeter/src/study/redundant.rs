@@ -3,6 +3,7 @@
 use depmeter_analysis::Redundancy;
 use depmeter_measure::Error;
 use depmeter_rdc::AdaptiveRdc;
+use depmeter_sample::{UnitName, name_words};
 
 use super::Study;
 use crate::{Findings, Remark};
@@ -22,9 +23,34 @@ impl Study<'_> {
         if !self.given.is_empty() {
             return Err(Error::table("redundant columns are found with no given columns"));
         }
-        let redundancy =
-            Redundancy::default().at(at).target(self.target()).progress(self.callback());
-        let found = redundancy.run(&AdaptiveRdc, &self.frame()?)?;
+        // A patient's name fixes the sex and the treatment, and cannot stand for them.
+        let names =
+            Vec::from_iter((0..self.places.len()).filter(|&column| self.names_individuals(column)));
+        let study = self.without(&names);
+        let mut findings = study.redundant_among_all(at)?;
+        let remark = |&name: &usize| Remark::NamesRows(self.series[name].name().to_owned());
+        findings.remarks.splice(0..0, names.iter().map(remark));
+        Ok(findings)
+    }
+
+    /// Whether a column of the frame names groups that are people or the like, or have no name but `id`.
+    fn names_individuals(&self, column: usize) -> bool {
+        let (name, place) = (self.series[column].name(), self.places[column]);
+        let is_individual =
+            UnitName::of(name).is_some_and(UnitName::is_individual) || name_words(name) == ["id"];
+        let is_wanted = self.scope.columns.contains(&place) || self.scope.target == Some(place);
+        is_individual && !is_wanted && self.related.names_groups(place)
+    }
+
+    fn redundant_among_all(&self, at: f64) -> Result<Findings, Error> {
+        let locating = Vec::from_iter(
+            (0..self.places.len()).filter(|&column| self.locates_rows(self.places[column])),
+        );
+        let redundancy = Redundancy::default().at(at).target(self.target()).locating(&locating);
+        let found = match self.series.len() {
+            1 => Vec::new(),
+            _ => redundancy.progress(self.callback()).run(&AdaptiveRdc, &self.frame()?)?,
+        };
 
         let mut findings = self.findings();
         findings.total = found.len() as u64;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use depmeter_analysis::{FoundRows, Groups};
 use depmeter_measure::{Query, SIGNIFICANT, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
-use depmeter_sample::{Error, Stamps, UnitName};
+use depmeter_sample::{Autocorrelation, Error, Stamps, UnitName};
 use depmeter_table::listed;
 
 use super::Study;
@@ -34,6 +34,13 @@ impl Study<'_> {
             remarks.push(Remark::MayBeSeries(alike));
         }
         remarks
+    }
+
+    /// Whether the column at this place in the table dates the rows or names their groups.
+    pub(super) fn locates_rows(&self, place: usize) -> bool {
+        self.related.names_groups(place)
+            || self.related.clock.contains(&place)
+            || self.related.autocorrelations[place] == Autocorrelation::Clock
     }
 
     /// Whether a pair of the columns is significant with the structure and not without it, or the other way round.

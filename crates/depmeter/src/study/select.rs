@@ -180,10 +180,4 @@ impl Study<'_> {
         let score = sides.and_then(|[name, target]| AdaptiveRdc.score(&name, &target));
         score.is_ok_and(|score| score >= PROPERTY_SCORE)
     }
-
-    /// The same study without these columns of the frame.
-    fn without(&self, columns: &[usize]) -> Self {
-        let kept = (0..self.places.len()).filter(|column| !columns.contains(column));
-        self.keeping(&Vec::from_iter(kept.map(|column| self.places[column])))
-    }
 }

@@ -7,7 +7,7 @@
 mod distribution;
 mod stack;
 
-use depmeter_analysis::test_shift;
+use depmeter_analysis::{Difference, test_shift};
 use depmeter_measure::{DEFAULT_SEED, Progress, Query, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
 use depmeter_sample::{Error, Frame, Series};
@@ -227,11 +227,11 @@ impl<'c> Comparison<'c> {
         let mut all = columns.par_iter().map(of_column).collect::<Result<Vec<_>, Error>>()?;
         if !pairs.is_empty() {
             for (&pair, difference) in pairs.iter().zip(self.study.differences(&pairs)?) {
-                let subject = Subject::Link(pair);
-                all.push(difference.ok().map(|own| Tested {
-                    subject,
-                    p_value: own.p_value,
-                    size: own.size,
+                all.push(difference.ok().map(|Difference { size, p_value, .. }| Tested {
+                    subject: Subject::Link(pair),
+                    // A change that has no size is none.
+                    p_value: if size > 0.0 { p_value } else { 1.0 },
+                    size,
                 }));
             }
         }

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use depmeter_sample::{Error, Series, Unusable, Values};
+use depmeter_sample::{Error, Series, UnitName, Unusable, Values, names_an_identifier};
 use depmeter_table::{self as table, Table};
 
 use super::super::columns;
 use super::Change;
 use crate::{Remark, Scope, SetAside};
+
+/// Up to this many names are kinds of rows, whatever their column is called.
+const FEW_NAMES: usize = 20;
 
 /// What a column of the stacked table holds of the one with this place among the names.
 #[derive(Clone, Copy)]
@@ -65,7 +68,7 @@ enum Match<'m> {
         note: String,
     },
     Unreadable(&'m table::Error),
-    /// The index of only one frame.
+    /// It only names the rows.
     Ignored,
 }
 
@@ -85,6 +88,12 @@ impl<'m> Match<'m> {
         let note = match [old, new].map(read) {
             [Ok(old), Ok(new)] if kind(old) == kind(new) || old.count().min(new.count()) == 0 => {
                 return Self::Both([old, new]);
+            }
+            // The reader takes ids as categories only where one repeats.
+            [Ok(old), Ok(new)]
+                if [old, new].map(Series::unusable) == [Some(Unusable::Identifier); 2] =>
+            {
+                return Self::Ignored;
             }
             [Err(_), Err(error)] => return Self::Unreadable(error),
             [Ok(old), Ok(new)] => format!("{}, was {}", kind(new), kind(old)),
@@ -128,15 +137,20 @@ impl Stack {
                         stack.roles.push(Role::Gaps(place));
                     }
                     let is_named = scope.columns.contains(&place) || of_rows.contains(&place);
-                    if names_rows(parts) && !is_named {
-                        let reason = Unusable::Identifier;
-                        aside.extend(
-                            is_wanted.then(|| SetAside { column: name.to_owned(), reason }),
-                        );
-                    } else {
-                        let varies =
-                            series.distinct() > 1 && parts.iter().all(|part| part.count() > 0);
-                        stack.scope.columns.extend((is_wanted && varies).then_some(place));
+                    let names_rows = !is_named && names_rows(parts);
+                    if is_wanted && (names_rows || !is_named && names_units(&series)) {
+                        aside.push(SetAside {
+                            column: name.to_owned(),
+                            reason: Unusable::Identifier,
+                        });
+                    } else if is_wanted
+                        && series.distinct() > 1
+                        && parts.iter().all(|part| part.count() > 0)
+                    {
+                        stack.scope.columns.push(place);
+                    }
+                    // Rows that have one name in both tables would seem to be a unit.
+                    if !names_rows {
                         column = series.into();
                     }
                 }
@@ -182,6 +196,14 @@ impl Stack {
 fn names_rows(parts: [&Series<'_>; 2]) -> bool {
     let reasons = parts.map(Series::unusable);
     reasons.contains(&Some(Unusable::Identifier)) && !reasons.contains(&Some(Unusable::Constant))
+}
+
+/// New customers have new names too, though each may have several rows.
+fn names_units(series: &Series<'_>) -> bool {
+    let is_individual = |name: UnitName| name.is_individual() && !name.may_be_amount();
+    (names_an_identifier(series.name()) || UnitName::of(series.name()).is_some_and(is_individual))
+        && series.could_label()
+        && series.distinct() > FEW_NAMES
 }
 
 /// One column below another of the same kind. An empty column takes the kind of the other.
