@@ -169,3 +169,37 @@ fn the_pair_that_differs_comes_first_and_small_segments_say_why_they_have_no_tes
     assert!(found.number("score", 0).is_some() && found.number("difference_p", 0).is_none());
     assert!(found.text("note", 0).unwrap().contains("no test of the difference"));
 }
+
+#[test]
+fn rare_flags_make_no_difference_far_into_the_tail() {
+    // About six rows of each segment have each flag, so most of the tables have an empty cell.
+    let codes = Vec::from_iter((0..300).map(|row| Some(u32::from(row >= 150))));
+    let of_run = |run: u64| {
+        let flag = |seed: u64| {
+            Vec::from_iter(noise(300, seed).iter().map(|&value| f64::from(value > 1.75)))
+        };
+        let frame =
+            Frame::new([2 * run, 2 * run + 1].map(|seed| Series::floats("", flag(seed)).unwrap()))
+                .unwrap();
+        Some(Segments::new(&frame, &codes, run).difference(0, 1).ok()?.p_value)
+    };
+    let p_values: Vec<f64> = (0..30_000).into_par_iter().filter_map(of_run).collect();
+    assert_rare(&p_values, 0.001, 0.001, "rare flags");
+}
+
+#[test]
+fn a_link_that_a_constant_column_ends_stands_high_with_that_reason() {
+    let x = noise(400, 1);
+    let stuck = (0..400).map(|row| if row < 200 { x[row] } else { 3.0 }).collect();
+    let columns = [("a", noise(400, 2)), ("x", x), ("stuck", stuck), ("half", counter(400, 200))];
+    let study = study(&columns, &Scope { by: Some(3), independent: true, ..Scope::default() });
+    let found = study.pairs(&AdaptiveRdc, &PairsOptions::default()).unwrap();
+    let first = ["x", "y", "note"].map(|field| found.text(field, 0).unwrap());
+    assert_eq!(
+        first,
+        ["x", "stuck", "no test of the difference: `stuck` is constant in a segment"]
+    );
+    let discoveries =
+        study.pairs(&AdaptiveRdc, &PairsOptions { fdr: Some(0.01), ..Default::default() });
+    assert!(discoveries.unwrap().remarks.contains(&depmeter::Remark::NotCompared(2)));
+}

@@ -2,7 +2,7 @@
 
 use depmeter::analysis::{Frame, Select, Series, Step};
 use depmeter::table::Table;
-use depmeter::{AdaptiveRdc, Remark, Scope, SelectOptions, Study};
+use depmeter::{AdaptiveRdc, Scope, SelectOptions, Study};
 use depmeter_measure::Random;
 use rayon::prelude::*;
 
@@ -96,7 +96,7 @@ fn gaps_that_tell_the_target_are_named_even_in_a_constant_column() {
         let found =
             study(&columns, Some(0)).select(&AdaptiveRdc, &SelectOptions::default()).unwrap();
         assert_eq!(found.text("column", 0), Some("b"));
-        assert!(found.remarks.contains(&Remark::Leak(vec!["b".into()])));
+        assert_eq!(crate::leaks::suspects(&found), ["b"]);
     }
 }
 

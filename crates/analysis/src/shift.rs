@@ -48,7 +48,7 @@ pub fn test_shift(
     if p_value > SIGNIFICANT || rows.are_independent() {
         return Ok(p_value);
     }
-    Ok(p_value.max(of_features(&both, &RowDesign::new(&rows, both.rows()))))
+    Ok(p_value.max(of_features(&both, &RowDesign::for_means(&rows, both.rows()))))
 }
 
 /// Wald's test of each feature's difference in means, with Bonferroni's correction.

@@ -39,6 +39,26 @@ fn score() {
 }
 
 #[test]
+fn redundant_columns_and_changes() {
+    let lines = [
+        "redundant - --at 0.8",
+        "redundant - --at 0.8 --target sex --format csv",
+        "redundant -",
+        "redundant - --at 9",
+        "diff - ../../data/penguins.csv --fail-above 0",
+        "diff - -",
+    ];
+    let months = [
+        "diff - ../../data/february.csv --fail-above 0.5",
+        "diff - ../../data/february.csv --fail-above 0.5 -c fee,age",
+        "diff - ../../data/river.csv -c town,date",
+        "diff - ../../data/river.csv --group town",
+    ];
+    let january = include_str!("../../../data/january.csv");
+    insta::assert_snapshot!(transcript(PENGUINS, &lines) + &transcript(january, &months));
+}
+
+#[test]
 fn whole_tables() {
     let lines = [
         "pairs - --top 4",

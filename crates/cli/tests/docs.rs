@@ -11,7 +11,7 @@ fn the_examples_print_what_the_manual_shows() {
     // Some examples write files.
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("data")).unwrap();
-    for file in ["data/penguins.csv", "data/river.csv"] {
+    for file in ["data/penguins.csv", "data/river.csv", "data/january.csv", "data/february.csv"] {
         fs::copy(root.join(file), folder.path().join(file)).unwrap();
     }
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());

@@ -116,8 +116,6 @@ pub struct Suspect {
     pub column: String,
     /// Its place in [`Findings::names`](crate::Findings::names).
     pub place: usize,
-    /// The same, or that of its gaps if it is those that tell the target.
-    pub telling_place: usize,
     /// What makes it suspect, in words.
     pub reason: String,
 }

@@ -1,16 +1,25 @@
 //! How far a difference of means, or any other linear estimate, may be off.
 
 use depmeter_regress::lanes::FeatureRows;
-use depmeter_sample::Weighting;
+use depmeter_regress::nuisance::Strata;
+use depmeter_regress::vectors::squares;
+use depmeter_sample::{Rows, Weighting};
 use depmeter_stattests::tails;
 
 use crate::clusters::Clustering;
 use crate::design::RowDesign;
 use crate::score_test::{design_effects, inverse_wallace, wallace};
+use crate::timeline::Timeline;
 use crate::view::View;
 
 /// Fewer effective draws than this count as this many. Two go into the means, and one must be left.
 const LEAST_DRAWS: f64 = 3.0;
+
+/// A contrast with less than this share of its squares between some groups is balanced within them.
+const BETWEEN_SHARE: f64 = 0.1;
+
+/// A longer series has batches enough, and long enough, to tell the variance by themselves.
+const LONG_ROWS: usize = 1 << 16;
 
 /// Andrews and Monahan's bound, which keeps the design effect of a random walk finite.
 const MOST_PERSISTENCE: f64 = 0.97;
@@ -110,6 +119,20 @@ fn persistence(totals: &[f64]) -> f64 {
 }
 
 impl RowDesign {
+    /// As [`new`](Self::new), for [`uncertainty`](Self::uncertainty) alone. That spares a long series its lags.
+    pub fn for_means(rows: &Rows, count: usize) -> Self {
+        if count <= LONG_ROWS || !rows.are_ordered() {
+            return Self::new(rows, count);
+        }
+        let mut untimed = rows.clone();
+        untimed.time = None;
+        let mut design = Self::new(&untimed, count);
+        design
+            .clusterings
+            .push(Clustering::of_batches(&Timeline::new(rows, count), &design.weights));
+        design
+    }
+
     /// It has the variances of the one test: that of single rows times the design effect, and the cluster-robust one
     /// (Liang and Zeger, 1986) over each clustering.
     pub fn uncertainty(&self, estimate: LinearEstimate<'_>) -> Uncertainty {
@@ -128,8 +151,12 @@ impl RowDesign {
             leverages.push(copies * leverage);
         }
 
-        // However few the groups are, their sums tell more of this variance than any formula does.
-        let mut few_groups = Vec::from_iter(self.groups.iter().map(Clustering::new));
+        // However few the groups are, their sums must tell the variance of a contrast that lies between them.
+        let is_between = |groups: &&Strata| {
+            groups.between(estimate.contrast) > BETWEEN_SHARE * squares(estimate.contrast, weights)
+        };
+        let mut few_groups =
+            Vec::from_iter(self.groups.iter().filter(is_between).map(Clustering::new));
         few_groups.retain(|groups| !groups.has_variance());
         let mut all = Vec::new();
         for clustering in
@@ -148,7 +175,7 @@ impl RowDesign {
         // One partition into many groups needs no more, and a comparison within them is then as precise as a paired one.
         let has_one_partition =
             self.groups.len() == 1 && !self.rows.are_ordered() && self.rows.places.is_none();
-        if !has_one_partition || !few_groups.is_empty() {
+        if !(has_one_partition && Clustering::new(&self.groups[0]).has_variance()) {
             let view =
                 |values| View::new(FeatureRows::of_vectors(&[values], self.count()), false, self);
             let views = [view(estimate.contrast), view(estimate.residuals)];

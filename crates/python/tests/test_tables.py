@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import depmeter
-from depmeter.sklearn import DependenceSelector, dependence_scores
+from depmeter.sklearn import DependenceSelector, DropRedundant, dependence_scores
 
 ROOT = Path(__file__).parents[3]
 PENGUINS = ROOT / "data/penguins.csv"
@@ -105,9 +105,46 @@ def test_the_monitor_equals_the_command_line_by_rows_and_by_batches():
     )
 
 
-@parametrize_with_checks([DependenceSelector()])
+@parametrize_with_checks([DependenceSelector(), DropRedundant()])
 def test_the_selector_is_an_estimator(estimator, check):
     check(estimator)
+
+
+def test_redundant_columns_go_from_a_frame_with_text_and_gaps():
+    january = pd.read_csv(ROOT / "data/january.csv")
+    january.loc[:9, "fee"] = np.nan
+    found = depmeter.redundant(january, target="churn")
+    assert_same(found, command_line("redundant - --target churn", january.to_csv(index=False)))
+    X = january.drop(columns="churn")
+    kept = DropRedundant().fit_transform(X)
+    assert sorted(set(X) - set(kept)) == ["county", "fee"] and len(kept) == len(X)
+
+
+def test_a_diff_equals_the_command_and_can_stop_a_pipeline():
+    paths = [ROOT / "data/january.csv", ROOT / "data/february.csv"]
+    old, new = map(pd.read_csv, paths)
+    with pytest.warns(UserWarning, match="The tables differ"):
+        found = depmeter.diff(old, pl.read_csv(paths[1]))
+    assert_same(found, command_line(f"diff - {paths[1]}", paths[0].read_text()))
+    assert list(depmeter.diff(*paths).x) == list(found.x)
+    with pytest.raises(ValueError, match="above the limit of 0.5"):
+        depmeter.diff(old, new, fail_above=0.5)
+    dated = old.assign(extra=1).set_index(pd.date_range("2024-01-01", periods=len(old)))
+    assert list(depmeter.diff(old, dated).change) == ["absent"]
+    assert depmeter.diff(old, dated, exclude="extra", fail_above=0).empty
+    with pytest.raises(TypeError, match="by the labels"):
+        depmeter.diff(old, new, group=old.town)
+
+
+def test_an_effect_has_welch_s_interval_and_a_leak_is_a_warning():
+    january = pd.read_csv(ROOT / "data/january.csv")
+    result = depmeter.score(january.contract, january.fee)
+    fees = [january.fee[january.contract == kind] for kind in ("yearly", "monthly")]
+    expected = stats.ttest_ind(*fees, equal_var=False).confidence_interval()
+    assert (result.effect_low, result.effect_high) == pytest.approx(expected, rel=1e-5)
+    assert result.contrast == "yearly vs monthly"
+    with pytest.warns(UserWarning, match=r'`refund` may be a leak.*exclude=\["refund"\]'):
+        depmeter.select(january, "churn")
 
 
 def test_the_selector_works_in_a_pipeline():

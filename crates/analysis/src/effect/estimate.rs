@@ -111,7 +111,7 @@ impl<'c> Cut<'c> {
             plain[row] * deviations[row] + (contrast[row] - plain[row]) * residuals[row]
         };
         let influence = &Vector::from_iter((0..values.len()).map(of_row));
-        let design = RowDesign::new(rows, values.len());
+        let design = RowDesign::for_means(rows, values.len());
         Some(design.uncertainty(LinearEstimate { contrast, residuals, influence }))
     }
 

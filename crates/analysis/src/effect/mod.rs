@@ -10,8 +10,9 @@ mod estimate;
 mod outcome;
 
 use depmeter_measure::{
-    Autocorrelation, Frame, Interval, Report, Rows, SIGNIFICANT, Series, Shape,
+    Autocorrelation, Frame, Interval, Report, Rows, SIGNIFICANT, Series, Shape, Z_95,
 };
+use depmeter_stattests::tails;
 
 use estimate::{Cut, Estimate};
 use outcome::Outcome;
@@ -96,12 +97,16 @@ impl Effect {
 
         let limit = if outcome.event.is_some() { 100.0 } else { f64::INFINITY };
         let in_units = |value: f64| (outcome.unit * scale * value).clamp(-limit, limit);
-        let (size, margin) = (comparison.size(), comparison.margin(&uncertainty));
-        let mut interval = Interval { low: in_units(size - margin), high: in_units(size + margin) };
-        // Series that only drift together differ as surely between their quarters, so the link's own test decides.
-        if rows.are_ordered() && link.is_some_and(|link| link.p_value > Some(SIGNIFICANT)) {
-            interval = interval.holding(0.0);
+        let (size, mut margin) = (comparison.size(), comparison.margin(&uncertainty));
+        // Series that only drift together differ surely between their quarters. So an effect is no surer than the link,
+        // as in a test-based interval (Miettinen, 1976), down to one standard error.
+        let p_value = link.and_then(|link| link.p_value);
+        if let Some(p_value) =
+            p_value.filter(|&p_value| rows.are_ordered() && p_value > SIGNIFICANT)
+        {
+            margin = margin.max(Z_95 * size.abs() / tails::normal_quantile(p_value / 2.0).max(1.0));
         }
+        let interval = Interval { low: in_units(size - margin), high: in_units(size + margin) };
         let contrast = cut.contrast(&comparison);
         let effect = Self { size: in_units(size), interval, contrast, event: outcome.event };
         (interval.high - interval.low).is_finite().then_some(effect)

@@ -54,8 +54,7 @@ impl Binned {
             let of_values: Vec<Vec<u8>> = sizes.iter().map(|sizes| quantiles(sizes)).collect();
             let bins =
                 places.iter().map(|place| place.map(|[segment, place]| of_values[segment][place]));
-            let is_merged =
-                of_values.iter().any(|bins| bins.last() > Some(&0) && !bins.iter().all_unique());
+            let is_merged = of_values.iter().any(|bins| !bins.iter().all_unique());
             return Self { bins: bins.collect(), is_nominal: false, is_merged };
         }
 
@@ -89,8 +88,8 @@ impl Binned {
 
 /// The bin of each of some values with these sizes.
 fn quantiles(sizes: &[f64]) -> Vec<u8> {
-    if sizes.len() <= FEW_VALUES {
-        return levels(sizes);
+    if let Some(levels) = levels(sizes) {
+        return levels;
     }
     let (total, mut below) = (sizes.iter().sum::<f64>(), 0.0);
     let bin = |(place, size): (usize, &f64)| {
@@ -101,8 +100,12 @@ fn quantiles(sizes: &[f64]) -> Vec<u8> {
     sizes.iter().enumerate().map(bin).collect()
 }
 
-/// The same for a few values. Rare ones at either end join their neighbours, since a feature would single them out.
-fn levels(sizes: &[f64]) -> Vec<u8> {
+/// The same for a few values, of which rare ones at either end join their neighbours. A feature would single them out.
+/// It gives none if that leaves one bin.
+fn levels(sizes: &[f64]) -> Option<Vec<u8>> {
+    if sizes.len() > FEW_VALUES {
+        return None;
+    }
     let (total, mut below) = (sizes.iter().sum::<f64>(), 0.0);
     let (mut bins, mut bin) = (Vec::new(), 0);
     for size in sizes {
@@ -110,5 +113,5 @@ fn levels(sizes: &[f64]) -> Vec<u8> {
         bins.push(bin);
         below += size;
     }
-    bins
+    (bin > 0).then_some(bins)
 }

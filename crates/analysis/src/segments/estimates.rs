@@ -6,7 +6,7 @@
 use depmeter_measure::{Random, Weights};
 use depmeter_regress::vectors::{Vector, cross, dot, gram};
 use depmeter_simd::vectorize;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::influence;
 use super::table::{Entry, MAX_UNITS, Table, Tables, margin};
@@ -114,22 +114,20 @@ impl Estimates {
     }
 }
 
-/// The least variance of each correlation: that of independent normal rows, linked as the weakest segment is. A rare
+/// The least variance of each correlation: that of independent normal rows, linked as strongly as its segment is. A rare
 /// value that happens to meet no other, or a category that lies in one cluster, would else seem to have none at all.
 fn floors(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>) -> Array2<f64> {
-    let of_one_row = (1.0 - weakest_link(correlations).powi(2)).powi(2);
     let mut floors = Array2::zeros(correlations.dim());
     for (segment, (table, raked)) in tables.all.iter().zip(raked).enumerate() {
+        let of_one_row = (1.0 - largest(correlations.row(segment)).powi(2)).powi(2);
         let own = tables.design_effects(table, raked) * of_one_row / table.counts.sum();
         floors.row_mut(segment).assign(&own);
     }
     floors
 }
 
-/// The size of the largest correlation, in the segment where that is least.
-fn weakest_link(correlations: &Array2<f64>) -> f64 {
-    let largest = correlations.outer_iter().map(|own| own.fold(0.0, |most, r| r.abs().max(most)));
-    largest.fold(1.0, f64::min)
+fn largest(correlations: ArrayView1<'_, f64>) -> f64 {
+    correlations.fold(0.0, |most, r| r.abs().max(most))
 }
 
 /// Moves each segment's `own` variances up towards those of all, which fall with the `effective` rows.
@@ -148,7 +146,7 @@ fn allowance(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>)
     let counted = Vec::from_iter(tables.all.iter().map(|table| &table.counts / table.counts.sum()));
     let mismatch =
         ALLOWANCE_BEFORE * mismatch(tables, &counted) + ALLOWANCE_AFTER * mismatch(tables, raked);
-    mismatch * weakest_link(correlations)
+    mismatch * correlations.outer_iter().map(largest).fold(1.0, f64::min)
 }
 
 fn add_scaled(target: &mut [f32], factor: f64, source: &[f32]) {

@@ -16,6 +16,7 @@ use std::sync::OnceLock;
 
 use depmeter_inference::{LEAST_CLUSTERS, Prepared, RowDesign};
 use depmeter_measure::{Error, Frame, Random, Sample};
+use depmeter_sample::Stamps;
 use itertools::Itertools;
 
 use binned::Binned;
@@ -154,14 +155,18 @@ impl<'s> Segments<'s> {
     /// Segments that share their times may be separate series, whose mixture hides how slow each is. So the largest
     /// is also looked at by itself.
     fn memory(&self, column: usize) -> f64 {
+        let of_all = self.frame.complete(&[column]).map_or(1.0, |own| ticks_of_stretch(&own));
+        if Stamps::of(self.frame.structure()).is_none() {
+            return of_all;
+        }
         let (series, counts) = (&self.frame.series()[column], self.codes.iter().flatten().counts());
         let largest =
             counts.into_iter().max_by_key(|&(code, count)| (count, code)).map(|(&code, _)| code);
         let keep = Vec::from_iter(
             (0..self.codes.len()).map(|row| series.has(row) && self.codes[row] == largest),
         );
-        let parts = [self.frame.complete(&[column]), self.frame.restricted(&[column], Some(&keep))];
-        parts.iter().flatten().map(ticks_of_stretch).fold(1.0, f64::max)
+        let own = self.frame.restricted(&[column], Some(&keep));
+        own.map_or(of_all, |own| of_all.max(ticks_of_stretch(&own)))
     }
 }
 

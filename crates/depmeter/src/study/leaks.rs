@@ -18,8 +18,9 @@ impl Study<'_> {
         }
         for row in 0..findings.rows() {
             let place = findings.columns(field, row)[0];
-            let is_named =
-                |suspect: &Suspect| suspect.place == place || suspect.telling_place == place;
+            let is_named = |suspect: &Suspect| {
+                suspect.place == place || self.gaps_of(suspect.place) == Some(place)
+            };
             if suspects.iter().any(is_named) {
                 findings.add_note(row, "may be a leak");
             }
@@ -61,9 +62,7 @@ impl Study<'_> {
                 }
                 _ => format!("it almost gives `{target}` away"),
             };
-            let telling_place =
-                self.gaps_of(place).filter(|_| sign == LeakSign::Gaps).unwrap_or(place);
-            Suspect { column: name.clone(), place, telling_place, reason }
+            Suspect { column: name.clone(), place, reason }
         };
         Ok(leaks.into_iter().map(suspect).collect())
     }

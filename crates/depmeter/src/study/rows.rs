@@ -36,9 +36,10 @@ impl Study<'_> {
         remarks
     }
 
-    /// Whether the column at this place in the table dates the rows or names their groups.
+    /// Whether the column at this place in the table dates the rows, puts them on a map or names their groups.
     pub(super) fn locates_rows(&self, place: usize) -> bool {
         self.related.names_groups(place)
+            || self.related.place.is_some_and(|coordinates| coordinates.contains(&place))
             || self.related.clock.contains(&place)
             || self.related.autocorrelations[place] == Autocorrelation::Clock
     }

@@ -129,8 +129,13 @@ class DropRedundant(_Selector):
         self.dropped_, self.kept_ = np.empty((2, 0), np.intp)
         self.scores_ = np.empty(0)
         if self.n_features_in_ > 1:
-            found = _findings.fields(_native.redundant(table, self.at, _input.Options.of_run(0, None)))
-            self.dropped_, self.kept_ = found["column"].astype(np.intp), found["kept"].astype(np.intp)
+            found = _findings.fields(
+                _native.redundant(table, self.at, _input.Options.of_run(0, None))
+            )
+            self.dropped_, self.kept_ = (
+                found["column"].astype(np.intp),
+                found["kept"].astype(np.intp),
+            )
             self.scores_ = found["score"]
         return self
 

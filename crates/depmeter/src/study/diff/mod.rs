@@ -189,8 +189,7 @@ impl<'c> Comparison<'c> {
         let parts =
             Series::categories("table", (0..study.rows()).map(|row| Some(is_new(row).into())))?;
         let parts = parts.with_labels(vec!["old".to_owned(), "new".to_owned()]);
-        let frame = Frame::new(study.series.iter().cloned().chain([parts.clone()]))?;
-        let frame = frame.structured(study.related.structure.clone())?;
+        let frame = shift_frame(&study, &parts)?;
         let roles = Vec::from_iter(study.places.iter().map(|&place| roles[place]));
         let has_moved_on = |&column: &usize| {
             let series = &study.series[column];
@@ -261,6 +260,21 @@ impl<'c> Comparison<'c> {
         };
         Ok(discoveries.par_iter().map(describe).collect())
     }
+}
+
+/// The columns of a study, and last the parts. Those may follow the times or the units as any column does, so these count
+/// even where they change the test of no pair.
+fn shift_frame<'s>(study: &Study<'s>, parts: &Series<'static>) -> Result<Frame<'s>, Error> {
+    let mut related = study.related.clone();
+    if related.structure.are_independent() {
+        related.structure = related.layout.clone();
+        related = related.followed_by_all();
+    }
+    let follows = |(series, &place): (&Series<'s>, &usize)| {
+        series.clone().with_autocorrelation(related.autocorrelations[place])
+    };
+    let columns = study.series.iter().zip(&study.places).map(follows);
+    Frame::new(columns.chain([parts.clone()]))?.structured(related.structure)
 }
 
 /// Such as "0.85 (u)".

@@ -54,19 +54,13 @@ impl Page<'_> {
         )
     }
 
-    /// The warning on the columns that may be leaks, with what the first of them does to the target.
+    /// The warning on the columns that may be leaks, if there are any.
     fn leaks(&self, target: &Target) -> Html {
-        let mut warning = Html::default();
-        for remark in &target.pairs.remarks {
-            let Remark::Leak { suspects, .. } = remark else { continue };
-            let first = suspects.first().map(|suspect| [suspect.telling_place, target.place]);
-            warning += html!(
-                "<p class=warning>{}. {}</p>",
-                with_names(&remark.describe(self.spelling)),
-                first.and_then(|pair| self.views.contrast(pair))
-            );
-        }
-        warning
+        let warning = |remark: &Remark| {
+            html!("<p class=warning>{}.</p>", with_names(&remark.describe(self.spelling)))
+        };
+        let remarks = target.pairs.remarks.iter();
+        remarks.filter(|remark| matches!(remark, Remark::Leak { .. })).map(warning).collect()
     }
 
     /// That of a pick's column, or of its gaps if they tell more.

@@ -1,12 +1,10 @@
 //! The columns that others predict, and that can therefore go.
 
-use std::collections::BTreeSet;
+mod choice;
 
 use depmeter_measure::{
-    Error, Frame, PairMeasure, Progress, Query, Series, Shape, Significance, Tester,
+    Error, Frame, PairMeasure, Progress, Query, Report, Sample, Series, Shape, Significance, Tester,
 };
-use depmeter_regress::nuisance::{own_values, standard};
-use depmeter_regress::vectors::{dot, narrow};
 use rayon::prelude::*;
 
 use crate::{Pair, Pairs};
@@ -14,11 +12,14 @@ use crate::{Pair, Pairs};
 /// Among many columns on few rows, some reach any score by chance. Only the discoveries at this rate count.
 const RATE: f64 = 0.05;
 
-/// From this score on, one column is a function of the other, however the rows relate.
-const EXACT: f64 = 0.995;
+/// A link with a column that locates the rows counts from this score.
+const NEARLY_EXACT: f64 = 0.99;
 
-/// Unrelated series can score high, so any weaker link in related rows must pass their test at this level.
+/// Unrelated series can score high, so a link in related rows must pass their test at this level, unless it is exact.
 const RELATED_LEVEL: f64 = 0.01;
+
+/// Fewer rows apart from a column's commonest value have no score of their own.
+const LEAST_UNUSUAL: usize = 10;
 
 /// Finds the columns that a kept one predicts.
 ///
@@ -84,8 +85,8 @@ impl<'p> Redundancy<'p> {
         Self { target, ..self }
     }
 
-    /// Says that these columns date the rows or name their groups. A date follows any slow series, and tells nothing of a
-    /// new day. So a link with one of them counts only if it is exact, as that of a town with its county is.
+    /// Says that these columns date the rows, place them or name their groups. A date follows any slow series, and tells nothing of a
+    /// new day. So a link with one of them counts only if it is all but exact, as that of a town with its county is.
     #[must_use]
     pub fn locating(self, locating: &'p [usize]) -> Self {
         Self { locating, ..self }
@@ -109,8 +110,8 @@ impl<'p> Redundancy<'p> {
     ) -> Result<Vec<Predicted>, Error> {
         let mut all = self.predictions(measure, frame, None)?;
         all.retain(|one| Some(one.column) != self.target && Some(one.by) != self.target);
-        let ranks = self.preferences(measure, frame, &all)?;
-        let is_kept = kept(&all, &ranks);
+        let ranks = choice::preferences(self.target, measure, frame, &all)?;
+        let is_kept = choice::kept(&all, &ranks);
         all.retain(|one| is_kept[one.by] && !is_kept[one.column]);
         all.sort_by(|a, b| {
             (b.score.total_cmp(&a.score))
@@ -158,30 +159,36 @@ impl<'p> Redundancy<'p> {
         }
         let pairs = search.run(measure, &frame.unrelated())?.pairs;
         let tester = Tester::new(measure, frame, Significance::Formula)?;
-        let of_pair = |pair: &Pair| self.within_pair(&tester, frame, pair);
+        let of_pair = |pair: &Pair| self.within_pair(measure, &tester, frame, pair);
         Ok(pairs.par_iter().map(of_pair).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// None, one or both of the directions of a pair.
     fn within_pair(
         &self,
+        measure: &impl PairMeasure,
         tester: &Tester<'_, impl PairMeasure>,
         frame: &Frame<'_>,
         pair: &Pair,
     ) -> Result<Vec<Predicted>, Error> {
         let ends = [pair.x, pair.y];
-        let must_be_exact = ends.iter().any(|end| self.locating.contains(end))
-            || !frame.structure().are_independent()
-                && !Error::split(tester.answer(Query::Among(&ends)))?
-                    .is_ok_and(|report| report.p_value <= Some(RELATED_LEVEL));
-        let least = if must_be_exact { self.at.max(EXACT) } else { self.at };
+        let is_located = ends.iter().any(|end| self.locating.contains(end));
+        let least = if is_located { self.at.max(NEARLY_EXACT) } else { self.at };
+        let may_be_spurious = !frame.structure().are_independent()
+            && !Error::split(tester.answer(Query::Among(&ends)))?
+                .is_ok_and(|report| report.p_value <= Some(RELATED_LEVEL));
         let mut found = Vec::new();
         for (by, column, share) in
             [(pair.x, pair.y, pair.detail.x_predicts_y), (pair.y, pair.x, pair.detail.y_predicts_x)]
         {
             let covered = pair.n as f64 / frame.count_complete(&[column])? as f64;
-            let score = (covered * share.unwrap_or(pair.strength().powi(2))).sqrt();
-            if score >= least {
+            let mut score = (covered * share.unwrap_or(pair.strength().powi(2))).sqrt();
+            if score >= least
+                && let Some(share) = share_of_unusual_rows(measure, frame, by, column)?
+            {
+                score = score.min(share.sqrt());
+            }
+            if score >= least && (!may_be_spurious || share == Some(1.0)) {
                 let shape = pair.detail.shape;
                 found.push(Predicted { column, by, score, shape, is_mutual: false });
             }
@@ -191,117 +198,35 @@ impl<'p> Redundancy<'p> {
         }
         Ok(found)
     }
-
-    /// For each column that is in a prediction, its place from the one most worth keeping.
-    fn preferences(
-        &self,
-        measure: &impl PairMeasure,
-        frame: &Frame<'_>,
-        all: &[Predicted],
-    ) -> Result<Vec<usize>, Error> {
-        let tester = Tester::new(measure, frame, Significance::Skip)?;
-        let mut explained = vec![0; frame.series().len()];
-        for one in all {
-            explained[one.by] += (1000.0 * one.score.powi(2)).round() as u64;
-        }
-        let merit = |column: usize| {
-            let mut merit = Merit::new(&frame.series()[column], column, explained[column])?;
-            if let Some(target) = self.target
-                && let Ok(report) = Error::split(tester.answer(Query::Among(&[column, target])))?
-            {
-                let share = report.detail.x_predicts_y.unwrap_or(report.score.powi(2));
-                merit.told = share * report.n as f64;
-            }
-            Ok(merit)
-        };
-        let columns = BTreeSet::from_iter(all.iter().flat_map(|one| [one.column, one.by]));
-        let mut merits = columns.into_par_iter().map(merit).collect::<Result<Vec<_>, Error>>()?;
-        merits.sort_by(|a, b| {
-            (b.told.total_cmp(&a.told))
-                .then(b.filled.cmp(&a.filled))
-                .then(b.explained.cmp(&a.explained))
-                .then(b.distinct.cmp(&a.distinct))
-                .then(b.evenness.cmp(&a.evenness))
-                .then(a.name.cmp(b.name))
-        });
-        let mut ranks = vec![usize::MAX; frame.series().len()];
-        for (rank, merit) in merits.iter().enumerate() {
-            ranks[merit.column] = rank;
-        }
-        Ok(ranks)
-    }
 }
 
-/// What speaks for keeping a column, from the weightiest field down. None depends on its place in the table.
-struct Merit<'m> {
+/// If one value fills most rows of a column, the share of its other rows that `by` explains. Without it, a flag for a pool
+/// would predict the pool's area.
+fn share_of_unusual_rows(
+    measure: &impl PairMeasure,
+    frame: &Frame<'_>,
+    by: usize,
     column: usize,
-    /// The share of the target that it explains, times the rows on which it does.
-    told: f64,
-    filled: usize,
-    /// The shares that it explains of the columns which it predicts, in thousandths.
-    explained: u64,
-    distinct: usize,
-    /// The correlation of its values with their ranks, in hundredths. It is higher for x than for x³.
-    evenness: u32,
-    name: &'m str,
-}
-
-impl<'m> Merit<'m> {
-    fn new(series: &'m Series<'_>, column: usize, explained: u64) -> Result<Self, Error> {
-        let complete = series.complete()?;
-        let (own, weights) = (complete.column(0), complete.weights());
-        let ranks = narrow(&standard(own.ranking().ranks(), weights));
-        let correlation = dot(&weights.weigh(&ranks), &own_values(own)) / weights.total();
-        Ok(Self {
-            column,
-            told: 0.0,
-            filled: own.rows(),
-            explained,
-            distinct: own.ranking().distinct(),
-            evenness: if own.is_categorical() { 0 } else { (100.0 * correlation).round() as u32 },
-            name: series.name(),
-        })
-    }
-}
-
-/// Keeps one column at a time, and drops all that it predicts. A column waits for those that predict it one way only,
-/// as x² waits for x. A dropped column drops no other, so nothing goes through a chain.
-fn kept(all: &[Predicted], ranks: &[usize]) -> Vec<bool> {
-    let width = ranks.len();
-    let (mut predicted_by, mut awaited) = (vec![Vec::new(); width], vec![0_usize; width]);
-    for one in all {
-        predicted_by[one.by].push(one);
-        awaited[one.column] += usize::from(!one.is_mutual);
-    }
-    let turn = |column: usize, awaited: &[usize]| Turn {
-        is_waiting: awaited[column] > 0,
-        rank: ranks[column],
-        column,
+) -> Result<Option<f64>, Error> {
+    let [predictor, own] = frame.sides(&[by], &[column])?;
+    let ranking = own.column(0).ranking();
+    let commonest = ranking.ties().iter().find(|tie| 2 * tie.len() > own.rows());
+    let Some(commonest) =
+        commonest.filter(|tie| ranking.distinct() > 2 && own.rows() - tie.len() >= LEAST_UNUSUAL)
+    else {
+        return Ok(None);
     };
-    let mut open = BTreeSet::from_iter((0..width).map(|column| turn(column, &awaited)));
-    let mut is_kept = vec![false; width];
-    while let Some(Turn { column: next, .. }) = open.pop_first() {
-        is_kept[next] = true;
-        let mut decided = vec![next];
-        for one in &predicted_by[next] {
-            if open.remove(&turn(one.column, &awaited)) {
-                decided.push(one.column);
-            }
-        }
-        for one in decided.iter().flat_map(|&column| &predicted_by[column]) {
-            if !one.is_mutual && open.remove(&turn(one.column, &awaited)) {
-                awaited[one.column] -= 1;
-                open.insert(turn(one.column, &awaited));
-            }
-        }
+    let mut keep = vec![true; own.rows()];
+    for position in commonest.clone() {
+        keep[ranking.order()[position as usize] as usize] = false;
     }
-    is_kept
+    let rest = |side: &Sample<'_>| side.column(0).filtered(&keep).map(Series::from);
+    let pair = Frame::new([rest(&predictor)?, rest(&own)?])?;
+    let report = Tester::new(measure, &pair, Significance::Skip)?.answer(Query::Among(&[0, 1]));
+    Ok(Some(Error::split(report)?.map_or(0.0, predicted_share)))
 }
 
-/// The least is decided next.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
-    is_waiting: bool,
-    rank: usize,
-    column: usize,
+/// The share of y that x explains, or for a measure without a direction the square of its score.
+fn predicted_share(report: Report) -> f64 {
+    report.detail.x_predicts_y.unwrap_or(report.score.powi(2))
 }
