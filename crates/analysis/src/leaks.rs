@@ -91,27 +91,42 @@ impl Leak {
         let leak =
             |column: usize| Some(Self { column, sign: search.sign(&frame.series()[column])? });
         let mut leaks: Vec<Self> = columns.filter_map(leak).collect();
-
-        let is_open = |leaks: &[Self], column: usize| {
-            column != target && leaks.iter().all(|known| known.column != column)
-        };
-        let others =
-            Vec::from_iter((0..frame.series().len()).filter(|&other| is_open(&leaks, other)));
-        for Self { column: leak, sign } in leaks.clone().into_iter().filter(|_| !others.is_empty())
-        {
-            let own = &frame.series()[leak];
-            let mut series =
-                Vec::from_iter(others.iter().map(|&other| frame.series()[other].clone()));
-            series
-                .push(own.gaps().filter(|_| sign == LeakSign::Gaps).unwrap_or_else(|| own.clone()));
-            let beside = Frame::new(series)?.structured(frame.structure().clone())?;
-            for place in Redundancy::default().stand_ins(measure, &beside, others.len())? {
-                if is_open(&leaks, others[place]) {
-                    leaks.push(Self { column: others[place], sign: LeakSign::StandsIn { leak } });
-                }
-            }
-        }
+        leaks.extend(Self::stand_ins(measure, frame, target, &leaks)?);
         Ok(leaks)
+    }
+
+    /// The other columns that predict one of some leaks, or its gaps if it is those that tell.
+    fn stand_ins(
+        measure: &impl PairMeasure,
+        frame: &Frame<'_>,
+        target: usize,
+        leaks: &[Self],
+    ) -> Result<Vec<Self>, Error> {
+        let (all, mut found) = (frame.series(), Vec::new());
+        let is_leak = |column: usize| leaks.iter().any(|leak| leak.column == column);
+        let mut open =
+            Vec::from_iter((0..all.len()).filter(|&column| column != target && !is_leak(column)));
+        for &Self { column: leak, sign } in leaks {
+            if open.is_empty() {
+                break;
+            }
+            let telling = all[leak]
+                .gaps()
+                .filter(|_| sign == LeakSign::Gaps)
+                .unwrap_or_else(|| all[leak].clone());
+            let beside =
+                Frame::new(open.iter().map(|&column| all[column].clone()).chain([telling]))?;
+            let beside = beside.structured(frame.structure().clone())?;
+            let places = Redundancy::default().stand_ins(measure, &beside, open.len())?;
+            let columns = Vec::from_iter(places.into_iter().map(|place| open[place]));
+            open.retain(|column| !columns.contains(column));
+            found.extend(
+                columns
+                    .into_iter()
+                    .map(|column| Self { column, sign: LeakSign::StandsIn { leak } }),
+            );
+        }
+        Ok(found)
     }
 }
 

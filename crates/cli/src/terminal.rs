@@ -91,8 +91,12 @@ fn effect_row(columns: &[Column], effect: &[Cell]) -> Option<Vec<String>> {
     };
     let decimals = (EFFECT_DIGITS - (high - low).log10()).floor().clamp(0.0, 6.0) as usize;
     let is_plain = (1e-4..1e12).contains(&low.abs().max(high.abs()));
-    let shown =
-        |value: f64| if is_plain { format!("{value:.decimals$}") } else { format!("{value:.2e}") };
+    let scale = 10_f64.powi(decimals as i32);
+    let shown = |value: f64| match is_plain {
+        // Adding 0 keeps a small negative number from showing as -0.
+        true => format!("{:.decimals$}", (value * scale).round() / scale + 0.0),
+        false => format!("{value:.2e}"),
+    };
     let mut row = Vec::from_iter(keys(columns).flat_map(|key| key.cells.last().cloned()));
     row.extend([size, low, high].map(shown));
     row.push(contrast.for_people());

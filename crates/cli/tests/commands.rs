@@ -42,7 +42,7 @@ fn score() {
 fn redundant_columns_and_changes() {
     let lines = [
         "redundant - --at 0.8",
-        "redundant - --at 0.8 --target sex --format csv",
+        "redundant - --at 0.8 --target sex --exclude species",
         "redundant -",
         "redundant - --at 9",
         "diff - ../../data/penguins.csv --fail-above 0",

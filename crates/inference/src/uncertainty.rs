@@ -166,11 +166,8 @@ impl RowDesign {
             for (&influence, leverage) in totals.iter().zip(clustering.totals(&leverages)) {
                 draws.add(1.0, influence, leverage);
             }
-            all.push(draws.variance(if clustering.are_batches {
-                persistence(&totals)
-            } else {
-                1.0
-            }));
+            let design_effect = if clustering.are_batches { persistence(&totals) } else { 1.0 };
+            all.push(draws.variance(design_effect));
         }
         // One partition into many groups needs no more, and a comparison within them is then as precise as a paired one.
         let has_one_partition =

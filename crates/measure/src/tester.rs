@@ -7,8 +7,8 @@ use crate::permutation::SimulatedNull;
 use crate::related::PreparedColumns;
 use crate::steps::steps_of_climbers;
 use crate::{
-    Autocorrelation, Error, Frame, FrameTile, PairMeasure, Parts, Report, SIGNIFICANT, Sample,
-    Scorer, Side, Sign, Significance, Test, Weighting, with_sides,
+    Error, Frame, FrameTile, PairMeasure, Report, SIGNIFICANT, Sample, Scorer, Side, Sign,
+    Significance, Test, Weighting, with_sides,
 };
 use depmeter_inference::{self as inference, Prepared, RobustTest};
 
@@ -230,14 +230,9 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         if !is_autocorrelated {
             return Ok(sample.unrelated());
         }
-        let defined = |&column: &usize| match self.frame.series()[column].autocorrelation() {
-            Autocorrelation::Defines(parts) => Some(parts),
-            _ => None,
-        };
-        match tested.iter().filter_map(defined).reduce(Parts::and) {
-            Some(parts) => sample.clone().structured(sample.structure().without(parts)),
-            None => Ok(sample),
-        }
+        let follows = tested.iter().map(|&column| self.frame.series()[column].autocorrelation());
+        let rows = sample.structure().without_defined(follows);
+        sample.structured(rows)
     }
 
     /// The test of two columns whose rows are not plain, and which `both` holds.

@@ -1,6 +1,7 @@
 """Single scores, beside SciPy and dcor."""
 
 import _thread
+import dataclasses
 import doctest
 import subprocess
 import sys
@@ -69,7 +70,9 @@ def test_every_type_of_ordered_column_scores_alike():
         pl.Series(times.to_numpy()).scatter(np.flatnonzero(gap), None),
     ]
     for form in forms:
-        assert depmeter.score(form, Y) == depmeter.score(X[~gap], Y[~gap]), form
+        # A contrast names values of x, which are in other units.
+        ours, plain = depmeter.score(form, Y), depmeter.score(X[~gap], Y[~gap])
+        assert dataclasses.replace(ours, contrast=plain.contrast) == plain, form
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use depmeter_copula::gather;
 
-use crate::{Calendar, Error, Weighting, Weights};
+use crate::{Autocorrelation, Calendar, Error, Weighting, Weights};
 
 /// How the rows of a [`Sample`](crate::Sample) relate to each other: by time, by any number of groupings, by place
 /// and by weight. All of those combine. The default is rows that are each a separate observation.
@@ -168,6 +168,16 @@ impl Rows {
             places: None,
             ..self.clone()
         }
+    }
+
+    /// The same rows without the parts that columns with these autocorrelations define.
+    #[must_use]
+    pub fn without_defined(&self, columns: impl IntoIterator<Item = Autocorrelation>) -> Self {
+        let defined = columns.into_iter().filter_map(|own| match own {
+            Autocorrelation::Defines(parts) => Some(parts),
+            _ => None,
+        });
+        defined.reduce(Parts::and).map_or_else(|| self.clone(), |parts| self.without(parts))
     }
 
     /// Whether there is no time, no group and no place.

@@ -135,8 +135,7 @@ impl Comparison {
 
     /// The standard error of the difference between two sets of rows, in proportion to that of the ends.
     fn error(&self, uncertainty: &Uncertainty, [first, second]: [Sums; 2]) -> f64 {
-        let of_ends = self.high.sums.size.recip() + self.low.sums.size.recip();
-        let ratio = (first.size.recip() + second.size.recip()) / of_ends;
+        let ratio = (first.size.recip() + second.size.recip()) / self.inverse_sizes();
         uncertainty.margin(SIGNIFICANT) / Z_95 * ratio.sqrt()
     }
 
@@ -162,27 +161,27 @@ impl Comparison {
 
     /// Whether it tells a link with this score. Along numbers, the mean must neither turn nor stay flat.
     pub(super) fn is_telling(&self, uncertainty: &Uncertainty, score: f64) -> bool {
-        if self.kind != Kind::Numbers {
-            return true;
-        }
-        let sums = &self.sums;
-        let (size, filled) =
-            (self.size(), Vec::from_iter(sums.iter().filter(|own| own.size > 0.0)));
-        for (place, &&later) in filled.iter().enumerate() {
-            for &&earlier in &filled[..place] {
-                let back = size.signum() * (earlier.mean() - later.mean());
-                if back > TURN_PART * size.abs()
-                    && back > TURN_Z * self.error(uncertainty, [earlier, later])
-                {
-                    return false;
-                }
-            }
-        }
-        let (all, ends) = (Sums::pooled(sums), [self.high.sums, self.low.sums]);
-        let error = self.error(uncertainty, ends);
-        // The correlation of the contrast with y, for each unit of the effect.
-        let per_unit =
-            (all.variance() * all.size * (ends[0].size.recip() + ends[1].size.recip())).powf(-0.5);
-        size.abs() >= FLAT_Z * error || (size.abs() + Z_95 * error) * per_unit >= FLAT_PART * score
+        self.kind != Kind::Numbers || !self.turns(uncertainty) && !self.is_flat(uncertainty, score)
+    }
+
+    fn turns(&self, uncertainty: &Uncertainty) -> bool {
+        let filled = self.sums.iter().filter(|own| own.size > 0.0);
+        filled.tuple_combinations().any(|(&earlier, &later)| {
+            let back = self.size().signum() * (earlier.mean() - later.mean());
+            back > TURN_PART * self.size().abs()
+                && back > TURN_Z * self.error(uncertainty, [earlier, later])
+        })
+    }
+
+    fn is_flat(&self, uncertainty: &Uncertainty, score: f64) -> bool {
+        let (all, size) = (Sums::pooled(&self.sums), self.size().abs());
+        let error = self.error(uncertainty, [self.high.sums, self.low.sums]);
+        // The effect at which the contrast would correlate perfectly with y.
+        let perfect = (all.variance() * all.size * self.inverse_sizes()).sqrt();
+        size < FLAT_Z * error && size + Z_95 * error < FLAT_PART * score * perfect
+    }
+
+    fn inverse_sizes(&self) -> f64 {
+        self.high.sums.size.recip() + self.low.sums.size.recip()
     }
 }

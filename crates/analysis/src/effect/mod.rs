@@ -135,11 +135,6 @@ pub(crate) fn rows_that_count(
     if outcome.autocorrelation() == Autocorrelation::None {
         return structure.unrelated();
     }
-    let mut defined = None;
-    for series in others.iter().chain([&outcome]) {
-        if let Autocorrelation::Defines(parts) = series.autocorrelation() {
-            defined = Some(defined.map_or(parts, |known| parts.and(known)));
-        }
-    }
-    defined.map_or_else(|| structure.clone(), |parts| structure.without(parts))
+    structure
+        .without_defined(others.iter().chain([&outcome]).map(|series| series.autocorrelation()))
 }

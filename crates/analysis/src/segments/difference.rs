@@ -5,7 +5,7 @@ use depmeter_stattests::{HarmonicMean, SMALLEST_P, tails};
 use ndarray::{Array1, Array2, Axis};
 
 use super::estimates::{Deviations, Estimates};
-use super::table::{Side, Tables};
+use super::table::{Side, Table, Tables};
 
 /// A block of c correlations has the weight 1/c to this power. Most differences are in the first few.
 const WEIGHT_POWER: f64 = 1.5;
@@ -45,8 +45,10 @@ pub(super) fn test(tables: &Tables, estimates: &Estimates) -> Difference {
         ),
     );
 
-    let freedom =
-        tables.all.iter().map(|table| table.replicates).fold(f64::INFINITY, f64::min) - 1.0;
+    // The few rows of a rare flag are no more replicates than their number.
+    let varied = tables.sides[0].varied.min(tables.sides[1].varied).max(2.0);
+    let freedom_of = |table: &Table| table.replicates.min(varied) - 1.0;
+    let freedom = tables.all.iter().map(freedom_of).fold(f64::INFINITY, f64::min);
     let (mut all, mut size, mut surest) = (HarmonicMean::default(), 0.0, 0.0);
     for (a, b) in itertools::iproduct!(ladder(&tables.sides[0]), ladder(&tables.sides[1])) {
         let block = Vec::from_iter(
@@ -71,7 +73,7 @@ pub(super) fn test(tables: &Tables, estimates: &Estimates) -> Difference {
             own_ratios.rows().into_iter().zip(&tables.all).filter(|_| segments > 2)
         {
             let ratios = block.iter().map(|&cell| ratios[cell]).sum();
-            all.add(weight / segments as f64, tail(ratios, 1.0, table.replicates - 1.0));
+            all.add(weight / segments as f64, tail(ratios, 1.0, freedom_of(table)));
         }
 
         let excess = (sum(&squares) - sum(&chance)) / a.min(b) as f64;

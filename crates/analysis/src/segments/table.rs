@@ -47,6 +47,8 @@ pub(super) struct Tables {
 pub(super) struct Side {
     pub(super) features: usize,
     pub(super) is_nominal: bool,
+    /// The observations outside the largest bin of their segment. They carry all its correlations.
+    pub(super) varied: f64,
     /// The common mix of its levels, if each has the same levels.
     mix: Option<Array1<f64>>,
 }
@@ -199,7 +201,7 @@ impl Side {
                 .fold(Array1::<f64>::zeros(bins), |all, margin| all + margin.recip())
                 .recip()
         });
-        Self { features, is_nominal, mix }
+        Self { features, is_nominal, varied: margins.iter().map(varied).sum(), mix }
     }
 }
 

@@ -5,9 +5,9 @@
 
 use depmeter_sample::Series;
 
-use super::super::words::{percentages, side_by_side, value_of};
 use super::Change;
 use super::stack::Role;
+use crate::study::words::{percentages, side_by_side, value_of};
 
 /// Numbers have moved one way if that part of the change is this many times the other. If not, their spread has changed.
 const ONE_WAY: f64 = 2.0;

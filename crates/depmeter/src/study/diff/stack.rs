@@ -1,12 +1,13 @@
 //! Two tables as one, and the columns that cannot be put below each other.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use depmeter_sample::{Error, Series, UnitName, Unusable, Values, names_an_identifier};
+use depmeter_sample::{Error, Series, UnitName, Unusable, names_an_identifier};
 use depmeter_table::{self as table, Table};
 
-use super::super::columns;
 use super::Change;
+use super::join::{kind, stacked};
+use crate::study::columns;
 use crate::{Remark, Scope, SetAside};
 
 /// Up to this many names are kinds of rows, whatever their column is called.
@@ -104,11 +105,6 @@ impl<'m> Match<'m> {
     }
 }
 
-/// Labels are compared as such, with an order or without.
-fn kind(series: &Series<'_>) -> &'static str {
-    if series.labels().is_empty() { columns::kind(series) } else { "categories" }
-}
-
 impl Stack {
     pub(super) fn new(old: &Table<'_>, new: &Table<'_>, scope: &Scope) -> Result<Self, Error> {
         let (names, tables) = (names(old, new), [by_name(old)?, by_name(new)?]);
@@ -138,15 +134,14 @@ impl Stack {
                     }
                     let is_named = scope.columns.contains(&place) || of_rows.contains(&place);
                     let names_rows = !is_named && names_rows(parts);
-                    if is_wanted && (names_rows || !is_named && names_units(&series)) {
+                    let is_identifier = names_rows || !is_named && names_units(&series);
+                    let varies = series.distinct() > 1 && parts.iter().all(|part| part.count() > 0);
+                    if is_wanted && is_identifier {
                         aside.push(SetAside {
                             column: name.to_owned(),
                             reason: Unusable::Identifier,
                         });
-                    } else if is_wanted
-                        && series.distinct() > 1
-                        && parts.iter().all(|part| part.count() > 0)
-                    {
+                    } else if is_wanted && varies {
                         stack.scope.columns.push(place);
                     }
                     // Rows that have one name in both tables would seem to be a unit.
@@ -204,51 +199,4 @@ fn names_units(series: &Series<'_>) -> bool {
     (names_an_identifier(series.name()) || UnitName::of(series.name()).is_some_and(is_individual))
         && series.could_label()
         && series.distinct() > FEW_NAMES
-}
-
-/// One column below another of the same kind. An empty column takes the kind of the other.
-fn stacked(parts: [&Series<'_>; 2]) -> Result<Series<'static>, Error> {
-    let filled = || parts.into_iter().filter(|part| part.count() > 0);
-    let model = filled().next().unwrap_or(parts[0]);
-    let (name, scales) = (model.name(), filled().filter_map(Series::time_scale));
-    let mut series = if kind(model) == "categories" {
-        stacked_labels(name, parts)?
-    } else if let Some(finest) = scales.min_by(|a, b| a.seconds.total_cmp(&b.seconds)) {
-        let ticks = parts.into_iter().flat_map(|part| {
-            let ratio = part.time_scale().map_or(1.0, |own| own.seconds / finest.seconds).round();
-            let ticks = whole(part).unwrap_or_default().into_iter();
-            ticks.map(move |tick| Some(tick?.saturating_mul(ratio as i64)))
-        });
-        Series::integers(name, ticks)?.into_times_in(finest)
-    } else if let [Some(old), Some(new)] = parts.map(whole) {
-        Series::integers(name, [old, new].concat())?
-    } else {
-        Series::floats(name, parts.map(Series::to_floats).concat())?
-    };
-    if let Some(zone) = model.zone() {
-        series = series.in_zone(zone.clone());
-    }
-    Ok(if model.is_index() { series.into_index() } else { series })
-}
-
-/// The whole numbers or ticks of a column that has those, or nothing but gaps.
-fn whole(series: &Series<'_>) -> Option<Vec<Option<i64>>> {
-    match series.values() {
-        Values::Integers(values) | Values::Times(values) => Some(values),
-        _ => (series.count() == 0).then(|| vec![None; series.rows()]),
-    }
-}
-
-/// Each table has its own codes, so they are matched by their labels.
-fn stacked_labels(name: &str, parts: [&Series<'_>; 2]) -> Result<Series<'static>, Error> {
-    let parts = parts.map(Series::to_categories);
-    let labels =
-        Vec::from_iter(BTreeSet::from_iter(parts.iter().flat_map(Series::labels).cloned()));
-    let mut codes = Vec::new();
-    for part in &parts {
-        let place = |label: &String| labels.partition_point(|known| known < label) as u32;
-        let places = Vec::from_iter(part.labels().iter().map(place));
-        codes.extend((0..part.rows()).map(|row| Some(places[part.number(row)? as usize])));
-    }
-    Ok(Series::categories(name, codes)?.with_labels(labels))
 }
