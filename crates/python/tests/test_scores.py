@@ -70,9 +70,13 @@ def test_every_type_of_ordered_column_scores_alike():
         pl.Series(times.to_numpy()).scatter(np.flatnonzero(gap), None),
     ]
     for form in forms:
-        # A contrast names values of x, which are in other units.
-        ours, plain = depmeter.score(form, Y), depmeter.score(X[~gap], Y[~gap])
-        assert dataclasses.replace(ours, contrast=plain.contrast) == plain, form
+        ours = dataclasses.asdict(depmeter.score(form, Y))
+        plain = dataclasses.asdict(depmeter.score(X[~gap], Y[~gap]))
+        # A contrast is in the units of x. A clock sorts the rows, which rounds a mean differently.
+        assert ours.pop("contrast") and plain.pop("contrast")
+        for name in ("effect", "effect_low", "effect_high"):
+            assert ours.pop(name) == pytest.approx(plain.pop(name), rel=1e-12), form
+        assert ours == plain, form
 
 
 @pytest.mark.parametrize(
