@@ -172,7 +172,7 @@ impl RowDesign {
         // One partition into many groups needs no more, and a comparison within them is then as precise as a paired one.
         let has_one_partition =
             self.groups.len() == 1 && !self.rows.are_ordered() && self.rows.places.is_none();
-        if !(has_one_partition && Clustering::new(&self.groups[0]).has_variance()) {
+        if !(has_one_partition && self.clusterings[0].has_variance()) {
             let view =
                 |values| View::new(FeatureRows::of_vectors(&[values], self.count()), false, self);
             let views = [view(estimate.contrast), view(estimate.residuals)];

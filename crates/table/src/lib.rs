@@ -50,7 +50,7 @@ pub use typing::time::DateOrder;
 // For the other crates of depmeter.
 pub use zones::in_named_zone;
 #[doc(hidden)]
-pub use {names::listed, text::legibility::Legibility};
+pub use {names::listed, names::listed_up_to, text::legibility::Legibility};
 
 /// Columns of one length.
 #[derive(Clone, Debug)]

@@ -87,8 +87,13 @@ impl Names<'_> {
 
 /// Some items as a message shows them, such as `a, b and 30 more`.
 pub fn listed(items: &[impl AsRef<str>]) -> String {
-    let shown = items.iter().take(ITEMS_SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    match items.len().saturating_sub(ITEMS_SHOWN) {
+    listed_up_to(items, ITEMS_SHOWN)
+}
+
+/// The same with at most this many of them by name.
+pub fn listed_up_to(items: &[impl AsRef<str>], most: usize) -> String {
+    let shown = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(most) {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

@@ -8,6 +8,9 @@ use depmeter_measure::{Column, Weights};
 /// Numbers are cut into this many bands. The outer quarters are compared, and the rest show whether the link turns.
 const EIGHTHS: usize = 8;
 
+/// A table with an entry for every byte needs no check of its bounds in the pass over the rows.
+const CODES: usize = 256;
+
 /// The commonest categories that can be compared.
 const MAX_CATEGORIES: usize = 50;
 
@@ -68,7 +71,7 @@ impl Bands {
                 (*size, start) = ((end - start) as f64, end);
             }
         }
-        let (mut eighths, mut below) = ([0_u8; 256], 0.0);
+        let (mut eighths, mut below) = ([0_u8; CODES], 0.0);
         for (eighth, size) in eighths.iter_mut().zip(sizes) {
             let middle = (below + size / 2.0) / weights.total();
             *eighth = ((middle * EIGHTHS as f64) as usize).min(EIGHTHS - 1) as u8;
@@ -85,7 +88,7 @@ impl Bands {
         positions: &[f64],
         weights: &Weights,
     ) -> Vec<Sums> {
-        let mut all = [Sums::default(); 256];
+        let mut all = [Sums::default(); CODES];
         for (row, ((&band, value), position)) in
             self.of_rows.iter().zip(values).zip(positions).enumerate()
         {

@@ -30,7 +30,8 @@ const ROUNDING: f64 = 1e-6;
 pub(super) struct Estimates {
     pub(super) values: Array2<f64>,
     pub(super) variances: Array2<f64>,
-    /// As [`floors`].
+    /// The least of each variance: that of independent normal rows, linked as strongly as the segment is. A rare value
+    /// that happens to meet no other, or a category that lies in one cluster, would else seem to have none at all.
     floors: Array2<f64>,
     /// For each segment and each correlation, the error that each independent source brings.
     errors: Vec<Vec<Vector>>,
@@ -55,8 +56,8 @@ impl Estimates {
         let shape = (tables.all.len(), tables.sides[0].features * tables.sides[1].features);
         let raked =
             Vec::from_iter(tables.all.iter().map(|table| tables.raked(table.counts.clone())));
-        let [mut values, mut linear, mut own, mut effective] =
-            [(); 4].map(|()| Array2::<f64>::zeros(shape));
+        let [mut values, mut linear, mut own, mut effective, mut floors] =
+            [(); 5].map(|()| Array2::<f64>::zeros(shape));
         let mut all_errors = Vec::new();
         for (segment, (table, raked)) in tables.all.iter().zip(&raked).enumerate() {
             let (influence, observed) =
@@ -70,13 +71,13 @@ impl Estimates {
             own.row_mut(segment)
                 .assign(&((&variances + of_rests) * table.replicates / (table.replicates - 1.0)));
             linear.row_mut(segment).assign(&variances);
-            effective
-                .row_mut(segment)
-                .assign(&(table.replicates / tables.design_effects(table, raked)));
+            let design_effects = tables.design_effects(table, raked);
+            effective.row_mut(segment).assign(&(table.replicates / &design_effects));
+            let of_one_row = (1.0 - largest(values.row(segment)).powi(2)).powi(2);
+            floors.row_mut(segment).assign(&(design_effects * of_one_row / table.counts.sum()));
             all_errors.push(errors);
         }
 
-        let floors = floors(tables, &raked, &values);
         own.zip_mut_with(&floors, |own, floor| *own = own.max(*floor));
         let variances =
             pooled(tables, &own, &effective) + allowance(tables, &raked, &values).powi(2) / 2.0;
@@ -112,18 +113,6 @@ impl Estimates {
         let squares = (values - (values * &shares).sum_axis(Axis(0))).pow2() / variances;
         Deviations { squares, expected, covariances }
     }
-}
-
-/// The least variance of each correlation: that of independent normal rows, linked as strongly as its segment is. A rare
-/// value that happens to meet no other, or a category that lies in one cluster, would else seem to have none at all.
-fn floors(tables: &Tables, raked: &[Array2<f64>], correlations: &Array2<f64>) -> Array2<f64> {
-    let mut floors = Array2::zeros(correlations.dim());
-    for (segment, (table, raked)) in tables.all.iter().zip(raked).enumerate() {
-        let of_one_row = (1.0 - largest(correlations.row(segment)).powi(2)).powi(2);
-        let own = tables.design_effects(table, raked) * of_one_row / table.counts.sum();
-        floors.row_mut(segment).assign(&own);
-    }
-    floors
 }
 
 fn largest(correlations: ArrayView1<'_, f64>) -> f64 {

@@ -20,6 +20,7 @@ impl Select<'_> {
     pub fn effects(&self, frame: &Frame<'_>, steps: &[Step]) -> Result<Vec<Option<Effect>>, Error> {
         let whole = numbered(&frame.where_complete(&[self.target])?);
         let target = &whole.series()[self.target];
+        let rows = if is_rare(target, SEARCHED_ROWS) { ROWS_FOR_RARE } else { SEARCHED_ROWS };
         let effect = |(place, step): (usize, &Step)| {
             let own = &whole.series()[step.column];
             let own = own.gaps().filter(|_| step.is_by_gaps).unwrap_or_else(|| own.clone());
@@ -31,8 +32,6 @@ impl Select<'_> {
             let given = Vec::from_iter(2..series.len());
             let mut frame = Frame::new(series)?.structured(whole.structure().clone())?;
             if !given.is_empty() {
-                let rows =
-                    if is_rare(target, SEARCHED_ROWS) { ROWS_FOR_RARE } else { SEARCHED_ROWS };
                 frame = part(&frame, rows, &[0])?;
             }
             Ok(Effect::find(&frame, [0, 1], &given, Some(Report::new(step.gain, step.n))))

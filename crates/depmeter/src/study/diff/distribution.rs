@@ -4,6 +4,7 @@
 //! total variation distance, or any range of numbers, which is Kuiper's statistic (1960).
 
 use depmeter_sample::Series;
+use depmeter_table::listed_up_to;
 
 use super::Change;
 use super::stack::Role;
@@ -36,31 +37,34 @@ pub(super) struct Distributions<'d> {
     series: &'d Series<'d>,
     /// From the lowest value up.
     all: Vec<Shares>,
-    /// The observations in the old table and in the new.
-    sizes: [f64; 2],
+    /// The observations that have a value in each table.
+    old_size: f64,
+    new_size: f64,
 }
 
 impl<'d> Distributions<'d> {
     /// `parts` is 1 in the new rows.
     pub(super) fn new(series: &'d Series<'d>, parts: &Series<'_>) -> Self {
         let (ranking, weights) = (series.column().ranking(), series.column().weights());
-        let (mut all, mut sizes) = (Vec::new(), [0.0; 2]);
+        let (mut all, mut old_size, mut new_size) = (Vec::new(), 0.0, 0.0);
         for positions in ranking.groups() {
-            let (mut own, mut value) = ([0.0; 2], None);
+            let (mut old, mut new, mut value) = (0.0, 0.0, None);
             for row in ranking.order()[positions].iter().map(|&row| row as usize) {
                 if series.has(row) {
-                    own[usize::from(parts.number(row) == Some(1.0))] += weights.of(row);
+                    let size = if parts.number(row) == Some(1.0) { &mut new } else { &mut old };
+                    *size += weights.of(row);
                     value = series.number(row);
                 }
             }
-            let [old, new] = own;
-            sizes = [sizes[0] + old, sizes[1] + new];
+            old_size += old;
+            new_size += new;
             all.extend(value.map(|value| Shares { value, old, new }));
         }
         for shares in &mut all {
-            (shares.old, shares.new) = (shares.old / sizes[0], shares.new / sizes[1]);
+            shares.old /= old_size;
+            shares.new /= new_size;
         }
-        Self { series, all, sizes }
+        Self { series, all, old_size, new_size }
     }
 
     /// Whether the new values begin where the old ones end.
@@ -107,8 +111,8 @@ impl<'d> Distributions<'d> {
         let mut size = 0.0;
         for own in &self.all {
             // Many small categories would add up to a large distance by chance.
-            let chance = own.old * (1.0 - own.old) / self.sizes[0]
-                + own.new * (1.0 - own.new) / self.sizes[1];
+            let chance = own.old * (1.0 - own.old) / self.old_size
+                + own.new * (1.0 - own.new) / self.new_size;
             size += (own.gain().powi(2) - chance).max(0.0).sqrt() / 2.0;
         }
         let mut by_gain = self.all.clone();
@@ -130,12 +134,7 @@ impl<'d> Distributions<'d> {
     }
 
     fn listed(&self, all: &[&Shares]) -> String {
-        let shown =
-            Vec::from_iter(all.iter().take(LABELS_SHOWN).map(|&&own| self.named(own))).join(", ");
-        match all.len().saturating_sub(LABELS_SHOWN) {
-            0 => shown,
-            more => format!("{shown} and {more} more"),
-        }
+        listed_up_to(&Vec::from_iter(all.iter().map(|&&own| self.named(own))), LABELS_SHOWN)
     }
 
     fn of_numbers(&self, blank: Change) -> Change {
