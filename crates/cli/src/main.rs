@@ -5,6 +5,7 @@ mod commands;
 mod common;
 mod input;
 mod output;
+mod page;
 mod progress;
 mod terminal;
 

@@ -34,7 +34,7 @@ pub use findings::{Entries, Field, Findings};
 pub use list::{About, Measure, Takes};
 pub use remark::{Remark, SetAside, Spelling, Suspect};
 pub use study::{
-    DiffOptions, GraphOptions, Layout, NamedMeasure, PairsOptions, Scope, SearchOptions,
-    SelectOptions, Study, columns, diff, diff_names,
+    Diff, DiffOptions, GraphOptions, Layout, NamedMeasure, PairsOptions, Scope, SearchOptions,
+    SelectOptions, Study, Timeline, columns, diff, diff_names,
 };
 pub use verdict::Verdict;

@@ -33,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
-    use super::pictures::{Figure, check_output, plot, report, write_whole};
+    use super::pictures::{Figure, check_output, diff_report, plot, report, write_whole};
     #[pymodule_export]
     use super::questions::{
         columns, diff, graph, lags, measures, pairs, redundant, score, search, select,

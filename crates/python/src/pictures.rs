@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use depmeter::Study;
+use depmeter::{Diff, DiffOptions, Study};
 use depmeter_report::{Destination, Report};
 use pyo3::prelude::*;
 
@@ -56,6 +56,24 @@ pub(crate) fn report(
     options.run(py, |progress| {
         let report = Report::new(title).command(command).seed(options.seed).progress(progress);
         report.dots(dots).max_lag(max_lag).html(read()?, &scope)
+    })
+}
+
+/// The old table has the scope.
+#[pyfunction]
+pub(crate) fn diff_report(
+    py: Python<'_>,
+    old: Table<'_>,
+    new: Table<'_>,
+    title: String,
+    options: Options,
+) -> PyResult<String> {
+    let (scope, old, new) = (old.scope(), old.table()?, new.table()?);
+    options.run(py, |progress| {
+        let options =
+            DiffOptions { fail_above: None, seed: options.seed, progress: Some(progress) };
+        let diff = Diff::new(&old()?, &new()?, &scope, &options)?;
+        Ok(Report::new(title).of_diff(&diff, scope.spelling))
     })
 }
 

@@ -8,7 +8,6 @@ use kuva::render::datetime::DateTimeAxis;
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::render_utils::generate_ticks;
 
-use crate::figure::{NAME_LENGTH, shortened};
 use crate::numbers::{round_step, significant, written};
 
 /// A column is skewed if the middle 80% of its values take less than this share of the axis.
@@ -45,8 +44,8 @@ enum Scale {
 }
 
 /// A column's *numbers* become *values* in the unit that is shown, and those get *places* on the scale.
+#[derive(Clone, Copy)]
 pub(crate) struct Axis {
-    name: String,
     /// The seconds of one step of the numbers, and of the unit. Both are 1 unless these are times.
     step: f64,
     unit: f64,
@@ -59,6 +58,7 @@ pub(crate) struct Axis {
 }
 
 /// A labelled place on an axis.
+#[derive(Clone)]
 pub(crate) struct Tick {
     pub(crate) value: f64,
     pub(crate) text: String,
@@ -72,9 +72,8 @@ impl Axis {
         let time = series.time_scale();
         let step = time.map_or(1.0, |time| time.seconds);
         let (unit, suffix) = time.map_or((1.0, ""), |time| unit_of(time, &sorted));
-        let name = shortened(series.name(), NAME_LENGTH);
         let (scale, range) = (Scale::Log, [0.0; 2]);
-        let mut axis = Self { name, step, unit, suffix, scale, range, has_far_dates: false };
+        let mut axis = Self { step, unit, suffix, scale, range, has_far_dates: false };
         sorted.iter_mut().for_each(|number| *number = axis.value(*number));
 
         let [low, high] = [sorted[0], sorted[sorted.len() - 1]];
@@ -111,12 +110,17 @@ impl Axis {
         }
     }
 
-    /// The place of one of the column's numbers, within the axis.
-    pub(crate) fn place_of_number(&self, number: f64) -> f64 {
-        self.place(self.value(number).clamp(self.range[0], self.range[1]))
+    /// The value of one of the column's numbers, within the axis.
+    pub(crate) fn within(&self, number: f64) -> f64 {
+        self.value(number).clamp(self.range[0], self.range[1])
     }
 
-    fn value_at(&self, place: f64) -> f64 {
+    /// The place of that value.
+    pub(crate) fn place_of_number(&self, number: f64) -> f64 {
+        self.place(self.within(number))
+    }
+
+    pub(crate) fn value_at(&self, place: f64) -> f64 {
         match self.scale {
             Scale::Linear { origin, unit } => origin + place * unit,
             Scale::Log => 10_f64.powf(place),
@@ -139,17 +143,13 @@ impl Axis {
         matches!(self.scale, Scale::Log | Scale::Date)
     }
 
-    /// The name, with the unit and the scale.
-    pub(crate) fn title(&self) -> String {
+    /// The column's name, with the unit and the scale.
+    pub(crate) fn title(&self, name: &str) -> String {
         let is_log = matches!(self.scale, Scale::Log | Scale::SignedLog(_));
         let mut notes = Vec::from_iter(Some(self.suffix).filter(|suffix| !suffix.is_empty()));
         notes.extend(is_log.then_some("log scale"));
         notes.extend(self.has_far_dates.then_some("far dates at the edge"));
-        if notes.is_empty() {
-            self.name.clone()
-        } else {
-            format!("{} ({})", self.name, notes.join(", "))
-        }
+        if notes.is_empty() { name.to_owned() } else { format!("{name} ({})", notes.join(", ")) }
     }
 
     /// A value with its unit, as exactly as the axis can show it.
@@ -169,6 +169,28 @@ impl Axis {
             _ => written(significant(value, 3)),
         };
         format!("{text} {}", self.suffix).trim_end().to_owned()
+    }
+
+    /// A mean of a column of this many rows, with only the digits that chance leaves alone.
+    pub(crate) fn rough_text(&self, value: f64, rows: f64) -> String {
+        // About twice the standard error of the column's mean.
+        let noise = (self.range[1] / 2.0 - self.range[0] / 2.0) / rows.sqrt();
+        let date = |format: &str| DateTimeAxis::days(format).format_tick(value);
+        match self.scale {
+            Scale::Date if noise >= 180.0 * DAY => date("%Y"),
+            Scale::Date if noise >= 7.0 * DAY => date("%Y-%m"),
+            Scale::Linear { .. } if noise >= f64::MIN_POSITIVE => {
+                let step = 10_f64.powf(noise.log10().floor());
+                self.text((value / step).round() * step)
+            }
+            Scale::Log | Scale::SignedLog(_) => self.text(significant(value, 2)),
+            _ => self.text(value),
+        }
+    }
+
+    /// The difference between two values, to two digits and with its unit.
+    pub(crate) fn difference_text(&self, difference: f64) -> String {
+        format!("{} {}", written(significant(difference, 2)), self.suffix).trim_end().to_owned()
     }
 
     /// Round values that cut the axis into at most about `count` bins. The first is not above any
@@ -205,7 +227,8 @@ impl Axis {
             return dates.generate_ticks(low, high).into_iter().map(tick).collect();
         }
         let [first, last] = [low, high].map(|value| self.place(value));
-        let values = match self.decades_a_tick() {
+        // A short part of a logarithmic scale holds too few powers of ten.
+        let values = match self.decades_a_tick().filter(|step| last - first >= 2.0 * step) {
             Some(step) => {
                 let indices = (first / step).ceil() as i64..=(last / step).floor() as i64;
                 indices.map(|index| significant(self.value_at(index as f64 * step), 1)).collect()
@@ -240,8 +263,8 @@ impl Axis {
 
 /// The axis in a figure of the plotting library, whose data are places.
 impl Axis {
-    fn label(&self) -> String {
-        let title = self.title();
+    fn label(&self, name: &str) -> String {
+        let title = self.title(name);
         match self.scale {
             Scale::Linear { origin, unit } if origin != 0.0 => {
                 format!("({title} − {origin:e}) / {unit:e}")
@@ -259,15 +282,15 @@ impl Axis {
 
     /// The distance between ticks, and their text, unless the library's own will do.
     fn tick_format(&self) -> Option<(f64, TickFormat)> {
-        let axis = Self { name: String::new(), ..*self };
+        let axis = *self;
         let text = move |place: f64| written(significant(axis.value_at(place), 2));
         Some((self.decades_a_tick()?, TickFormat::Custom(Arc::new(text))))
     }
 
-    pub(crate) fn across(&self, layout: Layout) -> Layout {
+    pub(crate) fn across(&self, name: &str, layout: Layout) -> Layout {
         let [low, high] = self.limits();
         let mut layout =
-            layout.with_x_label(self.label()).with_x_axis_min(low).with_x_axis_max(high);
+            layout.with_x_label(self.label(name)).with_x_axis_min(low).with_x_axis_max(high);
         layout.x_datetime = self.dates([low, high]);
         match self.tick_format() {
             Some((step, format)) => layout.with_x_tick_step(step).with_x_tick_format(format),
@@ -275,10 +298,10 @@ impl Axis {
         }
     }
 
-    pub(crate) fn up(&self, layout: Layout) -> Layout {
+    pub(crate) fn up(&self, name: &str, layout: Layout) -> Layout {
         let [low, high] = self.limits();
         let mut layout =
-            layout.with_y_label(self.label()).with_y_axis_min(low).with_y_axis_max(high);
+            layout.with_y_label(self.label(name)).with_y_axis_min(low).with_y_axis_max(high);
         layout.y_datetime = self.dates([low, high]);
         match self.tick_format() {
             Some((step, format)) => layout.with_y_tick_step(step).with_y_tick_format(format),
@@ -365,7 +388,7 @@ mod tests {
             let scale = TimeScale { seconds, kind: TimeKind::Date, is_utc: true };
             let axis = of_times(&Vec::from_iter(days.clone()), scale);
             assert_eq!(axis.range.map(|day| axis.text(day)), ["2024-01-01 UTC", "2024-04-09 UTC"]);
-            assert_eq!(axis.title(), "t (UTC, far dates at the edge)");
+            assert_eq!(axis.title("t"), "t (UTC, far dates at the edge)");
         }
     }
 

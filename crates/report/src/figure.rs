@@ -25,9 +25,6 @@ pub(crate) const FONTS: &str = "DejaVu Sans, Verdana, sans-serif";
 /// The size of a figure that has only a message.
 pub(crate) const EMPTY: [f64; 2] = [480.0, 160.0];
 
-/// The characters of a name that fit beside a figure.
-pub(crate) const NAME_LENGTH: usize = 32;
-
 /// The library sets a text this many pixels above the middle of its place.
 pub(crate) const TEXT_LIFT: f64 = 10.0;
 
@@ -171,17 +168,6 @@ impl From<Scene> for Figure {
 pub(crate) fn printable(text: &str) -> String {
     let is_mark = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
     text.replace(|c: char| c.is_control() || is_mark(c), " ")
-}
-
-/// At most `limit` characters. Long names often differ only at their ends, so the middle goes.
-pub fn shortened(text: &str, limit: usize) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    if characters.len() <= limit {
-        return text.to_owned();
-    }
-    let (head, tail) =
-        (&characters[..limit / 2], &characters[characters.len() - (limit - 1) / 2..]);
-    head.iter().chain(&['…']).chain(tail).collect()
 }
 
 /// A file whose name ends in `.svg` or `.png`, in a folder that exists.

@@ -6,9 +6,8 @@ use kuva::plot::{BarPlot, LinePlot, ScatterPlot};
 use kuva::render::annotations::TextAnnotation;
 use kuva::render::plots::Plot;
 
-use crate::figure::{
-    BLUE, EMPTY, Figure, NAME_LENGTH, ORANGE, Panel, TEXT_LIFT, shaded, shortened,
-};
+use crate::figure::{BLUE, EMPTY, Figure, ORANGE, Panel, TEXT_LIFT, shaded};
+use crate::labels::{NAME_LENGTH, labels};
 use crate::pair;
 
 /// More columns would not be legible in a heat map, and take long to cluster.
@@ -33,8 +32,21 @@ const CHARACTER: f64 = 6.8;
 /// The pixels from one bar to the next.
 const BAR: f64 = 26.0;
 
-fn name(findings: &Findings, field: &str, row: usize) -> String {
-    shortened(findings.text(field, row).unwrap_or_default(), NAME_LENGTH)
+/// The labels of the columns that the entries of some findings name.
+struct Names<'n> {
+    findings: &'n Findings,
+    labels: Vec<String>,
+}
+
+impl<'n> Names<'n> {
+    fn new(findings: &'n Findings, limit: usize) -> Self {
+        Self { findings, labels: labels(&findings.names, limit) }
+    }
+
+    fn of(&self, field: &str, row: usize) -> String {
+        let places = self.findings.columns(field, row);
+        Vec::from_iter(places.iter().map(|&place| self.labels[place].as_str())).join(" + ")
+    }
 }
 
 fn widest(labels: &[String]) -> f64 {
@@ -69,13 +81,13 @@ pub fn predictions(study: &Study<'_>, findings: &Findings) -> Figure {
 /// A panel for each segment, for each of some pairs of places in the table.
 fn by_segment(study: &Study<'_>, pairs: &[[usize; 2]]) -> Result<Figure, Error> {
     let (segments, mut panels) = (study.segments()?, Vec::new());
-    for (&[x, y], (label, part)) in
-        pairs.iter().flat_map(|pair| segments.iter().map(move |segment| (pair, segment)))
-    {
-        if let Some((x, y)) = part.series(x).zip(part.series(y)) {
-            panels.push(
-                pair::panel(x, y).with(|layout| layout.with_title(shortened(label, NAME_LENGTH))),
-            );
+    let titles = labels(&Vec::from_iter(segments.iter().map(|(label, _)| label)), NAME_LENGTH);
+    for &[x, y] in pairs {
+        for ((_, part), title) in segments.iter().zip(&titles) {
+            if let Some((x, y)) = part.series(x).zip(part.series(y)) {
+                let names = labels(&[x.name(), y.name()], NAME_LENGTH);
+                panels.push(pair::panel([x, y], &names).with(|layout| layout.with_title(title)));
+            }
         }
     }
     if panels.is_empty() {
@@ -141,8 +153,7 @@ pub fn for_drawing(study: &Study<'_>, options: PairsOptions) -> Result<PairsOpti
 /// The size of each score, with related columns side by side.
 fn heat_map(matrix: &Matrix, names: &[&str], measure: &str) -> Figure {
     let (order, scores) = (matrix.clustered_order(), matrix.rows());
-    let labels: Vec<String> =
-        order.iter().map(|&column| shortened(names[column], NAME_LENGTH)).collect();
+    let labels = labels(&Vec::from_iter(order.iter().map(|&column| names[column])), NAME_LENGTH);
     // A column against itself says nothing.
     let line = |&x: &usize| {
         order.iter().map(|&y| scores[x][y].filter(|_| x != y).unwrap_or(f64::NAN)).collect()
@@ -213,9 +224,10 @@ fn bars(all: impl Iterator<Item = Bar>, axis: &str, if_none: &str) -> Figure {
 
 /// For each pair of `lags` that is a discovery, how strongly the two go together at each lag.
 pub fn leads(findings: &Findings) -> Figure {
+    let names = Names::new(findings, NAME_LENGTH);
     let (mut shown, mut panels) = (Vec::new(), Vec::new());
     for row in discoveries(findings).filter(|&row| findings.number("lag", row) > Some(0.0)) {
-        let ends = ["x", "y"].map(|end| name(findings, end, row));
+        let ends = ["x", "y"].map(|end| names.of(end, row));
         let Some(profile) = findings
             .profiles
             .get(row)
@@ -260,9 +272,10 @@ fn score_bar(findings: &Findings, row: usize, label: String) -> Bar {
 
 /// How the score of a selection grows with each pick.
 pub fn selection(findings: &Findings) -> Figure {
+    let names = Names::new(findings, NAME_LENGTH);
     let bar = |row: usize| {
         let sign = if row == 0 { "" } else { "+ " };
-        score_bar(findings, row, format!("{sign}{}", name(findings, "column", row)))
+        score_bar(findings, row, format!("{sign}{}", names.of("column", row)))
     };
     bars(
         (0..findings.rows()).map(bar),
@@ -273,21 +286,17 @@ pub fn selection(findings: &Findings) -> Figure {
 
 /// The scores of the discoveries of a search.
 pub fn sets(findings: &Findings) -> Figure {
-    let bar = |row: usize| {
-        let name = |&place: &usize| shortened(&findings.names[place], NAME_LENGTH - 8);
-        score_bar(
-            findings,
-            row,
-            Vec::from_iter(findings.columns("columns", row).iter().map(name)).join(" + "),
-        )
-    };
+    let names = Names::new(findings, NAME_LENGTH - 8);
+    let bar = |row: usize| score_bar(findings, row, names.of("columns", row));
     bars(discoveries(findings).map(bar), "Score", "No set is a discovery.")
 }
 
 /// The size of each change between two tables.
 pub fn changes(findings: &Findings) -> Figure {
+    let names = Names::new(findings, NAME_LENGTH);
     let bar = |row: usize| {
-        let [x, y, change] = ["x", "y", "change"].map(|field| name(findings, field, row));
+        let [x, y] = ["x", "y"].map(|field| names.of(field, row));
+        let change = findings.text("change", row).unwrap_or_default();
         let label =
             if y.is_empty() { format!("{x}: {change}") } else { format!("{x} and {y}: {change}") };
         let size = findings.number("difference", row).unwrap_or(0.0);

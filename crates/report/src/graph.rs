@@ -1,28 +1,26 @@
 //! The picture of the direct links.
 
+use std::collections::HashSet;
+
 use depmeter::Findings;
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 
-use crate::figure::{EMPTY, FONTS, Figure, NAME_LENGTH, Panel, shortened};
-use crate::network::{Point, layout};
+use crate::figure::{EMPTY, FONTS, Figure, Panel};
+use crate::labels::{NAME_LENGTH, labels};
+use crate::network::{Point, distance, layout};
+use crate::route::Router;
 
 /// More lines could not be told apart.
-const MAX_LINKS: usize = 80;
+pub(crate) const MAX_LINKS: usize = 80;
 
 /// In pixels.
 pub(crate) const FONT: u32 = 13;
 const BOX_HEIGHT: f64 = 22.0;
-const MARGIN: f64 = 8.0;
+const MARGIN: f64 = 12.0;
 const ARROW: f64 = 11.0;
 
 const LINE_COLOUR: &str = "#6fa3cc";
 const INK: &str = "#0b3c6d";
-
-/// The rows of a graph's findings that are direct links, strongest first.
-pub(crate) fn direct(findings: &Findings) -> impl Iterator<Item = usize> {
-    (0..findings.rows())
-        .filter(|&row| findings.standings.get(row).is_none_or(|standing| standing.is_direct()))
-}
 
 /// The places in the table of the two columns of a row, the lower first.
 pub(crate) fn ends(findings: &Findings, row: usize) -> [usize; 2] {
@@ -30,31 +28,48 @@ pub(crate) fn ends(findings: &Findings, row: usize) -> [usize; 2] {
     [x.min(y), x.max(y)]
 }
 
-/// The rows that get a line: the strongest, and of two columns that are linked at several lags only one.
-pub(crate) fn drawn(findings: &Findings) -> Vec<usize> {
-    let mut rows: Vec<usize> = Vec::new();
-    for row in direct(findings) {
-        let is_new = |&other: &usize| ends(findings, other) != ends(findings, row);
-        if rows.len() < MAX_LINKS && rows.iter().all(is_new) {
-            rows.push(row);
+/// The rows of a graph's findings that are its direct links, strongest first. Two columns that are linked at several
+/// lags have one link.
+pub(crate) fn direct(findings: &Findings) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let is_direct = |&row: &usize| findings.standings.get(row).is_none_or(|own| own.is_direct());
+    (0..findings.rows()).filter(is_direct).filter(|&row| seen.insert(ends(findings, row))).collect()
+}
+
+/// One line of the picture.
+pub(crate) struct Edge {
+    /// The places in the table of its columns. An arrow points to the second.
+    pub(crate) places: [usize; 2],
+    pub(crate) score: f64,
+    pub(crate) is_arrow: bool,
+    pub(crate) attributes: Option<String>,
+}
+
+impl Edge {
+    pub(crate) fn new(findings: &Findings, row: usize) -> Self {
+        Self {
+            places: ["x", "y"].map(|end| findings.columns(end, row)[0]),
+            score: findings.number("score", row).unwrap_or(0.0),
+            is_arrow: findings.number("lag", row) > Some(0.0),
+            attributes: None,
         }
     }
-    rows
 }
 
 /// The direct links of a graph. A thicker one is stronger.
 pub fn links(findings: &Findings) -> Figure {
-    let rows = drawn(findings);
+    let rows = direct(findings);
     if rows.is_empty() {
         return Figure::new(Panel::message("No direct link was found."), EMPTY);
     }
     let mut captions = vec!["Direct links. A thicker one is stronger.".to_owned()];
     captions
         .extend(findings.field("lag").map(|_| "An arrow points to the later series.".to_owned()));
-    if direct(findings).count() > rows.len() {
-        captions.push(format!("These are the strongest {}.", rows.len()));
+    if rows.len() > MAX_LINKS {
+        captions.push(format!("These are the strongest {MAX_LINKS}."));
     }
-    let mut scene = scene(findings, &rows, |_| None, |_| None);
+    let edges = Vec::from_iter(rows.iter().take(MAX_LINKS).map(|&row| Edge::new(findings, row)));
+    let mut scene = scene(&findings.names, &edges, |_| None);
     for caption in captions {
         scene.width = scene.width.max(text_width(&caption) + 2.0 * MARGIN);
         scene.elements.push(text([MARGIN, scene.height + 8.0], caption, TextAnchor::Start));
@@ -63,23 +78,19 @@ pub fn links(findings: &Findings) -> Figure {
     scene.into()
 }
 
-/// The links of some rows. The line of each row and the name at each place may get attributes.
+/// Some links between the columns that have these names. The name at each place may get attributes.
 pub(crate) fn scene(
-    findings: &Findings,
-    rows: &[usize],
-    of_link: impl Fn(usize) -> Option<String>,
+    names: &[String],
+    links: &[Edge],
     of_column: impl Fn(usize) -> Option<String>,
 ) -> Scene {
-    let mut places = Vec::from_iter(rows.iter().flat_map(|&row| ends(findings, row)));
+    let mut places = Vec::from_iter(links.iter().flat_map(|link| link.places));
     places.sort_unstable();
     places.dedup();
-    let node = |row: usize, end: &str| {
-        places.partition_point(|&place| place < findings.columns(end, row)[0])
-    };
-    let edges = Vec::from_iter(rows.iter().map(|&row| [node(row, "x"), node(row, "y")]));
-    let labels = Vec::from_iter(
-        places.iter().map(|&place| shortened(&findings.names[place], NAME_LENGTH - 8)),
-    );
+    let node = |place: usize| places.partition_point(|&own| own < place);
+    let edges = Vec::from_iter(links.iter().map(|link| link.places.map(node)));
+    let labels =
+        labels(&Vec::from_iter(places.iter().map(|&place| &names[place])), NAME_LENGTH - 8);
     let sizes = Vec::from_iter(labels.iter().map(|label| [text_width(label) + 10.0, BOX_HEIGHT]));
     let mut points = layout(&sizes, &edges);
     let [width, height] = [0, 1].map(|axis| move_to_margin(&mut points, &sizes, axis));
@@ -91,14 +102,16 @@ pub(crate) fn scene(
         title: None,
         extra_attrs,
     };
-    for (&row, edge) in rows.iter().zip(&edges).rev() {
-        let [from, to] = edge.map(|node| points[node]);
-        let score = findings.number("score", row).unwrap_or(0.0).abs().min(1.0);
-        scene
-            .elements
-            .extend([group(of_link(row)), line(from, to, LINE_COLOUR, 0.8 + 6.0 * score)]);
-        if findings.number("lag", row) > Some(0.0) {
-            scene.elements.extend(arrow_head(from, to));
+    let mut router = Router::new(&points, &sizes);
+    for (link, &edge) in links.iter().zip(&edges).rev() {
+        let (path, width) = (router.path(edge), 0.8 + 6.0 * link.score.abs().min(1.0));
+        let mut legs = Vec::from_iter(path.windows(2));
+        // The longest leg comes first, since it bears the arrow and is the one to click.
+        legs.sort_by(|a, b| distance(b[0], b[1]).total_cmp(&distance(a[0], a[1])));
+        scene.elements.push(group(link.attributes.clone()));
+        scene.elements.extend(legs.iter().map(|leg| line(leg[0], leg[1], LINE_COLOUR, width)));
+        if link.is_arrow {
+            scene.elements.extend(arrow_head(legs[0][0], legs[0][1]));
         }
         scene.elements.push(Primitive::GroupEnd);
     }

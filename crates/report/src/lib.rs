@@ -12,19 +12,24 @@
 //! ```
 
 mod axis;
+mod bins;
 mod figure;
 mod findings;
 mod graph;
+mod labels;
 mod network;
 mod numbers;
 mod output;
 mod page;
 mod pair;
+mod privacy;
+mod route;
 mod trace;
 
-pub use figure::{Destination, Figure, PALETTE, Panel, shaded, shortened};
+pub use figure::{Destination, Figure, PALETTE, Panel, shaded};
 pub use findings::{changes, for_drawing, leads, of_pairs, predictions, selection, sets, sides};
 pub use graph::links;
+pub use labels::shortened;
 pub use output::{check_output, write_whole};
 pub use page::Report;
 pub use pair::{pair, pairs};

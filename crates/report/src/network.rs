@@ -13,9 +13,8 @@ const EPOCHS: usize = 60;
 /// The layout is started this many times, and the one with the least stress is kept.
 const STARTS: u64 = 4;
 
-/// The size of the box that is kept clear around the middle of a line, and the room between two boxes.
-const MIDDLE: f64 = 10.0;
-const ROOM: f64 = 6.0;
+/// The room between two boxes, through which a line can pass, and around the middle of a line.
+pub(crate) const ROOM: f64 = 14.0;
 
 /// After `PUSHES` rounds of pushing, the whole layout is enlarged by this factor.
 const PUSHES: usize = 80;
@@ -33,7 +32,7 @@ pub(crate) fn layout(sizes: &[Point], edges: &[[usize; 2]]) -> Vec<Point> {
     scale(&mut points, STRETCH);
 
     let nodes = sizes.iter().enumerate().map(|(node, &size)| Obstacle { ends: [node; 2], size });
-    let middles = edges.iter().map(|&ends| Obstacle { ends, size: [MIDDLE; 2] });
+    let middles = edges.iter().map(|&ends| Obstacle { ends, size: [0.0; 2] });
     let obstacles: Vec<Obstacle> = nodes.chain(middles).collect();
     for _ in 0..MAX_GROWTHS {
         for round in 0..PUSHES {
@@ -89,13 +88,16 @@ fn length([x, y]: Point) -> f64 {
     x.hypot(y).max(1e-9)
 }
 
+pub(crate) fn distance(a: Point, b: Point) -> f64 {
+    length(difference(a, b))
+}
+
 fn shift(point: &mut Point, direction: Point, by: f64) {
     *point = [point[0] + by * direction[0], point[1] + by * direction[1]];
 }
 
 fn stress(points: &[Point], distances: &[Vec<f64>]) -> f64 {
-    let error =
-        |[a, b]: [usize; 2]| length(difference(points[a], points[b])) / distances[a][b] - 1.0;
+    let error = |[a, b]: [usize; 2]| distance(points[a], points[b]) / distances[a][b] - 1.0;
     pairs(points.len()).map(|pair| error(pair).powi(2)).sum()
 }
 

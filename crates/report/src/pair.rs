@@ -1,6 +1,6 @@
 //! The picture that suits the kinds of two columns.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use depmeter::Series;
 use depmeter::sample::sampler::Sampler;
@@ -9,19 +9,19 @@ use kuva::plot::{BoxPlot, LinePlot, ScatterPlot};
 use kuva::render::plots::Plot;
 
 use crate::axis::Axis;
-use crate::figure::{BLUE, Figure, ORANGE, Panel, shaded, shortened};
+use crate::bins::{Binned, Groups};
+use crate::figure::{BLUE, Figure, ORANGE, Panel, shaded};
+use crate::labels::{NAME_LENGTH, labels};
+use crate::privacy::Privacy;
 
 /// More dots would not show more.
 const MAX_DOTS: usize = 1000;
 
-/// The trend and the scales rest on at most this many rows.
+/// The trend rests on at most this many rows.
 const MAX_ROWS: usize = 20_000;
 
 /// This many counted rows are all drawn.
 const MAX_COUNTED: usize = 200_000;
-
-/// Numbers with at most this many values are drawn as categories in their order.
-const FEW_VALUES: usize = 6;
 
 /// The most categories of a column that are named. The rest are drawn as one.
 const MAX_BOXES: usize = 24;
@@ -37,7 +37,7 @@ pub(crate) const SIZE: [f64; 2] = [480.0, 380.0];
 /// Two columns: a scatter with the trend for numbers, a box for each category against numbers, and a
 /// shaded table for two columns of categories.
 pub fn pair(x: &Series<'_>, y: &Series<'_>) -> Figure {
-    let panel = panel(x, y);
+    let panel = panel([x, y], &labels(&[x.name(), y.name()], NAME_LENGTH));
     let lines = panel.layout.y_categories.as_ref().map_or(0, Vec::len);
     Figure::new(panel, [SIZE[0], SIZE[1].max(100.0 + 17.0 * lines as f64)])
 }
@@ -47,32 +47,38 @@ pub fn pairs(all: &[[&Series<'_>; 2]]) -> Figure {
     match all {
         [] => Figure::new(Panel::message("There is no pair to show."), SIZE),
         [[x, y]] => pair(x, y),
-        _ => Figure::grid(all.iter().map(|[x, y]| panel(x, y)).collect(), 2 + all.len() / 5, SIZE),
+        _ => {
+            let names = Vec::from_iter(all.iter().flatten().map(|series| series.name()));
+            let names = labels(&names, NAME_LENGTH);
+            let panels = all.iter().zip(names.chunks(2)).map(|(&pair, names)| panel(pair, names));
+            Figure::grid(panels.collect(), 2 + all.len() / 5, SIZE)
+        }
     }
 }
 
-pub(crate) fn panel(x: &Series<'_>, y: &Series<'_>) -> Panel {
-    let mut points = Vec::new();
-    let mut infinite = 0;
-    let (rows, repeats) = drawn_rows(x.column().weights());
-    for row in rows {
-        match x.number(row).zip(y.number(row)) {
-            Some((x, y)) if x.is_finite() && y.is_finite() => points.push([x, y]),
-            Some(_) => infinite += 1,
-            None => {}
+/// Two columns, with a label for each.
+pub(crate) fn panel(series: [&Series<'_>; 2], names: &[String]) -> Panel {
+    let (all, repeats) = drawn_rows(series[0].column().weights());
+    let (mut rows, mut infinite) = (Vec::new(), 0);
+    for row in all {
+        match series.map(|series| series.number(row)) {
+            [Some(x), Some(y)] if x.is_finite() && y.is_finite() => rows.push(row),
+            [Some(_), Some(_)] => infinite += 1,
+            _ => {}
         }
     }
-    if points.is_empty() {
+    let [x, y] =
+        [0, 1].map(|side| Binned::new(series[side].clone(), names[side].clone(), Privacy::Rows));
+    rows.retain(|&row| x.bin(row).and(y.bin(row)).is_some());
+    if rows.is_empty() {
         return Panel::message("No row has both values.");
     }
-    let values = |side: usize| points.iter().map(move |point| point[side]);
-    let swapped = || points.iter().map(|&[x, y]| [y, x]).collect::<Vec<_>>();
-    let (panel, mut caption) = match (has_levels(x, values(0)), has_levels(y, values(1))) {
-        (true, true) => table([x, y], &points),
-        (true, false) => boxes([x, y], &points),
-        (false, true) => boxes([y, x], &swapped()),
-        (false, false) if y.is_time() && !x.is_time() => scatter([y, x], &swapped()),
-        (false, false) => scatter([x, y], &points),
+    let (panel, mut caption) = match [&x, &y].map(Numbers::of) {
+        [None, None] => table([&x, &y], &rows),
+        [None, Some(numbers)] => boxes(&x, numbers, &rows),
+        [Some(numbers), None] => boxes(&y, numbers, &rows),
+        [Some(x), Some(y)] if y.series.is_time() && !x.series.is_time() => scatter([y, x], &rows),
+        [Some(x), Some(y)] => scatter([x, y], &rows),
     };
     caption += repeats;
     if infinite > 0 {
@@ -95,21 +101,23 @@ pub(crate) fn drawn_rows(weights: &Weights) -> (Vec<usize>, &'static str) {
     (rows, if is_exact { "" } else { " Rows are drawn by their weight." })
 }
 
-fn has_levels(series: &Series<'_>, values: impl Iterator<Item = f64>) -> bool {
-    if series.is_categorical() || !series.labels().is_empty() {
-        return true;
+/// A column that is drawn along an axis.
+#[derive(Clone, Copy)]
+struct Numbers<'n> {
+    series: &'n Series<'n>,
+    name: &'n str,
+    axis: &'n Axis,
+}
+
+impl<'n> Numbers<'n> {
+    fn of(column: &'n Binned<'n>) -> Option<Self> {
+        let axis = column.bins.axis.as_ref().filter(|_| column.bins.has_ranges)?;
+        Some(Self { series: &column.series, name: &column.bins.name, axis })
     }
-    let (mut seen, mut count) = (Vec::new(), 0);
-    for value in values {
-        count += 1;
-        if !seen.contains(&value) {
-            seen.push(value);
-        }
-        if seen.len() > FEW_VALUES {
-            return false;
-        }
+
+    fn place(self, row: usize) -> f64 {
+        self.axis.place_of_number(self.series.number(row).unwrap_or_default())
     }
-    !series.is_time() && count >= 3 * seen.len()
 }
 
 /// A sample of about `count` points, with the extremes of each side.
@@ -144,12 +152,9 @@ fn dots_caption(shown: usize, rows: usize) -> String {
     }
 }
 
-fn scatter(series: [&Series<'_>; 2], all: &[[f64; 2]]) -> (Panel, String) {
-    let points = thinned(all, MAX_ROWS);
-    let [across, up] =
-        [0, 1].map(|side| Axis::new(series[side], points.iter().map(|point| point[side])));
-    let mut places: Vec<[f64; 2]> =
-        points.iter().map(|&[x, y]| [across.place_of_number(x), up.place_of_number(y)]).collect();
+fn scatter([across, up]: [Numbers<'_>; 2], rows: &[usize]) -> (Panel, String) {
+    let all = Vec::from_iter(rows.iter().map(|&row| [across.place(row), up.place(row)]));
+    let mut places = thinned(&all, MAX_ROWS);
     let shown = thinned(&places, MAX_DOTS);
     let mut caption = dots_caption(shown.len(), all.len());
     let dots = ScatterPlot::new()
@@ -167,7 +172,11 @@ fn scatter(series: [&Series<'_>; 2], all: &[[f64; 2]]) -> (Panel, String) {
         ));
         caption += " Line: the median.";
     }
-    (Panel::new(plots).with(|layout| up.up(across.across(layout))), caption)
+    (
+        Panel::new(plots)
+            .with(|layout| up.axis.up(up.name, across.axis.across(across.name, layout))),
+        caption,
+    )
 }
 
 /// The medians of slices of some points in the order of x. No slice cuts through a tie.
@@ -184,55 +193,38 @@ fn trend(sorted: &[[f64; 2]]) -> Vec<(f64, f64)> {
     trend
 }
 
-/// The categories of a column that occur, in their own order, with the rarest as one.
+/// The categories of a column that occur in some rows, with the rarest as one.
 struct Levels {
-    values: Vec<f64>,
     labels: Vec<String>,
+    /// The place among them of each of the rows.
+    of_rows: Vec<usize>,
 }
 
 impl Levels {
-    fn new(series: &Series<'_>, values: impl Iterator<Item = f64>, most: usize) -> Self {
-        let mut counts = BTreeMap::<u64, usize>::new();
-        values.for_each(|value| *counts.entry((value + 0.0).to_bits()).or_default() += 1);
-        let mut common: Vec<(u64, usize)> = counts.into_iter().collect();
-        common.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let others = if common.len() > most { common.split_off(most - 1).len() } else { 0 };
-        let mut values: Vec<f64> = common.iter().map(|&(bits, _)| f64::from_bits(bits)).collect();
-        values.sort_by(f64::total_cmp);
-        let label = |&value: &f64| {
-            let known = series.labels().get(value as usize).filter(|_| value >= 0.0);
-            shortened(&known.cloned().unwrap_or_else(|| value.to_string()), LABEL_LENGTH)
-        };
-        let mut labels: Vec<String> = values.iter().map(label).collect();
-        if others > 0 {
-            labels.push(format!("({others} others)"));
+    fn new(column: &Binned<'_>, rows: &[usize], most: usize) -> Self {
+        let Groups { labels: all, of_bins, .. } = column.bins.groups(most);
+        let groups = || rows.iter().filter_map(|&row| Some(of_bins[column.bin(row)?]));
+        let used = Vec::from_iter(BTreeSet::from_iter(groups()));
+        Self {
+            labels: labels(&Vec::from_iter(used.iter().map(|&group| &all[group])), LABEL_LENGTH),
+            of_rows: groups().map(|group| used.partition_point(|&own| own < group)).collect(),
         }
-        Self { values, labels }
-    }
-
-    fn place(&self, value: f64) -> usize {
-        self.values.iter().position(|&own| own == value).unwrap_or(self.values.len())
     }
 }
 
-fn name(series: &Series<'_>) -> String {
-    shortened(series.name(), crate::figure::NAME_LENGTH)
-}
-
-fn boxes([categories, numbers]: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel, String) {
-    let levels = Levels::new(categories, points.iter().map(|point| point[0]), MAX_BOXES);
-    let axis = Axis::new(numbers, thinned(points, MAX_ROWS).iter().map(|point| point[1]));
+fn boxes(categories: &Binned<'_>, numbers: Numbers<'_>, rows: &[usize]) -> (Panel, String) {
+    let levels = Levels::new(categories, rows, MAX_BOXES);
     let mut groups = vec![Vec::new(); levels.labels.len()];
-    for &[level, value] in points {
-        groups[levels.place(level)].push(axis.place_of_number(value));
+    for (&row, level) in rows.iter().zip(levels.of_rows) {
+        groups[level].push(numbers.place(row));
     }
     let mut groups: Vec<(String, Vec<f64>)> = levels.labels.into_iter().zip(groups).collect();
     groups.iter_mut().for_each(|(_, values)| values.sort_unstable_by(f64::total_cmp));
-    if categories.is_categorical() {
+    if !categories.bins.is_ordered {
         groups.sort_by(|(_, a), (_, b)| a[a.len() / 2].total_cmp(&b[b.len() / 2]));
     }
     // Evenly spaced quantiles keep the box and the extremes of a large group.
-    let most = if points.len() > MAX_DOTS { (MAX_DOTS / groups.len()) | 1 } else { MAX_DOTS };
+    let most = if rows.len() > MAX_DOTS { (MAX_DOTS / groups.len()) | 1 } else { MAX_DOTS };
     let (mut plot, mut shown) = (BoxPlot::new(), 0);
     for (label, sorted) in groups {
         let count = sorted.len().min(most);
@@ -247,21 +239,24 @@ fn boxes([categories, numbers]: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel
         .with_strip(0.45)
         .with_overlay_color("#0b3c6d")
         .with_overlay_size(1.3);
-    let caption = format!("{} Box: the middle half.", dots_caption(shown, points.len()));
+    let caption = format!("{} Box: the middle half.", dots_caption(shown, rows.len()));
     let panel = Panel::new(vec![Plot::Box(plot)]);
-    (panel.with(|layout| axis.across(layout).with_y_label(name(categories))), caption)
+    (
+        panel.with(|layout| {
+            numbers.axis.across(numbers.name, layout).with_y_label(&categories.bins.name)
+        }),
+        caption,
+    )
 }
 
-fn table(series: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel, String) {
-    let levels =
-        |side: usize| Levels::new(series[side], points.iter().map(|point| point[side]), MAX_CELLS);
-    let mut sides = [(0, levels(0)), (1, levels(1))];
+fn table(mut sides: [&Binned<'_>; 2], drawn: &[usize]) -> (Panel, String) {
     // Labels are easier to read beside the rows.
-    sides.sort_by_key(|(_, levels)| levels.labels.len());
-    let [(across, columns), (up, rows)] = sides;
+    sides.sort_by_key(|side| side.bins.all.len());
+    let [across, up] = sides;
+    let [columns, rows] = sides.map(|side| Levels::new(side, drawn, MAX_CELLS));
     let mut counts = vec![vec![0.0; columns.labels.len()]; rows.labels.len()];
-    for point in points {
-        counts[rows.place(point[up])][columns.place(point[across])] += 1.0;
+    for (&row, &column) in rows.of_rows.iter().zip(&columns.of_rows) {
+        counts[row][column] += 1.0;
     }
     let shares =
         |row: &Vec<f64>| Vec::from_iter(row.iter().map(|count| count / row.iter().sum::<f64>()));
@@ -278,7 +273,7 @@ fn table(series: [&Series<'_>; 2], points: &[[f64; 2]]) -> (Panel, String) {
     panel.layout.x_tick_rotate = is_crowded.then_some(-45.0);
     let panel = panel.with(|layout| {
         let layout = layout.with_x_categories(columns.labels).with_y_categories(rows.labels);
-        layout.with_x_label(name(series[across])).with_y_label(name(series[up]))
+        layout.with_x_label(&across.bins.name).with_y_label(&up.bins.name)
     });
     (panel, "Numbers: rows. Shade: their share of each line.".to_owned())
 }

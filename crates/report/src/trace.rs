@@ -6,7 +6,8 @@ use kuva::plot::LinePlot;
 use kuva::render::annotations::{ReferenceLine, ShadedRegion, TextAnnotation};
 use kuva::render::plots::Plot;
 
-use crate::figure::{BLUE, Figure, NAME_LENGTH, ORANGE, Panel, shortened};
+use crate::figure::{BLUE, Figure, ORANGE, Panel};
+use crate::labels::{NAME_LENGTH, labels, shortened};
 
 /// More points of a line, marks or panels would not show more.
 const MAX_POINTS: usize = 1500;
@@ -90,8 +91,9 @@ impl Line {
 impl Trace {
     /// An empty trace of a monitor whose scores are by this measure.
     pub fn new(monitor: &Monitor<impl JointMeasure>, measure: &str) -> Self {
+        let names = labels(monitor.names(), NAME_LENGTH);
         let column = |&column: &usize| Column {
-            name: shortened(&monitor.names()[column], NAME_LENGTH),
+            name: names[column].clone(),
             strength: Line::default(),
             low: None,
             marks: Vec::new(),

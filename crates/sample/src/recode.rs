@@ -87,9 +87,9 @@ impl<'a> Series<'a> {
         Ok([values].into_iter().chain(self.gaps()).collect())
     }
 
-    /// A column that was made of this one, with its autocorrelation and its weights.
+    /// Gives a column that was made of this one, row for row, its autocorrelation and its weights.
     #[must_use]
-    pub(crate) fn passing_on<'o>(&self, other: Series<'o>) -> Series<'o> {
+    pub fn passing_on<'o>(&self, other: Series<'o>) -> Series<'o> {
         other.with_autocorrelation(self.autocorrelation()).weighted(self.column().weights())
     }
 

@@ -22,6 +22,8 @@ const MAX_TRIED: usize = 100;
 /// The column x on the complete rows, and the bands into which it cuts them.
 pub(super) struct Cut<'c> {
     column: &'c Column<'c>,
+    /// The numbers along which x has a curve, if it has any.
+    numbers: Option<&'c Column<'c>>,
     kind: Kind,
     bands: Bands,
     values: Cow<'c, [f64]>,
@@ -35,13 +37,19 @@ pub(super) struct Estimate {
 }
 
 impl<'c> Cut<'c> {
-    pub(super) fn new(series: &Series<'_>, column: &'c Column<'c>) -> Self {
+    /// Categories may have been cut from some `numbers`.
+    pub(super) fn new(
+        series: &Series<'_>,
+        column: &'c Column<'c>,
+        numbers: Option<&'c Column<'c>>,
+    ) -> Self {
         let kind = Kind::of(series, column);
         let bands = match kind {
             Kind::Numbers => Bands::of_numbers(column),
             Kind::Ordered | Kind::Categories => Bands::of_categories(column),
         };
-        Self { column, kind, bands, values: floats(column) }
+        let numbers = if kind == Kind::Numbers { Some(column) } else { numbers };
+        Self { column, numbers, kind, bands, values: floats(column) }
     }
 
     fn sums(&self, outcome: impl Iterator<Item = f64>) -> Vec<Sums> {
@@ -83,13 +91,16 @@ impl<'c> Cut<'c> {
     /// The standard terms by which x enters a fit. Every contrast lies in their span, so the fit reproduces its means.
     fn terms(&self, comparison: &Comparison) -> Vec<Vector> {
         let weights = self.column.weights();
-        if self.kind != Kind::Numbers {
-            let codes = self.bands.of_rows.iter().map(|&band| band.into()).collect();
-            return Strata::of_codes(codes, weights).indicators(usize::MAX);
-        }
         let count = (weights.total() as usize / ROWS_A_FEATURE).clamp(1, MAX_FEATURES);
-        let contrast = narrow(&standard(widen(&comparison.of_rows(&self.bands, 1.0)), weights));
-        [Additive::curve(self.column, count), vec![contrast]].concat()
+        let mut terms =
+            self.numbers.map(|numbers| Additive::curve(numbers, count)).unwrap_or_default();
+        if self.kind == Kind::Numbers {
+            terms.push(narrow(&standard(widen(&comparison.of_rows(&self.bands, 1.0)), weights)));
+        } else {
+            let codes = self.bands.of_rows.iter().map(|&band| band.into()).collect();
+            terms.extend(Strata::of_codes(codes, weights).indicators(usize::MAX));
+        }
+        terms
     }
 
     /// The uncertainty of a comparison of some values, unless the fit that has adjusted them leaves it undecided.

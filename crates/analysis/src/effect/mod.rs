@@ -79,11 +79,33 @@ impl Effect {
         given: &[usize],
         link: Option<Report>,
     ) -> Option<Self> {
-        let all = frame.complete(&[&columns, given].concat()).ok()?;
+        Self::estimate(frame, columns, None, given, link)
+    }
+
+    /// As [`find`](Self::find), where x holds groups that were cut from the column `numbers`. The curve of y along those
+    /// numbers counts as the groups' own, and so not as that of a given column that goes with them.
+    pub fn of_groups(
+        frame: &Frame<'_>,
+        columns: [usize; 2],
+        numbers: Option<usize>,
+        given: &[usize],
+    ) -> Option<Self> {
+        Self::estimate(frame, columns, numbers, given, None)
+    }
+
+    fn estimate(
+        frame: &Frame<'_>,
+        columns: [usize; 2],
+        numbers: Option<usize>,
+        given: &[usize],
+        link: Option<Report>,
+    ) -> Option<Self> {
+        let all = frame.complete(&[&columns, given, numbers.as_slice()].concat()).ok()?;
         let [x, y] = columns.map(|column| &frame.series()[column]);
-        let (cut, outcome) = (Cut::new(x, all.column(0)), Outcome::new(y, all.column(1))?);
+        let cut = Cut::new(x, all.column(0), numbers.map(|_| all.column(all.width() - 1)));
+        let outcome = Outcome::new(y, all.column(1))?;
         let rows = rows_that_count(all.structure(), y, &[x]);
-        let given = all.select(&Vec::from_iter(2..all.width())).ok();
+        let given = all.select(&Vec::from_iter(2..2 + given.len())).ok();
         let Estimate { comparison, mut uncertainty, scale } = match given {
             None if rows.are_plain() => cut.plain(&outcome)?,
             given => cut.robust(&outcome, given.as_ref(), &rows)?,

@@ -126,6 +126,30 @@ impl Grid {
         Error::check_limit("cells", MAX_CELLS, cells, "use fewer columns or rows")
     }
 
+    /// Two series of the grid's frame, where each row of y stands beside the x of `lag` steps before.
+    ///
+    /// # Errors
+    ///
+    /// If no rows meet at this lag.
+    pub fn shifted(
+        &self,
+        [x, y]: [&Series<'_>; 2],
+        lag: usize,
+    ) -> Result<[Series<'static>; 2], Error> {
+        let of_steps = self.median_rows(x);
+        let (mut x_rows, mut y_rows) = (Vec::new(), Vec::new());
+        for (row, place) in self.places.iter().enumerate() {
+            if let Some(earlier) = place.checked_sub(lag).and_then(|step| of_steps[step]) {
+                x_rows.push(earlier);
+                y_rows.push(row as u32);
+            }
+        }
+        if x_rows.is_empty() {
+            return Err(Error::undefined("no rows meet at this lag"));
+        }
+        Ok([x.gathered(&x_rows), y.gathered(&y_rows)])
+    }
+
     /// At each step, the row that has the median of a series there.
     pub(super) fn median_rows(&self, series: &Series<'_>) -> Vec<Option<u32>> {
         let (mut counts, mut medians) = (vec![0; self.len()], vec![None; self.len()]);

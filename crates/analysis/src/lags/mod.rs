@@ -235,16 +235,7 @@ impl<'l> Lags<'l> {
         let [x, y] = columns.map(|column| &frame.series()[column]);
         let pair = match lag {
             0 => Frame::new([x.clone(), y.clone()])?.structured(frame.structure().clone())?,
-            _ => {
-                let of_steps = grid.median_rows(x);
-                let earlier = |row: u32| of_steps[grid.places[row as usize].checked_sub(lag)?];
-                let met = (0..frame.rows() as u32).filter_map(|row| Some((earlier(row)?, row)));
-                let (x_rows, y_rows): (Vec<u32>, Vec<u32>) = met.unzip();
-                if x_rows.is_empty() {
-                    return Err(Error::undefined("no rows meet at this lag"));
-                }
-                Frame::new([x.gathered(&x_rows), y.gathered(&y_rows)])?
-            }
+            _ => Frame::new(grid.shifted([x, y], lag)?)?,
         };
         let significance = if grid.reach() == 0 { self.significance } else { Significance::Skip };
         Tester::new(measure, &pair, significance)?.answer(Query::Between { x: &[0], y: &[1] })

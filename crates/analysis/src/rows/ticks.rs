@@ -31,6 +31,8 @@ pub struct TickLength {
     pub size: f64,
     /// Whether that is in seconds, and not in the clock's own numbers.
     pub is_seconds: bool,
+    /// Whether it is a day of a clock that skips some days of every week.
+    pub is_business_day: bool,
 }
 
 impl Ticks {
@@ -59,8 +61,13 @@ impl Ticks {
         }
         let mean = (times[times.len() - 1] - times[0]) / f64::from(ticks[times.len() - 1].max(1));
         let calendar = seconds.filter(|_| !is_cut).map(|seconds| Calendar::of_tick(seconds * mean));
-        let length =
-            TickLength { size: size * seconds.unwrap_or(1.0), is_seconds: seconds.is_some() };
+        let is_day =
+            seconds.is_some_and(|own| (own * size / Cycle::Day.seconds() - 1.0).abs() <= NEAR);
+        let length = TickLength {
+            size: size * seconds.unwrap_or(1.0),
+            is_seconds: seconds.is_some(),
+            is_business_day: is_day && is_regular && open_days(&times, tick).contains(&false),
+        };
         Self {
             of_stamps: ticks,
             calendar: calendar.unwrap_or_default(),
@@ -170,13 +177,23 @@ pub(crate) fn quantile(steps: &[f64], share: f64) -> Option<f64> {
     Some(*steps.to_vec().select_nth_unstable_by(place, f64::total_cmp).1).filter(|&step| step > 0.0)
 }
 
+/// The place of a time in a week of seven ticks, which starts at the `first` time.
+fn weekday(time: f64, first: f64, tick: f64) -> usize {
+    ((time - first) / tick).round().rem_euclid(WEEK as f64) as usize % WEEK
+}
+
+/// Whether any time falls on each [`weekday`].
+fn open_days(times: &[f64], tick: f64) -> [bool; WEEK] {
+    let mut is_open = [false; WEEK];
+    times.iter().for_each(|&time| is_open[weekday(time, times[0], tick)] = true);
+    is_open
+}
+
 /// The ticks of this length from each time to the next, at least 1. Days of the week on which no time
 /// ever falls are no gaps.
 pub(crate) fn steps(times: &[f64], tick: f64) -> Vec<usize> {
-    let day =
-        |time: f64| ((time - times[0]) / tick).round().rem_euclid(WEEK as f64) as usize % WEEK;
-    let mut is_open = [false; WEEK];
-    times.iter().for_each(|&time| is_open[day(time)] = true);
+    let day = |time: f64| weekday(time, times[0], tick);
+    let is_open = open_days(times, tick);
     let open_days = is_open.iter().filter(|&&is_open| is_open).count();
     let step = |times: &[f64]| {
         let ticks = ((times[1] - times[0]) / tick).round() as usize;

@@ -3,8 +3,9 @@
 //! 1. [`binned`] ranks each column within each segment, so that no shift or monotone change shows.
 //! 2. [`table`] counts each segment's rows by their two bins, and correlates the features of those.
 //! 3. [`estimates`] finds how those correlations vary, from the [`influence`] of each cell.
-//! 4. [`difference`] compares them.
+//! 4. [`difference`] compares them, and [`apart`] finds the segments that are unlike the others.
 
+mod apart;
 mod binned;
 mod difference;
 mod estimates;
@@ -73,6 +74,26 @@ impl<'s> Segments<'s> {
     /// If an index is out of range, the codes are of other rows, or no valid test exists. That is [`Error::Constant`]
     /// for a column that is constant in a segment, and any other says why.
     pub fn difference(&self, x: usize, y: usize) -> Result<Difference, Error> {
+        let tables = self.tables(x, y)?;
+        Ok(difference::test(&tables, &self.estimates(&tables)))
+    }
+
+    /// The codes of the segments whose link is clearly unlike that of the median segment, the clearest first.
+    ///
+    /// # Errors
+    ///
+    /// As [`difference`](Self::difference).
+    pub fn apart(&self, x: usize, y: usize) -> Result<Vec<u32>, Error> {
+        let tables = self.tables(x, y)?;
+        let rows = apart::find(&self.estimates(&tables));
+        Ok(rows.into_iter().map(|row| tables.all[row].segment).collect())
+    }
+
+    fn estimates(&self, tables: &Tables) -> Estimates {
+        Estimates::new(tables, &mut Random::new(self.seed, "segments", 0))
+    }
+
+    fn tables(&self, x: usize, y: usize) -> Result<Tables, Error> {
         self.frame.filled().select(&[x, y])?;
         if self.codes.len() != self.frame.rows() {
             let (expected, found) = (self.frame.rows(), self.codes.len());
@@ -89,13 +110,8 @@ impl<'s> Segments<'s> {
                 .get_or_init(|| Binned::new(&self.frame.series()[column], self.codes, self.count))
         });
         let units = self.units([x, y])?;
-        let tables =
-            Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())
-                .map_err(|error| self.constant([x, y]).unwrap_or(error))?;
-        Ok(difference::test(
-            &tables,
-            &Estimates::new(&tables, &mut Random::new(self.seed, "segments", 0)),
-        ))
+        Tables::new(sides, self.codes, self.frame.filled().weights(), units.as_deref())
+            .map_err(|error| self.constant([x, y]).unwrap_or(error))
     }
 
     /// The error for a column of a pair that has one value throughout a segment which is long enough to compare.

@@ -31,6 +31,8 @@ pub(super) struct Entry {
 
 /// One segment.
 pub(super) struct Table {
+    /// Its code.
+    pub(super) segment: u32,
     pub(super) entries: Vec<Entry>,
     /// No row or column is empty.
     pub(super) counts: Array2<f64>,
@@ -54,7 +56,7 @@ pub(super) struct Side {
 }
 
 impl Table {
-    fn new(mut entries: Vec<Entry>) -> Self {
+    fn new(segment: u32, mut entries: Vec<Entry>) -> Self {
         let used = [0, 1].map(|side| {
             let mut is_used = [false; BINS];
             entries.iter().for_each(|entry| is_used[entry.cell[side]] = true);
@@ -69,7 +71,7 @@ impl Table {
         let units = BTreeSet::from_iter(entries.iter().filter_map(|entry| entry.unit)).len();
         let replicates =
             if units > 0 { units as f64 } else { entries.iter().map(|entry| entry.rows).sum() };
-        Self { entries, counts, replicates }
+        Self { segment, entries, counts, replicates }
     }
 
     /// That of a cell among all, with those of one bin of x after another.
@@ -93,8 +95,8 @@ impl Tables {
         weights: &Weights,
         units: Option<&[u32]>,
     ) -> Result<Self, Error> {
-        let mut all: Vec<Table> =
-            entries(sides, segments, weights, units).into_iter().map(Table::new).collect();
+        let of_segments = (0..).zip(entries(sides, segments, weights, units));
+        let mut all = Vec::from_iter(of_segments.map(|(segment, own)| Table::new(segment, own)));
         all.retain(|table| {
             table.counts.sum() >= LEAST_ROWS && table.counts.shape().iter().all(|&bins| bins > 1)
         });

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use depmeter::{DiffOptions, Remark, Spelling, Verdict};
-use depmeter_report::{self as plot, Destination};
+use depmeter_report::{self as plot, Destination, Report};
 
 use crate::common::Common;
 use crate::input::{Named, Source, shown};
 use crate::output::{self, remark};
-use crate::progress;
+use crate::{page, progress};
 
 /// An error ends with 1, and a wrong option with 2.
 const FAILED: u8 = 3;
@@ -24,6 +24,9 @@ pub(crate) struct Diff {
     /// Compare only these columns [default: all that are no identifiers]
     #[arg(short, long, value_name = "COLS")]
     columns: Vec<String>,
+    /// Also write a page with a picture of each change, such as changes.html
+    #[arg(short, long, value_name = "PAGE")]
+    output: Option<PathBuf>,
     /// Draw the size of each change, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<Destination>,
@@ -38,6 +41,9 @@ impl Diff {
     pub(super) fn run(self, common: &Common) -> Result<ExitCode> {
         let files = [&self.source.file, &self.new];
         ensure!(files != [Path::new("-"); 2], "only one of the two tables can be standard input");
+        if let Some(page) = &self.output {
+            files.iter().try_for_each(|file| plot::check_output(page, Some(file)))?;
+        }
         // A column that is named may be in one table only, so both are read whole.
         let whole = Named { output: self.plot.as_ref().map(Destination::path), ..Named::default() };
         let [old, new] = files.map(|file| self.source.table(file, &whole, common));
@@ -50,8 +56,13 @@ impl Diff {
         let bar = progress::bar("diff");
         let options =
             DiffOptions { fail_above: self.fail_above, seed: common.seed, progress: Some(&bar) };
-        let mut findings = depmeter::diff(&old, &new, &scope, &options)?;
+        let diff = depmeter::Diff::new(&old, &new, &scope, &options)?;
+        let html = self.output.is_some().then(|| self.page().of_diff(&diff, Spelling::Flags));
+        let mut findings = diff.into_findings();
         drop(bar);
+        if let Some((output, html)) = self.output.as_ref().zip(html) {
+            page::write(output, &html)?;
+        }
         if let Some(destination) = &self.plot {
             destination.save(&plot::changes(&findings))?;
         }
@@ -68,5 +79,14 @@ impl Diff {
         }
         written?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn page(&self) -> Report<'static> {
+        let [old, new] = [&self.source.file, &self.new].map(PathBuf::as_path);
+        let mut paths = vec![old, new];
+        paths.extend(self.output.as_deref());
+        paths.extend(self.plot.as_ref().map(Destination::path));
+        let title = format!("Changes from {} to {}", page::name(old), page::name(new));
+        Report::new(title).command(page::command(&paths))
     }
 }

@@ -1,10 +1,10 @@
 //! Which series leads which.
 
 use depmeter_analysis::{Grid, Lags};
-use depmeter_measure::{Autocorrelation, Error, PairMeasure};
+use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure, Series};
 
 use super::Study;
-use crate::remark::rounded;
+use super::delay::Delay;
 use crate::{Findings, Remark};
 
 impl Study<'_> {
@@ -66,7 +66,7 @@ impl Study<'_> {
     /// The places in the table of the columns that are neither the clock nor the unit.
     #[doc(hidden)]
     pub fn series_places(&self) -> Vec<usize> {
-        let is_series = |&(series, &place): &(&depmeter_measure::Series<'_>, &usize)| {
+        let is_series = |&(series, &place): &(&Series<'_>, &usize)| {
             let is_clock = series.autocorrelation() == Autocorrelation::Clock
                 || series.is_time()
                 || self.related.clock.contains(&place);
@@ -75,11 +75,19 @@ impl Study<'_> {
         self.series.iter().zip(&self.places).filter(is_series).map(|(_, &place)| place).collect()
     }
 
+    /// The rows at even steps of time, as [`lags`](Self::lags) takes them.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Grid::new`], or if there is no clock while a column looks like one.
+    pub fn timeline(&self, max_lag: Option<usize>) -> Result<Timeline<'_>, Error> {
+        let frame = self.in_time_order()?;
+        Ok(Timeline { study: self, grid: Grid::new(&frame, None, max_lag)?, frame })
+    }
+
     /// `lag` steps of a grid in time, such as `2h`. Without a clock it is empty.
     pub(super) fn delay(&self, grid: &Grid, lag: usize) -> String {
-        let Some((tick, step)) = self.related.tick.zip(grid.step()) else { return String::new() };
-        let size = tick.size * step * lag as f64;
-        if tick.is_seconds { duration(size) } else { rounded(size).to_string() }
+        Delay::new(self.related.tick, grid, lag).brief()
     }
 
     pub(super) fn reach(&self, grid: &Grid) -> Remark {
@@ -87,39 +95,35 @@ impl Study<'_> {
     }
 }
 
-/// In the largest unit of which it is a whole number, or else the largest of which it has two.
-fn duration(seconds: f64) -> String {
-    const DAY: f64 = 86_400.0;
-    const UNITS: [(f64, &str); 7] = [
-        (365.25 * DAY, "y"),
-        (30.44 * DAY, "mo"),
-        (DAY, "d"),
-        (3600.0, "h"),
-        (60.0, "min"),
-        (1.0, "s"),
-        (1e-3, "ms"),
-    ];
-    // Months and years differ in length.
-    let slack = |unit: f64| if unit > DAY { 0.02 } else { 1e-3 };
-    let is_whole = |&&(unit, _): &&(f64, &str)| {
-        (seconds / unit / (seconds / unit).round() - 1.0).abs() <= slack(unit)
-    };
-    match UNITS.iter().find(|one| is_whole(one) || seconds >= 100.0 * one.0) {
-        Some(one) if is_whole(&one) => format!("{}{}", (seconds / one.0).round(), one.1),
-        _ if seconds == 0.0 => "0".to_owned(),
-        _ => {
-            let (unit, name) =
-                UNITS.into_iter().find(|&(unit, _)| seconds >= 2.0 * unit).unwrap_or(UNITS[6]);
-            format!("{}{name}", rounded(seconds / unit))
-        }
-    }
+/// The series of a study at even steps of time.
+pub struct Timeline<'t> {
+    study: &'t Study<'t>,
+    frame: Frame<'t>,
+    grid: Grid,
 }
 
-#[test]
-fn a_delay_is_in_the_unit_that_people_would_use() {
-    let (hour, day) = (3600.0, 86_400.0);
-    let all =
-        [0.0, 900.0, 2.0 * hour, 24.0 * hour, 36.0 * hour, 14.0 * day, 93.0 * day, 730.0 * day]
-            .map(duration);
-    assert_eq!(all, ["0", "15min", "2h", "1d", "36h", "14d", "3mo", "2y"]);
+impl Timeline<'_> {
+    /// The longest lag.
+    pub fn reach(&self) -> usize {
+        self.grid.reach()
+    }
+
+    /// A lag in words, such as "2 weeks" or "1 business day".
+    pub fn delay(&self, lag: usize) -> String {
+        Delay::new(self.study.related.tick, &self.grid, lag).in_words()
+    }
+
+    /// The columns at two places in the table, where each row of the second stands beside the first of `lag` steps before.
+    ///
+    /// # Errors
+    ///
+    /// If a column is not in use, or no rows meet at this lag.
+    pub fn shifted(&self, places: [usize; 2], lag: usize) -> Result<[Series<'static>; 2], Error> {
+        let all = &self.study.places;
+        let series = |index: usize| match all.iter().position(|&place| place == index) {
+            Some(column) => Ok(&self.frame.series()[column]),
+            None => Err(Error::NoSuchColumn { index, columns: self.study.width }),
+        };
+        self.grid.shifted([series(places[0])?, series(places[1])?], lag)
+    }
 }

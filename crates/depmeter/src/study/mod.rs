@@ -1,6 +1,7 @@
 //! A table and options in, findings out. Every rule that the front ends share lives here.
 
 mod columns;
+mod delay;
 mod diff;
 mod effects;
 mod graph;
@@ -27,8 +28,9 @@ use depmeter_sample::{Autocorrelation, Error, Frame, Rows, Series, Weighting, We
 use depmeter_table::Table;
 
 pub use columns::columns;
-pub use diff::{DiffOptions, diff, diff_names};
+pub use diff::{Diff, DiffOptions, diff, diff_names};
 pub use graph::GraphOptions;
+pub use lags::Timeline;
 pub use pairs::{Layout, PairsOptions};
 pub use score::NamedMeasure;
 pub use search::SearchOptions;

@@ -149,15 +149,30 @@ impl Study<'_> {
         Ok(Findings { total, remarks, ..side_by_side(&parts, &labels, &all) })
     }
 
+    /// The names of the segments in which the link of the columns at two places is clearly unlike that in most others,
+    /// the clearest first.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Segments::apart`].
+    pub fn segments_apart(&self, places: [usize; 2]) -> Result<Vec<String>, Error> {
+        let pair = self.of_columns(&places).frame()?;
+        let apart = Segments::new(&pair, &self.segment_codes(), self.seed).apart(0, 1)?;
+        let labels = self.by.as_ref().map_or(&[][..], Series::labels);
+        Ok(apart.into_iter().map(|code| labels[code as usize].clone()).collect())
+    }
+
+    fn segment_codes(&self) -> Vec<Option<u32>> {
+        (0..self.rows()).map(|row| Some(self.by.as_ref()?.number(row)? as u32)).collect()
+    }
+
     /// For each pair, the difference or why there is no test of it.
     pub(super) fn differences(
         &self,
         pairs: &[[usize; 2]],
     ) -> Result<Vec<Result<Difference, Error>>, Error> {
         let (frame, callback) = (self.frame()?, self.callback());
-        let codes = Vec::from_iter(
-            (0..frame.rows()).map(|row| Some(self.by.as_ref()?.number(row)? as u32)),
-        );
+        let codes = self.segment_codes();
         let (segments, done) =
             (Segments::new(&frame, &codes, self.seed), std::sync::atomic::AtomicUsize::new(0));
         let of_pair = |&[x, y]: &[usize; 2]| {

@@ -35,7 +35,7 @@ keep_totals, skip, header, separator, encoding, decimal, dates, sheet
     How to read a file, as on the command line.
 """
 
-from ._diff import diff
+from ._diff import diff, diff_report
 from ._monitor import Estimate, Monitor
 from ._native import Figure, __version__
 from ._pictures import Report, plot, report
@@ -51,6 +51,7 @@ __all__ = [
     "__version__",
     "columns",
     "diff",
+    "diff_report",
     "graph",
     "joint",
     "lags",

@@ -1,10 +1,37 @@
 """What has changed between two tables."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _findings, _input, _native
+from ._pictures import Report, name_of
 from ._prepared import Prepared
 from ._rows import Rows
+
+
+class _Tables(NamedTuple):
+    """Two tables, of which the old one has the scope."""
+
+    old: _input.Table
+    new: _input.Table
+    labels: list[Any]
+    library: Any
+
+
+def _tables(
+    old: Any, new: Any, columns: Any, exclude: Any, rows: Rows, seed: int, reading: dict[str, Any]
+) -> _Tables:
+    before, after = Prepared(old, dict(reading), rows, seed), Prepared(new, reading, rows, seed)
+    _input.require_none_left(reading)
+    known = set(map(str, before.labels))
+    before.labels.extend(label for label in after.labels if str(label) not in known)
+    width = len(before.labels)
+    scoped = before.scoped()._replace(
+        columns=before.places(columns, "columns"),
+        exclude=[*before.table.exclude, *before.places(exclude, "exclusion")],
+    )
+    if len(before.labels) > width:
+        raise TypeError("say how the rows relate by the labels of columns that both tables have")
+    return _Tables(scoped, after.table, before.labels, before.library)
 
 
 def diff(
@@ -39,19 +66,41 @@ def diff(
     ('y', 'distribution', 'higher')
     """
     rows = Rows(independent, ordered, time, group, place, counts, weights)
-    before, after = Prepared(old, dict(reading), rows, seed), Prepared(new, reading, rows, seed)
-    _input.require_none_left(reading)
-    known = set(map(str, before.labels))
-    before.labels.extend(label for label in after.labels if str(label) not in known)
-    width = len(before.labels)
-    scoped = before.scoped()._replace(
-        columns=before.places(columns, "columns"),
-        exclude=[*before.table.exclude, *before.places(exclude, "exclusion")],
-    )
-    if len(before.labels) > width:
-        raise TypeError("say how the rows relate by the labels of columns that both tables have")
+    both = _tables(old, new, columns, exclude, rows, seed, reading)
     _input.output(plot, new)
     options = _input.Options.of_run(seed, threads, _input.output(plot, old))
-    findings = _native.diff(scoped, after.table, fail_above, options)
+    findings = _native.diff(both.old, both.new, fail_above, options)
     _findings.warn(findings)
-    return _findings.as_list(findings, before.labels, before.library)
+    return _findings.as_list(findings, both.labels, both.library)
+
+
+def diff_report(
+    old: Any,
+    new: Any,
+    *,
+    title: str | None = None,
+    columns: Any = None,
+    exclude: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    independent: bool = False,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    place: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    **reading: Any,
+) -> Report:
+    """Make one page of what `diff` finds, with a picture of each change. It holds no rows.
+
+    >>> import depmeter, numpy as np
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 500))
+    >>> "The tables differ" in depmeter.diff_report({"x": x, "y": y}, {"x": x, "y": y + 1}).html
+    True
+    """
+    rows = Rows(independent, ordered, time, group, place, counts, weights)
+    both = _tables(old, new, columns, exclude, rows, seed, reading)
+    title = title or f"Changes from {name_of(old, 'one table')} to {name_of(new, 'another')}"
+    options = _input.Options.of_run(seed, threads, None)
+    return Report(_native.diff_report(both.old, both.new, title, options), old, new)

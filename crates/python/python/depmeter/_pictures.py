@@ -11,15 +11,16 @@ from ._rows import Rows
 
 
 class Report:
-    """One page about a table. It shows itself in a notebook, and `html` is its text."""
+    """One page about a table, or about two. It shows itself in a notebook, and `html` is its text."""
 
-    def __init__(self, page: str, source: str | None) -> None:
+    def __init__(self, page: str, *tables: Any) -> None:
         self.html = page
-        self._source = source
+        self._sources: list[Any] = [os.path.abspath(path) for path in map(source_of, tables) if path]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a file, which needs nothing else."""
-        _input.output(path, self._source)
+        for source in self._sources or [None]:
+            _input.output(path, source)
         _native.write_whole(os.fspath(path), self.html)
 
     def _repr_html_(self) -> str:
@@ -28,6 +29,17 @@ class Report:
             f'<iframe title="depmeter report" sandbox="allow-scripts allow-downloads" '
             f'style="width:100%;height:800px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
         )
+
+
+def source_of(table: Any) -> str | None:
+    """The path of a table that is a file."""
+    return os.fspath(table) if isinstance(table, str | os.PathLike) else None
+
+
+def name_of(table: Any, otherwise: str) -> str:
+    """That of its file, without the folder."""
+    source = source_of(table)
+    return otherwise if source is None else Path(source).name
 
 
 def report(
@@ -52,23 +64,23 @@ def report(
     """Make one page about a table: its main findings, direct links, heat map and pairs.
 
     With a `target`, the page starts with what goes with it. With `by`, it compares the links
-    between segments. It holds counts in bins and no rows, unless `dots` is set.
+    between segments. It holds rounded counts in bins and no rows, unless `dots` is set.
 
     >>> import depmeter, numpy as np
     >>> x = np.random.default_rng(0).normal(size=200)
     >>> "A rank correlation understates" in depmeter.report({"x": x, "square": x**2}).html
     True
     """
-    source = os.fspath(table) if isinstance(table, str | os.PathLike) else None
+    source = source_of(table)
     rows = Rows(independent, ordered, time, group, place, counts, weights, by)
     own = {"target": target, "max_lag": max_lag, "dots": dots, "seed": seed or None}
     command = _call(source, {**own, **rows._asdict(), **reading})
     scoped = _prepared(table, reading, rows, seed).scoped(target)
-    title = title or f"Dependence in {'a table' if source is None else Path(source).name}"
+    title = title or f"Dependence in {name_of(table, 'a table')}"
     options = _input.options("ardc", {}, seed, None, threads)
     reach = _input.optional("max_lag", max_lag)
     page = _native.report(scoped, title, command, dots, reach, options)
-    return Report(page, source and os.path.abspath(source))
+    return Report(page, table)
 
 
 def plot(table: Any, x: Any, y: Any, **reading: Any) -> _native.Figure:

@@ -1,22 +1,23 @@
 //! The questions that a page asks, each of as much of the table as it can afford.
 
-use std::collections::HashMap;
-
+use depmeter::analysis::Redundancy;
 use depmeter::{
     AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Scope,
     SearchOptions, SelectOptions, Study,
 };
 
+use super::cuts::{Cuts, WHOLE_PAGE};
+use super::found::{Found, Index};
+use super::leads::{Lead, Leads};
 use super::understated::{self, Understated};
-use crate::findings::discoveries;
-use crate::graph::ends;
+use crate::graph::{direct, ends};
 use crate::numbers::written;
 
 /// The most pairs that are listed, beside all those with a target.
 const MAX_PAIRS: usize = 2000;
 
 /// The columns of the heat map, the graph, the lags and the segments.
-pub(super) const MAX_CORE: usize = 40;
+const MAX_CORE: usize = 40;
 
 /// The pairs beside the direct links for which the graph says what explains them. Each takes a conditional test.
 const MAX_EXPLAINED: usize = 100;
@@ -40,71 +41,25 @@ const SLOW_ROWS: usize = 20_000;
 
 const MAX_PICKS: usize = 10;
 
+/// The rows on which the effects of the picks are adjusted.
+const EFFECT_ROWS: usize = 60_000;
+
+/// Above this, the graph and the selection take no more rows for a step than it needs.
+const LONG_TABLE: usize = 2000;
+
+/// Only columns with a pair of this score are tried for redundancy. A prediction never scores much above its pair.
+const NEARLY_REDUNDANT: f64 = 0.8;
+
 /// The answer to a question that a table may not allow.
 pub(super) type Answer = Result<Findings, Error>;
 
-/// One row of some findings.
-#[derive(Clone, Copy)]
-pub(super) struct Found<'f> {
-    pub(super) findings: &'f Findings,
-    pub(super) row: usize,
-}
-
-impl<'f> Found<'f> {
-    pub(super) fn all(findings: &'f Findings) -> impl Iterator<Item = Self> {
-        (0..findings.rows()).map(move |row| Self { findings, row })
-    }
-
-    pub(super) fn discoveries(findings: &'f Findings) -> impl Iterator<Item = Self> {
-        discoveries(findings).map(move |row| Self { findings, row })
-    }
-
-    pub(super) fn number(self, field: &str) -> Option<f64> {
-        self.findings.number(field, self.row)
-    }
-
-    /// The words of a field, unless there are none.
-    pub(super) fn text(self, field: &str) -> Option<&'f str> {
-        self.findings.text(field, self.row).filter(|text| !text.is_empty())
-    }
-
-    pub(super) fn columns(self, field: &str) -> &'f [usize] {
-        self.findings.columns(field, self.row)
-    }
-
-    pub(super) fn ends(self) -> [usize; 2] {
-        ends(self.findings, self.row)
-    }
-
-    pub(super) fn is_discovery(self) -> bool {
-        self.number("q_value").is_some_and(|q_value| q_value <= crate::findings::RATE)
-    }
-}
-
-/// The rows of some findings about each pair of columns.
-#[derive(Default)]
-struct Index(HashMap<[usize; 2], Vec<usize>>);
-
-impl Index {
-    fn new(findings: Option<&Findings>) -> Self {
-        let mut index = Self::default();
-        for found in findings.into_iter().flat_map(Found::all) {
-            index.0.entry(found.ends()).or_default().push(found.row);
-        }
-        index
-    }
-
-    fn of<'f>(&self, findings: Option<&'f Findings>, pair: [usize; 2]) -> Vec<Found<'f>> {
-        let rows = self.0.get(&pair).into_iter().flatten();
-        rows.filter_map(|&row| Some(Found { findings: findings?, row })).collect()
-    }
-}
-
-pub(super) struct Target {
+pub(super) struct Target<'t> {
     pub(super) place: usize,
     /// All its pairs.
     pub(super) pairs: Findings,
     pub(super) selection: Answer,
+    /// The rows on which effects are adjusted.
+    pub(super) sample: Study<'t>,
 }
 
 pub(super) struct Answers<'a> {
@@ -116,22 +71,28 @@ pub(super) struct Answers<'a> {
     pub(super) core: Vec<usize>,
     pub(super) of_core: Findings,
     pub(super) graph: Answer,
+    pub(super) redundant: Answer,
     pub(super) understated: Result<Vec<Understated>, Error>,
     pub(super) interactions: Answer,
-    pub(super) target: Option<Target>,
-    pub(super) lags: Option<Answer>,
-    pub(super) segments: Option<Answer>,
-    /// What was asked of only a part of the table.
-    pub(super) cuts: Vec<String>,
-    /// For each of [`lists`](Self::lists), and for the graph and the lags.
+    pub(super) target: Option<Target<'a>>,
+    pub(super) leads: Option<Result<Leads<'a>, Error>>,
+    pub(super) segments: Option<Segments<'a>>,
+    pub(super) cuts: Cuts,
+    /// For each of [`lists`](Self::lists), and for the graph.
     in_lists: [Index; 3],
     in_graph: Index,
-    in_lags: Index,
+}
+
+pub(super) struct Segments<'s> {
+    /// The place of the column that names them.
+    pub(super) by: usize,
+    pub(super) study: Study<'s>,
+    pub(super) pairs: Answer,
 }
 
 /// Only a cancellation ends the page.
-fn tolerated(answer: Answer) -> Result<Answer, Error> {
-    if answer == Err(Error::Cancelled) { Err(Error::Cancelled) } else { Ok(answer) }
+fn tolerated<T>(answer: Result<T, Error>) -> Result<Result<T, Error>, Error> {
+    if matches!(answer, Err(Error::Cancelled)) { Err(Error::Cancelled) } else { Ok(answer) }
 }
 
 /// The first `count` columns that some lists of pairs name in turn, and then any others.
@@ -149,25 +110,70 @@ fn leading(study: &Study<'_>, lists: &[&Findings], count: usize) -> Vec<usize> {
     places
 }
 
-/// Takes samples, and remembers which.
-struct Cuts {
-    rows: usize,
-    all: Vec<String>,
+/// The direct links of the `core` of a table that has this many columns.
+fn graph(
+    core: &Study<'_>,
+    width: usize,
+    max_lag: Option<usize>,
+    cuts: &mut Cuts,
+) -> Result<Answer, Error> {
+    let options = GraphOptions {
+        all: true,
+        max_explained: Some(MAX_EXPLAINED),
+        max_lag,
+        ..GraphOptions::default()
+    };
+    let graph = tolerated(core.graph(&AdaptiveRdc, &options))?;
+    if width > MAX_CORE {
+        let text = format!(
+            "The direct links, the heat map, and any leads and segments are of the {MAX_CORE} of {width} columns that have the strongest pairs."
+        );
+        cuts.add(&["findings", "links", "map", "lags", "segments"], text);
+    }
+    if core.rows() > LONG_TABLE {
+        let text = "The direct links were sought and tested on samples of the rows, each as large as its test needed.";
+        cuts.add(&["links"], text.to_owned());
+    }
+    if graph.iter().flat_map(Found::all).filter(|link| !link.is_direct()).count() >= MAX_EXPLAINED {
+        let text = format!(
+            "What explains a pair that is no direct link was sought for the {MAX_EXPLAINED} strongest."
+        );
+        cuts.add(&["pairs"], text);
+    }
+    Ok(graph)
 }
 
-impl Cuts {
-    fn sample<'a>(
-        &mut self,
-        study: &Study<'a>,
-        most: usize,
-        what: &str,
-    ) -> Result<Study<'a>, Error> {
-        let sample = study.of_rows(most)?;
-        if sample.rows() < study.rows() {
-            let [part, whole] = [sample.rows(), self.rows].map(|rows| written(rows as f64));
-            self.all.push(format!("{what} on a sample of {part} of the {whole} rows."));
-        }
-        Ok(sample)
+fn interactions(study: &Study<'_>, lists: &[&Findings], cuts: &mut Cuts) -> Result<Answer, Error> {
+    const SECTIONS: &[&str] = &["interactions"];
+    let width = study.places().len();
+    let searched = study.keeping(&leading(study, lists, MAX_SEARCHED));
+    let rows = (SEARCH_CELLS / width).clamp(SEARCH_ROWS[0], SEARCH_ROWS[1]);
+    let searched = cuts.sample(&searched, rows, SECTIONS, "The interactions")?;
+    if width > MAX_SEARCHED {
+        cuts.add(
+            SECTIONS,
+            format!("Interactions were sought among {MAX_SEARCHED} of the columns."),
+        );
+    }
+    if width * (width - 1) * width.saturating_sub(2) / 6 > MAX_TRIPLES {
+        cuts.add(
+            SECTIONS,
+            format!("At most the {MAX_TRIPLES} likeliest interactions were tested."),
+        );
+    }
+    let options =
+        SearchOptions { min_size: 3, max_triples: Some(MAX_TRIPLES), ..SearchOptions::default() };
+    tolerated(searched.search(&Measure::default().joint(), &options))
+}
+
+/// The redundant columns among those that have a strong pair. If the list may have cut such a pair, that is all.
+fn redundant(study: &Study<'_>, pairs: &Findings) -> Answer {
+    let strong = Found::all(pairs).filter(|found| found.number("score") >= Some(NEARLY_REDUNDANT));
+    let places = Vec::from_iter(strong.flat_map(Found::ends));
+    match places.len() / 2 {
+        0 => Ok(Findings::default()),
+        count if 2 * count >= MAX_PAIRS => study.redundant(Redundancy::USUAL_SCORE),
+        _ => study.keeping(&places).redundant(Redundancy::USUAL_SCORE),
     }
 }
 
@@ -177,10 +183,9 @@ impl<'a> Answers<'a> {
         scope: &Scope,
         max_lag: Option<usize>,
     ) -> Result<Self, Error> {
-        let width = study.places().len();
-        let mut cuts = Cuts { rows: study.rows(), all: Vec::new() };
+        let (width, mut cuts) = (study.places().len(), Cuts::new(study));
         let affordable = (2 * PAIR_WORK / (width * width).max(1)).max(LEAST_ROWS);
-        let study = cuts.sample(study, affordable, "All results rest")?;
+        let study = cuts.sample(study, affordable, &[WHOLE_PAGE], "All results")?;
         let (together, whole) =
             (study.clone().without_segments(), study.of_columns(study.places()));
 
@@ -188,77 +193,51 @@ impl<'a> Answers<'a> {
         let strongest = PairsOptions { top: Some(MAX_PAIRS), ..PairsOptions::default() };
         let pairs =
             whole.pairs(&AdaptiveRdc, if width > MAX_CORE { &strongest } else { &square })?;
-        let target = scope.target.map(|place| Target::new(&together, place)).transpose()?;
+        if pairs.total as usize > pairs.rows() {
+            let [part, all] = [pairs.rows() as f64, pairs.total as f64].map(written);
+            cuts.add(&["pairs"], format!("The list has the strongest {part} of the {all} pairs."));
+        }
+        let target =
+            scope.target.map(|place| Target::new(&together, place, &mut cuts)).transpose()?;
         let lists = Vec::from_iter(target.iter().map(|target| &target.pairs).chain([&pairs]));
 
         let core = whole.of_columns(&leading(&study, &lists, MAX_CORE));
         let of_core =
             if width > MAX_CORE { core.pairs(&AdaptiveRdc, &square)? } else { pairs.clone() };
-        let options = GraphOptions {
-            all: true,
-            max_explained: Some(MAX_EXPLAINED),
-            max_lag,
-            ..GraphOptions::default()
-        };
-        let graph = tolerated(core.graph(&AdaptiveRdc, &options))?;
-
-        let searched = together.keeping(&leading(&study, &lists, MAX_SEARCHED));
-        let rows = (SEARCH_CELLS / width).clamp(SEARCH_ROWS[0], SEARCH_ROWS[1]);
-        let searched = cuts.sample(&searched, rows, "The interactions rest")?;
-        let options = SearchOptions {
-            min_size: 3,
-            max_triples: Some(MAX_TRIPLES),
-            ..SearchOptions::default()
-        };
-        let interactions = tolerated(searched.search(&Measure::default().joint(), &options))?;
-
-        let (mut lags, mut segments) = (None, None);
+        let graph = graph(&core, width, max_lag, &mut cuts)?;
+        let interactions = interactions(&together, &lists, &mut cuts)?;
+        let (mut leads, mut segments) = (None, None);
         if max_lag.map_or(study.is_series(), |lag| lag > 0) {
-            let sample = cuts.sample(&core, SLOW_ROWS, "The leads rest")?;
-            lags = Some(tolerated(sample.lags(&AdaptiveRdc, max_lag))?);
+            let sample = cuts.sample(&core, SLOW_ROWS, &["lags"], "The leads")?;
+            leads = Some(tolerated(Leads::new(sample, max_lag, &graph))?);
         }
-        if study.has_segments() {
-            let sample =
-                cuts.sample(&study.keeping(core.places()), SLOW_ROWS, "The segments rest")?;
-            segments = Some(tolerated(sample.pairs(&AdaptiveRdc, &PairsOptions::default()))?);
+        if let Some(by) = scope.by {
+            let study = cuts.sample(
+                &study.keeping(core.places()),
+                SLOW_ROWS,
+                &["segments"],
+                "The tests of the segments",
+            )?;
+            let pairs = tolerated(study.pairs(&AdaptiveRdc, &PairsOptions::default()))?;
+            segments = Some(Segments { by, study, pairs });
         }
 
-        let mut cuts = cuts.all;
-        if width > MAX_CORE {
-            cuts.push(format!(
-                "The heat map, the direct links, and any leads and segments are of the {MAX_CORE} of {width} columns that have the strongest pairs."
-            ));
-        }
-        let indirect = graph
-            .iter()
-            .flat_map(|links| &links.standings)
-            .filter(|standing| !standing.is_direct());
-        if indirect.count() >= MAX_EXPLAINED {
-            cuts.push(format!("What explains a pair that is no direct link was sought for the {MAX_EXPLAINED} strongest."));
-        }
-        if width > MAX_SEARCHED {
-            cuts.push(format!("Interactions were sought among {MAX_SEARCHED} of the columns."));
-        }
-        let in_lists = [target.as_ref().map(|target| &target.pairs), Some(&pairs), Some(&of_core)]
-            .map(Index::new);
-        let (in_graph, in_lags) =
-            (Index::new(graph.as_ref().ok()), Index::new(lags.iter().flatten().next()));
-        let core = core.places().to_vec();
+        let in_lists = [target.as_ref().map(|target| &target.pairs), Some(&pairs), Some(&of_core)];
         let mut answers = Self {
+            in_lists: in_lists.map(Index::new),
+            in_graph: Index::new(graph.as_ref().ok()),
+            redundant: tolerated(redundant(&together, &pairs))?,
+            core: core.places().to_vec(),
+            understated: Ok(Vec::new()),
             study,
             pairs,
-            core,
             of_core,
             graph,
-            understated: Ok(Vec::new()),
             interactions,
             target,
-            lags,
+            leads,
             segments,
             cuts,
-            in_lists,
-            in_graph,
-            in_lags,
         };
         answers.understated = understated::find(&answers, &whole, scope);
         Ok(answers)
@@ -279,17 +258,19 @@ impl<'a> Answers<'a> {
         self.in_graph.of(self.graph.as_ref().ok(), pair)
     }
 
-    pub(super) fn is_direct(&self, pair: [usize; 2]) -> bool {
-        self.links(pair).iter().any(|link| link.findings.standings[link.row].is_direct())
+    /// One row of the graph for each pair that is a direct link. Every count of those is of this list.
+    pub(super) fn direct_links(&self) -> Vec<Found<'_>> {
+        let Ok(findings) = &self.graph else { return Vec::new() };
+        direct(findings).into_iter().map(|row| Found { findings, row }).collect()
     }
 
-    /// The discoveries in which one series is ahead of the other.
-    pub(super) fn leads(&self) -> impl Iterator<Item = Found<'_>> {
-        self.lags.iter().flatten().flat_map(Found::all).filter(is_lead)
+    pub(super) fn leads(&self) -> impl Iterator<Item = &Lead> {
+        self.leads.iter().flatten().flat_map(|leads| &leads.all)
     }
 
-    pub(super) fn leads_of(&self, pair: [usize; 2]) -> impl Iterator<Item = Found<'_>> {
-        self.in_lags.of(self.lags.iter().flatten().next(), pair).into_iter().filter(is_lead)
+    /// The lead that a row of the graph is, if it has a lag.
+    pub(super) fn lead(&self, link: Found<'_>) -> Option<&Lead> {
+        self.leads.as_ref()?.as_ref().ok()?.of(link)
     }
 
     pub(super) fn name(&self, place: usize) -> &str {
@@ -297,14 +278,29 @@ impl<'a> Answers<'a> {
     }
 }
 
-fn is_lead(found: &Found<'_>) -> bool {
-    found.is_discovery() && found.number("lag") > Some(0.0)
-}
-
-impl Target {
-    fn new(study: &Study<'_>, place: usize) -> Result<Self, Error> {
+impl<'t> Target<'t> {
+    fn new(study: &Study<'t>, place: usize, cuts: &mut Cuts) -> Result<Self, Error> {
+        const SECTIONS: &[&str] = &["selection"];
         let pairs = study.pairs(&AdaptiveRdc, &PairsOptions::default())?;
         let options = SelectOptions { max: MAX_PICKS, ..SelectOptions::default() };
-        Ok(Self { place, pairs, selection: tolerated(study.select(&AdaptiveRdc, &options))? })
+        let selection = tolerated(study.select(&AdaptiveRdc, &options))?;
+        if selection.as_ref().is_ok_and(|steps| steps.rows() == MAX_PICKS) {
+            let text = format!(
+                "The page stops at {MAX_PICKS} picks. More columns may add something, and select lists them."
+            );
+            cuts.add(SECTIONS, text);
+        }
+        if study.rows() > LONG_TABLE {
+            let text =
+                "The columns were picked on samples of the rows, each as large as its test needed.";
+            cuts.add(&["picks"], text.to_owned());
+        }
+        let sample = cuts.sample(
+            study,
+            EFFECT_ROWS,
+            SECTIONS,
+            "The adjustments and the intervals of the effects",
+        )?;
+        Ok(Self { place, pairs, selection, sample })
     }
 }

@@ -3,6 +3,13 @@
 use std::fmt;
 
 use crate::figure::{Figure, printable};
+use crate::labels::words;
+
+/// The characters that stay on one line.
+const UNBROKEN: usize = 24;
+
+/// The text of a figure that grew more would be larger than that around it.
+const GROWTH: f64 = 1.2;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Html(String);
@@ -66,12 +73,13 @@ impl Html {
         Self(template.to_string())
     }
 
-    /// The figure at its own size. It may shrink to `least` of that.
+    /// The figure at its own size. It may shrink to `least` of that, and grow a little.
     pub(super) fn of_figure(figure: &Figure, least: f64) -> Self {
         let (svg, width, height) = (figure.svg(), figure.0.width, figure.0.height);
         let start = format!(
-            "<svg viewBox=\"0 0 {width} {height}\" style=\"min-width:{:.0}px\"",
-            least * width
+            "<svg viewBox=\"0 0 {width} {height}\" style=\"min-width:{:.0}px;max-width:{:.0}px\"",
+            least * width,
+            GROWTH * width
         );
         Self(svg[svg.find("<svg").unwrap_or(0)..].replacen("<svg", &start, 1))
     }
@@ -99,9 +107,19 @@ impl FromIterator<Self> for Html {
     }
 }
 
-/// The name of a column or a category, set apart from the words around it.
+/// The name of a column or a category, set apart from the words around it. A long one may break between its words, and
+/// only a very long word within itself.
 pub(super) fn name(text: &str) -> Html {
-    html!("<bdi>{}</bdi>", text)
+    if text.chars().count() <= UNBROKEN {
+        return html!("<bdi>{}</bdi>", text);
+    }
+    let mut pieces = Html::default();
+    for word in words(text) {
+        for piece in Vec::from_iter(word.chars()).chunks(UNBROKEN) {
+            pieces += html!("{}<wbr>", String::from_iter(piece));
+        }
+    }
+    html!("<bdi>{}</bdi>", pieces)
 }
 
 /// A message in which names stand between backticks.
@@ -113,6 +131,27 @@ pub(super) fn with_names(message: &str) -> Html {
 pub(super) fn bullets(items: impl IntoIterator<Item = Html>) -> Html {
     let items = Html::from_iter(items.into_iter().map(|item| html!("<li>{}</li>", item)));
     if items.is_empty() { items } else { html!("<ul>{}</ul>\n", items) }
+}
+
+/// A box with a heading and a list, unless that is empty.
+pub(super) fn panel(title: &str, items: impl IntoIterator<Item = Html>) -> Option<Html> {
+    let items = Some(bullets(items)).filter(|items| !items.is_empty())?;
+    Some(html!("<aside><h3>{}</h3>{}</aside>", title, items))
+}
+
+/// A chart, and some boxes beside it.
+pub(super) fn beside(chart: Option<Html>, panels: impl IntoIterator<Item = Option<Html>>) -> Html {
+    html!(
+        "<div class=beside>{}<div class=panels>{}</div></div>",
+        chart,
+        Html::from_iter(panels.into_iter().flatten())
+    )
+}
+
+/// As [`listed`], where those past the first `most` are only counted.
+pub(super) fn listed_up_to(parts: Vec<Html>, most: usize) -> Html {
+    let more = parts.len().saturating_sub(most);
+    listed(parts.into_iter().take(most).chain((more > 0).then(|| html!("{} more", more))))
 }
 
 /// As in "a, b and c".

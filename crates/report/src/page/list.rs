@@ -1,7 +1,9 @@
 //! A table that the reader can sort, show whole and save.
 
 use super::html::{Html, html};
+use super::pictures::size_text;
 use super::words;
+use crate::privacy::Privacy;
 
 /// One cell, with the heading of its column.
 pub(super) struct Cell {
@@ -31,8 +33,21 @@ impl Cell {
         Self::number(heading, value, value.map(words::score))
     }
 
+    pub(super) fn share(heading: &'static str, value: Option<f64>) -> Self {
+        Self::number(heading, value, value.map(crate::numbers::percent))
+    }
+
     pub(super) fn probability(heading: &'static str, value: Option<f64>) -> Self {
         Self::number(heading, value, value.map(words::probability))
+    }
+
+    /// The rows of a group, as its pictures give them.
+    pub(super) fn size(heading: &'static str, rows: Option<f64>, privacy: Privacy) -> Self {
+        Self::number(
+            heading,
+            rows.map(|rows| privacy.rounded(rows)),
+            rows.map(|rows| size_text(rows, privacy)),
+        )
     }
 
     pub(super) fn count(heading: &'static str, value: Option<f64>) -> Self {

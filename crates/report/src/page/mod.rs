@@ -1,7 +1,14 @@
 //! One page about a whole table. It needs no network.
 
 mod answers;
+mod changes;
+mod counts;
+mod cuts;
+mod document;
+mod drivers;
+mod found;
 mod html;
+mod leads;
 mod list;
 mod pictures;
 mod sections;
@@ -9,16 +16,18 @@ mod understated;
 mod views;
 mod words;
 
-use depmeter::table::Table;
-use depmeter::{DEFAULT_SEED, Error, Progress, Scope, Study};
+use std::collections::BTreeSet;
 
-use answers::{Answers, Found};
-use html::Markup;
+use depmeter::table::Table;
+use depmeter::{DEFAULT_SEED, Diff, Error, Progress, Scope, Series, Spelling, Study};
+
+use crate::privacy::Privacy;
+use answers::Answers;
+use found::Found;
 use pictures::Pictures;
 use sections::{Page, Reading};
-use views::Views;
 
-/// The settings of a page. Unless it has [dots](Self::dots), it holds counts in bins and no row of the table.
+/// The settings of a page. Unless it has [dots](Self::dots), it holds rounded counts in bins and no row of the table.
 ///
 /// ```
 /// use depmeter::Scope;
@@ -40,7 +49,7 @@ pub struct Report<'r> {
     title: String,
     command: String,
     seed: u64,
-    has_dots: bool,
+    privacy: Privacy,
     max_lag: Option<usize>,
     progress: Option<Progress<'r>>,
 }
@@ -52,7 +61,7 @@ impl<'r> Report<'r> {
             title: title.into(),
             command: String::new(),
             seed: DEFAULT_SEED,
-            has_dots: false,
+            privacy: Privacy::Counts,
             max_lag: None,
             progress: None,
         }
@@ -73,7 +82,7 @@ impl<'r> Report<'r> {
     /// Draws single rows as dots, and names every category. The page then says so at its top.
     #[must_use]
     pub fn dots(self, has_dots: bool) -> Self {
-        Self { has_dots, ..self }
+        Self { privacy: if has_dots { Privacy::Rows } else { Privacy::Counts }, ..self }
     }
 
     /// Sets the longest lag of the leads and the graph, as in [`Study::lags`].
@@ -101,30 +110,43 @@ impl<'r> Report<'r> {
             study = study.progress(progress);
         }
         let answers = Answers::new(&study, scope, self.max_lag)?;
-        let listed =
-            answers.lists().into_iter().flatten().flat_map(Found::all).flat_map(Found::ends);
-        let triples = answers
-            .interactions
-            .iter()
-            .flat_map(|sets| sets.roles.iter().flatten().flatten().copied());
-        let mut places = Vec::from_iter(listed.chain(triples).chain(scope.by));
-        places.sort_unstable();
-        places.dedup();
-        let pictures = Pictures::new(&answers.study, &places, reading.width(), self.has_dots);
-        let mut page =
-            Page::new(&answers, Views::new(&answers, &pictures), self.has_dots, scope.spelling);
-        let body = page.body(scope, &reading, &self.command);
-        Ok(format!(
-            include_str!("browser/page.html"),
-            title = self.title.markup(),
-            style = include_str!("browser/page.css"),
-            body = body,
-            data = page.views.into_json(),
-            script = concat!(
-                include_str!("browser/draw.js"),
-                include_str!("browser/lists.js"),
-                include_str!("browser/page.js")
-            ),
-        ))
+        let pictures =
+            Pictures::new(drawn_columns(&answers, reading.width()), scope.target, self.privacy);
+        let page = Page::new(&answers, &pictures, self.privacy, scope.spelling);
+        let dots_option = match scope.spelling {
+            Spelling::Flags => "--dots",
+            Spelling::Keywords => "dots=True",
+        };
+        let document = page.document(scope, &reading, &self.command);
+        Ok(document.html(&self.title, &pictures, self.privacy, Some(dots_option)))
     }
+
+    /// The page about what has changed between two tables. It holds rounded counts, whatever [`dots`](Self::dots) says.
+    /// Its messages name options in this spelling.
+    pub fn of_diff(&self, diff: &Diff<'_>, spelling: Spelling) -> String {
+        changes::html(diff, &self.title, &self.command, spelling)
+    }
+}
+
+/// The columns that some answer names, by their places. Those from `width` on are the gaps of others.
+fn drawn_columns<'a>(answers: &Answers<'a>, width: usize) -> Vec<(usize, Series<'a>)> {
+    let mut places = BTreeSet::from_iter(answers.segments.as_ref().map(|segments| segments.by));
+    places.extend(answers.lists().into_iter().flatten().flat_map(Found::all).flat_map(Found::ends));
+    places
+        .extend(answers.interactions.iter().flat_map(|sets| sets.roles.iter().flatten().flatten()));
+    let mut columns = Vec::new();
+    for place in places {
+        let Some(series) = answers.study.series(place) else { continue };
+        let series =
+            if place < width { series.clone() } else { labelled_gaps(series, series.name()) };
+        columns.push((place, series));
+    }
+    columns
+}
+
+/// A column that is 1 where the one of this name has a gap, with words for its values.
+fn labelled_gaps<'a>(gaps: &Series<'a>, name: &str) -> Series<'a> {
+    let named = Series::floats(name, gaps.to_floats())
+        .map_or_else(|_| gaps.clone(), |own| gaps.passing_on(own));
+    named.with_labels(["present", "missing"].map(str::to_owned).to_vec())
 }

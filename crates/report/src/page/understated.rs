@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use depmeter::compare::Spearman;
 use depmeter::{Error, PairMeasure, Scope, Study};
 
-use super::answers::{Answers, Found};
+use super::answers::Answers;
+use super::found::Found;
 
 /// A rank correlation understates a link if its size is this far below the score, and half as far below
 /// the score's interval.

@@ -1,11 +1,16 @@
 //! Findings in plain sentences. Each says only what was tested.
 
 use depmeter::analysis::Standing;
-use depmeter::{Findings, Remark};
 
-use super::answers::{Answers, Found};
+use super::answers::Answers;
+use super::found::Found;
 use super::html::{Html, html, listed, name};
+use super::leads::Lead;
 use crate::numbers::written;
+
+/// It stands where a page first speaks of a score.
+pub(super) const SCORE: &str = "A score says how closely two columns go together, in any shape: 0 is not at all, and 1 \
+    means that one fixes the other. For a straight line it is about the size of the correlation.";
 
 /// One column predicts the other, and not the reverse, if its share is so much larger.
 const LOPSIDED: f64 = 0.15;
@@ -31,8 +36,9 @@ pub(super) fn both(found: Found<'_>) -> Html {
     html!("{} and {}", named(found, "x"), named(found, "y"))
 }
 
-pub(super) fn shape(found: Found<'_>) -> Option<&'static str> {
-    Some(match found.text("shape")? {
+/// A shape of the findings in words.
+pub(super) fn shape(shape: &str) -> &'static str {
+    match shape {
         "rising" => "both rise together",
         "falling" => "one falls as the other rises",
         "u" => "a curve with one bend",
@@ -40,15 +46,6 @@ pub(super) fn shape(found: Found<'_>) -> Option<&'static str> {
         "spread" => "one sets the other's spread",
         "pattern" => "a pattern, but no curve",
         _ => "groups differ",
-    })
-}
-
-/// The shape of a discovery, or else why the pair is none.
-pub(super) fn verdict(found: Found<'_>) -> Option<&'static str> {
-    match found.number("q_value") {
-        None => Some("not tested"),
-        Some(_) if found.is_discovery() => shape(found),
-        Some(_) => Some("may be chance"),
     }
 }
 
@@ -65,30 +62,9 @@ pub(super) fn predictor(found: Found<'_>) -> Option<&'static str> {
     }
 }
 
-/// A lag in time, or else in rows or steps.
-pub(super) fn delay(found: Found<'_>) -> Html {
-    let lag = found.number("lag").unwrap_or_default();
-    match found.text("delay") {
-        None => counted(lag as usize, "row", "rows"),
-        Some(delay) if delay == lag.to_string() => counted(lag as usize, "step", "steps"),
-        Some(delay) => html!("{}", delay),
-    }
-}
-
-pub(super) fn lead(found: Found<'_>) -> Html {
-    html!("{} leads {} by {}", named(found, "x"), named(found, "y"), delay(found))
-}
-
-/// The longest lag that some findings tried.
-pub(super) fn reach(findings: &Findings) -> Option<String> {
-    findings.remarks.iter().find_map(|remark| match remark {
-        Remark::Reach { steps, delay } if delay.is_empty() => Some(format!("{steps} rows")),
-        Remark::Reach { steps, delay } if *delay == steps.to_string() => {
-            Some(format!("{steps} steps"))
-        }
-        Remark::Reach { delay, .. } => Some(delay.clone()),
-        _ => None,
-    })
+pub(super) fn lead(answers: &Answers<'_>, lead: &Lead) -> Html {
+    let [x, y] = lead.places.map(|place| name(answers.name(place)));
+    html!("{} leads {} by {}", x, y, lead.delay)
 }
 
 pub(super) fn interaction(answers: &Answers<'_>, roles: [usize; 3]) -> Html {
@@ -99,53 +75,35 @@ pub(super) fn interaction(answers: &Answers<'_>, roles: [usize; 3]) -> Html {
 /// What became of a pair in the graph, in a few words.
 pub(super) fn standing(answers: &Answers<'_>, pair: [usize; 2]) -> Html {
     let Some(&link) = answers.links(pair).first() else { return Html::default() };
-    match (link.findings.standings[link.row], link.text("explained_by")) {
-        (Standing::Direct, _) if link.number("lag") > Some(0.0) => {
-            html!("direct, after {}", delay(link))
+    match (link.standing(), link.text("explained_by")) {
+        (Some(Standing::Direct), _) => {
+            html!("direct{}", answers.lead(link).map(|lead| format!(", after {}", lead.delay)))
         }
-        (Standing::Direct, _) => html!("direct"),
-        (Standing::Copies, _) => html!("near copies"),
-        (Standing::Explained, Some(columns)) => html!("through {}", name(columns)),
+        (Some(Standing::Copies), _) => html!("direct, near copies"),
+        (Some(Standing::Explained), Some(columns)) => html!("through {}", name(columns)),
         _ => Html::default(),
     }
 }
 
-/// The same for one row of the graph, in a sentence.
-fn about_link(link: Found<'_>) -> Html {
+/// The same for one row of the graph that has no lag, in a sentence.
+pub(super) fn about_link(link: Found<'_>) -> Html {
     let (score, note) = (link.number("score").map(score), link.text("note"));
-    let given = note.filter(|note| note.starts_with("given")).map(|note| format!(" {note}"));
-    match (link.findings.standings[link.row], link.text("explained_by")) {
-        (Standing::Direct, _) if link.number("lag") > Some(0.0) => {
-            html!("In the graph {}, with a score of <b>{}</b>{}. ", lead(link), score, given)
-        }
-        (Standing::Direct, _) => {
-            html!("This is a direct link, with a score of <b>{}</b>{}. ", score, given)
-        }
-        (Standing::Copies, _) => {
+    let given = note.and_then(|note| note.strip_prefix("given"));
+    match (link.standing(), link.text("explained_by")) {
+        (Some(Standing::Direct), _) => html!(
+            "This is a direct link, with a score of <b>{}</b>{}. ",
+            score,
+            given.map(|columns| format!(" after allowing for{columns}"))
+        ),
+        (Some(Standing::Copies), _) => {
             html!("The two are near copies, with a score of <b>{}</b>. ", score)
         }
-        (Standing::Explained, Some(columns)) => {
+        (Some(Standing::Explained), Some(columns)) => {
             let past = link.number("lag").map(|_| " and the past");
-            html!("With {}{} accounted for, no clear link remains. ", name(columns), past)
+            html!("After allowing for {}{}, no clear link remains. ", name(columns), past)
         }
         _ => html!("The graph has no line for it{}. ", note.map(|note| format!(": {note}"))),
     }
-}
-
-/// How a pair stands in the graph, and which of the two leads.
-pub(super) fn about_links(answers: &Answers<'_>, pair: [usize; 2]) -> Html {
-    let (links, is_direct) = (answers.links(pair), answers.is_direct(pair));
-    let told =
-        links.into_iter().filter(|link| link.findings.standings[link.row].is_direct() == is_direct);
-    let mut text = Html::from_iter(told.map(about_link));
-    for found in answers.leads_of(pair) {
-        text += html!(
-            "Taken as a pair, {}: the score is then {}. ",
-            lead(found),
-            found.number("score").map(score)
-        );
-    }
-    text
 }
 
 /// The score of a pair by itself, and how sure it is.
@@ -171,14 +129,11 @@ pub(super) fn about_pair(answers: &Answers<'_>, found: Found<'_>) -> Html {
         Some(q_value) if !found.is_discovery() => {
             html!("That may be chance (q-value {}{}). ", q_value, family)
         }
-        Some(q_value) => {
-            let shape = shape(found).map(|shape| format!("Shape: {shape}. "));
-            html!("That is beyond chance (q-value {}{}). {}", q_value, family, shape)
-        }
+        Some(q_value) => html!("That is beyond chance (q-value {}{}). ", q_value, family),
     };
     if let Some(beyond) = found.number("beyond") {
         text +=
-            html!("Beyond their trends, cycles and own pasts, the two score {}. ", score(beyond));
+            html!("What their trends, cycles and own pasts leave over scores {}. ", score(beyond));
     }
     html!("{}{}", text, note.map(|note| format!("Note: {note}. ")))
 }

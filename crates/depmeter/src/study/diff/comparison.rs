@@ -1,7 +1,7 @@
 //! The tests of the stacked tables: of each column, of its gaps, and of each pair.
 
 use depmeter_analysis::{Difference, test_shift};
-use depmeter_measure::{Query, Significance, Tester};
+use depmeter_measure::{Query, Report, Significance, Tester};
 use depmeter_rdc::AdaptiveRdc;
 use depmeter_sample::{Error, Frame, Series};
 use itertools::Itertools;
@@ -61,6 +61,14 @@ impl<'c> Comparison<'c> {
         Ok(Self { study, frame, roles, clocks })
     }
 
+    pub(super) fn tables(&self) -> Option<&Series<'c>> {
+        self.study.by.as_ref()
+    }
+
+    pub(super) fn series(&self, role: Role) -> Option<&Series<'c>> {
+        Some(&self.study.series[self.roles.iter().position(|&own| own == role)?])
+    }
+
     pub(super) fn remark_on_clock(&self) -> Option<Remark> {
         let names = self.clocks.iter().map(|&clock| self.study.series[clock].name().to_owned());
         (!self.clocks.is_empty()).then(|| Remark::ClockNotCompared(names.collect()))
@@ -113,9 +121,10 @@ impl<'c> Comparison<'c> {
             }
             Subject::Link(pair) => {
                 let [x, y] = pair.map(|column| self.roles[column].place());
-                let [before, now] = [0, 1].map(|part| link_in_words(&testers[part], pair));
+                let links = [0, 1].map(|part| testers[part].answer(Query::Among(&pair)).ok());
+                let [before, now] = links.map(link_in_words);
                 let note = format!("score {now}, was {before}");
-                Change { x, y: Some(y), kind: "link", size, p_value, note }
+                Change { x, y: Some(y), kind: "link", size, p_value, note, links }
             }
         };
         Ok(discoveries.par_iter().map(describe).collect())
@@ -138,8 +147,8 @@ fn shift_frame<'s>(study: &Study<'s>, parts: &Series<'static>) -> Result<Frame<'
 }
 
 /// Such as "0.85 (u)".
-fn link_in_words(tester: &Tester<'_, AdaptiveRdc>, pair: [usize; 2]) -> String {
-    let Ok(report) = tester.answer(Query::Among(&pair)) else { return "undefined".to_owned() };
+fn link_in_words(report: Option<Report>) -> String {
+    let Some(report) = report else { return "undefined".to_owned() };
     let shape = report.detail.shape.map(|shape| format!(" ({shape})"));
     format!("{:.2}{}", report.score, shape.unwrap_or_default())
 }

@@ -81,6 +81,7 @@ impl<'d> Distributions<'d> {
             size: 0.0,
             p_value,
             note: String::new(),
+            links: [None; 2],
         };
         if let (Role::Gaps(_), [_, gaps]) = (role, &self.all[..]) {
             let [now, before] = percentages([gaps.new, gaps.old]);

@@ -9,15 +9,15 @@ mod distribution;
 mod join;
 mod stack;
 
-use depmeter_measure::{DEFAULT_SEED, Progress};
-use depmeter_sample::Error;
+use depmeter_measure::{DEFAULT_SEED, Progress, Report};
+use depmeter_sample::{Error, Series};
 use depmeter_stattests::{FalseDiscovery, QValues};
 use depmeter_table::{Names, Table};
 
 use super::{Scope, Study};
 use crate::{Findings, Remark, Verdict};
 use comparison::Comparison;
-use stack::Stack;
+use stack::{Role, Stack};
 
 /// The false discovery rate of the list.
 const RATE: f64 = 0.05;
@@ -49,6 +49,8 @@ struct Change {
     /// It is 0 for what chance has no part in.
     p_value: f64,
     note: String,
+    /// For a link, the pair in the old table and in the new.
+    links: [Option<Report>; 2],
 }
 
 impl Change {
@@ -95,54 +97,108 @@ pub fn diff(
     scope: &Scope,
     options: &DiffOptions<'_>,
 ) -> Result<Findings, Error> {
-    let limit = options.fail_above.unwrap_or(0.0);
-    Error::check_setting(limit >= 0.0, "the size above which to fail", "at least 0", limit)?;
-    if scope.target.or(scope.by).is_some() || !scope.given.is_empty() || !scope.against.is_empty() {
-        return Err(Error::table(
-            "two tables are compared with no target, given columns or segments",
-        ));
-    }
-    let Stack { table, scope, roles, mut changes, mut remarks } = Stack::new(old, new, scope)?;
-    let (mut comparison, mut outcomes) = (None, Vec::new());
-    if !scope.columns.is_empty() {
-        let mut study = Study::new(table, &scope)?.seed(options.seed);
-        study.progress = options.progress;
-        remarks.extend(study.remarks.iter().cloned());
-        let comparison = comparison.insert(Comparison::new(study, old.rows, &roles)?);
-        remarks.extend(comparison.remark_on_clock());
-        outcomes = comparison.tests()?;
-    }
-    let untested = outcomes.iter().filter(|outcome| outcome.is_none()).count();
-    let mut tested = Vec::from_iter(outcomes.into_iter().flatten());
-    let comparisons = changes.len() + tested.len();
-    if comparisons == 0 && (untested > 0 || remarks.iter().any(Remark::sets_aside)) {
-        return Err(Error::table("the tables have too few rows or no usable column to compare"));
+    Ok(Diff::new(old, new, scope, options)?.findings)
+}
+
+/// The findings of [`diff`], with the rows that were compared.
+pub struct Diff<'d> {
+    /// As [`diff`] gives them.
+    pub findings: Findings,
+    /// For each of their rows that is a link, the score of the pair in the old table and in the new.
+    pub links: Vec<[Option<Report>; 2]>,
+    comparison: Option<Comparison<'d>>,
+}
+
+impl<'d> Diff<'d> {
+    /// Compares two tables.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`diff`].
+    pub fn new(
+        old: &Table<'_>,
+        new: &Table<'_>,
+        scope: &Scope,
+        options: &DiffOptions<'d>,
+    ) -> Result<Self, Error> {
+        let limit = options.fail_above.unwrap_or(0.0);
+        Error::check_setting(limit >= 0.0, "the size above which to fail", "at least 0", limit)?;
+        if scope.target.or(scope.by).is_some()
+            || !scope.given.is_empty()
+            || !scope.against.is_empty()
+        {
+            return Err(Error::table(
+                "two tables are compared with no target, given columns or segments",
+            ));
+        }
+        let Stack { table, scope, roles, mut changes, mut remarks } = Stack::new(old, new, scope)?;
+        let (mut comparison, mut outcomes) = (None, Vec::new());
+        if !scope.columns.is_empty() {
+            let mut study = Study::new(table, &scope)?.seed(options.seed);
+            study.progress = options.progress;
+            remarks.extend(study.remarks.iter().cloned());
+            let comparison = comparison.insert(Comparison::new(study, old.rows, &roles)?);
+            remarks.extend(comparison.remark_on_clock());
+            outcomes = comparison.tests()?;
+        }
+        let untested = outcomes.iter().filter(|outcome| outcome.is_none()).count();
+        let mut tested = Vec::from_iter(outcomes.into_iter().flatten());
+        let comparisons = changes.len() + tested.len();
+        if comparisons == 0 && (untested > 0 || remarks.iter().any(Remark::sets_aside)) {
+            return Err(Error::table(
+                "the tables have too few rows or no usable column to compare",
+            ));
+        }
+
+        let mut tests = FalseDiscovery::new(comparisons as u64);
+        tests.extend(changes.iter().map(|change| change.p_value));
+        tests.extend(tested.iter().map(|test| test.p_value));
+        let q_values = tests.q_values(0);
+        tested.retain(|test| q_values.of(test.p_value) <= RATE);
+        if let Some(comparison) = &comparison {
+            changes.extend(comparison.described(&tested)?);
+        }
+        let names = Vec::from_iter(stack::names(old, new).into_iter().map(str::to_owned));
+        changes.sort_by(|a, b| {
+            let by_name = || a.names(&names).cmp(&b.names(&names));
+            b.size.total_cmp(&a.size).then(a.p_value.total_cmp(&b.p_value)).then_with(by_name)
+        });
+        remarks.push(Remark::Verdict(Verdict {
+            changes: changes.len(),
+            comparisons,
+            untested,
+            largest: changes.first().map_or(0.0, |worst| worst.size),
+            worst: changes.first().map(|worst| worst.names(&names)).unwrap_or_default(),
+            fail_above: options.fail_above,
+        }));
+        let mut findings = Findings { names, remarks, ..Findings::default() };
+        add_rows(&mut findings, &changes, &q_values);
+        Ok(Self {
+            findings,
+            links: changes.iter().map(|change| change.links).collect(),
+            comparison,
+        })
     }
 
-    let mut tests = FalseDiscovery::new(comparisons as u64);
-    tests.extend(changes.iter().map(|change| change.p_value));
-    tests.extend(tested.iter().map(|test| test.p_value));
-    let q_values = tests.q_values(0);
-    tested.retain(|test| q_values.of(test.p_value) <= RATE);
-    if let Some(comparison) = comparison {
-        changes.extend(comparison.described(&tested)?);
+    /// Lets go of the rows.
+    pub fn into_findings(self) -> Findings {
+        self.findings
     }
-    let names = Vec::from_iter(stack::names(old, new).into_iter().map(str::to_owned));
-    changes.sort_by(|a, b| {
-        let by_name = || a.names(&names).cmp(&b.names(&names));
-        b.size.total_cmp(&a.size).then(a.p_value.total_cmp(&b.p_value)).then_with(by_name)
-    });
-    remarks.push(Remark::Verdict(Verdict {
-        changes: changes.len(),
-        comparisons,
-        untested,
-        largest: changes.first().map_or(0.0, |worst| worst.size),
-        worst: changes.first().map(|worst| worst.names(&names)).unwrap_or_default(),
-        fail_above: options.fail_above,
-    }));
-    let mut findings = Findings { names, remarks, ..Findings::default() };
-    add_rows(&mut findings, &changes, &q_values);
-    Ok(findings)
+
+    /// The column that says for each row whether it is `old` or `new`, if any values were compared.
+    pub fn tables(&self) -> Option<&Series<'d>> {
+        self.comparison.as_ref()?.tables()
+    }
+
+    /// The values of both tables in the column at this place among the [`diff_names`], if they were compared.
+    pub fn values(&self, place: usize) -> Option<&Series<'d>> {
+        self.comparison.as_ref()?.series(Role::Values(place))
+    }
+
+    /// The column that is 1 where that one has a gap, if those were compared.
+    pub fn gaps(&self, place: usize) -> Option<&Series<'d>> {
+        self.comparison.as_ref()?.series(Role::Gaps(place))
+    }
 }
 
 fn add_rows(findings: &mut Findings, changes: &[Change], q_values: &QValues) {

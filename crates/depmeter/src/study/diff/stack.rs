@@ -14,7 +14,7 @@ use crate::{Remark, Scope, SetAside};
 const FEW_NAMES: usize = 20;
 
 /// What a column of the stacked table holds of the one with this place among the names.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Values(usize),
     Gaps(usize),
@@ -162,6 +162,7 @@ impl Stack {
                         size: 1.0,
                         p_value: 0.0,
                         note,
+                        links: [None; 2],
                     });
                 }
                 Match::Unreadable(error) if is_wanted => {

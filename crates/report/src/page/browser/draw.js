@@ -1,268 +1,225 @@
-// Draws the pictures from their counts, at the width that they have on the screen.
+// Draws each kind of picture, at the width that it has on the screen. A kind returns the words of its key.
 
-const { axes, views } = JSON.parse(document.getElementById("pair-data").textContent);
+const { axes, views, dotsOption } = JSON.parse(document.getElementById("pair-data").textContent);
 
-const FONT = "12px system-ui, sans-serif";
-const LINE = 17;
-const BLUE = "#0072b2";
-const ORANGE = "#d55e00";
-const GREY = "#55606d";
-const SHADES = 9;
+// Okabe and Ito's, which stay apart for colour-blind readers. Dashes tell the lines apart in grey too.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const DASHES = [null, "7 3", "2 3", "10 3 2 3", "4 4", "12 3"];
+const [BLUE, ORANGE] = COLOURS;
+const LIGHT = "#c4ddf0";
+const MUTED = "#b4bcc6";
+const CLEAR = "transparent";
 
-const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = FONT;
-const widthOf = (text) => ruler.measureText(text).width;
-const widest = (texts) => Math.max(0, ...texts.map(widthOf));
-
-// Long names often differ only at their ends, so the middle goes.
-function fitted(text, room) {
-  const characters = [...text];
-  let shown = text;
-  for (let kept = characters.length - 1; widthOf(shown) > room && kept > 1; kept--) {
-    shown = [...characters.slice(0, Math.ceil(kept / 2)), "…", ...characters.slice(-Math.floor(kept / 2))].join("");
-  }
-  return shown;
-}
+// The height of a bar.
+const THICKNESS = 16;
 
 function shade(share) {
   const mix = (light, dark) => Math.round(light + share * (dark - light));
-  return `rgb(${mix(240, 20)},${mix(246, 100)},${mix(252, 170)})`;
+  return `rgb(${mix(240, 10)},${mix(246, 90)},${mix(252, 160)})`;
 }
 
-// An SVG that is filled from the top down. `top` is where the next part starts.
-class Canvas {
-  constructor(width) {
-    this.width = width;
-    this.top = 0;
-    this.svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-    this.svg.style.font = FONT;
-    this.svg.style.background = "#fff";
-    this.svg.setAttribute("role", "img");
-  }
+const rowDot = (canvas, x, y) => canvas.dot(x, y, 2, BLUE, { opacity: 0.45 });
 
-  add(name, attributes) {
-    const element = document.createElementNS(this.svg.namespaceURI, name);
-    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-    return this.svg.appendChild(element);
-  }
-
-  text(x, y, text, attributes = {}) {
-    this.add("text", { x, y: y + 4, ...attributes }).textContent = text;
-  }
-
-  box(x, y, width, height, fill) {
-    this.add("rect", { x, y, width, height, fill, "shape-rendering": "crispEdges" });
-  }
-
-  line(points, stroke, width = 1) {
-    this.add("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": width });
-  }
-
-  dot(x, y) {
-    this.add("circle", { cx: x, cy: y, r: 2, fill: BLUE, opacity: 0.45 });
-  }
-
-  // Words across the whole width, on as many lines as they need.
-  paragraph(text, attributes = {}) {
-    const lines = [];
-    for (const word of text.split(" ")) {
-      const longer = `${lines.at(-1)} ${word}`;
-      if (lines.length > 0 && widthOf(longer) < 0.88 * this.width) lines[lines.length - 1] = longer;
-      else lines.push(fitted(word, 0.88 * this.width));
-    }
-    for (const line of lines) {
-      this.text(0, this.top + LINE / 2, line, attributes);
-      this.top += LINE;
-    }
-  }
-
-  // Lines up from the ticks of an axis to `from`, the ticks that have room, and its title.
-  axisBelow({ title, ticks }, left, width, from) {
-    let free = 0;
-    for (const [share, text] of ticks) {
-      const [x, half] = [left + share * width, widthOf(text) / 2];
-      this.add("line", { x1: x, x2: x, y1: from, y2: this.top + 4, stroke: "#000", opacity: 0.12 });
-      const middle = Math.min(x, this.width - half);
-      if (middle - half < free) continue;
-      this.text(middle, this.top + 12, text, { "text-anchor": "middle" });
-      free = middle + half + 8;
-    }
-    this.line([[left, this.top], [left + width, this.top]], GREY);
-    const shown = fitted(title, this.width);
-    const middle = Math.min(left + width / 2, this.width - widthOf(shown) / 2);
-    this.text(middle, this.top + 29, shown, { "text-anchor": "middle" });
-    this.top += 40;
-  }
-
-  // A frame with an axis up its left side. It gives the pixels of a share of each axis.
-  frame(across, up, height) {
-    this.paragraph(up.title);
-    const [left, top] = [widest(up.ticks.map(([, text]) => text)) + 8, this.top + 8];
-    const width = this.width - left - 6;
-    const at = { x: (share) => left + share * width, y: (share) => top + (1 - share) * height };
-    for (const [share, text] of up.ticks) {
-      this.text(left - 6, at.y(share), text, { "text-anchor": "end" });
-      this.line([[left - 4, at.y(share)], [left + width, at.y(share)]], "#e3e7ed");
-    }
-    this.top = top + height;
-    this.axisBelow(across, left, width, top);
-    return at;
-  }
-
-  // The labels of some lines, each so high. It gives the left edge of the rest, and the top of each line.
-  labels(panel, height, share) {
-    const left = Math.min(widest(panel.labels), share * this.width) + 8;
-    const tops = panel.labels.map((label, index) => {
-      if (panel.leftOut > 0 && index === panel.labels.length / 2) {
-        this.text(left, this.top + LINE / 2, `… ${panel.leftOut} more`, { fill: GREY });
-        this.top += LINE;
-      }
-      this.text(left - 8, this.top + height / 2, fitted(label, left - 7), { "text-anchor": "end" });
-      this.top += height;
-      return this.top - height;
-    });
-    return { left, tops };
-  }
-
-  finished(label) {
-    this.svg.setAttribute("width", this.width);
-    this.svg.setAttribute("height", this.top + 2);
-    this.svg.setAttribute("viewBox", `0 0 ${this.width} ${this.top + 2}`);
-    this.svg.setAttribute("aria-label", label);
-    return this.svg;
-  }
-}
-
-// Calls back for each row that is drawn singly, with its place among the dots and its line.
-function eachDot(panel, draw) {
-  [...panel.dots].forEach((letter, row) => letter === "-" || draw(row, letter.charCodeAt(0) - 65));
-}
-
-function eachShade(digits, bins, draw) {
-  [...digits].forEach((digit, bin) => digit > 0 && draw(bins[bin], shade(digit / SHADES)));
-}
-
-const keyOf = (panel) => (panel.dots ? "Dots: single rows." : "Darker: more rows.");
+const ENDS = "The ends of an axis mean “or less” and “or more”.";
 
 // Numbers against numbers.
-function grid(canvas, panel, x, y) {
-  const at = canvas.frame(x, y, Math.min(0.7 * canvas.width, 320));
-  const columns = panel.bins.map((bin) => x.bins[bin]);
-  if (panel.dots) {
-    eachDot(panel, (row) => canvas.dot(at.x(x.dots[row]), at.y(y.dots[row])));
+function grid(canvas, drawing, x, y) {
+  const at = canvas.frame(x, y);
+  const colour = (step) => shade((step + 1) / drawing.steps.length);
+  if (x.dots) {
+    x.dots.forEach((across, row) => across === null || y.dots[row] === null || rowDot(canvas, at.x(across), at.y(y.dots[row])));
   } else {
-    columns.forEach(([left, right], index) => {
-      eachShade(panel.shades[index], y.bins, ([low, high], fill) => {
-        canvas.box(at.x(left), at.y(high), at.x(right) - at.x(left), at.y(low) - at.y(high), fill);
+    drawing.bins.forEach((bin, column) => {
+      [...drawing.shades[column]].forEach((digit, cell) => {
+        if (digit === "0") return;
+        const [[left, right], [low, high]] = [x.bins[bin], y.bins[cell]];
+        const [from, next] = [drawing.steps[digit - 1], drawing.steps[digit]];
+        const rows = next ? `${from} to under ${next} rows` : `${from} rows or more`;
+        const tip = `${x.name}: ${x.labels[bin]}\n${y.name}: ${y.labels[cell]}\n${rows}`;
+        canvas.box(at.x(left), at.y(high), at.x(right) - at.x(left), at.y(low) - at.y(high), colour(digit - 1), tip);
       });
     });
+    const swatch = (text, step) => ({ text, draw: (left, middle) => canvas.box(left, middle - 6, 12, 12, colour(step)) });
+    canvas.legend("Rows from", drawing.steps.map(swatch), 11);
   }
-  if (panel.hasCurve) {
-    const points = columns.map(([left, right], index) => [at.x((left + right) / 2), at.y(panel.centres[index])]);
-    canvas.line(points.filter((_, index) => panel.centres[index] !== null), ORANGE, 2);
+  const curve = drawing.curve ?? [];
+  canvas.line(curve.map(([across, up]) => [at.x(across), at.y(up)]), ORANGE, 2);
+  for (const [across, up, label, text] of curve) {
+    canvas.dot(at.x(across), at.y(up), 2.5, ORANGE, { stroke: CLEAR, "stroke-width": 8, "data-tip": `${x.name}: ${label}\n${drawing.gauge} of ${y.name}: ${text}` });
   }
-  return `${keyOf(panel)}${panel.hasCurve ? ` Line: the ${y.centre}.` : ""}`;
+  return `${curve.length ? `Line: the ${drawing.gauge}. ` : ""}${x.dots ? "Dots: single rows." : ENDS}`;
 }
 
-// Numbers for each category.
-function strips(canvas, panel, x, y) {
-  canvas.paragraph(x.title);
-  const [height, from] = [Math.max(LINE + 1, Math.min(36, 200 / panel.labels.length)), canvas.top];
-  const { left, tops } = canvas.labels(panel, height, 0.33);
-  const width = canvas.width - left - widest(panel.texts) - 8;
+// A number for each group: a bar for a share, or else a mark within the middle half of the rows.
+function levels(canvas, drawing, x, y) {
+  const { lines, overall, gauge } = drawing;
+  const { left, right, from, rows } = canvas.rows(x.name, drawing);
+  const width = right - left - widest(lines.map(({ text }) => text), BOLD) - 10;
   const at = (share) => left + share * width;
-  canvas.axisBelow(y, left, width, from);
-  if (panel.dots) {
-    eachDot(panel, (row, line) => canvas.dot(at(y.dots[row]), tops[line] + 4 + ((row * 0.618) % 1) * (height - 8)));
-  }
-  tops.forEach((top, line) => {
-    eachShade(panel.dots ? "" : panel.shades[line], y.bins, ([low, high], fill) => {
-      canvas.box(at(low), top + 3, at(high) - at(low), height - 6, fill);
-    });
-    canvas.box(at(panel.centres[line]) - 1.5, top + 1, 3, height - 2, ORANGE);
-    canvas.text(canvas.width, top + height / 2, panel.texts[line], { "text-anchor": "end" });
+  [...(drawing.dots ?? "")].forEach((letter, row) => {
+    if (letter === "-" || y.dots[row] === null) return;
+    const { middle, height } = rows[letter.charCodeAt(0) - 65];
+    rowDot(canvas, at(y.dots[row]), middle + (((row * 0.618) % 1) - 0.5) * (height - 8));
   });
-  return `${keyOf(panel)} Mark and number: the ${y.centre}.`;
-}
-
-// The share of one of two categories. The panels of a picture have one scale.
-function bars(canvas, panel, x, y, panels) {
-  canvas.paragraph(x.title);
-  const height = Math.max(LINE + 1, Math.min(30, 200 / panel.labels.length));
-  const { left, tops } = canvas.labels(panel, height, 0.42);
-  const largest = Math.max(1e-9, ...panels.flatMap(({ shares }) => shares));
-  const width = (canvas.width - left - widest(panels.flatMap(({ texts }) => texts)) - 8) / largest;
-  tops.forEach((top, line) => {
-    canvas.box(left, top + 3, Math.max(1, panel.shares[line] * width), height - 6, BLUE);
-    canvas.text(left + panel.shares[line] * width + 5, top + height / 2, panel.texts[line]);
+  lines.forEach((line, index) => {
+    const { middle, height } = rows[index];
+    const top = middle - THICKNESS / 2;
+    if (gauge === "share") {
+      canvas.box(left, top, Math.max(1, at(line.at) - left), THICKNESS, BLUE);
+    } else {
+      if (line.band && !drawing.dots) canvas.box(at(line.band[0]), top, at(line.band[1]) - at(line.band[0]), THICKNESS, LIGHT);
+      canvas.dot(at(line.at), middle, 5, drawing.dots ? INK : BLUE);
+    }
+    canvas.text(right, middle, line.text, { anchor: "end", font: BOLD });
+    const half = line.half ? `\nmiddle half: ${line.half.join(" to ")}` : "";
+    canvas.box(0, middle - height / 2, canvas.width, height, CLEAR, `${x.name}: ${line.label}\n${gauge}: ${line.text}${half}\n${line.size} rows`);
   });
-  return `Bars: the share of rows in which ${y.title} is ${panel.category}.`;
+  canvas.line([[at(overall.at), from], [at(overall.at), canvas.top]], ORANGE, 1.5, { "stroke-dasharray": "4 3" });
+  canvas.axisBelow(drawing.scale, left, width, from);
+  const key = [`Dashes: all rows, ${overall.text}.`];
+  if (gauge !== "share") key.unshift(`Mark: the ${gauge}.`);
+  if (drawing.dots) return [...key, "Small dots: single rows."].join(" ");
+  if (lines.some(({ band }) => band)) key.push("Band: the middle half.");
+  if (gauge !== "share" && y.labels) key.push(`The extremes count as “${y.labels[0]}” and “${y.labels.at(-1)}”.`);
+  return key.join(" ");
 }
 
 // The shares of several categories.
-function table(canvas, panel, x, y) {
-  canvas.paragraph(x.title);
-  const height = Math.max(LINE + 1, Math.min(34, 200 / panel.labels.length));
-  const { left, tops } = canvas.labels(panel, height, 0.33);
-  const width = (canvas.width - left) / panel.heads.length;
-  tops.forEach((top, line) => {
-    panel.percents[line].forEach((percent, cell) => {
-      if (percent === null) return;
-      canvas.box(left + cell * width, top, width - 1, height - 1, shade((0.7 * percent) / 100));
-      canvas.text(left + (cell + 0.5) * width, top + height / 2, percent || "<1", { "text-anchor": "middle" });
+function table(canvas, drawing, x, y) {
+  const { left, right, rows } = canvas.rows(x.name, drawing);
+  const width = (right - left) / drawing.heads.length;
+  drawing.lines.forEach(({ label, size, shares, texts }, line) => {
+    const { middle, height } = rows[line];
+    shares.forEach((share, cell) => {
+      const tip = `${x.name}: ${label}\n${y.name} is ${drawing.heads[cell]} in ${texts[cell]} of ${size} rows`;
+      const brief = texts[cell].replace("over ", ">").replace("nearly ", "≈");
+      const text = widthOf(brief) > width - 2 ? brief.replace("%", "") : brief;
+      if (share > 0) canvas.box(left + cell * width, middle - height / 2, width - 1, height - 1, shade(0.06 + share / 170));
+      if (share > 0) canvas.text(left + (cell + 0.5) * width, middle, text, { anchor: "middle" });
+      canvas.box(left + cell * width, middle - height / 2, width, height, CLEAR, tip);
     });
   });
-  const isUpright = widest(panel.heads) > width - 4;
-  panel.heads.forEach((head, cell) => {
-    const [middle, top] = [left + (cell + 0.5) * width, canvas.top + (isUpright ? 4 : 10)];
-    const turned = { "text-anchor": "end", transform: `rotate(-90 ${middle} ${top})` };
-    canvas.text(middle, top, fitted(head, isUpright ? 110 : width), isUpright ? turned : { "text-anchor": "middle" });
+  const isUpright = widest(drawing.heads.flatMap((head) => head.split(" "))) > width - 4;
+  const heads = drawing.heads.map((head) => (isUpright ? [head] : wrapped(head, width - 4)));
+  const height = isUpright ? widest(drawing.heads) + 4 : Math.max(...heads.map(({ length }) => length)) * LINE;
+  heads.forEach((head, cell) => {
+    const [middle, top] = [left + (cell + 0.5) * width, canvas.top + 4];
+    if (isUpright) canvas.text(middle, top, head[0], { anchor: "end", transform: `rotate(-90 ${middle} ${top})` });
+    else canvas.block(middle, top + (head.length * LINE) / 2, head, { anchor: "middle" });
   });
-  canvas.top += isUpright ? Math.min(110, widest(panel.heads)) + 8 : LINE + 4;
-  return `Columns: ${y.title}. Numbers: the percentage of each line's rows.`;
+  canvas.top += height + 6;
+  canvas.paragraph(y.name, { anchor: "middle" });
+  return `Numbers: the percentage of each line's rows. Darker is more${dotsOption ? ", and blank is one row or none" : ""}.`;
 }
 
-// How two series go together at each lag.
-function lags(canvas, panel, x, y) {
-  const [reach, largest] = [(panel.scores.length - 1) / 2, Math.max(0.1, ...panel.scores)];
-  const ticks = [[0, `−${panel.reach}`], [0.5, "0"], [1, panel.reach]];
-  const step = largest < 0.3 ? 5 : 20;
-  const heights = [0, 1, 2, 3, 4, 5].map((index) => (index * step) / 100).filter((score) => score <= largest);
-  const up = { title: "Score beyond their own pasts", ticks: heights.map((score) => [score / largest, `${score}`]) };
-  const at = canvas.frame({ title: `How far ${y.title} is behind ${x.title}`, ticks }, up, 150);
-  const points = panel.scores.map((score, index) => [at.x(index / (2 * reach)), at.y(score / largest)]);
-  canvas.line(points, BLUE, 2);
-  const [cx, cy] = points[reach + panel.lag];
-  canvas.add("circle", { cx, cy, r: 4, fill: ORANGE });
-  return `Dot: a lead of ${panel.delay}.`;
-}
+// Several courses on one scale. Numbers run across, and categories down.
+function lines(canvas, drawing, x) {
+  const named = drawing.courses.filter(({ isMuted }) => !isMuted);
+  const muted = drawing.courses.filter(({ isMuted }) => isMuted);
+  const look = (course) => {
+    if (course.isMuted) return { colour: MUTED, width: 1.2 };
+    if (course.isOverall) return { colour: INK, width: 3 };
+    const index = named.indexOf(course) % COLOURS.length;
+    return { colour: COLOURS[index], width: 2.2, dashes: DASHES[index] };
+  };
+  const stroke = (points, { colour, width, dashes }, tip) => canvas.line(points, colour, width, { "stroke-dasharray": dashes, "data-tip": tip });
+  const entry = (course, text) => ({ text, draw: (left, middle) => stroke([[left, middle], [left + 22, middle]], look(course)) });
+  const entries = named.map((course) => entry(course, course.name));
+  if (muted.length) entries.push(entry(muted[0], `${muted.length} ${muted.length === 1 ? "other" : "others"}`));
+  if (drawing.legend) canvas.legend(`${drawing.legend}:`, entries, 22);
 
-function drawPanel(panel, panels, width) {
-  const canvas = new Canvas(width);
-  const [x, y] = [axes[panel.x], axes[panel.y]];
-  if (panel.title) canvas.paragraph(panel.title, { "font-weight": "bold" });
-  const key = { grid, strips, bars, table, lags }[panel.kind](canvas, panel, x, y, panels);
-  canvas.paragraph(key, { fill: GREY });
-  return canvas.finished(`${y.title} against ${x.title}`);
-}
-
-// Fills an element with the panels of a view, as many side by side as fit.
-function draw(holder, { panels }) {
-  holder.parentElement.classList.toggle("split", panels.length > 1);
-  // An element that is not laid out has no width.
-  const [room, gap, least, most] = [Math.max(holder.clientWidth, 240), 20, 280, 520];
-  const count = Math.max(1, Math.min(panels.length, Math.floor((room + gap) / (least + gap))));
-  const width = Math.min(most, Math.floor((room + gap) / count) - gap);
-  holder.replaceChildren(...panels.map((panel) => drawPanel(panel, panels, width)));
-  if (panels.length === 0) holder.textContent = "Too few rows can be shown for a picture.";
-}
-
-// All panels of an element as one SVG file, one below the other.
-function asFile(holder) {
-  const canvas = new Canvas(holder.firstElementChild.width.baseVal.value);
-  for (const panel of holder.children) {
-    canvas.svg.appendChild(panel.cloneNode(true)).setAttribute("y", canvas.top);
-    canvas.top += panel.height.baseVal.value + 12;
+  let place;
+  if (drawing.across) {
+    const at = canvas.frame(drawing.across, drawing.scale);
+    place = (index, share) => [at.x(drawing.lines[index].at), at.y(share)];
+  } else {
+    const { left, from, rows } = canvas.rows(x.name, drawing);
+    const width = canvas.width - left - 12;
+    canvas.axisBelow(drawing.scale, left, width, from);
+    place = (index, share) => [left + share * width, rows[index].middle];
   }
-  return new XMLSerializer().serializeToString(canvas.finished(holder.firstElementChild.getAttribute("aria-label")));
+  const each = (course, pick) => course.points.flatMap((point, index) => (point && pick(point) != null ? [place(index, pick(point))] : []));
+  for (const course of named) {
+    const [low, high] = [0, 1].map((end) => each(course, ({ band }) => band?.[end]));
+    canvas.add("polygon", { points: [...low, ...high.reverse()].join(" "), fill: look(course).colour, opacity: 0.13 });
+  }
+  for (const course of [...muted, ...named]) {
+    stroke(each(course, ({ at }) => at), look(course), course.name || null);
+    course.points.forEach((point, index) => {
+      if (!point?.text) return;
+      const facts = [drawing.legend && `${drawing.legend}: ${course.name}`, `${x.name}: ${drawing.lines[index].label}`];
+      facts.push(`${drawing.gauge ?? "share"}: ${point.text}`, point.size && `${point.size} rows`);
+      canvas.dot(...place(index, point.at), 3.2, look(course).colour, { stroke: CLEAR, "stroke-width": 8, "data-tip": facts.filter(Boolean).join("\n") });
+    });
+  }
+  const hasBands = named.some(({ points }) => points.some((point) => point?.band));
+  const key = [drawing.gauge && drawing.gauge !== "share" && `Line: the ${drawing.gauge}.`, hasBands && "Band: the middle half.", drawing.across && ENDS];
+  if (!drawing.legend && dotsOption) key.push(`So few rows are drawn as groups; ${dotsOption} draws each row.`);
+  return key.filter(Boolean).join(" ");
+}
+
+// The share of each table's rows in each category, as bars side by side.
+function pairedBars(canvas, drawing, x) {
+  const swatch = ({ name }, index) => ({ text: name, draw: (left, middle) => canvas.box(left, middle - 6, 12, 12, [MUTED, BLUE][index]) });
+  canvas.legend(`${drawing.legend}:`, drawing.courses.map(swatch), 12);
+  const { left, from, rows } = canvas.rows(x.name, drawing, 2 * LINE + 4);
+  const width = canvas.width - left - widest(drawing.courses.flatMap(({ points }) => points.map(({ text }) => text))) - 8;
+  drawing.courses.forEach(({ name, points }, index) => {
+    points.forEach(({ at, text }, line) => {
+      const top = rows[line].middle + (index - 1) * (LINE - 1);
+      const tip = `${drawing.legend}: ${name}\n${x.name}: ${drawing.lines[line].label}\nshare: ${text}`;
+      canvas.box(left, top, Math.max(1, at * width), LINE - 2, [MUTED, BLUE][index], tip);
+      canvas.text(left + at * width + 5, top + LINE / 2 - 1, text);
+    });
+  });
+  canvas.axisBelow(drawing.scale, left, width, from);
+  return "";
+}
+
+// Findings by their size. On a narrow screen each name stands above its bar.
+function ranking(canvas, { bars, scale, zero, key }) {
+  const isNarrow = canvas.width < 520;
+  const names = Math.max(widest(bars.map(({ name }) => name), BOLD), widest(bars.map(({ detail }) => detail)));
+  const left = isNarrow ? 8 : Math.min(names, 0.42 * canvas.width) + 16;
+  const room = isNarrow ? canvas.width : left - 15;
+  const width = canvas.width - left - widest(bars.map(({ text }) => text), BOLD) - 16;
+  const at = (share) => left + share * width;
+  for (const bar of bars) {
+    const from = canvas.top;
+    const name = wrapped(bar.name, room, BOLD);
+    const detail = bar.detail ? wrapped(bar.detail, room) : [];
+    [...name, ...detail].forEach((line, index) => {
+      canvas.text(0, from + (index + 0.5) * LINE, line, index < name.length ? { font: BOLD } : { fill: GREY });
+    });
+    const words = (name.length + detail.length) * LINE;
+    const middle = isNarrow ? from + words + 11 : from + words / 2;
+    canvas.top += words + (isNarrow ? 26 : 8);
+    canvas.box(at(zero), middle - THICKNESS / 2, at(bar.at) - at(zero), THICKNESS, bar.isWarning ? ORANGE : "#4a9bd1");
+    if (bar.interval) canvas.line(bar.interval.map((end) => [at(end), middle]), INK, 1.5);
+    if (bar.ring !== null) canvas.dot(at(bar.ring), middle, 4, "#fff", { stroke: INK, "stroke-width": 1.3 });
+    canvas.text(canvas.width, middle, bar.text, { font: BOLD, anchor: "end" });
+    const tip = [bar.name, bar.detail, bar.text, bar.tip].filter(Boolean).join("\n");
+    canvas.box(0, from, canvas.width, canvas.top - from, CLEAR, tip).dataset.pair = bar.view;
+  }
+  canvas.axisBelow(scale, left, width, isNarrow ? canvas.top : 0);
+  return key;
+}
+
+// The words of some HTML that the page has escaped.
+const plain = (html) => new DOMParser().parseFromString(html, "text/html").body.textContent;
+
+// Adds the picture of a view to a canvas, and gives the SVG.
+function paint(canvas, { title, drawing }) {
+  const [x, y] = [drawing.x, drawing.y].map((place) => (drawing.axes ?? axes)[place]);
+  const key = { grid, levels, table, lines, pairedBars, ranking }[drawing.kind](canvas, drawing, x, y);
+  if (key) canvas.paragraph(key, { fill: GREY });
+  return canvas.finished(plain(title));
+}
+
+// Fills an element with the picture of a view.
+function draw(holder, view) {
+  // An element that is not laid out has no width.
+  const width = Math.max(holder.clientWidth, 240);
+  const hint = dotsOption ? ` ${dotsOption} draws each row.` : "";
+  holder.replaceChildren(view.drawing ? paint(new Canvas(width), view) : `Too few rows can be shown for a picture.${hint}`);
 }

@@ -22,7 +22,8 @@ function csvField(cell) {
 }
 
 class List {
-  constructor(element) {
+  // `choose` puts a change into the address.
+  constructor(element, choose) {
     this.table = element.querySelector("table");
     this.limit = Number(element.dataset.first);
     this.keeps = () => true;
@@ -34,13 +35,19 @@ class List {
     });
     this.more.className = "more";
     const title = element.querySelector("[role=region]").getAttribute("aria-label");
+    this.key = `sort-${slug(title).toLowerCase()}`;
+    this.unsorted = this.rows();
     const footer = element.appendChild(document.createElement("p"));
     footer.className = "footer";
-    footer.append(this.status, this.more, button("Save as CSV", () => save(`${title}.csv`, "text/csv", this.csv())));
-    for (const header of this.table.tHead.rows[0].cells) {
-      header.replaceChildren(button(header.textContent, () => this.sort(header)));
+    footer.append(this.status, this.more, button("Save as CSV", () => save(`${slug(title)}.csv`, "text/csv", this.csv())));
+    for (const header of this.headers()) {
+      header.replaceChildren(button(header.textContent, () => choose({ [this.key]: this.nextOrder(header) })));
     }
     this.refresh();
+  }
+
+  headers() {
+    return [...this.table.tHead.rows[0].cells];
   }
 
   rows() {
@@ -55,18 +62,27 @@ class List {
     this.status.textContent = shown === all ? "" : `Showing ${shown} of ${kept}${kept < all ? ` that match, among ${all}` : ""}.`;
   }
 
-  sort(header) {
-    const isNumber = header.classList.contains("n");
+  // An order is the name of a heading, after a minus if it runs down. Numbers first run down, and words up.
+  nextOrder(header) {
     const before = header.getAttribute("aria-sort");
-    const isDescending = before ? before === "ascending" : isNumber;
-    for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
-    header.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
-    const value = (cell) => Number(cell.dataset.value || -Number.MAX_SAFE_INTEGER);
-    const order = (a, b) => (isNumber ? value(a) - value(b) : a.textContent.localeCompare(b.textContent));
-    const cell = (row) => row.cells[header.cellIndex];
-    for (const row of this.rows().sort((a, b) => (isDescending ? -1 : 1) * order(cell(a), cell(b)))) {
-      this.table.tBodies[0].append(row);
+    const isDescending = before ? before === "ascending" : header.classList.contains("n");
+    return `${isDescending ? "-" : ""}${slug(header.textContent)}`;
+  }
+
+  sort(order) {
+    if (order === (this.order ?? "")) return;
+    this.order = order;
+    const sign = order.startsWith("-") ? -1 : 1;
+    const header = this.headers().find(({ textContent }) => slug(textContent) === order.replace(/^-/, ""));
+    this.headers().forEach((other) => other.removeAttribute("aria-sort"));
+    const rows = [...this.unsorted];
+    if (header) {
+      header.setAttribute("aria-sort", sign < 0 ? "descending" : "ascending");
+      const value = (cell) => Number(cell.dataset.value || -Number.MAX_SAFE_INTEGER);
+      const compare = (a, b) => (header.classList.contains("n") ? value(a) - value(b) : a.textContent.localeCompare(b.textContent));
+      rows.sort((a, b) => sign * compare(a.cells[header.cellIndex], b.cells[header.cellIndex]));
     }
+    rows.forEach((row) => this.table.tBodies[0].append(row));
     this.refresh();
   }
 

@@ -1,10 +1,10 @@
 // The address holds what is chosen, so that it can be sent on and Back works.
 
-const dialog = document.querySelector("dialog");
-const picture = document.getElementById("pair-picture");
-const lists = new Map([...document.querySelectorAll(".list")].map((element) => [element, new List(element)]));
+const lists = new Map([...document.querySelectorAll(".list")].map((element) => [element, new List(element, choose)]));
+
+// The page of two tables has no list of pairs.
 const pairs = document.getElementById("pairs");
-const [column, filter] = ["select", "input"].map((name) => pairs.querySelector(name));
+const [column, filter] = ["select", "input"].map((name) => pairs?.querySelector(name));
 
 const chosen = () => new URLSearchParams(location.hash.slice(1));
 
@@ -13,6 +13,7 @@ function choose(changes) {
   for (const [key, value] of Object.entries(changes)) address.set(key, value);
   // An empty address would scroll to the top.
   location.hash = new URLSearchParams([...address].filter(([, value]) => value)).toString() || "all";
+  follow();
 }
 
 // The filter looks at the names of a pair alone. A whole name stands for its column, and for no longer one.
@@ -31,29 +32,26 @@ function filterPairs() {
 
 function follow() {
   const address = chosen();
-  column.value = address.get("column") ?? "";
-  filter.value = address.get("filter") ?? "";
-  filterPairs();
-  if (!Object.hasOwn(views, address.get("view"))) return dialog.close();
-  const view = views[address.get("view")];
-  // Both were escaped when the page was made.
-  document.getElementById("pair-title").innerHTML = view.title;
-  document.getElementById("pair-text").innerHTML = view.text;
-  document.getElementById("save").hidden = view.panels.length === 0;
-  if (!dialog.open) dialog.showModal();
-  draw(picture, view);
+  lists.forEach((list) => list.sort(address.get(list.key) ?? ""));
+  if (pairs) {
+    column.value = address.get("column") ?? "";
+    filter.value = address.get("filter") ?? "";
+    filterPairs();
+  }
+  if (Object.hasOwn(views, address.get("view"))) show(views[address.get("view")]);
+  else dialog.close();
 }
 
 // The line nearest to a click. Where lines cross, it is the one whose middle is nearest.
 function nearestLink(graph, { clientX, clientY }) {
   const point = new DOMPoint(clientX, clientY).matrixTransform(graph.getScreenCTM().inverse());
   let best = { distance: 10, link: null };
-  for (const link of graph.querySelectorAll("[data-pair]")) {
-    const [x1, y1, x2, y2] = ["x1", "y1", "x2", "y2"].map((end) => link.firstElementChild[end].baseVal.value);
+  for (const leg of graph.querySelectorAll("[data-pair] line")) {
+    const [x1, y1, x2, y2] = ["x1", "y1", "x2", "y2"].map((end) => leg[end].baseVal.value);
     const along = ((point.x - x1) * (x2 - x1) + (point.y - y1) * (y2 - y1)) / Math.hypot(x2 - x1, y2 - y1) ** 2;
     const away = (share) => Math.hypot(x1 + share * (x2 - x1) - point.x, y1 + share * (y2 - y1) - point.y);
-    const distance = Math.min(away(Math.max(0, Math.min(1, along))), away(0.5) - 6);
-    if (distance < best.distance) best = { distance, link };
+    const distance = Math.min(away(Math.max(0, Math.min(1, along))), leg.previousElementSibling ? Infinity : away(0.5) - 6);
+    if (distance < best.distance) best = { distance, link: leg.parentElement };
   }
   return best.link;
 }
@@ -74,32 +72,31 @@ document.addEventListener("keydown", (event) => {
   choose({ view: event.target.dataset.pair });
 });
 
-// Only a single click that starts and ends beside the viewer closes it: no drag, and no double click that opened it.
-let pressed = null;
-function isBeside({ clientX, clientY }) {
-  const { left, right, top, bottom } = dialog.getBoundingClientRect();
-  return clientX < left || clientX > right || clientY < top || clientY > bottom;
-}
-dialog.addEventListener("pointerdown", (event) => (pressed = event));
 dialog.addEventListener("click", (event) => {
-  if (event.detail > 1) return;
-  const hasStayed = pressed && Math.hypot(pressed.clientX - event.clientX, pressed.clientY - event.clientY) < 6;
-  if (event.target.id === "close" || (event.target === dialog && hasStayed && isBeside(event))) close();
-  if (event.target.id === "save") save(`${chosen().get("view")}.svg`, "image/svg+xml", asFile(picture));
+  if (isClosing(event)) choose({ view: "" });
+  if (event.target.id === "save") savePicture(views[chosen().get("view")]);
 });
-function close() {
-  dialog.close();
-  choose({ view: "" });
-}
-dialog.addEventListener("cancel", close);
+dialog.addEventListener("cancel", () => choose({ view: "" }));
 
-column.addEventListener("change", () => choose({ column: column.value, filter: filter.value }));
-filter.addEventListener("input", filterPairs);
-filter.addEventListener("change", () => choose({ filter: filter.value }));
+column?.addEventListener("change", () => choose({ column: column.value, filter: filter.value }));
+filter?.addEventListener("input", filterPairs);
+filter?.addEventListener("change", () => choose({ filter: filter.value }));
 addEventListener("hashchange", follow);
 
+// The navigation marks the section that is in view.
+const links = [...document.querySelectorAll("nav a")];
+function markSection() {
+  const hasBegun = (link) => document.querySelector(link.getAttribute("href")).getBoundingClientRect().top < innerHeight / 3;
+  const current = links.findLast(hasBegun) ?? links[0];
+  if (current.hasAttribute("aria-current")) return;
+  links.forEach((link) => link.removeAttribute("aria-current"));
+  current.setAttribute("aria-current", "location");
+  current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;
+}
+addEventListener("scroll", markSection);
+
 // A notebook's frame would follow these links to the notebook itself.
-for (const link of document.querySelectorAll("nav a")) {
+for (const link of links) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
     const section = document.querySelector(link.getAttribute("href"));
@@ -145,6 +142,17 @@ function drawFigures() {
   if (dialog.open) draw(picture, views[chosen().get("view")]);
 }
 addEventListener("resize", drawFigures);
+
+// Pictures that were drawn for the screen would shrink on paper.
+for (const kind of ["beforeprint", "afterprint"]) {
+  addEventListener(kind, () => {
+    document.body.classList.toggle("paper", kind === "beforeprint");
+    drawFigures();
+  });
+}
+
 drawFigures();
+markSection();
 follow();
-if (!dialog.open && (column.value || filter.value)) pairs.scrollIntoView();
+const sorted = [...lists].find(([, list]) => list.order)?.[0];
+if (!dialog.open) (column?.value || filter?.value ? pairs : sorted?.closest("section"))?.scrollIntoView();

@@ -1,122 +1,133 @@
-//! The parts of the page, in their order.
+//! The parts of the page about one table, in their order.
 
-mod changes;
+mod drivers;
+mod effects;
+mod heat_map;
+mod interactions;
+mod leads;
+mod links;
+mod pair;
 mod pairs;
+mod picks;
 mod reading;
+mod segments;
 mod summary;
 mod target;
+
+use std::collections::HashMap;
 
 use depmeter::{Error, Findings, Remark, Scope, Spelling};
 
 use super::answers::Answers;
-use super::html::{Html, html, name};
+use super::document::{Document, Section};
+use super::html::{Html, html, with_names};
+use super::pictures::Pictures;
 use super::views::Views;
+use super::words::counted;
+use crate::privacy::Privacy;
 pub(super) use reading::Reading;
 
 /// The rows that a short list shows at first.
 const FEW: usize = 10;
 
+/// The cards of one row.
+const CARDS: usize = 3;
+
 pub(super) struct Page<'p> {
     answers: &'p Answers<'p>,
-    pub(super) views: Views<'p>,
-    has_dots: bool,
+    pictures: &'p Pictures<'p>,
+    privacy: Privacy,
     spelling: Spelling,
+    views: Views,
+    /// The shape of each pair that is a discovery, as its picture shows it.
+    shapes: HashMap<[usize; 2], String>,
     /// The first finding of each section that has any, for the summary.
     headlines: Vec<Html>,
-}
-
-struct Section {
-    id: &'static str,
-    title: Html,
-    body: Html,
+    /// A sentence for each question that has found nothing, and so gets no section.
+    blanks: Vec<Html>,
 }
 
 impl<'p> Page<'p> {
     pub(super) fn new(
         answers: &'p Answers<'p>,
-        views: Views<'p>,
-        has_dots: bool,
+        pictures: &'p Pictures<'p>,
+        privacy: Privacy,
         spelling: Spelling,
     ) -> Self {
-        Self { answers, views, has_dots, spelling, headlines: Vec::new() }
+        let (views, shapes) = Default::default();
+        let mut page = Self {
+            answers,
+            pictures,
+            privacy,
+            spelling,
+            views,
+            shapes,
+            headlines: Vec::new(),
+            blanks: Vec::new(),
+        };
+        page.add_pair_views();
+        page
     }
 
-    pub(super) fn body(&mut self, scope: &Scope, reading: &Reading, command: &str) -> Html {
-        let (answers, mut sections) = (self.answers, Vec::new());
-        let mut add =
-            |id: &'static str, title: Html, body: Html| sections.push(Section { id, title, body });
+    pub(super) fn document(mut self, scope: &Scope, reading: &Reading, command: &str) -> Document {
+        let answers = self.answers;
+        // The summary draws on the others, so it is made last.
+        let details = [
+            self.segments(),
+            self.leads(),
+            self.links(),
+            self.interactions(),
+            self.missed(),
+            self.hidden(),
+            self.heat_map(),
+            Some(self.pairs()),
+        ];
+        let mut sections = Vec::new();
         if let Some(target) = &answers.target {
-            add(
-                "selection",
-                html!("What goes with {}", name(answers.name(target.place))),
-                self.target(target),
-            );
+            sections.push(self.target(target));
+            sections.push(self.picks(target));
         }
-        if let Some((segments, by)) = answers.segments.as_ref().zip(scope.by) {
-            let body = self.or_reason(segments, |page, compared| page.segments(compared, by));
-            add("segments", html!("What differs by {}", name(answers.name(by))), body);
+        sections.push(self.summary());
+        sections.extend(details.into_iter().flatten());
+        sections.push(self.reading(reading, command));
+        for section in &mut sections {
+            let cuts = Vec::from_iter(answers.cuts.of(section.id)).join(" ");
+            if !cuts.is_empty() {
+                section.body += html!("<p class=quiet>{}</p>", cuts);
+            }
         }
-        add("links", html!("Direct links"), self.or_reason(&answers.graph, Self::links));
-        if let Some(lags) = &answers.lags {
-            add("lags", html!("Which series leads"), self.or_reason(lags, Self::leads));
-        }
-        add("map", html!("Heat map"), self.heat_map());
-        add("pairs", html!("Pairs"), self.pairs());
-        add("hidden", html!("What a score hides"), self.hidden());
-        add(
-            "missed",
-            html!("What a rank correlation misses"),
-            self.or_reason(&answers.understated, |page, _| page.missed()),
-        );
-        add(
-            "interactions",
-            html!("Interactions"),
-            self.or_reason(&answers.interactions, Self::interactions),
-        );
-        add("reading", html!("How the table was read"), self.reading(reading, command));
-        let summary =
-            Section { id: "findings", title: html!("Main findings"), body: self.summary() };
-        sections.insert(usize::from(answers.target.is_some()), summary);
-
-        let (mut contents, mut body) = (Html::default(), Html::default());
-        for section in sections.into_iter().filter(|section| !section.body.is_empty()) {
-            contents += html!("<a href=\"#{}\">{}</a> ", section.id, section.title);
-            body += html!(
-                "<section id={}><h2>{}</h2>\n{}</section>\n",
-                section.id,
-                section.title,
-                section.body
-            );
-        }
-        let (rows, columns) = (answers.study.rows(), answers.study.places().len());
-        html!(
-            "<p class=quiet>{} rows and {} columns studied</p>\n{}<nav aria-label=Contents>{}</nav>\n{}",
-            rows,
-            columns,
-            self.notices(scope),
-            contents,
-            body
-        )
-    }
-
-    fn or_reason<T>(
-        &mut self,
-        answer: &Result<T, Error>,
-        show: impl FnOnce(&mut Self, &T) -> Html,
-    ) -> Html {
-        match answer {
-            Ok(findings) => show(self, findings),
-            Err(error) => html!("<p>This was not tested: {}.</p>", error.to_string()),
+        let count = answers.study.places().len();
+        let studied = (count < reading.width())
+            .then(|| html!(" {} studied.", counted(count, "column was", "columns were")));
+        Document {
+            subtitle: html!("{}.{}", answers.study.describe_input(), studied),
+            warnings: html!("{}{}", self.leaks(), self.notices(scope)),
+            sections,
+            views: self.views,
         }
     }
-}
 
-/// Some remarks of a question, as sentences.
-fn remarks(findings: &Findings, is_told: impl Fn(&Remark) -> bool) -> Html {
-    let told = findings.remarks.iter().filter(|remark| is_told(remark));
-    told.map(|remark| html!("{}. ", remark.describe(Spelling::Flags))).collect()
-}
+    /// The answer to a question. If there is none, the page says why.
+    fn answered<T>(&mut self, answer: &'p Result<T, Error>, question: &str) -> Option<&'p T> {
+        if let Err(error) = answer {
+            self.blanks.push(html!(
+                "{} could not be sought: {}.",
+                question,
+                with_names(&error.to_string())
+            ));
+        }
+        answer.as_ref().ok()
+    }
 
-fn figures(all: impl IntoIterator<Item = Html>) -> Html {
-    html!("<div class=pictures>{}</div>", Html::from_iter(all))
+    /// Stands for a section that has found nothing.
+    fn nothing(&mut self, sentence: Html) -> Option<Section> {
+        self.blanks.push(sentence);
+        None
+    }
+
+    /// Some remarks of a question, as sentences.
+    fn remarks(&self, findings: &Findings, is_told: impl Fn(&Remark) -> bool) -> Html {
+        let told = findings.remarks.iter().filter(|remark| is_told(remark));
+        told.map(|remark| html!("{}. ", with_names(&remark.describe(self.spelling)))).collect()
+    }
 }

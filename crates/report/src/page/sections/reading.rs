@@ -4,9 +4,12 @@ use depmeter::table::{Note, Table};
 use depmeter::{Findings, Remark, Scope, Spelling};
 
 use super::Page;
-use crate::page::answers::Found;
+use crate::page::cuts::WHOLE_PAGE;
+use crate::page::document::{Section, about_privacy, to_repeat};
+use crate::page::found::Found;
 use crate::page::html::{Html, bullets, html, name, with_names};
 use crate::page::list::{Cell, list};
+use crate::privacy::Privacy;
 
 /// The columns that the list shows at first.
 const FIRST_COLUMNS: usize = 40;
@@ -44,14 +47,12 @@ impl Page<'_> {
     /// What stands at the top, since it bears on every finding.
     pub(super) fn notices(&self, scope: &Scope) -> Html {
         let (study, mut notices) = (&self.answers.study, Html::default());
-        if self.has_dots {
-            notices += html!(
-                "<p class=warning><b>This page holds single rows of the table.</b> Share it only with people who may see the table.</p>"
-            );
+        for cut in self.answers.cuts.of(WHOLE_PAGE) {
+            notices += html!("<p class=notice>{}</p>", cut);
         }
         if let Some(rows) = study.declared_rows() {
             notices += html!(
-                "<p class=notice>The p-values allow for {}, so even a high score may be chance.</p>",
+                "<p class=notice>The p-values allow for {}, so even a strong link may be chance.</p>",
                 with_names(&rows)
             );
         }
@@ -61,7 +62,7 @@ impl Page<'_> {
         ] {
             let Some(place) = place else { continue };
             notices += html!(
-                "<p class=notice>In every score and picture, a row {} {} gives.</p>",
+                "<p class=notice>In every number and picture, a row {} {} gives.</p>",
                 words,
                 name(self.answers.name(place))
             );
@@ -80,24 +81,19 @@ impl Page<'_> {
         notices
     }
 
-    pub(super) fn reading(&self, reading: &Reading, command: &str) -> Html {
+    pub(super) fn reading(&self, reading: &Reading, command: &str) -> Section {
         let (study, columns) = (&self.answers.study, &reading.columns);
-        let mut notes = vec![html!("{}.", study.describe_input())];
+        let mut notes = Vec::new();
         for remark in study.remarks() {
             if matches!(remark, Remark::SetAside(_) | Remark::Encoding(_) | Remark::MayBeSeries(_))
             {
                 notes.push(html!("Note: {}.", remark.describe(self.spelling)));
             }
         }
-        notes.extend(self.answers.cuts.iter().map(|cut| html!("{}", cut)));
-        if !self.has_dots {
-            notes.push(html!(
-                "The page holds counts in bins, and no rows. Each bin and each named category has at least five rows, \
-                 the outer bins also hold all that lies beyond them, and a cell with a single row is blank."
-            ));
-        }
+        notes.extend(self.answers.cuts.all.iter().map(|cut| html!("{}", cut.text)));
+        notes.extend(about_privacy(self.privacy));
         let row = |found: Found<'_>| {
-            let discreet = reading.discreet[found.row].filter(|_| !self.has_dots);
+            let discreet = reading.discreet[found.row].filter(|_| self.privacy == Privacy::Counts);
             let is_as_categories =
                 found.text("kind") == Some("unreadable") && study.places().contains(&found.row);
             vec![
@@ -116,19 +112,15 @@ impl Page<'_> {
         let names_rare = |&place: &usize| {
             let ordered = study.series(place).filter(|series| !series.is_categorical());
             let mut labels = ordered.into_iter().flat_map(|series| series.labels());
-            labels.any(|label| command.contains(label) && !self.views.pictures.names(place, label))
+            labels.any(|label| command.contains(label) && !self.pictures.names(place, label))
         };
         let reveals = command.contains("order") && study.places().iter().any(names_rare);
-        let is_told = !command.is_empty() && !reveals;
-        html!(
-            "{}{}{}<p class=quiet>Made by depmeter {}.</p>",
+        let body = html!(
+            "{}{}{}",
             bullets(notes),
             list("Columns", FIRST_COLUMNS, Found::all(columns).map(row)),
-            is_told.then(|| html!(
-                "<p>To repeat this report in the table's folder:</p><pre>{}</pre>",
-                command
-            )),
-            env!("CARGO_PKG_VERSION")
-        )
+            to_repeat(command).filter(|_| !reveals)
+        );
+        Section { id: "reading", label: "The table", title: html!("How the table was read"), body }
     }
 }

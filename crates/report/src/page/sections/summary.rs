@@ -1,72 +1,131 @@
-//! The main findings: a few sentences, and pictures of the clearest links.
+//! The main findings about the whole table: its strongest direct links, and the columns that can go.
 
 use std::collections::BTreeMap;
 
-use depmeter::Findings;
 use depmeter::analysis::Standing;
 
-use super::{Page, figures};
-use crate::page::answers::{Found, MAX_CORE};
-use crate::page::html::{Html, bullets, html, name};
+use super::pairs::strongest_first;
+use super::{CARDS, Page};
+use crate::page::document::Section;
+use crate::page::found::Found;
+use crate::page::html::{Html, beside, html, listed_up_to, name, panel};
+use crate::page::pictures::{Bar, ranking};
 use crate::page::views::Key;
-use crate::page::words::{self, both, counted};
+use crate::page::words::{self, counted};
 
-/// The pairs whose pictures stand here.
-const SHOWN: usize = 3;
+/// The links of the chart.
+const RANKED: usize = 8;
 
-/// A column with this many direct links is worth naming.
-const HUB: usize = 3;
+/// The kept columns that are listed, and the columns that are named beside each.
+const KEPT: usize = 6;
+const DROPPED: usize = 8;
+
+/// One of the main links.
+struct Link {
+    key: Key,
+    bar: Bar,
+}
 
 impl Page<'_> {
-    pub(super) fn summary(&self) -> Html {
-        let answers = self.answers;
-        let mut sentences = vec![self.about_pairs()];
-        let mut clearest = Vec::from_iter(Found::discoveries(&answers.pairs));
-        if let Some(graph) = answers.graph.as_ref().ok().filter(|_| clearest.len() > 1) {
-            sentences.extend(self.about_graph(graph));
-        }
-        let is_plain_link =
-            |found: &Found<'_>| words::standing(answers, found.ends()) == html!("direct");
-        clearest.sort_by_key(|found| !is_plain_link(found));
-        if let Some((found, spearman)) = answers.understated().next() {
-            let links = match answers.understated().count() {
-                1 => html!("the link"),
-                count => html!("{} links, such as that", count),
-            };
-            sentences.push(html!(
-                "A rank correlation understates {} of {}: score {}, rank correlation {}.",
-                links,
-                Key::pair(found.ends()).button(both(found)),
-                found.number("score").map(words::score),
-                words::score(spearman)
-            ));
-        }
-        sentences.extend(self.headlines.iter().cloned());
-
-        let figure = |&found: &Found<'_>| {
-            let (key, score) = (Key::pair(found.ends()), found.number("score").map(words::score));
-            let shape = self
-                .views
-                .contrast(found.ends())
-                .or(words::shape(found).map(|shape| html!("Shape: {}.", shape)));
-            key.figure(html!("{} score {}. {}", key.button(both(found)), score, shape))
+    pub(super) fn summary(&mut self) -> Section {
+        let links = self.main_links();
+        let mut facts = Vec::from_iter(self.about_graph());
+        facts.append(&mut self.headlines);
+        let title = match links.first().and_then(|link| self.views.get(&link.key)) {
+            _ if self.answers.target.is_some() => html!("The table as a whole"),
+            Some(view) => html!("The main link: {}", view.title),
+            None => self.about_pairs(),
         };
-        html!(
-            "{}{}<p class=quiet>A score runs from 0, for unrelated columns, to 1, where one determines the other. For \
-             a straight line with normal noise it is the size of the correlation, but it sees any shape. A link is \
-             not a cause.</p>",
-            bullets(sentences),
-            figures(clearest.iter().take(SHOWN).map(figure))
-        )
+        if self.answers.target.is_some() || !links.is_empty() {
+            facts.insert(0, self.about_pairs());
+        }
+        // The page of a target has had its pictures.
+        let count = if self.answers.target.is_some() {
+            0
+        } else {
+            CARDS * (links.len() / CARDS).clamp(1, 2)
+        };
+        let cards = self.views.cards(links.iter().take(count).map(|link| &link.key));
+        let chart = (links.len() > 1).then(|| {
+            let bars = links.into_iter().map(|link| link.bar).collect();
+            let drawing =
+                ranking(bars, "Score of the pair by itself".to_owned(), "A link is not a cause.");
+            self.views.chart("links", html!("The strongest direct links"), drawing)
+        });
+        let panels = [
+            panel("In short", facts),
+            panel("Redundant columns", self.redundant()),
+            panel("Also checked", std::mem::take(&mut self.blanks)),
+        ];
+        let (label, definition) = match self.answers.target {
+            Some(_) => ("Whole table", None),
+            None => ("Main findings", Some(html!("<p class=lede>{}</p>", words::SCORE))),
+        };
+        Section {
+            id: "findings",
+            label,
+            title,
+            body: html!("{}{}{}", definition, beside(chart, panels), cards),
+        }
+    }
+
+    /// The direct links by the scores of their pictures. Near copies are no news, and count only if nothing else does.
+    fn main_links(&self) -> Vec<Link> {
+        let answers = self.answers;
+        let plain = answers
+            .direct_links()
+            .into_iter()
+            .filter(|link| link.standing() == Some(Standing::Direct));
+        let mut links = Vec::from_iter(plain.filter_map(|link| self.of_link(link)));
+        if links.is_empty() {
+            let discoveries =
+                strongest_first(&answers.pairs).into_iter().filter(|found| found.is_discovery());
+            links.extend(discoveries.take(1).filter_map(|found| self.of_link(found)));
+        }
+        links.sort_by(|a, b| b.bar.value.total_cmp(&a.bar.value));
+        links.truncate(RANKED);
+        links
+    }
+
+    fn of_link(&self, link: Found<'_>) -> Option<Link> {
+        let names = |places: [usize; 2]| places.map(|place| self.pictures.name(place));
+        let (key, mut bar) = match self.answers.lead(link) {
+            Some(lead) => {
+                let [x, y] = names(lead.places);
+                let bar = Bar {
+                    name: format!("{x} leads {y}"),
+                    detail: format!("by {}", lead.delay),
+                    value: lead.score,
+                    ..Bar::default()
+                };
+                (super::leads::key(lead), bar)
+            }
+            None => {
+                let found = self.answers.pair(link.ends()).filter(|found| found.is_discovery())?;
+                let [x, y] = names(["x", "y"].map(|end| found.columns(end)[0]));
+                let detail = self.verdict(found).unwrap_or_default().to_owned();
+                (
+                    Key::pair(link.ends()),
+                    Bar {
+                        name: format!("{x} and {y}"),
+                        detail,
+                        value: found.number("score")?,
+                        ..Bar::default()
+                    },
+                )
+            }
+        };
+        bar.text = words::score(bar.value);
+        bar.view = Some(key.clone());
+        Some(Link { key, bar })
     }
 
     fn about_pairs(&self) -> Html {
         let pairs = &self.answers.pairs;
         let (total, real) = (pairs.total as usize, Found::discoveries(pairs).count());
-        let untested = Found::all(pairs).filter(|found| found.number("q_value").is_none());
-        let (reason, untested) =
-            (Found::all(pairs).last().and_then(|found| found.text("note")), untested.count());
+        let untested = Found::all(pairs).filter(|found| found.number("q_value").is_none()).count();
         if untested == pairs.rows() {
+            let reason = Found::all(pairs).last().and_then(|found| found.text("note"));
             return html!(
                 "No pair of columns could be tested{}.",
                 reason.map(|reason| format!(": {reason}"))
@@ -74,15 +133,13 @@ impl Page<'_> {
         }
         let all = counted(total, "pair of columns", "pairs of columns");
         let at_least = (total > pairs.rows()).then_some("at least ");
+        let timing = self.answers.leads().next().map(|_| " at the same time");
         let found = match real {
-            0 => html!("No link beyond chance was found among {}.", all),
-            _ => html!(
-                "Of {}, {}<b>{}</b> {} linked beyond chance.",
-                all,
-                at_least,
-                real,
-                if real == 1 { "is" } else { "are" }
-            ),
+            0 => html!("No link{} was found beyond chance, among {}.", timing, all),
+            1 => html!("Of {}, {}<b>1</b> is linked{} beyond chance.", all, at_least, timing),
+            _ => {
+                html!("Of {}, {}<b>{}</b> are linked{} beyond chance.", all, at_least, real, timing)
+            }
         };
         match untested {
             0 => found,
@@ -90,50 +147,51 @@ impl Page<'_> {
         }
     }
 
-    fn about_graph(&self, graph: &Findings) -> Vec<Html> {
-        let with = |standing: Standing| {
-            Found::all(graph).filter(move |link| graph.standings[link.row] == standing)
-        };
-        let mut links = Vec::from_iter(with(Standing::Direct).map(Found::ends));
-        links.sort_unstable();
-        links.dedup();
-        let mut degrees = BTreeMap::<usize, usize>::new();
-        links.iter().flatten().for_each(|&end| *degrees.entry(end).or_default() += 1);
-
-        let mut sentence = match self.answers.study.places().len() > MAX_CORE {
-            true => {
-                html!("Among the {} columns with the strongest pairs, the graph has ", MAX_CORE)
-            }
-            false => html!("The graph has "),
-        };
-        sentence += html!(
-            "<b>{}</b> direct {}",
+    fn about_graph(&self) -> Option<Html> {
+        let links = Some(self.answers.direct_links()).filter(|links| !links.is_empty())?;
+        let copies = links.iter().filter(|link| link.standing() == Some(Standing::Copies)).count();
+        Some(html!(
+            "The table has <b>{}</b> direct {}, which no other column explains.{}",
             links.len(),
-            if links.len() == 1 { "link" } else { "links" }
-        );
-        sentence += match degrees
-            .iter()
-            .max_by_key(|(_, degree)| **degree)
-            .filter(|(_, degree)| **degree >= HUB)
-        {
-            Some((&hub, degree)) => {
-                html!(", and {} has {} of them.", name(&graph.names[hub]), degree)
-            }
-            None => html!("."),
+            if links.len() == 1 { "link" } else { "links" },
+            (copies > 0)
+                .then(|| html!(" Near copies make {} of them, and are not ranked here.", copies))
+        ))
+    }
+
+    /// A sentence for each column that can stand for others.
+    fn redundant(&mut self) -> Vec<Html> {
+        let answers = self.answers;
+        let Some(findings) = self.answered(&answers.redundant, "Redundant columns") else {
+            return Vec::new();
         };
-        let explained =
-            with(Standing::Explained).filter(|link| !self.answers.is_direct(link.ends())).count();
-        if explained > 0 {
-            sentence += html!(
-                " Other columns explain {}.",
-                counted(explained, "further link", "further links")
-            );
+        let mut by_kept = BTreeMap::<usize, Vec<Html>>::new();
+        for found in Found::all(findings) {
+            let [column, kept] = ["column", "kept"].map(|field| found.columns(field)[0]);
+            let (key, title) = (Key::pair([column, kept]), name(answers.name(column)));
+            let title = if self.views.get(&key).is_some() { key.button(title) } else { title };
+            by_kept.entry(kept).or_default().push(title);
         }
-        let copies =
-            with(Standing::Copies).next().map(|link| match with(Standing::Copies).count() {
-                1 => html!("{} are near copies of each other.", both(link)),
-                count => html!("{} pairs are near copies, such as {}.", count, both(link)),
-            });
-        [sentence].into_iter().chain(copies).collect()
+        if by_kept.is_empty() {
+            self.blanks.push(html!("No column is redundant."));
+        }
+        let mut groups = Vec::from_iter(by_kept);
+        groups.sort_by_key(|(_, dropped)| std::cmp::Reverse(dropped.len()));
+        let more: usize = groups.iter().skip(KEPT).map(|(_, dropped)| dropped.len()).sum();
+        let mut sentences = Vec::new();
+        for (kept, dropped) in groups.into_iter().take(KEPT) {
+            sentences.push(html!(
+                "{} tells nearly all of {}.",
+                name(answers.name(kept)),
+                listed_up_to(dropped, DROPPED)
+            ));
+        }
+        sentences.extend((more > 0).then(|| {
+            html!(
+                "{} redundant, and <code>redundant</code> lists them.",
+                counted(more, "more column is", "more columns are")
+            )
+        }));
+        sentences
     }
 }

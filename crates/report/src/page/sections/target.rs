@@ -1,126 +1,119 @@
-//! What goes with a target: any leaks, the picks of a selection, and all its pairs.
+//! The top of the page about a target: any leaks, its overall level, and its drivers.
 
-use depmeter::{Findings, Remark};
+use depmeter::Remark;
 
-use super::{FEW, Page, figures, remarks};
-use crate::page::answers::{Found, Target};
-use crate::page::html::{Html, html, name, with_names};
-use crate::page::list::{Cell, list};
-use crate::page::views::Key;
-use crate::page::words::{self, named};
+use super::drivers::{Backdrop, key};
+use super::pairs::strongest_first;
+use super::{CARDS, Page};
+use crate::numbers::percent;
+use crate::page::answers::Target;
+use crate::page::document::Section;
+use crate::page::drivers::{self, Driver};
+use crate::page::found::Found;
+use crate::page::html::{Html, beside, html, listed, name, panel, with_names};
+use crate::page::pictures::{Chart, Gauge};
+use crate::page::words::counted;
 
-/// Strong pairs fill the pictures up to this many, where there are fewer picks.
-const LEAST_FIGURES: usize = 3;
+/// The classes of a target that the heading names.
+const NAMED: usize = 4;
 
-impl Page<'_> {
-    pub(super) fn target(&mut self, target: &Target) -> Html {
-        let (title, mut shown, mut all) =
-            (name(self.answers.name(target.place)), Vec::new(), Vec::new());
-        let mut warnings = self.leaks(target);
-        for step in target.selection.iter().flat_map(Found::all) {
-            let place = self.place_of_pick(step, target);
-            all.push(self.pick(step, place, target));
-            shown.push(place);
+impl<'p> Page<'p> {
+    /// The warning on the columns that may be leaks, if there are any.
+    pub(super) fn leaks(&self) -> Option<Html> {
+        let remarks = &self.answers.target.as_ref()?.pairs.remarks;
+        let leak = remarks.iter().find(|remark| matches!(remark, Remark::Leak { .. }))?;
+        Some(html!(
+            "<p class=warning>{}. A leak is a column that is only known once the outcome is, so it cannot help to predict it.</p>",
+            with_names(&leak.describe(self.spelling))
+        ))
+    }
+
+    pub(super) fn target(&mut self, target: &Target<'_>) -> Section {
+        let (answers, pictures) = (self.answers, self.pictures);
+        let picks = drivers::find(answers, target, pictures);
+        let others = self.others(target, &picks);
+        let whole = pictures.whole(target.place);
+        if let Some(backdrop) =
+            whole.as_ref().and_then(|whole| Backdrop::new(whole, picks.iter().chain(&others)))
+        {
+            self.add_drivers(&picks, &others, &backdrop);
         }
-        for found in Found::discoveries(&target.pairs) {
-            if all.len() < LEAST_FIGURES && !shown.contains(&found.columns("x")[0]) {
-                let (key, contrast) = (Key::pair(found.ends()), self.views.contrast(found.ends()));
-                let score = found.number("score").map(words::score);
-                all.push(key.figure(html!(
-                    "{} <span class=quiet>By itself, {} scores {}.</span>",
-                    contrast,
-                    key.button(named(found, "x")),
-                    score
-                )));
+        let effects = self.effects(&picks, target);
+        let mut keys = effects.order();
+        let mut facts = self.views.sentences(&keys);
+        facts.extend(self.about_picks(target, !others.is_empty()));
+        keys.extend(others.iter().map(key));
+
+        let chart = (!picks.is_empty()).then(|| effects.add_to(&mut self.views));
+        let body =
+            html!("{}{}", beside(chart, [panel("In short", facts)]), self.views.cards(&keys));
+        let title = whole.as_ref().and_then(overall);
+        let title =
+            title.unwrap_or_else(|| html!("What goes with {}", name(answers.name(target.place))));
+        Section { id: "selection", label: "Drivers", title, body }
+    }
+
+    /// The strong pairs that fill a row of cards, where there are fewer picks.
+    fn others(&self, target: &Target<'_>, picks: &[Driver<'_>]) -> Vec<Driver<'p>> {
+        let mut others = Vec::new();
+        for found in strongest_first(&target.pairs).into_iter().filter(|found| found.is_discovery())
+        {
+            let place = found.columns("x")[0];
+            if picks.len() + others.len() < CARDS && picks.iter().all(|pick| pick.place != place) {
+                others.push(Driver::new(self.answers, target, self.pictures, place));
             }
         }
-        if all.is_empty() {
+        others
+    }
+
+    fn about_picks(&self, target: &Target<'_>, has_links: bool) -> Vec<Html> {
+        let title = name(self.answers.name(target.place));
+        let Some(last) = target.selection.iter().flat_map(Found::all).last() else {
             let is_tested =
                 Found::all(&target.pairs).any(|found| found.number("q_value").is_some());
-            warnings += match is_tested {
-                true => html!("<p>No column was found to go with {} beyond chance.</p>", title),
-                false => html!("<p>No column could be tested against {}.</p>", title),
-            };
-        }
-        let selection = self.or_reason(&target.selection, |_, steps| selection(steps));
-        let pairs = self.list_of_pairs("Pairs with the target", &target.pairs, FEW);
-        html!(
-            "{}{}<h3>The columns that tell it together</h3>{}<h3>Every pair with {}</h3>{}",
-            warnings,
-            figures(all),
-            selection,
-            title,
-            pairs
-        )
-    }
-
-    /// The warning on the columns that may be leaks, if there are any.
-    fn leaks(&self, target: &Target) -> Html {
-        let warning = |remark: &Remark| {
-            html!("<p class=warning>{}.</p>", with_names(&remark.describe(self.spelling)))
+            return vec![match (has_links, is_tested) {
+                (true, _) => html!(
+                    "No column was picked as a driver of {}, though some go with it by themselves.",
+                    title
+                ),
+                (false, true) => html!("No column was found to go with {} beyond chance.", title),
+                (false, false) => html!("No column could be tested against {}.", title),
+            }];
         };
-        let remarks = target.pairs.remarks.iter();
-        remarks.filter(|remark| matches!(remark, Remark::Leak { .. })).map(warning).collect()
-    }
-
-    /// That of a pick's column, or of its gaps if they tell more.
-    fn place_of_pick(&self, step: Found<'_>, target: &Target) -> usize {
-        let place = step.columns("column")[0];
-        let score = |place: usize| self.answers.pair([place, target.place])?.number("score");
-        self.answers
-            .study
-            .gaps_of(place)
-            .filter(|&gaps| score(gaps) > score(place))
-            .unwrap_or(place)
-    }
-
-    /// A pick that shows nothing by itself, or the opposite of what it does beside the first pick, is drawn for each group of the first pick.
-    fn pick(&mut self, step: Found<'_>, place: usize, target: &Target) -> Html {
-        let (pair, column) = ([place, target.place], name(self.answers.name(place)));
-        let score = step.number("score").map(words::score);
-        let role = |column: Html| match step.row {
-            0 => html!("{} is the first pick, with a score of {}.", column, score),
-            _ => html!("With {} added, the score is {}.", column, score),
-        };
-        let other = Found { row: usize::from(step.row == 0), ..step }.columns("column").first();
-        let contrast = self.views.contrast(pair);
-        let split = other.and_then(|&other| {
-            let first = name(self.answers.name(other));
-            let text = match &contrast {
-                None => html!("{} tells more beside other columns than by itself.", column),
-                Some(contrast) if step.row > 0 && self.views.pictures.reverses(pair, other) => {
-                    html!(
-                        "{} But among rows of similar {}, it is the other way round.",
-                        contrast,
-                        first
-                    )
-                }
-                Some(_) => return None,
-            };
-            Some((self.views.add_split([place, target.place, other], &text), text))
-        });
-        let (key, text) = split.unwrap_or((Key::pair(pair), contrast.unwrap_or_default()));
-        key.figure(html!("{} <span class=quiet>{}</span>", text, role(key.button(column))))
+        let picked = counted(
+            last.row + 1,
+            "column was picked as a driver. It explains",
+            "columns were picked as drivers, since each adds to those before it. Together they explain",
+        );
+        let share = last.number("score").map(|score| percent(score * score));
+        vec![
+            html!("{} about {} of how {} varies.", picked, share, title),
+            html!(
+                "A driver goes with {} in this table. That is no proof that it is a cause.",
+                title
+            ),
+        ]
     }
 }
 
-fn selection(steps: &Findings) -> Html {
-    let row = |step: Found<'_>| {
-        vec![
-            Cell::html("Column", named(step, "column")),
-            Cell::score("Score so far", step.number("score")),
-            Cell::score("Gain", step.number("gain")),
-            Cell::probability("p-value", step.number("p_value")),
-            Cell::count("Rows", step.number("n")),
-            Cell::html("Would do as well", named(step, "substitutes")),
-            Cell::text("Note", step.text("note")),
-        ]
+/// The rate or the level of a target in all rows.
+fn overall(whole: &Chart<'_>) -> Option<Html> {
+    let (cross, line) = (&whole.cross, whole.lines.first()?);
+    let title = name(&cross.y.name);
+    let mut cells = match whole.gauge {
+        Gauge::Share(_) if whole.has_classes() => Vec::from_iter(0..cross.cells.len()),
+        Gauge::Share(cell) => vec![cell],
+        centre => return Some(html!("{} {} {}", title, centre.verb(), whole.level(line).text)),
     };
-    let intro = "Each column adds the most to those above it. Its gain says how strongly it predicts what they could not.";
-    html!(
-        "<p>{} {}</p>{}",
-        (steps.rows() > 0).then_some(intro),
-        remarks(steps, |remark| !matches!(remark, Remark::Leak { .. })),
-        list("Selection", FEW, Found::all(steps).map(row))
-    )
+    cells.sort_by(|&a, &b| line.cells[b].total_cmp(&line.cells[a]));
+    let of_cell = |(index, &cell): (usize, &usize)| {
+        let share = Gauge::Share(cell).level(cross, line).text;
+        html!(
+            "{} in {}{}",
+            name(&cross.cells.labels[cell]),
+            share,
+            (index == 0).then_some(" of the rows")
+        )
+    };
+    Some(html!("{} is {}", title, listed(cells.iter().take(NAMED).enumerate().map(of_cell))))
 }
