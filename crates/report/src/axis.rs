@@ -171,9 +171,9 @@ impl Axis {
         format!("{text} {}", self.suffix).trim_end().to_owned()
     }
 
-    /// A mean of a column of this many rows, with only the digits that chance leaves alone.
+    /// A mean of this many rows, with only the digits that chance leaves alone.
     pub(crate) fn rough_text(&self, value: f64, rows: f64) -> String {
-        // About twice the standard error of the column's mean.
+        // About twice the standard error of that mean.
         let noise = (self.range[1] / 2.0 - self.range[0] / 2.0) / rows.sqrt();
         let date = |format: &str| DateTimeAxis::days(format).format_tick(value);
         match self.scale {

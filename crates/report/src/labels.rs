@@ -20,14 +20,22 @@ pub fn shortened(text: &str, limit: usize) -> String {
 pub(crate) fn labels(names: &[impl AsRef<str>], limit: usize) -> Vec<String> {
     let mut alike = BTreeMap::<String, BTreeSet<&str>>::new();
     for name in names.iter().map(AsRef::as_ref) {
-        alike.entry(shortened(name, limit)).or_default().insert(name);
+        // Long names are alike if their ends are, even where a few more letters would just tell them apart.
+        let is_long = name.chars().count() > limit;
+        alike
+            .entry(shortened(name, if is_long { limit / 2 } else { limit }))
+            .or_default()
+            .insert(name);
     }
     let (mut of_names, mut uses) = (BTreeMap::new(), BTreeMap::<String, usize>::new());
-    for (short, group) in alike {
+    for group in alike.into_values() {
         let shared = shared_words(&group);
         for &name in &group {
-            let mut label =
-                if group.len() == 1 { short.clone() } else { by_own_words(name, &shared, limit) };
+            let mut label = if group.len() == 1 {
+                shortened(name, limit)
+            } else {
+                by_own_words(name, &shared, limit)
+            };
             let count = uses.entry(label.clone()).or_default();
             *count += 1;
             if *count > 1 {

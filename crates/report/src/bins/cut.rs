@@ -12,8 +12,9 @@ const FEW_VALUES: usize = 7;
 const ROWS_A_VALUE: f64 = 3.0;
 
 /// The bins of numbers are this share of the root of the rows, within `BINS`. A ring then shows from 200 rows.
+/// The bins of few rows are mostly joined, until each is just large enough.
 const BINS_A_ROOT: f64 = 0.95;
-const BINS: [usize; 2] = [4, 26];
+const BINS: [usize; 2] = [10, 26];
 
 /// The most categories with a bin of their own.
 const MAX_CATEGORIES: usize = 1000;

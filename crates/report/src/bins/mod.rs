@@ -92,10 +92,10 @@ impl Bins {
         if self.is_whole && is_linear { 0.5 } else { 0.0 }
     }
 
-    /// A mean or a quantile of some rows, as exactly as may be shown.
-    pub(crate) fn text(&self, value: f64) -> String {
+    /// A mean or a quantile, with the digits that this many rows support.
+    pub(crate) fn text(&self, value: f64, rows: f64) -> String {
         match (&self.axis, self.privacy) {
-            (Some(axis), Privacy::Counts) => axis.rough_text(value, self.rows()),
+            (Some(axis), Privacy::Counts) => axis.rough_text(value, rows),
             (Some(axis), Privacy::Rows) => axis.text(value),
             (None, _) => written(value),
         }

@@ -6,7 +6,7 @@ use depmeter::{
     SearchOptions, SelectOptions, Study,
 };
 
-use super::cuts::{Cuts, WHOLE_PAGE};
+use super::cuts::{Cuts, IN_SHORT, WHOLE_PAGE};
 use super::found::{Found, Index};
 use super::leads::{Lead, Leads};
 use super::understated::{self, Understated};
@@ -280,7 +280,6 @@ impl<'a> Answers<'a> {
 
 impl<'t> Target<'t> {
     fn new(study: &Study<'t>, place: usize, cuts: &mut Cuts) -> Result<Self, Error> {
-        const SECTIONS: &[&str] = &["selection"];
         let pairs = study.pairs(&AdaptiveRdc, &PairsOptions::default())?;
         let options = SelectOptions { max: MAX_PICKS, ..SelectOptions::default() };
         let selection = tolerated(study.select(&AdaptiveRdc, &options))?;
@@ -288,7 +287,7 @@ impl<'t> Target<'t> {
             let text = format!(
                 "The page stops at {MAX_PICKS} picks. More columns may add something, and select lists them."
             );
-            cuts.add(SECTIONS, text);
+            cuts.add(&[IN_SHORT], text);
         }
         if study.rows() > LONG_TABLE {
             let text =
@@ -298,7 +297,7 @@ impl<'t> Target<'t> {
         let sample = cuts.sample(
             study,
             EFFECT_ROWS,
-            SECTIONS,
+            &["selection"],
             "The adjustments and the intervals of the effects",
         )?;
         Ok(Self { place, pairs, selection, sample })

@@ -147,7 +147,7 @@ fn reading(diff: &Diff<'_>, command: &str, spelling: Spelling) -> Section {
     }
     notes.extend(about_privacy(Privacy::Counts));
     let body = html!("{}{}", bullets(notes), to_repeat(command));
-    Section { id: "reading", label: "The tables", title: html!("How the tables were read"), body }
+    Section { id: "reading", label: "About", title: html!("How the tables were read"), body }
 }
 
 /// What has changed, in a few words.

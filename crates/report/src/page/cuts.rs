@@ -4,8 +4,9 @@ use depmeter::{Error, Study};
 
 use crate::numbers::written;
 
-/// In the list of a cut's sections, it stands for the top of the page.
-pub(super) const WHOLE_PAGE: &str = "";
+/// Beside the ids of sections, these stand for the top of the page and for the summary of a target.
+pub(super) const WHOLE_PAGE: &str = "whole page";
+pub(super) const IN_SHORT: &str = "in short";
 
 pub(super) struct Cut {
     /// The ids of the sections that it bears on.

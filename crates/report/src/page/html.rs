@@ -107,25 +107,32 @@ impl FromIterator<Self> for Html {
     }
 }
 
-/// The name of a column or a category, set apart from the words around it. A long one may break between its words, and
-/// only a very long word within itself.
+/// The name of a column or a category, set apart from the words around it.
 pub(super) fn name(text: &str) -> Html {
-    if text.chars().count() <= UNBROKEN {
-        return html!("<bdi>{}</bdi>", text);
-    }
-    let mut pieces = Html::default();
-    for word in words(text) {
-        for piece in Vec::from_iter(word.chars()).chunks(UNBROKEN) {
-            pieces += html!("{}<wbr>", String::from_iter(piece));
+    html!("<bdi>{}</bdi>", breakable(text))
+}
+
+/// A text in which a long name may break between its words, and only a very long word within itself.
+fn breakable(text: &str) -> Html {
+    let mut all = Html::default();
+    for run in text.split_inclusive(' ') {
+        if run.chars().count() <= UNBROKEN {
+            all += run.markup();
+            continue;
+        }
+        for word in words(run) {
+            for piece in Vec::from_iter(word.chars()).chunks(UNBROKEN) {
+                all += html!("{}<wbr>", String::from_iter(piece));
+            }
         }
     }
-    html!("<bdi>{}</bdi>", pieces)
+    all
 }
 
 /// A message in which names stand between backticks.
 pub(super) fn with_names(message: &str) -> Html {
     let parts = message.split('`').enumerate();
-    parts.map(|(index, part)| if index % 2 == 1 { name(part) } else { part.markup() }).collect()
+    parts.map(|(index, part)| if index % 2 == 1 { name(part) } else { breakable(part) }).collect()
 }
 
 pub(super) fn bullets(items: impl IntoIterator<Item = Html>) -> Html {

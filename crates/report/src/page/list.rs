@@ -1,32 +1,37 @@
 //! A table that the reader can sort, show whole and save.
 
-use super::html::{Html, html};
+use super::html::{Html, html, with_names};
 use super::pictures::size_text;
 use super::words;
 use crate::privacy::Privacy;
+
+/// A longer text would be a tall stack of words in a narrow column.
+const LONG: usize = 40;
 
 /// One cell, with the heading of its column.
 pub(super) struct Cell {
     heading: &'static str,
     html: Html,
     is_number: bool,
+    /// Whether it needs a wide column.
+    is_long: bool,
     /// What a number is sorted by and saved as.
     value: Option<f64>,
 }
 
 impl Cell {
     pub(super) fn html(heading: &'static str, html: Html) -> Self {
-        Self { heading, html, is_number: false, value: None }
+        Self { heading, html, is_number: false, is_long: false, value: None }
     }
 
     pub(super) fn text(heading: &'static str, text: Option<&str>) -> Self {
-        Self::html(heading, html!("{}", text))
+        let text = text.unwrap_or_default();
+        Self { is_long: text.chars().count() > LONG, ..Self::html(heading, with_names(text)) }
     }
 
     fn number(heading: &'static str, value: Option<f64>, text: Option<String>) -> Self {
-        Self {
-            heading, html: html!("{}", text.as_deref().unwrap_or("–")), is_number: true, value
-        }
+        let html = html!("{}", text.as_deref().unwrap_or("–"));
+        Self { is_number: true, value, ..Self::html(heading, html) }
     }
 
     pub(super) fn score(heading: &'static str, value: Option<f64>) -> Self {
@@ -87,7 +92,7 @@ pub(super) fn list(title: &str, first: usize, rows: impl IntoIterator<Item: Into
                 cell.value.map(|value| format!("{:e}", crate::numbers::significant(value, 9)));
             body += match cell.is_number {
                 true => html!("<td class=n data-value=\"{}\">{}</td>", value, cell.html),
-                false => html!("<td>{}</td>", cell.html),
+                false => html!("<td{}>{}</td>", cell.is_long.then_some(" class=long"), cell.html),
             };
         }
         body += html!("</tr>\n");

@@ -81,6 +81,7 @@ function levels(canvas, drawing, x, y) {
   if (drawing.dots) return [...key, "Small dots: single rows."].join(" ");
   if (lines.some(({ band }) => band)) key.push("Band: the middle half.");
   if (gauge !== "share" && y.labels) key.push(`The extremes count as “${y.labels[0]}” and “${y.labels.at(-1)}”.`);
+  if (drawing.hasFewRows && dotsOption) key.push(`${dotsOption} draws each row.`);
   return key.join(" ");
 }
 
@@ -93,7 +94,7 @@ function table(canvas, drawing, x, y) {
     shares.forEach((share, cell) => {
       const tip = `${x.name}: ${label}\n${y.name} is ${drawing.heads[cell]} in ${texts[cell]} of ${size} rows`;
       const brief = texts[cell].replace("over ", ">").replace("nearly ", "≈");
-      const text = widthOf(brief) > width - 2 ? brief.replace("%", "") : brief;
+      const text = widthOf(brief) > width - 2 ? brief.replace(/^≈(?=\d)|%/g, "") : brief;
       if (share > 0) canvas.box(left + cell * width, middle - height / 2, width - 1, height - 1, shade(0.06 + share / 170));
       if (share > 0) canvas.text(left + (cell + 0.5) * width, middle, text, { anchor: "middle" });
       canvas.box(left + cell * width, middle - height / 2, width, height, CLEAR, tip);
@@ -154,7 +155,7 @@ function lines(canvas, drawing, x) {
   }
   const hasBands = named.some(({ points }) => points.some((point) => point?.band));
   const key = [drawing.gauge && drawing.gauge !== "share" && `Line: the ${drawing.gauge}.`, hasBands && "Band: the middle half.", drawing.across && ENDS];
-  if (!drawing.legend && dotsOption) key.push(`So few rows are drawn as groups; ${dotsOption} draws each row.`);
+  if (!drawing.legend && dotsOption) key.push(`The rows are few, so they are drawn as groups; ${dotsOption} draws each row.`);
   return key.filter(Boolean).join(" ");
 }
 
@@ -184,7 +185,10 @@ function ranking(canvas, { bars, scale, zero, key }) {
   const room = isNarrow ? canvas.width : left - 15;
   const width = canvas.width - left - widest(bars.map(({ text }) => text), BOLD) - 16;
   const at = (share) => left + share * width;
+  const gap = isNarrow ? 4 : Math.max(8, Math.min(40, 240 / bars.length - 2 * LINE));
   for (const bar of bars) {
+    // A few bars get more room, as a long list would.
+    canvas.top += gap / 2;
     const from = canvas.top;
     const name = wrapped(bar.name, room, BOLD);
     const detail = bar.detail ? wrapped(bar.detail, room) : [];
@@ -193,7 +197,7 @@ function ranking(canvas, { bars, scale, zero, key }) {
     });
     const words = (name.length + detail.length) * LINE;
     const middle = isNarrow ? from + words + 11 : from + words / 2;
-    canvas.top += words + (isNarrow ? 26 : 8);
+    canvas.top += words + (isNarrow ? 22 : 0) + gap / 2;
     canvas.box(at(zero), middle - THICKNESS / 2, at(bar.at) - at(zero), THICKNESS, bar.isWarning ? ORANGE : "#4a9bd1");
     if (bar.interval) canvas.line(bar.interval.map((end) => [at(end), middle]), INK, 1.5);
     if (bar.ring !== null) canvas.dot(at(bar.ring), middle, 4, "#fff", { stroke: INK, "stroke-width": 1.3 });

@@ -41,6 +41,7 @@ class List {
     footer.className = "footer";
     footer.append(this.status, this.more, button("Save as CSV", () => save(`${slug(title)}.csv`, "text/csv", this.csv())));
     for (const header of this.headers()) {
+      header.dataset.heading = header.textContent;
       header.replaceChildren(button(header.textContent, () => choose({ [this.key]: this.nextOrder(header) })));
     }
     this.refresh();

@@ -72,3 +72,42 @@ pub(super) fn count(cross: &Cross<'_>, columns: &[Line]) -> usize {
     let total: f64 = rows.iter().sum();
     clusters.iter().filter(|cluster| cluster.rows >= LEAST_SHARE * total).count()
 }
+
+#[test]
+fn three_clusters_are_found_and_a_loose_curve_is_seldom_taken_for_any() {
+    use crate::{bins::Binned, privacy::Privacy};
+    use depmeter::measure::Random;
+
+    let with_clusters = |point: fn(usize, &mut Random) -> [f64; 2]| {
+        let has_clusters = |&seed: &u64| {
+            let mut random = Random::new(seed, "clusters", 0);
+            let points =
+                Vec::from_iter((0..300 + 20 * seed as usize).map(|row| point(row, &mut random)));
+            let [x, y] = [0, 1].map(|side| {
+                let values = Vec::from_iter(points.iter().map(|point| point[side]));
+                Binned::new(
+                    depmeter::Series::floats("", values).unwrap(),
+                    String::new(),
+                    Privacy::Counts,
+                )
+            });
+            let cross = Cross::new(&x, &y);
+            count(&cross, &cross.lines(&x.bins.each())) > 1
+        };
+        (0..100).filter(has_clusters).count()
+    };
+    let clusters = with_clusters(|row, random| {
+        let centre = [[0.0, 0.0], [4.0, 4.0], [8.0, 0.0]][row % 3];
+        centre.map(|own| own + random.normal())
+    });
+    let of_u = with_clusters(|row, random| {
+        let x = (row as f64 * 0.618).fract() * 2.0 - 1.0;
+        [x, x * x + 0.25 * random.normal()]
+    });
+    let of_wave = with_clusters(|_, random| {
+        let x = random.normal();
+        [x, (3.0 * x).sin() + 0.6 * random.normal()]
+    });
+    // The name of a shape is a hint, which may be wrong for one table in ten.
+    assert!(clusters >= 90 && of_u <= 10 && of_wave <= 10, "{clusters} {of_u} {of_wave}");
+}

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::chart::{Chart, size_text};
+use super::gauge::written;
 use super::{Gauge, Picture, Pictures, Scale};
 use crate::page::counts::Line;
 use crate::page::html::{Html, html, name};
@@ -59,7 +60,7 @@ impl Chart<'_> {
             "lines": Vec::from_iter(cells.clone().map(of_cell)),
             "courses": both.map(course),
         });
-        Some(Picture { drawing: Some(drawing), sentence: self.change(both), clusters: None })
+        Some(Picture { drawing: Some(drawing), sentence: self.change(both), has_clusters: false })
     }
 
     /// For numbers the level and the middle half, and for categories the one whose share has moved most.
@@ -79,7 +80,12 @@ impl Chart<'_> {
             });
         }
         let half = |line: &Line| {
-            Some(self.gauge.quartiles(cross, line)?.map(|end| cross.y.text(end)).join(" to "))
+            Some(
+                self.gauge
+                    .quartiles(cross, line)?
+                    .map(|end| written(cross, line, end))
+                    .join(" to "),
+            )
         };
         let halves = half(both[0]).zip(half(both[1])).filter(|(old, new)| old != new);
         let halves = halves.map(|(old, new)| {

@@ -1,7 +1,8 @@
 //! The one number that sums up y in a line: its mean, its median, or the share of one category.
 
+use super::FEW_ROWS;
 use super::scale::Scale;
-use crate::bins::{Bin, Binned};
+use crate::bins::{Bin, Binned, Bins};
 use crate::numbers::{percent, round_step};
 use crate::page::counts::{Cross, Line};
 use crate::privacy::Privacy;
@@ -9,10 +10,13 @@ use crate::privacy::Privacy;
 /// The quartiles of a smaller line would be single rows.
 const LEAST_FOR_QUARTILES: f64 = 9.0;
 
+/// In a smaller line, bins and rounding move a level by more than its last digit, and its text says so.
+const LEAST_FOR_EXACT: f64 = 30.0;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::page) enum Gauge {
     Mean,
-    /// For a column in which a few far values would rule the mean.
+    /// For a column in which a few far values would rule the mean, or which has so few rows that clamping would move it.
     Median,
     /// That of this cell.
     Share(usize),
@@ -29,12 +33,18 @@ impl Gauge {
     pub(super) fn new(cross: &Cross<'_>, lines: &[Line], is_target: bool) -> Self {
         let Cross { y, cells, .. } = cross;
         match &y.axis {
-            Some(axis) if y.has_ranges && axis.needs_median() && !is_target => Self::Median,
+            Some(_) if !is_target && Self::prefers_median(y) => Self::Median,
             Some(_) if y.has_ranges || is_target && cells.len() > 2 => Self::Mean,
             _ if cells.len() == 2 && y.is_ordered => Self::Share(1),
             _ if cells.len() == 2 && cells.others.is_none() => Self::Share(y.rarest()),
             _ => Self::Share(most_varied(cross, lines)),
         }
+    }
+
+    /// Whether the median tells more of a column than its clamped mean does.
+    pub(in crate::page) fn prefers_median(y: &Bins) -> bool {
+        let has_few_rows = y.privacy == Privacy::Counts && y.rows() < FEW_ROWS;
+        y.has_ranges && (has_few_rows || y.axis.is_some_and(|axis| axis.needs_median()))
     }
 
     pub(in crate::page) fn level(self, cross: &Cross<'_>, line: &Line) -> Level {
@@ -52,10 +62,14 @@ impl Gauge {
         };
         // An outer bin says how far its rows go at least, and no more.
         let last = line.running.len() - 1;
-        let holds_all = |bin: usize| line.running[bin] == line.running.iter().sum::<f64>();
-        let text = match [0, last].into_iter().find(|&bin| holds_all(bin)) {
+        let total: f64 = line.running.iter().sum();
+        let decides = |bin: usize| match self {
+            Self::Median => line.running[bin] > total / 2.0,
+            _ => line.running[bin] == total,
+        };
+        let text = match [0, last].into_iter().find(|&bin| decides(bin)) {
             Some(outer) if line.exact_mean.is_none() => cross.y.label(outer, outer),
-            _ => cross.y.text(value),
+            _ => roughly(written(cross, line, value), cross, line),
         };
         Level { value, text }
     }
@@ -132,9 +146,22 @@ fn share(cross: &Cross<'_>, line: &Line, cell: usize) -> Level {
         1.0 if cross.has_sampling_weights => "nearly all".to_owned(),
         0.0 => format!("under {}", percent(bound)),
         1.0 => format!("over {}", percent(1.0 - bound)),
-        _ => percent(value),
+        _ => roughly(percent(value), cross, line),
     };
     Level { value, text }
+}
+
+/// A value of y. All lines but the small ones have the same digits.
+pub(super) fn written(cross: &Cross<'_>, line: &Line, value: f64) -> String {
+    cross.y.text(value, if line.size < LEAST_FOR_EXACT { line.size } else { cross.y.rows() })
+}
+
+fn roughly(text: String, cross: &Cross<'_>, line: &Line) -> String {
+    if cross.y.privacy == Privacy::Counts && line.size < LEAST_FOR_EXACT {
+        format!("≈{text}")
+    } else {
+        text
+    }
 }
 
 /// The rows of a bin are taken as spread evenly around its value.

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::FEW_ROWS;
 use super::chart::{Chart, size_text};
-use super::gauge::Level;
+use super::gauge::{Level, written};
 use super::scale::Scale;
 use crate::page::counts::Line;
 
@@ -19,7 +20,7 @@ impl Chart<'_> {
                 "at": scale.at(level.value),
                 "text": level.text,
                 "band": quartiles.map(|ends| ends.map(|end| scale.at(end))),
-                "half": quartiles.map(|ends| ends.map(|end| self.cross.y.text(end))),
+                "half": quartiles.map(|ends| ends.map(|end| written(&self.cross, line, end))),
             })
         };
         json!({
@@ -30,6 +31,7 @@ impl Chart<'_> {
             "scale": scale.json(),
             "overall": { "at": scale.at(overall.value), "text": overall.text },
             "lines": Vec::from_iter(self.lines.iter().map(of_line)),
+            "hasFewRows": self.cross.y.rows() < FEW_ROWS,
             "leftOut": self.left_out,
         })
     }

@@ -35,13 +35,13 @@ pub(super) use scale::Scale;
 const MAX_DOTS: usize = 1000;
 
 /// The characters of a column's name. The script breaks it into lines.
-const NAME_LENGTH: usize = 64;
+const NAME_LENGTH: usize = 100;
 
 /// The lines that a column of numbers is cut into, beside categories.
 pub(super) const RANGES: usize = 8;
 
 /// With fewer rows, a grid would be a handful of rectangles.
-const LEAST_FOR_GRID: f64 = 100.0;
+const FEW_ROWS: f64 = 100.0;
 
 /// A course has half the root of its rows as points, within these.
 const POINTS: [usize; 2] = [4, 26];
@@ -76,8 +76,8 @@ pub(super) struct Picture {
     pub(super) drawing: Option<Value>,
     /// Where it shows y as high and where as low.
     pub(super) sentence: Option<Html>,
-    /// How many clusters it shows in place of a curve.
-    pub(super) clusters: Option<usize>,
+    /// Whether it shows clusters in place of a curve.
+    pub(super) has_clusters: bool,
 }
 
 impl<'p> Pictures<'p> {
@@ -184,20 +184,18 @@ impl<'p> Pictures<'p> {
         picture.drawing = Some(if !are_numbers {
             let scale = chart.gauge.scale(&chart.cross, &chart.extent(&chart.lines));
             self.by_lines(&chart, &scale, &chart.level(&whole))
-        } else if whole.size < LEAST_FOR_GRID && self.dots.is_none() {
+        } else if whole.size < FEW_ROWS && self.dots.is_none() {
             let all =
                 Course { name: String::new(), style: Style::Named, lines: chart.lines.clone() };
             chart.overlay("", &[all])
         } else {
             let columns = chart.cross.lines(&chart.cross.x.each());
-            if trend == Trend::CurveOrClusters {
-                picture.clusters =
-                    Some(clusters::count(&chart.cross, &columns)).filter(|&count| count > 1);
-            }
-            chart.grid(&columns, trend != Trend::None && picture.clusters.is_none())
+            picture.has_clusters =
+                trend == Trend::CurveOrClusters && clusters::count(&chart.cross, &columns) > 1;
+            chart.grid(&columns, trend != Trend::None && !picture.has_clusters)
         });
         picture.sentence =
-            chart.sentence().filter(|_| trend != Trend::None && picture.clusters.is_none());
+            chart.sentence().filter(|_| trend != Trend::None && !picture.has_clusters);
         picture
     }
 
@@ -236,8 +234,10 @@ impl<'p> Pictures<'p> {
     /// A chart of a pair that is coarse enough to be split into this many courses.
     pub(super) fn chart_to_split(&self, places: [usize; 2], courses: usize) -> Option<Chart<'_>> {
         let x = &self.column(places[0])?.bins;
+        // A share needs more rows than a mean does.
+        let longest = if self.column(places[1])?.bins.has_ranges { 2 * RANGES } else { RANGES };
         let most = if x.has_ranges {
-            self.points(places[1], courses).min(2 * RANGES)
+            self.points(places[1], courses).min(longest)
         } else {
             OVERLAID_CATEGORIES
         };

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Page;
+use crate::page::counts::Line;
 use crate::page::drivers::Driver;
 use crate::page::html::{Html, html, listed_up_to, name};
 use crate::page::pictures::{Chart, Course, Level, Scale, Style};
@@ -11,7 +12,7 @@ use crate::page::views::{Key, View};
 /// A link is said to turn round only if it does so in groups that hold this share of the rows.
 const REVERSED_SHARE: f64 = 0.75;
 
-/// Both ways must take this share of the picture's scale, which is about five pixels on a phone.
+/// A sentence tells of a difference only if that takes this share of the picture's scale, which is about five pixels on a phone.
 const VISIBLE: f64 = 0.025;
 
 /// The groups of an earlier pick in which that is sought.
@@ -74,10 +75,17 @@ impl Page<'_> {
     fn plain(&self, driver: &Driver<'_>, backdrop: &Backdrop<'_>) -> View {
         let title = name(self.answers.name(driver.place));
         let Some(chart) = &driver.chart else { return View { title, ..View::default() } };
-        let contrast = driver.ends().and_then(|ends| chart.contrast(ends));
+        let is_visible = |ends: &[&Line; 2]| {
+            let [first, second] = ends.map(|line| backdrop.scale.at(chart.level(line).value));
+            chart.has_classes() || (first - second).abs() >= VISIBLE
+        };
+        let mut candidates = driver.ends().into_iter().chain(chart.extremes()).filter(is_visible);
+        let sentence = candidates.find_map(|ends| chart.contrast(ends)).unwrap_or_else(|| {
+            html!("{} is about the same in each group of {}.", name(&chart.cross.y.name), title)
+        });
         View {
             title,
-            sentence: contrast.or_else(|| chart.sentence()).unwrap_or_default(),
+            sentence,
             details: Key::pair(chart.places).button(html!("See the pair by itself.")),
             drawing: Some(self.pictures.by_lines(chart, &backdrop.scale, &backdrop.overall)),
         }

@@ -40,7 +40,7 @@ pub(super) struct Page<'p> {
     spelling: Spelling,
     views: Views,
     /// The shape of each pair that is a discovery, as its picture shows it.
-    shapes: HashMap<[usize; 2], String>,
+    shapes: HashMap<[usize; 2], &'static str>,
     /// The first finding of each section that has any, for the summary.
     headlines: Vec<Html>,
     /// A sentence for each question that has found nothing, and so gets no section.

@@ -24,9 +24,8 @@ pub(super) fn trend(shape: Option<&str>, share: f64) -> Trend {
 }
 
 /// The shape of a link in words, as its picture shows it.
-pub(super) fn shape_of(picture: &Picture, shape: Option<&str>) -> Option<String> {
-    let of_clusters = picture.clusters.map(|count| format!("{count} separate clusters"));
-    of_clusters.or(shape.map(|shape| words::shape(shape).to_owned()))
+fn shape_of(picture: &Picture, shape: Option<&str>) -> Option<&'static str> {
+    if picture.has_clusters { Some("separate clusters") } else { shape.map(words::shape) }
 }
 
 /// What the picture of a link shows.
@@ -38,7 +37,7 @@ pub(super) fn sentence_of(picture: &Picture, shape: Option<&str>) -> Html {
 struct PairView {
     pair: [usize; 2],
     view: View,
-    shape: Option<String>,
+    shape: Option<&'static str>,
 }
 
 impl Page<'_> {
@@ -54,18 +53,28 @@ impl Page<'_> {
         }
     }
 
-    /// The two columns of a pair as x and y. Where their kinds leave a choice, y is the one that the other predicts.
+    /// The two columns of a pair as x and y. A curve with bends shows only along the column that predicts the other, and
+    /// else that is x where their kinds leave a choice.
     pub(super) fn oriented(&self, [a, b]: [usize; 2]) -> [usize; 2] {
         let found = self.answers.pair([a, b]);
         let predictor = found.and_then(|found| Some(found.columns(words::predictor(found)?)[0]));
-        self.pictures.oriented(if predictor == Some(b) { [b, a] } else { [a, b] })
+        let places = if predictor == Some(b) { [b, a] } else { [a, b] };
+        let has_bends =
+            found.is_some_and(|found| matches!(found.text("shape"), Some("u" | "wave")));
+        let has_target =
+            self.answers.target.as_ref().is_some_and(|target| places.contains(&target.place));
+        if predictor.is_some() && has_bends && !has_target {
+            places
+        } else {
+            self.pictures.oriented(places)
+        }
     }
 
     /// The shape of a discovery, or else why the pair is none.
     pub(super) fn verdict(&self, found: Found<'_>) -> Option<&str> {
         match found.number("q_value") {
             None => Some("not tested"),
-            Some(_) if found.is_discovery() => self.shapes.get(&found.ends()).map(String::as_str),
+            Some(_) if found.is_discovery() => self.shapes.get(&found.ends()).copied(),
             Some(_) => Some("may be chance"),
         }
     }

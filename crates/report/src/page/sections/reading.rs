@@ -121,6 +121,6 @@ impl Page<'_> {
             list("Columns", FIRST_COLUMNS, Found::all(columns).map(row)),
             to_repeat(command).filter(|_| !reveals)
         );
-        Section { id: "reading", label: "The table", title: html!("How the table was read"), body }
+        Section { id: "reading", label: "About", title: html!("How the table was read"), body }
     }
 }

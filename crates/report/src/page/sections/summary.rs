@@ -1,6 +1,6 @@
 //! The main findings about the whole table: its strongest direct links, and the columns that can go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use depmeter::analysis::Standing;
 
@@ -49,7 +49,7 @@ impl Page<'_> {
         let chart = (links.len() > 1).then(|| {
             let bars = links.into_iter().map(|link| link.bar).collect();
             let drawing =
-                ranking(bars, "Score of the pair by itself".to_owned(), "A link is not a cause.");
+                ranking(bars, "Score of the pair by itself".to_owned(), "A link is not a cause. Near copies, and pairs whose score hides something, are not ranked.");
             self.views.chart("links", html!("The strongest direct links"), drawing)
         });
         let panels = [
@@ -69,7 +69,8 @@ impl Page<'_> {
         }
     }
 
-    /// The direct links by the scores of their pictures. Near copies are no news, and count only if nothing else does.
+    /// The direct links by the scores of their pictures. Near copies are no news and some scores mislead, so those
+    /// count only if nothing else does.
     fn main_links(&self) -> Vec<Link> {
         let answers = self.answers;
         let plain = answers
@@ -77,6 +78,10 @@ impl Page<'_> {
             .into_iter()
             .filter(|link| link.standing() == Some(Standing::Direct));
         let mut links = Vec::from_iter(plain.filter_map(|link| self.of_link(link)));
+        let hiding =
+            Found::all(&answers.pairs).filter(|found| answers.pairs.hidden[found.row].is_some());
+        let hiding = BTreeSet::from_iter(hiding.map(|found| Key::pair(found.ends())));
+        links.retain(|link| !hiding.contains(&link.key));
         if links.is_empty() {
             let discoveries =
                 strongest_first(&answers.pairs).into_iter().filter(|found| found.is_discovery());
@@ -154,8 +159,7 @@ impl Page<'_> {
             "The table has <b>{}</b> direct {}, which no other column explains.{}",
             links.len(),
             if links.len() == 1 { "link" } else { "links" },
-            (copies > 0)
-                .then(|| html!(" Near copies make {} of them, and are not ranked here.", copies))
+            (copies > 0).then(|| html!(" Near copies make {} of them.", copies))
         ))
     }
 

@@ -7,12 +7,14 @@ use super::pairs::strongest_first;
 use super::{CARDS, Page};
 use crate::numbers::percent;
 use crate::page::answers::Target;
+use crate::page::cuts::IN_SHORT;
 use crate::page::document::Section;
 use crate::page::drivers::{self, Driver};
 use crate::page::found::Found;
 use crate::page::html::{Html, beside, html, listed, name, panel, with_names};
 use crate::page::pictures::{Chart, Gauge};
 use crate::page::words::counted;
+use crate::privacy::Privacy;
 
 /// The classes of a target that the heading names.
 const NAMED: usize = 4;
@@ -42,9 +44,16 @@ impl<'p> Page<'p> {
         let mut keys = effects.order();
         let mut facts = self.views.sentences(&keys);
         facts.extend(self.about_picks(target, !others.is_empty()));
+        facts.extend(answers.cuts.of(IN_SHORT).map(|cut| html!("{}", cut)));
         keys.extend(others.iter().map(key));
 
         let chart = (!picks.is_empty()).then(|| effects.add_to(&mut self.views));
+        let is_clamped = self.privacy == Privacy::Counts
+            && whole.as_ref().is_some_and(|whole| whole.cross.y.has_ranges);
+        facts.extend(is_clamped.then(|| html!(
+            "In each mean, the five highest values count as the lowest of them, and the five lowest as the highest of \
+             them. So no one's value can be worked out."
+        )));
         let body =
             html!("{}{}", beside(chart, [panel("In short", facts)]), self.views.cards(&keys));
         let title = whole.as_ref().and_then(overall);
@@ -101,9 +110,14 @@ fn overall(whole: &Chart<'_>) -> Option<Html> {
     let (cross, line) = (&whole.cross, whole.lines.first()?);
     let title = name(&cross.y.name);
     let mut cells = match whole.gauge {
-        Gauge::Share(_) if whole.has_classes() => Vec::from_iter(0..cross.cells.len()),
+        Gauge::Share(_) if whole.has_classes() => {
+            Vec::from_iter((0..cross.cells.len()).filter(|&cell| Some(cell) != cross.cells.others))
+        }
         Gauge::Share(cell) => vec![cell],
-        centre => return Some(html!("{} {} {}", title, centre.verb(), whole.level(line).text)),
+        mean => {
+            let centre = if Gauge::prefers_median(cross.y) { Gauge::Median } else { mean };
+            return Some(html!("{} {} {}", title, centre.verb(), centre.level(cross, line).text));
+        }
     };
     cells.sort_by(|&a, &b| line.cells[b].total_cmp(&line.cells[a]));
     let of_cell = |(index, &cell): (usize, &usize)| {
