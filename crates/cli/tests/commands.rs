@@ -226,9 +226,11 @@ fn no_output_replaces_the_input() {
     let folder = tempfile::tempdir().unwrap();
     let (path, table) = (folder.path().join("table.svg"), format!("a,b,c\n{}", readings(0..60)));
     std::fs::write(&path, &table).unwrap();
+    std::fs::write(folder.path().join("other.csv"), &table).unwrap();
     std::fs::hard_link(&path, folder.path().join("link.svg")).unwrap();
     for line in [
         "report table.svg -o ./table.svg",
+        "diff other.csv table.svg -o link.svg",
         "pairs table.svg --plot link.svg",
         "select table.svg --target a --plot table.svg",
         "watch table.svg --window 30 --plot table.svg",

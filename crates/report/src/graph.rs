@@ -16,7 +16,7 @@ pub(crate) const MAX_LINKS: usize = 80;
 /// In pixels.
 pub(crate) const FONT: u32 = 13;
 const BOX_HEIGHT: f64 = 22.0;
-const MARGIN: f64 = 12.0;
+const MARGIN: f64 = 8.0;
 const ARROW: f64 = 11.0;
 
 const LINE_COLOUR: &str = "#6fa3cc";
@@ -93,7 +93,9 @@ pub(crate) fn scene(
         labels(&Vec::from_iter(places.iter().map(|&place| &names[place])), NAME_LENGTH - 8);
     let sizes = Vec::from_iter(labels.iter().map(|label| [text_width(label) + 10.0, BOX_HEIGHT]));
     let mut points = layout(&sizes, &edges);
-    let [width, height] = [0, 1].map(|axis| move_to_margin(&mut points, &sizes, axis));
+    let mut router = Router::new(&points, &sizes);
+    let mut paths = Vec::from_iter(edges.iter().map(|&edge| router.path(edge)));
+    let [width, height] = [0, 1].map(|axis| move_to_margin(&mut points, &sizes, &mut paths, axis));
 
     let mut scene = Scene::new(width, height);
     scene.font_family = Some(FONTS.to_owned());
@@ -102,9 +104,8 @@ pub(crate) fn scene(
         title: None,
         extra_attrs,
     };
-    let mut router = Router::new(&points, &sizes);
-    for (link, &edge) in links.iter().zip(&edges).rev() {
-        let (path, width) = (router.path(edge), 0.8 + 6.0 * link.score.abs().min(1.0));
+    for (link, path) in links.iter().zip(&paths).rev() {
+        let width = 0.8 + 6.0 * link.score.abs().min(1.0);
         let mut legs = Vec::from_iter(path.windows(2));
         // The longest leg comes first, since it bears the arrow and is the one to click.
         legs.sort_by(|a, b| distance(b[0], b[1]).total_cmp(&distance(a[0], a[1])));
@@ -133,14 +134,22 @@ pub(crate) fn scene(
     scene
 }
 
-/// Makes the boxes start at the margin of one axis, and gives the size that they then need.
-fn move_to_margin(points: &mut [Point], sizes: &[Point], axis: usize) -> f64 {
-    let (mut low, mut high) = (f64::MAX, f64::MIN);
+/// Makes the boxes and the lines start at the margin of one axis, and gives the size that they then need.
+fn move_to_margin(
+    points: &mut [Point],
+    sizes: &[Point],
+    paths: &mut [Vec<Point>],
+    axis: usize,
+) -> f64 {
+    let mut ends = Vec::from_iter(paths.iter().flatten().map(|point| point[axis]));
     for (point, size) in points.iter().zip(sizes) {
-        low = low.min(point[axis] - size[axis] / 2.0);
-        high = high.max(point[axis] + size[axis] / 2.0);
+        ends.extend([point[axis] - size[axis] / 2.0, point[axis] + size[axis] / 2.0]);
     }
-    points.iter_mut().for_each(|point| point[axis] = (point[axis] - low + MARGIN).round());
+    let low = ends.iter().copied().fold(f64::MAX, f64::min);
+    let high = ends.iter().copied().fold(f64::MIN, f64::max);
+    for point in points.iter_mut().chain(paths.iter_mut().flatten()) {
+        point[axis] = (point[axis] - low + MARGIN).round();
+    }
     (high - low + 2.0 * MARGIN).ceil()
 }
 

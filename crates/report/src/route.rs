@@ -9,7 +9,10 @@ const CLEARANCE: f64 = 0.4 * ROOM;
 
 /// A bend counts as this many pixels, and as `SHARED_BEND` more for each line that already bends there.
 const BEND: f64 = 15.0;
-const SHARED_BEND: f64 = 60.0;
+const SHARED_BEND: f64 = 300.0;
+
+/// Where a line bends, the next may do so this much further out.
+const LANE: f64 = 6.0;
 
 struct Block {
     centre: Point,
@@ -19,6 +22,8 @@ struct Block {
 
 struct Corner {
     point: Point,
+    /// The way out from its box on each axis, as 1 or −1.
+    outward: Point,
     lines: usize,
 }
 
@@ -51,7 +56,7 @@ impl Router {
             let reach = size.map(|side| side / 2.0 + CLEARANCE);
             for [across, down] in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
                 let point = [centre[0] + across * reach[0], centre[1] + down * reach[1]];
-                router.corners.push(Corner { point, lines: 0 });
+                router.corners.push(Corner { point, outward: [across, down], lines: 0 });
             }
             router.blocks.push(Block { centre, reach });
         }
@@ -93,13 +98,22 @@ impl Router {
 
         let (mut path, mut at) = (vec![points[goal]], before[goal]);
         while at != start {
-            self.corners[at].lines += 1;
+            self.take_corner(at);
             path.push(points[at]);
             at = before[at];
         }
         path.push(points[start]);
         path.reverse();
         path
+    }
+
+    fn take_corner(&mut self, corner: usize) {
+        let Corner { point, outward, lines } = self.corners[corner];
+        self.corners[corner].lines += 1;
+        if lines == 0 {
+            let point = [0, 1].map(|axis| point[axis] + LANE * outward[axis]);
+            self.corners.push(Corner { point, outward, lines });
+        }
     }
 }
 

@@ -26,6 +26,7 @@ mod canonical;
 mod clock_name;
 mod column;
 mod error;
+mod extremes;
 mod frame;
 mod input;
 mod names;

@@ -4,8 +4,8 @@ pub(super) const REPORT: &str = "\
 Example:
   depmeter report houses.csv -o houses.html --target price
 
-The page is one file that needs no network. It has the main findings, the direct links,
-a heat map, the pairs with their pictures, and how the table was read.";
+The page is one file that needs no network. It starts with the drivers of the target,
+or else with the main links. It holds rounded counts and no rows, so it can be sent on.";
 
 pub(super) const PAIRS: &str = "\
 Example:
@@ -102,7 +102,7 @@ Output:
 
 pub(super) const DIFF: &str = "\
 Example:
-  depmeter diff january.csv february.csv --fail-above 0.1
+  depmeter diff january.csv february.csv --fail-above 0.1 -o changes.html
 
 Output:
   x, y        A column, or the two columns of a link

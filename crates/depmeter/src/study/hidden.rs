@@ -1,6 +1,6 @@
 //! Notes, rows and remarks for what the scores of a list hide.
 
-use depmeter_analysis::{Hidden, Pair, Pairs, RepeatedPair};
+use depmeter_analysis::{ConstantSum, Hidden, Pair, Pairs, RepeatedPair};
 use depmeter_measure::{Error, Frame, PairMeasure, Series, Shape, Significance};
 use depmeter_sample::UnitName;
 use rayon::prelude::*;
@@ -71,15 +71,29 @@ impl Study<'_> {
         Ok(pairs)
     }
 
+    /// A remark on each set of columns that add up to a constant.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`frame`](Self::frame).
+    pub fn constant_sums(&self) -> Result<Vec<Remark>, Error> {
+        Ok(self.sums(&Hidden::new(&self.frame()?)))
+    }
+
+    fn sums(&self, hidden: &Hidden<'_>) -> Vec<Remark> {
+        let name = |column: usize| self.series[column].name().to_owned();
+        let remark = |sum: ConstantSum| Remark::ConstantSum {
+            columns: sum.columns.into_iter().map(name).collect(),
+            total: sum.total,
+        };
+        hidden.constant_sums(self.series.len()).into_iter().map(remark).collect()
+    }
+
     /// What holds of the columns beyond their pairs.
     pub(super) fn hidden_remarks(&self, hidden: &Hidden<'_>) -> Result<Vec<Remark>, Error> {
         let (width, name) =
             (self.series.len(), |column: usize| self.series[column].name().to_owned());
-        let sums = hidden.constant_sums(width).into_iter();
-        let mut remarks = Vec::from_iter(sums.map(|sum| Remark::ConstantSum {
-            columns: sum.columns.into_iter().map(name).collect(),
-            total: sum.total,
-        }));
+        let mut remarks = self.sums(hidden);
         let with_gaps = (0..width)
             .into_par_iter()
             .filter(|&column| !self.has_target() && self.series[column].has_gaps());

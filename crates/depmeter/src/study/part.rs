@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use depmeter_sample::sampler::Sampler;
-use depmeter_sample::{Error, Series};
+use depmeter_sample::{Autocorrelation, Error, Series};
+use rayon::prelude::*;
 
 use super::Study;
 
@@ -54,6 +55,25 @@ impl Study<'_> {
         }
         let frame = self.frame_of_any_width()?.numbered();
         self.filtered(&Sampler { rows: count, seed: self.seed }.marks(rows, frame.structure()))
+    }
+
+    /// The same study of columns [without their extremes](Series::without_extremes). The scores of pairs rest on ranks,
+    /// and stay. Tests given other columns also use the values, and may move a little.
+    ///
+    /// Columns that follow the clock stay as they are, since a moved peak would be a step that their test takes for real.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Series::without_extremes`].
+    pub fn without_extremes(&self, rank: usize) -> Result<Self, Error> {
+        let (mut part, has_time) = (self.clone(), self.related.structure.are_ordered());
+        part.series.par_iter_mut().chain(&mut part.given).try_for_each(|series| {
+            if !has_time || series.autocorrelation() == Autocorrelation::None {
+                *series = series.without_extremes(rank)?;
+            }
+            Ok::<(), Error>(())
+        })?;
+        Ok(part)
     }
 
     /// Replaces every column.

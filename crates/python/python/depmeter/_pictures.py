@@ -11,15 +11,17 @@ from ._rows import Rows
 
 
 class Report:
-    """One page about a table, or about two. It shows itself in a notebook, and `html` is its text."""
+    """One page of findings. It shows itself in a notebook, and `html` is its text."""
 
     def __init__(self, page: str, *tables: Any) -> None:
         self.html = page
-        self._sources: list[Any] = [os.path.abspath(path) for path in map(source_of, tables) if path]
+        self._sources = [
+            os.path.abspath(path) for path in map(source_of, tables) if path
+        ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a file, which needs nothing else."""
-        for source in self._sources or [None]:
+        for source in (None, *self._sources):
             _input.output(path, source)
         _native.write_whole(os.fspath(path), self.html)
 

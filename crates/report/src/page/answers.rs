@@ -2,7 +2,7 @@
 
 use depmeter::analysis::Redundancy;
 use depmeter::{
-    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Scope,
+    AdaptiveRdc, Error, Findings, GraphOptions, Layout, Measure, PairsOptions, Remark, Scope,
     SearchOptions, SelectOptions, Study,
 };
 
@@ -70,6 +70,8 @@ pub(super) struct Answers<'a> {
     /// The places of the columns with the strongest pairs, in the table's order, and all their pairs.
     pub(super) core: Vec<usize>,
     pub(super) of_core: Findings,
+    /// The remarks on columns that add up to a constant.
+    pub(super) sums: Vec<Remark>,
     pub(super) graph: Answer,
     pub(super) redundant: Answer,
     pub(super) understated: Result<Vec<Understated>, Error>,
@@ -182,6 +184,7 @@ impl<'a> Answers<'a> {
         study: &Study<'a>,
         scope: &Scope,
         max_lag: Option<usize>,
+        sums: Vec<Remark>,
     ) -> Result<Self, Error> {
         let (width, mut cuts) = (study.places().len(), Cuts::new(study));
         let affordable = (2 * PAIR_WORK / (width * width).max(1)).max(LEAST_ROWS);
@@ -231,6 +234,7 @@ impl<'a> Answers<'a> {
             understated: Ok(Vec::new()),
             study,
             pairs,
+            sums,
             of_core,
             graph,
             interactions,

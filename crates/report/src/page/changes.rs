@@ -64,7 +64,7 @@ pub(super) fn html(diff: &Diff<'_>, title: &str, command: &str, spelling: Spelli
     let mut sections = vec![summary(diff, bars, &shown, &mut views)];
     if !rows.is_empty() {
         let body = html!(
-            "<p>Only changes beyond chance are listed. Their q-value is under 0.05, so expect at most one in twenty to be a fluke.{}</p>{}",
+            "<p>Only changes beyond chance are listed. Their q-value is under 0.05, so expect at most one in twenty to be chance.{}</p>{}",
             (rows.len() > DRAWN).then(|| html!(" The largest {} have a picture.", DRAWN)),
             list("Changes", 2 * RANKED, rows)
         );
@@ -146,7 +146,9 @@ fn reading(diff: &Diff<'_>, command: &str, spelling: Spelling) -> Section {
         }
     }
     notes.extend(about_privacy(Privacy::Counts));
-    let body = html!("{}{}", bullets(notes), to_repeat(command));
+    // A command that gives the order of some categories names them all.
+    let body =
+        html!("{}{}", bullets(notes), to_repeat(command).filter(|_| !command.contains("--order")));
     Section { id: "reading", label: "About", title: html!("How the tables were read"), body }
 }
 

@@ -3,6 +3,7 @@
 use super::html::{Html, html, with_names};
 use super::pictures::size_text;
 use super::words;
+use crate::numbers::{significant, written};
 use crate::privacy::Privacy;
 
 /// A longer text would be a tall stack of words in a narrow column.
@@ -34,16 +35,25 @@ impl Cell {
         Self { is_number: true, value, ..Self::html(heading, html) }
     }
 
+    /// The score of a pair, which rests on ranks alone and so may be saved in full.
+    pub(super) fn pair_score(value: Option<f64>) -> Self {
+        Self::number("Score", value, value.map(words::score))
+    }
+
     pub(super) fn score(heading: &'static str, value: Option<f64>) -> Self {
-        Self::number(heading, value, value.map(words::score))
+        Self::number(heading, value.map(coarse), value.map(words::score))
     }
 
     pub(super) fn share(heading: &'static str, value: Option<f64>) -> Self {
-        Self::number(heading, value, value.map(crate::numbers::percent))
+        Self::number(
+            heading,
+            value.map(coarse),
+            value.map(|share| format!("{:.0}%", 100.0 * share)),
+        )
     }
 
     pub(super) fn probability(heading: &'static str, value: Option<f64>) -> Self {
-        Self::number(heading, value, value.map(words::probability))
+        Self::number(heading, value.map(coarse), value.map(words::probability))
     }
 
     /// The rows of a group, as its pictures give them.
@@ -56,8 +66,13 @@ impl Cell {
     }
 
     pub(super) fn count(heading: &'static str, value: Option<f64>) -> Self {
-        Self::number(heading, value, value.map(crate::numbers::written))
+        Self::number(heading, value, value.map(written))
     }
+}
+
+/// The test of a series uses its values, and its further digits could give an extreme one away.
+fn coarse(value: f64) -> f64 {
+    significant(value, 3)
 }
 
 pub(super) struct Row {
@@ -88,8 +103,7 @@ pub(super) fn list(title: &str, first: usize, rows: impl IntoIterator<Item: Into
         let columns = Vec::from_iter(row.columns.iter().map(usize::to_string)).join(" ");
         body += html!("<tr data-columns=\"{}\">", columns);
         for cell in used.iter().map(|&column| &row.cells[column]) {
-            let value =
-                cell.value.map(|value| format!("{:e}", crate::numbers::significant(value, 9)));
+            let value = cell.value.map(|value| format!("{:e}", significant(value, 9)));
             body += match cell.is_number {
                 true => html!("<td class=n data-value=\"{}\">{}</td>", value, cell.html),
                 false => html!("<td{}>{}</td>", cell.is_long.then_some(" class=long"), cell.html),

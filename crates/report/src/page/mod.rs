@@ -109,7 +109,10 @@ impl<'r> Report<'r> {
         if let Some(progress) = self.progress {
             study = study.progress(progress);
         }
-        let answers = Answers::new(&study, scope, self.max_lag)?;
+        // A sum holds only with the extremes as they are.
+        let sums = study.constant_sums()?;
+        study = study.without_extremes(self.privacy.least() as usize)?;
+        let answers = Answers::new(&study, scope, self.max_lag, sums)?;
         let pictures =
             Pictures::new(drawn_columns(&answers, reading.width()), scope.target, self.privacy);
         let page = Page::new(&answers, &pictures, self.privacy, scope.spelling);

@@ -55,7 +55,7 @@ impl Page<'_> {
         let body = html!(
             "<p>{} A picture has a line for each group of that column, and the lines are not parallel. {}</p>{}{}",
             intro,
-            self.remarks(sets, |remark| !matches!(remark, Remark::NoDiscovery(_))),
+            self.remarks(sets.remarks.iter().filter(|own| !matches!(own, Remark::NoDiscovery(_)))),
             self.views.cards(&shown),
             list("Interactions", FEW, rows)
         );

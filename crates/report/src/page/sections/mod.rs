@@ -16,7 +16,7 @@ mod target;
 
 use std::collections::HashMap;
 
-use depmeter::{Error, Findings, Remark, Scope, Spelling};
+use depmeter::{Error, Remark, Scope, Spelling};
 
 use super::answers::Answers;
 use super::document::{Document, Section};
@@ -125,9 +125,10 @@ impl<'p> Page<'p> {
         None
     }
 
-    /// Some remarks of a question, as sentences.
-    fn remarks(&self, findings: &Findings, is_told: impl Fn(&Remark) -> bool) -> Html {
-        let told = findings.remarks.iter().filter(|remark| is_told(remark));
-        told.map(|remark| html!("{}. ", with_names(&remark.describe(self.spelling)))).collect()
+    /// Some remarks as sentences.
+    fn remarks<'r>(&self, all: impl IntoIterator<Item = &'r Remark>) -> Html {
+        all.into_iter()
+            .map(|remark| html!("{}. ", with_names(&remark.describe(self.spelling))))
+            .collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use depmeter::Findings;
+use depmeter::{Findings, Remark};
 
 use super::{CARDS, FEW, Page};
 use crate::page::document::Section;
@@ -36,8 +36,8 @@ impl Page<'_> {
         let places = BTreeSet::from_iter(Found::all(pairs).flat_map(Found::ends));
         let beyond = pairs.field("beyond").map(|_| " “Beyond” is the score of what the trends, cycles and pasts of two series leave over.");
         let body = html!(
-            "<p>The strongest pairs come first, and those that may be chance come last. A pair is beyond chance if its \
-             q-value is under 0.05; expect at most one in twenty of those to be a fluke.{}</p>\
+            "<p>The strongest pairs come first, and those that may be chance come last. A link counts as real if its \
+             q-value is under 0.05; expect at most one in twenty of those to be chance.{}</p>\
              <p class=hint><label>Column <select><option value=\"\">any</option>{}</select></label> \
              <label>Filter <input type=search></label></p>{}",
             beyond,
@@ -49,10 +49,8 @@ impl Page<'_> {
 
     pub(super) fn list_of_pairs(&self, title: &str, pairs: &Findings, first: usize) -> Html {
         let row = |found: Found<'_>| {
-            let mut cells = vec![
-                Cell::html("Pair", button(found)),
-                Cell::score("Score", found.number("score")),
-            ];
+            let mut cells =
+                vec![Cell::html("Pair", button(found)), Cell::pair_score(found.number("score"))];
             if pairs.field("beyond").is_some() {
                 cells.push(Cell::score("Beyond", found.number("beyond")));
             }
@@ -76,11 +74,13 @@ impl Page<'_> {
         let row = |found: Found<'_>| {
             Some(vec![
                 Cell::html("Pair", button(found)),
-                Cell::score("Score", found.number("score")),
+                Cell::pair_score(found.number("score")),
                 Cell::text("But", Some(pairs.hidden[found.row].as_deref()?)),
             ])
         };
-        let general = Some(self.remarks(pairs, |_| true)).filter(|text| !text.is_empty());
+        let others = pairs.remarks.iter().filter(|own| !matches!(own, Remark::ConstantSum { .. }));
+        let general = Some(self.remarks(self.answers.sums.iter().chain(others)))
+            .filter(|text| !text.is_empty());
         let body = html!(
             "{}{}",
             general.map(|text| html!("<p>{}</p>", text)),
@@ -112,7 +112,7 @@ impl Page<'_> {
             shown.push(Key::pair(found.ends()));
             rows.push(vec![
                 Cell::html("Pair", button(found)),
-                Cell::score("Score", found.number("score")),
+                Cell::pair_score(found.number("score")),
                 Cell::score("Rank correlation", Some(spearman)),
                 Cell::text("Shape", self.verdict(found)),
             ]);

@@ -35,7 +35,7 @@ impl<'p> Page<'p> {
             html!(
                 "<p>{} {}</p>{}",
                 (steps.rows() > 0).then_some(intro),
-                self.remarks(steps, |remark| !matches!(remark, Remark::Leak { .. })),
+                self.remarks(steps.remarks.iter().filter(|own| !matches!(own, Remark::Leak { .. }))),
                 list("Picks", FEW, Found::all(steps).map(row))
             )
         });

@@ -5,7 +5,6 @@ use depmeter::Remark;
 use super::drivers::{Backdrop, key};
 use super::pairs::strongest_first;
 use super::{CARDS, Page};
-use crate::numbers::percent;
 use crate::page::answers::Target;
 use crate::page::cuts::IN_SHORT;
 use crate::page::document::Section;
@@ -52,7 +51,7 @@ impl<'p> Page<'p> {
             && whole.as_ref().is_some_and(|whole| whole.cross.y.has_ranges);
         facts.extend(is_clamped.then(|| html!(
             "In each mean, the five highest values count as the lowest of them, and the five lowest as the highest of \
-             them. So no one's value can be worked out."
+             them. So no extreme value shows."
         )));
         let body =
             html!("{}{}", beside(chart, [panel("In short", facts)]), self.views.cards(&keys));
@@ -94,7 +93,7 @@ impl<'p> Page<'p> {
             "column was picked as a driver. It explains",
             "columns were picked as drivers, since each adds to those before it. Together they explain",
         );
-        let share = last.number("score").map(|score| percent(score * score));
+        let share = last.number("score").map(|score| format!("{:.0}%", 100.0 * score * score));
         vec![
             html!("{} about {} of how {} varies.", picked, share, title),
             html!(
