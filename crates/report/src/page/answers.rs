@@ -41,8 +41,9 @@ const SLOW_ROWS: usize = 20_000;
 
 const MAX_PICKS: usize = 10;
 
-/// The rows on which the effects of the picks are adjusted.
-const EFFECT_ROWS: usize = 60_000;
+/// The rows on which the effects of the picks are adjusted. A rate needs more than a mean, since it may be of a rare event.
+const ROWS_FOR_MEANS: usize = 20_000;
+const ROWS_FOR_RATES: usize = 100_000;
 
 /// Above this, the graph and the selection take no more rows for a step than it needs.
 const LONG_TABLE: usize = 2000;
@@ -298,9 +299,10 @@ impl<'t> Target<'t> {
                 "The columns were picked on samples of the rows, each as large as its test needed.";
             cuts.add(&["picks"], text.to_owned());
         }
+        let is_rate = study.series(place).is_some_and(|series| series.distinct() == 2);
         let sample = cuts.sample(
             study,
-            EFFECT_ROWS,
+            if is_rate { ROWS_FOR_RATES } else { ROWS_FOR_MEANS },
             &["selection"],
             "The adjustments and the intervals of the effects",
         )?;

@@ -11,7 +11,7 @@ use super::found::Found;
 use super::html::{Html, beside, bullets, html, name, panel, with_names};
 use super::labelled_gaps;
 use super::list::{Cell, list};
-use super::pictures::{Bar, Pictures, ranking};
+use super::pictures::{Bar, Picture, Pictures, ranking};
 use super::views::{Key, View, Views};
 use super::words::{self, counted};
 use crate::privacy::Privacy;
@@ -222,9 +222,11 @@ impl<'c> Compared<'c> {
             }
             (change, _) => {
                 let place = if change == Some("gaps") { self.tables + 1 + x } else { x };
-                let picture = is_drawn
-                    .then(|| self.pictures.distributions(place, self.tables))
-                    .unwrap_or_default();
+                let picture = if is_drawn {
+                    self.pictures.distributions(place, self.tables)
+                } else {
+                    Picture::default()
+                };
                 View {
                     sentence: picture.sentence.unwrap_or(plain.sentence),
                     drawing: picture.drawing,

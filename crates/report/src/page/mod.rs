@@ -1,5 +1,6 @@
 //! One page about a whole table. It needs no network.
 
+mod adjustment;
 mod answers;
 mod changes;
 mod counts;

@@ -20,6 +20,9 @@ function shade(share) {
 
 const rowDot = (canvas, x, y) => canvas.dot(x, y, 2, BLUE, { opacity: 0.45 });
 
+// A point of a line. Its clear rim makes it easy to hover over.
+const point = (canvas, [x, y], colour, tip) => canvas.dot(x, y, 3, colour, { stroke: CLEAR, "stroke-width": 8, "data-tip": tip });
+
 const ENDS = "The ends of an axis mean “or less” and “or more”.";
 
 // Numbers against numbers.
@@ -45,7 +48,7 @@ function grid(canvas, drawing, x, y) {
   const curve = drawing.curve ?? [];
   canvas.line(curve.map(([across, up]) => [at.x(across), at.y(up)]), ORANGE, 2);
   for (const [across, up, label, text] of curve) {
-    canvas.dot(at.x(across), at.y(up), 2.5, ORANGE, { stroke: CLEAR, "stroke-width": 8, "data-tip": `${x.name}: ${label}\n${drawing.gauge} of ${y.name}: ${text}` });
+    point(canvas, [at.x(across), at.y(up)], ORANGE, `${x.name}: ${label}\n${drawing.gauge} of ${y.name}: ${text}`);
   }
   return `${curve.length ? `Line: the ${drawing.gauge}. ` : ""}${x.dots ? "Dots: single rows." : ENDS}`;
 }
@@ -139,24 +142,26 @@ function lines(canvas, drawing, x) {
     canvas.axisBelow(drawing.scale, left, width, from);
     place = (index, share) => [left + share * width, rows[index].middle];
   }
-  const each = (course, pick) => course.points.flatMap((point, index) => (point && pick(point) != null ? [place(index, pick(point))] : []));
+  const each = (course, pick) => course.points.flatMap((own, index) => (own && pick(own) != null ? [place(index, pick(own))] : []));
   for (const course of named) {
     const [low, high] = [0, 1].map((end) => each(course, ({ band }) => band?.[end]));
     canvas.add("polygon", { points: [...low, ...high.reverse()].join(" "), fill: look(course).colour, opacity: 0.13 });
   }
   for (const course of [...muted, ...named]) {
     stroke(each(course, ({ at }) => at), look(course), course.name || null);
-    course.points.forEach((point, index) => {
-      if (!point?.text) return;
+    course.points.forEach((own, index) => {
+      if (!own?.text) return;
       const facts = [drawing.legend && `${drawing.legend}: ${course.name}`, `${x.name}: ${drawing.lines[index].label}`];
-      facts.push(`${drawing.gauge ?? "share"}: ${point.text}`, point.size && `${point.size} rows`);
-      canvas.dot(...place(index, point.at), 3.2, look(course).colour, { stroke: CLEAR, "stroke-width": 8, "data-tip": facts.filter(Boolean).join("\n") });
+      facts.push(`${drawing.gauge ?? "share"}: ${own.text}`, own.size && `${own.size} rows`);
+      point(canvas, place(index, own.at), look(course).colour, facts.filter(Boolean).join("\n"));
     });
   }
-  const hasBands = named.some(({ points }) => points.some((point) => point?.band));
-  const key = [drawing.gauge && drawing.gauge !== "share" && `Line: the ${drawing.gauge}.`, hasBands && "Band: the middle half.", drawing.across && ENDS];
+  const key = [];
+  if (drawing.gauge && drawing.gauge !== "share") key.push(`Line: the ${drawing.gauge}.`);
+  if (named.some(({ points }) => points.some((own) => own?.band))) key.push("Band: the middle half.");
+  if (drawing.across) key.push(ENDS);
   if (!drawing.legend && dotsOption) key.push(`The rows are few, so they are drawn as groups; ${dotsOption} draws each row.`);
-  return key.filter(Boolean).join(" ");
+  return key.join(" ");
 }
 
 // The share of each table's rows in each category, as bars side by side.

@@ -47,7 +47,10 @@ impl Chart<'_> {
         );
         let scale = Scale::of_shares("Share of the table's rows".to_owned(), &heights);
         let course = |line: &Line| {
-            let point = |cell: usize| json!({ "at": scale.at(height(line, cell)), "text": Gauge::Share(cell).level(cross, line).text });
+            let point = |cell: usize| {
+                let text = Gauge::Share(cell).level(cross, line).text;
+                json!({ "at": scale.at(height(line, cell)), "text": text })
+            };
             json!({ "name": self.label(line), "points": Vec::from_iter(cells.clone().map(point)) })
         };
         let of_cell = |cell: usize| json!({ "label": cross.cells.labels[cell], "at": across.as_ref().map(|scale| scale.at(cross.y.all[cell].value)) });

@@ -13,6 +13,9 @@ const SHADES: usize = 6;
 /// The fewest rows of a cell that is not blank.
 const FEWEST: f64 = 2.0;
 
+/// Above this, one row more or less does not matter to the key.
+const SMALL: f64 = 30.0;
+
 impl Chart<'_> {
     /// `columns` has a line for each bin of x.
     pub(super) fn grid(&self, columns: &[Line], has_curve: bool) -> Value {
@@ -43,13 +46,14 @@ impl Chart<'_> {
     }
 }
 
-/// The rows from which each shade starts. They grow as squares, so that thin parts show beside a full cell. Each lies
-/// between two multiples of three, and so is true of the count before it was rounded.
+/// The rows from which each shade starts. They grow as squares, so that thin parts show beside a full cell.
 fn steps(fullest: f64) -> Vec<f64> {
     let mut steps = vec![FEWEST];
     for shade in 1..SHADES {
         let rows = fullest * (shade as f64 / SHADES as f64).powi(2);
-        let step = 3.0 * (significant(rows, 2) / 3.0).ceil() - 1.0;
+        // A small step lies between two multiples of three, and so is true of the count before it was rounded.
+        let step =
+            if rows < SMALL { 3.0 * (rows / 3.0).ceil() - 1.0 } else { significant(rows, 2) };
         if step > steps[steps.len() - 1] && step <= fullest {
             steps.push(step);
         }

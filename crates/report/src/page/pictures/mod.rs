@@ -1,5 +1,6 @@
 //! The pictures of a page, as data that its script draws. All are made from [rounded counts](super::counts).
 
+mod axes;
 mod chart;
 mod clusters;
 mod distributions;
@@ -9,6 +10,7 @@ mod levels;
 mod lines;
 mod ranking;
 mod scale;
+mod split;
 mod table;
 
 use std::collections::BTreeMap;
@@ -17,19 +19,19 @@ use std::sync::Arc;
 use depmeter::sample::sampler::Sampler;
 use depmeter::{Rows, Series};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::counts::Cross;
 use super::html::Html;
 use crate::bins::{Binned, Bins, Groups};
 use crate::labels::labels;
 use crate::privacy::Privacy;
-use chart::LABEL_LENGTH;
 pub(super) use chart::{Chart, size_text};
 pub(super) use gauge::{Gauge, Level};
 pub(super) use lines::{Course, Style};
 pub(super) use ranking::{Bar, ranking};
 pub(super) use scale::Scale;
+pub(super) use split::MAX_COURSES;
 
 /// With dots, the most rows that are drawn.
 const MAX_DOTS: usize = 1000;
@@ -45,13 +47,6 @@ const FEW_ROWS: f64 = 100.0;
 
 /// A course has half the root of its rows as points, within these.
 const POINTS: [usize; 2] = [4, 26];
-
-/// The courses of an overlay, by a column of numbers and by one of categories.
-const RANGE_COURSES: usize = 3;
-pub(super) const MAX_COURSES: usize = 6;
-
-/// Where x has categories, more lines than this would tangle.
-const OVERLAID_CATEGORIES: usize = 10;
 
 pub(super) struct Pictures<'p> {
     columns: BTreeMap<usize, Binned<'p>>,
@@ -89,13 +84,8 @@ impl<'p> Pictures<'p> {
     ) -> Self {
         let names =
             labels(&Vec::from_iter(all.iter().map(|(_, series)| series.name())), NAME_LENGTH);
-        let binned = all.into_par_iter().zip(names);
-        Self::of(
-            binned
-                .map(|((place, series), name)| (place, Binned::new(series, name, privacy)))
-                .collect(),
-            target,
-        )
+        let binned = |((place, series), name)| (place, Binned::new(series, name, privacy));
+        Self::of(all.into_par_iter().zip(names).map(binned).collect(), target)
     }
 
     fn of(columns: BTreeMap<usize, Binned<'p>>, target: Option<usize>) -> Self {
@@ -223,76 +213,5 @@ impl<'p> Pictures<'p> {
     fn points(&self, place: usize, courses: usize) -> usize {
         let rows = self.column(place).map_or(0.0, |column| column.bins.rows());
         (((rows / courses as f64).sqrt() / 2.0) as usize).clamp(POINTS[0], POINTS[1])
-    }
-
-    /// The groups of a third column, by which a pair is overlaid.
-    pub(super) fn thirds(&self, place: usize) -> Option<Groups> {
-        let bins = &self.column(place)?.bins;
-        Some(bins.groups(if bins.has_ranges { RANGE_COURSES } else { MAX_COURSES }))
-    }
-
-    /// A chart of a pair that is coarse enough to be split into this many courses.
-    pub(super) fn chart_to_split(&self, places: [usize; 2], courses: usize) -> Option<Chart<'_>> {
-        let x = &self.column(places[0])?.bins;
-        // A share needs more rows than a mean does.
-        let longest = if self.column(places[1])?.bins.has_ranges { 2 * RANGES } else { RANGES };
-        let most = if x.has_ranges {
-            self.points(places[1], courses).min(longest)
-        } else {
-            OVERLAID_CATEGORIES
-        };
-        self.chart_by(places, x.groups(most))
-    }
-
-    /// The course of a chart in each of some groups of a third column.
-    pub(super) fn courses(&self, chart: &Chart<'_>, third: usize, groups: &Groups) -> Vec<Course> {
-        let [Some(x), Some(y), Some(third)] =
-            [chart.places[0], chart.places[1], third].map(|place| self.column(place))
-        else {
-            return Vec::new();
-        };
-        let parts = Cross::split([x, y], third, groups)
-            .into_iter()
-            .zip(labels(&groups.labels, LABEL_LENGTH));
-        parts
-            .map(|(part, name)| Course {
-                name,
-                style: Style::Named,
-                lines: part.lines(&chart.groups),
-            })
-            .collect()
-    }
-
-    /// The picture of a pair, with a course for each group of a third column.
-    pub(super) fn split(&self, places: [usize; 2], third: usize) -> Option<Value> {
-        let groups = self.thirds(third)?;
-        let chart = self.chart_to_split(places, groups.len())?;
-        Some(chart.overlay(self.name(third), &self.courses(&chart, third, &groups)))
-    }
-
-    /// The title of each column, and for numbers its bins and ticks as shares of the axis.
-    pub(super) fn axes(&self) -> Value {
-        let of_column = |column: &Binned<'_>| {
-            let bins = &column.bins;
-            if !bins.has_ranges {
-                return json!({ "name": bins.name });
-            }
-            let scale = Scale::of_column(bins);
-            let mut axis = scale.json();
-            let edges = bins
-                .all
-                .iter()
-                .map(|bin| [bin.low, bin.high].map(|edge| scale.at(edge - bins.half_step())));
-            let dot = |&row: &usize| Some(scale.at(column.value(row)?));
-            axis["name"] = bins.name.as_str().into();
-            axis["bins"] = json!(Vec::from_iter(edges));
-            axis["labels"] = bins.each().labels.into();
-            axis["dots"] =
-                json!(self.dots.as_ref().map(|rows| Vec::from_iter(rows.iter().map(dot))));
-            axis
-        };
-        Value::from_iter(
-            self.columns.iter().map(|(place, column)| (place.to_string(), of_column(column))),
-        )
     }
 }

@@ -4,8 +4,9 @@ use depmeter::Remark;
 
 use super::Page;
 use super::drivers::key;
+use crate::page::adjustment::Difference;
 use crate::page::answers::Target;
-use crate::page::drivers::{Difference, Driver};
+use crate::page::drivers::Driver;
 use crate::page::found::Found;
 use crate::page::html::{Html, html, name};
 use crate::page::pictures::{Bar, Chart, ranking};

@@ -65,7 +65,8 @@ impl Page<'_> {
             _ if tested == 0 => html!("No pair could be compared between the segments."),
             (tested, 0) => html!("No link was found to differ by {}, among {}.", by, tested),
             (tested, count) => html!(
-                "Of {} that could be compared, <b>{}</b> {} by {}. The difference says how far the links of two segments typically lie apart, on the scale of a score.",
+                "Of {} that could be compared, <b>{}</b> {} by {}. The difference says \
+                 how far the links of two segments typically lie apart, on the scale of a score.",
                 tested,
                 count,
                 if count == 1 { "differs" } else { "differ" },

@@ -20,6 +20,9 @@ const RANKED: usize = 8;
 const KEPT: usize = 6;
 const DROPPED: usize = 8;
 
+const KEY: &str =
+    "A link is not a cause. Near copies, and pairs whose score hides something, are not ranked.";
+
 /// One of the main links.
 struct Link {
     key: Key,
@@ -48,8 +51,7 @@ impl Page<'_> {
         let cards = self.views.cards(links.iter().take(count).map(|link| &link.key));
         let chart = (links.len() > 1).then(|| {
             let bars = links.into_iter().map(|link| link.bar).collect();
-            let drawing =
-                ranking(bars, "Score of the pair by itself".to_owned(), "A link is not a cause. Near copies, and pairs whose score hides something, are not ranked.");
+            let drawing = ranking(bars, "Score of the pair by itself".to_owned(), KEY);
             self.views.chart("links", html!("The strongest direct links"), drawing)
         });
         let panels = [
