@@ -205,6 +205,11 @@ function ranking(canvas, { bars, scale, zero, key }) {
     canvas.top += words + (isNarrow ? 22 : 0) + gap / 2;
     canvas.box(at(zero), middle - THICKNESS / 2, at(bar.at) - at(zero), THICKNESS, bar.isWarning ? ORANGE : "#4a9bd1");
     if (bar.interval) canvas.line(bar.interval.map((end) => [at(end), middle]), INK, 1.5);
+    // An arrow head says that an interval goes on.
+    bar.isCut?.forEach((isCut, end) => {
+      const [tip, back] = [at(bar.interval[end]), end ? -5 : 5];
+      if (isCut) canvas.line([[tip + back, middle - 4], [tip, middle], [tip + back, middle + 4]], INK, 1.5);
+    });
     if (bar.ring !== null) canvas.dot(at(bar.ring), middle, 4, "#fff", { stroke: INK, "stroke-width": 1.3 });
     canvas.text(canvas.width, middle, bar.text, { font: BOLD, anchor: "end" });
     const tip = [bar.name, bar.detail, bar.text, bar.tip].filter(Boolean).join("\n");

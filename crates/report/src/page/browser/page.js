@@ -137,6 +137,13 @@ for (const part of document.querySelectorAll(".scroll")) {
   [part, part.firstElementChild].forEach((element) => observer.observe(element));
 }
 
+// A card with more lines would leave most of its neighbours empty, so it gets a row of its own.
+const TALL = 12;
+for (const holder of document.querySelectorAll(".cards [data-picture]")) {
+  const { lines = [], across } = views[holder.dataset.picture].drawing ?? {};
+  holder.parentElement.classList.toggle("tall", !across && lines.length > TALL);
+}
+
 function drawFigures() {
   for (const holder of document.querySelectorAll("[data-picture]")) draw(holder, views[holder.dataset.picture]);
   if (dialog.open) draw(picture, views[chosen().get("view")]);

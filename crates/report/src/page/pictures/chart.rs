@@ -125,17 +125,17 @@ impl<'c> Chart<'c> {
     /// The same for any two lines.
     pub(in crate::page) fn contrast(&self, mut ends: [&Line; 2]) -> Option<Html> {
         ends.sort_by(|a, b| self.level(b).value.total_cmp(&self.level(a).value));
-        let [most, least] = ends.map(|line| self.level(line).text);
+        let [most, least] = ends.map(|line| self.level(line));
         let [first, second] = ends.map(|line| name(self.label(line)));
         let [x, y] = [self.cross.x, self.cross.y].map(|side| name(&side.name));
-        (most != least).then(|| match self.gauge {
+        most.differs_from(&least).then(|| match self.gauge {
             Gauge::Share(cell) => html!(
                 "{} is {} in <b>{}</b> of the rows where {} is {}, and in <b>{}</b> where it is {}.",
-                y, name(&self.cross.cells.labels[cell]), most, x, first, least, second
+                y, name(&self.cross.cells.labels[cell]), most.text, x, first, least.text, second
             ),
             centre => html!(
                 "{} {} <b>{}</b> where {} is {}, and <b>{}</b> where it is {}.",
-                y, centre.verb(), most, x, first, least, second
+                y, centre.verb(), most.text, x, first, least.text, second
             ),
         })
     }

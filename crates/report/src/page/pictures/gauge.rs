@@ -1,5 +1,7 @@
 //! The one number that sums up y in a line: its mean, its median, or the share of one category.
 
+use std::ops::RangeInclusive;
+
 use super::FEW_ROWS;
 use super::scale::Scale;
 use crate::bins::{Bin, Binned, Bins};
@@ -26,6 +28,18 @@ pub(in crate::page) enum Gauge {
 pub(in crate::page) struct Level {
     pub(in crate::page) value: f64,
     pub(in crate::page) text: String,
+    /// If the text only names an outer bin, the values that it holds.
+    pub(super) span: Option<RangeInclusive<f64>>,
+}
+
+impl Level {
+    /// Whether a reader can tell from their texts that two levels differ.
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
+        let holds = |own: &Self, other: &Self| {
+            own.span.as_ref().is_some_and(|span| span.contains(&other.value))
+        };
+        self.text != other.text && !holds(self, other) && !holds(other, self)
+    }
 }
 
 impl Gauge {
@@ -67,11 +81,16 @@ impl Gauge {
             Self::Median => line.running[bin] > total / 2.0,
             _ => line.running[bin] == total,
         };
-        let text = match [0, last].into_iter().find(|&bin| decides(bin)) {
-            Some(outer) if line.exact_mean.is_none() => cross.y.label(outer, outer),
-            _ => roughly(written(cross, line, value), cross, line),
-        };
-        Level { value, text }
+        match [0, last].into_iter().find(|&bin| decides(bin)).filter(|_| line.exact_mean.is_none())
+        {
+            Some(outer) => {
+                let Bin { low, high, .. } = cross.y.all[outer];
+                Level { value, text: cross.y.label(outer, outer), span: Some(low..=high) }
+            }
+            None => {
+                Level { value, text: roughly(written(cross, line, value), cross, line), span: None }
+            }
+        }
     }
 
     /// The values between which the middle half of a line lies.
@@ -148,7 +167,7 @@ fn share(cross: &Cross<'_>, line: &Line, cell: usize) -> Level {
         1.0 => format!("over {}", percent(1.0 - bound)),
         _ => roughly(percent(value), cross, line),
     };
-    Level { value, text }
+    Level { value, text, span: None }
 }
 
 /// A value of y. All lines but the small ones have the same digits.

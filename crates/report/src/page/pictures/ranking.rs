@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::scale::Scale;
 use crate::page::views::Key;
 
+/// An interval may widen the scale by this share of the longest bar on each side. A wider one runs to the edge.
+const REACH: f64 = 0.5;
+
 #[derive(Default)]
 pub(in crate::page) struct Bar {
     pub(in crate::page) name: String,
@@ -24,10 +27,12 @@ pub(in crate::page) struct Bar {
 
 /// The bars stand in their order. The `key` says what the marks mean.
 pub(in crate::page) fn ranking(bars: Vec<Bar>, title: String, key: &str) -> Value {
+    let longest = bars.iter().map(|bar| bar.value).fold(0.0, f64::max);
+    let within_reach = |end: f64| end.clamp(-REACH * longest, longest + REACH * longest);
     let mut extent = Vec::new();
     for bar in &bars {
         extent.push(bar.value);
-        extent.extend(bar.interval.into_iter().flatten().chain(bar.ring));
+        extent.extend(bar.interval.into_iter().flatten().map(within_reach).chain(bar.ring));
     }
     let scale = Scale::of_numbers(title, &extent);
     let of_bar = |bar: &Bar| {
@@ -37,6 +42,7 @@ pub(in crate::page) fn ranking(bars: Vec<Bar>, title: String, key: &str) -> Valu
             "at": scale.at(bar.value),
             "text": bar.text,
             "interval": bar.interval.map(|ends| ends.map(|end| scale.at(end))),
+            "isCut": bar.interval.map(|ends| ends.map(|end| end != within_reach(end))),
             "ring": bar.ring.map(|value| scale.at(value)),
             "tip": bar.tip,
             "view": bar.view.as_ref().map(Key::address),

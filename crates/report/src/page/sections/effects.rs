@@ -51,6 +51,10 @@ impl Page<'_> {
                     Bar { value: gain, text: words::score(gain), ..Bar::default() }
                 }
             };
+            // Such as "only with age", for a column that has no effect on average.
+            if let Some(note) = step.text("note").filter(|note| note.starts_with("only with")) {
+                bar.detail += &format!(" (counts {note})");
+            }
             bar.is_warning = is_leak(target, step.columns("column")[0]);
             let warning = if bar.is_warning { " (may be a leak)" } else { "" };
             bar.name = format!("{}{warning}", self.pictures.name(pick.place));

@@ -20,6 +20,9 @@ const FEW_SEGMENTS: usize = 4;
 /// More grey lines would show no more.
 const MAX_MUTED: usize = 24;
 
+/// A longer list would make the page slow to open.
+const MAX_ROWS: usize = 4000;
+
 /// One pair in all segments.
 struct Compared<'c> {
     first: Found<'c>,
@@ -28,6 +31,10 @@ struct Compared<'c> {
     differs: bool,
     /// Where there are many segments, those that are unlike the others.
     apart: Vec<String>,
+}
+
+fn differs(found: Found<'_>) -> bool {
+    found.number("difference_q").is_some_and(|q_value| q_value <= RATE)
 }
 
 fn segment(found: Found<'_>) -> &str {
@@ -40,8 +47,16 @@ impl Page<'_> {
         let all = Vec::from_iter(Found::all(
             self.answered(&segments.pairs, "Differences between the segments")?,
         ));
-        let pairs = all.par_chunk_by(|a, b| a.ends() == b.ends());
-        let pairs: Vec<Compared<'_>> = pairs.map(|rows| self.compared(rows, segments)).collect();
+        let mut compared = Vec::from_iter(all.chunk_by(|a, b| a.ends() == b.ends()));
+        let tested =
+            compared.iter().filter(|rows| rows[0].number("difference_q").is_some()).count();
+        let differing = compared.iter().filter(|rows| differs(rows[0])).count();
+        let room = MAX_ROWS / compared.first().map_or(1, |rows| rows.len());
+        let cut = (compared.len() > room)
+            .then(|| html!(" The list has the {} pairs that differ most.", room));
+        compared.truncate(room);
+        let pairs: Vec<Compared<'_>> =
+            compared.par_iter().map(|rows| self.compared(rows, segments)).collect();
         let by = name(self.answers.name(segments.by));
         let views: Vec<View> =
             pairs.par_iter().map(|pair| self.of_segments(pair, segments.by)).collect();
@@ -59,9 +74,7 @@ impl Page<'_> {
             }
             shown.extend(pair.differs.then_some(key));
         }
-        let tested =
-            pairs.iter().filter(|pair| pair.first.number("difference_q").is_some()).count();
-        let intro = match (counted(tested, "pair", "pairs"), shown.len()) {
+        let intro = match (counted(tested, "pair", "pairs"), differing) {
             _ if tested == 0 => html!("No pair could be compared between the segments."),
             (tested, 0) => html!("No link was found to differ by {}, among {}.", by, tested),
             (tested, count) => html!(
@@ -74,8 +87,9 @@ impl Page<'_> {
             ),
         };
         let body = html!(
-            "<p>{}</p>{}{}",
+            "<p>{}{}</p>{}{}",
             intro,
+            cut,
             self.views.cards(shown.iter().take(CARDS)),
             list("Segments", 2 * FEW, rows)
         );
@@ -91,7 +105,7 @@ impl Page<'_> {
         let (first, is_named) = (rows[0], |label: &str| self.pictures.names(all.by, label));
         let mut segments =
             Vec::from_iter(rows.iter().copied().filter(|&found| is_named(segment(found))));
-        let differs = first.number("difference_q").is_some_and(|q_value| q_value <= RATE);
+        let differs = differs(first);
         let mut apart = Vec::new();
         if differs && segments.len() > 2 {
             apart = all.study.segments_apart(first.ends()).unwrap_or_default();
