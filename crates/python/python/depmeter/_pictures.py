@@ -15,9 +15,7 @@ class Report:
 
     def __init__(self, page: str, *tables: Any) -> None:
         self.html = page
-        self._sources = [
-            os.path.abspath(path) for path in map(source_of, tables) if path
-        ]
+        self._sources = [os.path.abspath(path) for path in map(source_of, tables) if path]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a file, which needs nothing else."""
