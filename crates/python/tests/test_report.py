@@ -173,7 +173,9 @@ def test_a_bar_and_a_cell_give_their_values_on_hover(opened, penguins):
     expect(page.locator("dialog svg")).to_contain_text("Rows from")
     expect(page.locator("dialog svg")).to_contain_text("or more")
     page.locator("dialog rect[data-tip]").first.hover()
-    expect(page.get_by_role("tooltip")).to_contain_text("flipper_length_mm: under 184")
+    # Two penguins have flippers under 180 mm and weigh under 3,000 g.
+    expect(page.get_by_role("tooltip")).to_contain_text("flipper_length_mm: under 180")
+    expect(page.get_by_role("tooltip")).to_contain_text("2 to under 5 rows")
 
 
 def test_long_names_stay_apart_and_whole_on_paper(opened):
