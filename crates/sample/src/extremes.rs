@@ -1,6 +1,6 @@
 //! A column that keeps its ranks, and forgets how far out its extremes lie.
 
-use crate::{Error, Series, Values, Weighting};
+use crate::{Error, Series, Values};
 
 /// The extremes follow each other at the mean of this many spacings further in.
 const SPACINGS: usize = 5;
@@ -109,8 +109,7 @@ impl Series<'_> {
                 all.insert(place, Outer { number, row, count: 0.0 });
                 all.truncate(most);
             }
-            all[place].count +=
-                if weights.kind() == Some(Weighting::Counts) { weights.of(row) } else { 1.0 };
+            all[place].count += weights.observations(row);
         }
         all
     }

@@ -140,6 +140,11 @@ impl Weights {
         self.values().map_or(1.0, |values| values[row])
     }
 
+    /// The observations that one row stands for: its count, or else 1.
+    pub fn observations(&self, row: usize) -> f64 {
+        if self.kind() == Some(Weighting::Counts) { self.of(row) } else { 1.0 }
+    }
+
     /// The sum over some rows.
     pub fn sum(&self, rows: &[u32]) -> f64 {
         self.values()

@@ -2,7 +2,7 @@
 
 use depmeter::Series;
 
-use super::{Bin, Bins, NO_BIN, Start, observations};
+use super::{Bin, Bins, NO_BIN, Start};
 use crate::axis::Axis;
 use crate::numbers::written;
 use crate::privacy::Privacy;
@@ -82,7 +82,7 @@ fn ties(series: &Series<'_>) -> Vec<Tie> {
             ties.push(Tie { number, row, own: 0.0, count: 0.0, weight: 0.0, bin: NO_BIN });
         }
         let last = ties.len() - 1;
-        ties[last].own += observations(series, row);
+        ties[last].own += series.column().weights().observations(row);
         ties[last].count = ties[last].own;
         ties[last].weight += series.column().weights().of(row);
     }

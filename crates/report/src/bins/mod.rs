@@ -9,7 +9,6 @@ mod groups;
 use std::sync::Arc;
 
 use depmeter::Series;
-use depmeter::sample::Weighting;
 
 use crate::axis::Axis;
 use crate::numbers::written;
@@ -61,12 +60,6 @@ pub(crate) struct Binned<'b> {
     pub(crate) series: Series<'b>,
     pub(crate) bins: Arc<Bins>,
     codes: Vec<u16>,
-}
-
-/// The rows that one row of a table stands for.
-pub(crate) fn observations(series: &Series<'_>, row: usize) -> f64 {
-    let weights = series.column().weights();
-    if weights.kind() == Some(Weighting::Counts) { weights.of(row) } else { 1.0 }
 }
 
 impl Bins {

@@ -173,11 +173,13 @@ fn interactions(study: &Study<'_>, lists: &[&Findings], cuts: &mut Cuts) -> Resu
 fn redundant(study: &Study<'_>, pairs: &Findings) -> Answer {
     let strong = Found::all(pairs).filter(|found| found.number("score") >= Some(NEARLY_REDUNDANT));
     let places = Vec::from_iter(strong.flat_map(Found::ends));
-    match places.len() / 2 {
-        0 => Ok(Findings::default()),
-        count if 2 * count >= MAX_PAIRS => study.redundant(Redundancy::USUAL_SCORE),
-        _ => study.keeping(&places).redundant(Redundancy::USUAL_SCORE),
+    if places.is_empty() {
+        return Ok(Findings::default());
     }
+    // Each strong pair has two places, so half of the list is then strong.
+    let may_be_cut = places.len() >= MAX_PAIRS;
+    let tried = if may_be_cut { study.clone() } else { study.keeping(&places) };
+    tried.redundant(Redundancy::USUAL_SCORE)
 }
 
 impl<'a> Answers<'a> {

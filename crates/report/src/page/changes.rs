@@ -30,7 +30,7 @@ const SIZE: &str = "The size of a change runs from 0 to about 1. For a column, 0
 /// The columns of both tables.
 struct Compared<'c> {
     pictures: Pictures<'c>,
-    /// The place of the column that tells the tables apart. Those of the gaps follow it.
+    /// The place of the column that tells the tables apart.
     tables: usize,
 }
 
@@ -186,6 +186,11 @@ fn about_link(found: Found<'_>, links: [Option<Report>; 2]) -> Html {
     )
 }
 
+/// The gaps of each column have a place after that of the column that tells the `tables` apart.
+fn place_of_gaps(tables: usize, column: usize) -> usize {
+    tables + 1 + column
+}
+
 impl<'c> Compared<'c> {
     fn new(diff: &Diff<'c>) -> Self {
         let tables = diff.findings.names.len();
@@ -194,7 +199,10 @@ impl<'c> Compared<'c> {
             for &place in found.columns("x").iter().chain(found.columns("y")) {
                 match found.text("change") {
                     Some("gaps") => columns.extend(diff.gaps(place).map(|gaps| {
-                        (tables + 1 + place, labelled_gaps(gaps, &diff.findings.names[place]))
+                        (
+                            place_of_gaps(tables, place),
+                            labelled_gaps(gaps, &diff.findings.names[place]),
+                        )
                     })),
                     _ => columns.extend(diff.values(place).map(|values| (place, values.clone()))),
                 }
@@ -221,7 +229,7 @@ impl<'c> Compared<'c> {
                 View { sentence: html!("{} is {}.", plain.title, found.text("note")), ..plain }
             }
             (change, _) => {
-                let place = if change == Some("gaps") { self.tables + 1 + x } else { x };
+                let place = if change == Some("gaps") { place_of_gaps(self.tables, x) } else { x };
                 let picture = if is_drawn {
                     self.pictures.distributions(place, self.tables)
                 } else {

@@ -4,7 +4,7 @@
 
 use depmeter::sample::Weighting;
 
-use crate::bins::{Binned, Bins, Groups, observations};
+use crate::bins::{Binned, Bins, Groups};
 use crate::privacy::Privacy;
 
 /// The most cells of a column of categories.
@@ -102,7 +102,7 @@ impl<'c> Cross<'c> {
             let weight = scale * weights.of(row);
             let sum =
                 if is_exact { weight / all_weight * y.value(row).unwrap_or(0.0) } else { 0.0 };
-            let rows = observations(&y.series, row);
+            let rows = weights.observations(row);
             all[part].tallies[across][cells.of_bins[up]].add(Tally { rows, weight, sum });
         }
         all

@@ -45,11 +45,7 @@ impl Cell {
     }
 
     pub(super) fn share(heading: &'static str, value: Option<f64>) -> Self {
-        Self::number(
-            heading,
-            value.map(coarse),
-            value.map(|share| format!("{:.0}%", 100.0 * share)),
-        )
+        Self::number(heading, value.map(coarse), value.map(words::share))
     }
 
     pub(super) fn probability(heading: &'static str, value: Option<f64>) -> Self {

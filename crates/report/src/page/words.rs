@@ -19,6 +19,11 @@ pub(super) fn score(score: f64) -> String {
     format!("{score:.2}")
 }
 
+/// The share of a target that is explained, in whole percent.
+pub(super) fn share(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 pub(super) fn probability(value: f64) -> String {
     if value < 0.001 { "< 0.001".to_owned() } else { format!("{value:.3}") }
 }

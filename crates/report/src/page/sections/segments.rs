@@ -28,7 +28,6 @@ struct Compared<'c> {
     first: Found<'c>,
     /// Its rows for the segments that may be named.
     segments: Vec<Found<'c>>,
-    differs: bool,
     /// Where there are many segments, those that are unlike the others.
     apart: Vec<String>,
 }
@@ -65,14 +64,14 @@ impl Page<'_> {
         for (pair, view) in pairs.iter().zip(views) {
             let key = self.views.add(Key::new("segments", &pair.first.ends()), view);
             rows.extend(pair.segments.iter().map(|&found| self.row_of_segment(found, pair, &key)));
-            if pair.differs && shown.is_empty() {
+            if differs(pair.first) && shown.is_empty() {
                 self.headlines.push(html!(
                     "The link of {} {}.",
                     key.button(both(pair.first)),
                     pair.claim(&by)
                 ));
             }
-            shown.extend(pair.differs.then_some(key));
+            shown.extend(differs(pair.first).then_some(key));
         }
         let intro = match (counted(tested, "pair", "pairs"), differing) {
             _ if tested == 0 => html!("No pair could be compared between the segments."),
@@ -105,9 +104,8 @@ impl Page<'_> {
         let (first, is_named) = (rows[0], |label: &str| self.pictures.names(all.by, label));
         let mut segments =
             Vec::from_iter(rows.iter().copied().filter(|&found| is_named(segment(found))));
-        let differs = differs(first);
         let mut apart = Vec::new();
-        if differs && segments.len() > 2 {
+        if differs(first) && segments.len() > 2 {
             apart = all.study.segments_apart(first.ends()).unwrap_or_default();
             apart.retain(|label| is_named(label));
         }
@@ -118,7 +116,7 @@ impl Page<'_> {
         segments.sort_by_key(|&found| {
             apart.iter().position(|label| label == segment(found)).unwrap_or(usize::MAX)
         });
-        Compared { first, segments, differs, apart }
+        Compared { first, segments, apart }
     }
 
     fn of_segments(&self, pair: &Compared<'_>, by: usize) -> View {
@@ -198,7 +196,7 @@ impl<'c> Compared<'c> {
         let apart = listed_up_to(self.apart.iter().map(|label| name(label)).collect(), MAX_COURSES);
         match self.first.number("difference_q") {
             None => html!("could not be compared by {}", by),
-            Some(_) if !self.differs => html!("was not found to differ by {}", by),
+            Some(_) if !differs(self.first) => html!("was not found to differ by {}", by),
             Some(_) if apart.is_empty() => html!("differs by {}", by),
             Some(_) => html!("is different where {} is {}", by, apart),
         }

@@ -16,6 +16,9 @@ use crate::page::words::{self, counted};
 /// The links of the chart.
 const RANKED: usize = 8;
 
+/// The main links get at most this many full rows of cards.
+const ROWS_OF_CARDS: usize = 2;
+
 /// The kept columns that are listed, and the columns that are named beside each.
 const KEPT: usize = 6;
 const DROPPED: usize = 8;
@@ -27,6 +30,13 @@ const KEY: &str =
 struct Link {
     key: Key,
     bar: Bar,
+}
+
+impl Link {
+    fn new(key: Key, name: String, detail: String, score: f64) -> Self {
+        let (text, view) = (words::score(score), Some(key.clone()));
+        Self { key, bar: Bar { name, detail, value: score, text, view, ..Bar::default() } }
+    }
 }
 
 impl Page<'_> {
@@ -46,7 +56,7 @@ impl Page<'_> {
         let count = if self.answers.target.is_some() {
             0
         } else {
-            CARDS * (links.len() / CARDS).clamp(1, 2)
+            CARDS * (links.len() / CARDS).clamp(1, ROWS_OF_CARDS)
         };
         let cards = self.views.cards(links.iter().take(count).map(|link| &link.key));
         let chart = (links.len() > 1).then(|| {
@@ -96,35 +106,20 @@ impl Page<'_> {
 
     fn of_link(&self, link: Found<'_>) -> Option<Link> {
         let names = |places: [usize; 2]| places.map(|place| self.pictures.name(place));
-        let (key, mut bar) = match self.answers.lead(link) {
-            Some(lead) => {
-                let [x, y] = names(lead.places);
-                let bar = Bar {
-                    name: format!("{x} leads {y}"),
-                    detail: format!("by {}", lead.delay),
-                    value: lead.score,
-                    ..Bar::default()
-                };
-                (super::leads::key(lead), bar)
-            }
-            None => {
-                let found = self.answers.pair(link.ends()).filter(|found| found.is_discovery())?;
-                let [x, y] = names(["x", "y"].map(|end| found.columns(end)[0]));
-                let detail = self.verdict(found).unwrap_or_default().to_owned();
-                (
-                    Key::pair(link.ends()),
-                    Bar {
-                        name: format!("{x} and {y}"),
-                        detail,
-                        value: found.number("score")?,
-                        ..Bar::default()
-                    },
-                )
-            }
-        };
-        bar.text = words::score(bar.value);
-        bar.view = Some(key.clone());
-        Some(Link { key, bar })
+        if let Some(lead) = self.answers.lead(link) {
+            let [x, y] = names(lead.places);
+            let (name, detail) = (format!("{x} leads {y}"), format!("by {}", lead.delay));
+            return Some(Link::new(super::leads::key(lead), name, detail, lead.score));
+        }
+        let found = self.answers.pair(link.ends()).filter(|found| found.is_discovery())?;
+        let [x, y] = names(["x", "y"].map(|end| found.columns(end)[0]));
+        let detail = self.verdict(found).unwrap_or_default().to_owned();
+        Some(Link::new(
+            Key::pair(link.ends()),
+            format!("{x} and {y}"),
+            detail,
+            found.number("score")?,
+        ))
     }
 
     fn about_pairs(&self) -> Html {

@@ -12,7 +12,7 @@ use crate::page::drivers::{self, Driver};
 use crate::page::found::Found;
 use crate::page::html::{Html, beside, html, listed, name, panel, with_names};
 use crate::page::pictures::{Chart, Gauge};
-use crate::page::words::counted;
+use crate::page::words::{self, counted};
 use crate::privacy::Privacy;
 
 /// The classes of a target that the heading names.
@@ -93,7 +93,7 @@ impl<'p> Page<'p> {
             "column was picked as a driver. It explains",
             "columns were picked as drivers, since each adds to those before it. Together they explain",
         );
-        let share = last.number("score").map(|score| format!("{:.0}%", 100.0 * score * score));
+        let share = last.number("score").map(|score| words::share(score * score));
         vec![
             html!("{} about {} of how {} varies.", picked, share, title),
             html!(
