@@ -355,6 +355,10 @@ impl Spelling {
             table::Error::MixedUnits { .. } | table::Error::UnknownForm { .. } => {
                 format!("convert it, or give the column to {}", self.name("categorical"))
             }
+            table::Error::Binary => format!(
+                "save it as CSV or Parquet, or if it is text in UTF-16 pass {}",
+                self.text_option("encoding", "utf-16")
+            ),
             table::Error::NotText { .. } => {
                 format!("save it as CSV in UTF-8, or pass {}", self.name("encoding"))
             }

@@ -3,7 +3,9 @@
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_array::{ArrayRef, RecordBatchReader};
 use arrow_pyarrow::FromPyArrow;
-use arrow_schema::FieldRef;
+use arrow_schema::{DataType, FieldRef};
+use depmeter::table::{Error, arrow_texts};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::value_error;
@@ -20,6 +22,25 @@ impl ArrowColumn {
     #[getter]
     fn name(&self) -> &str {
         self.field.name()
+    }
+
+    #[getter]
+    fn holds_dates(&self) -> bool {
+        matches!(
+            self.field.data_type(),
+            DataType::Date32 | DataType::Date64 | DataType::Timestamp(..)
+        )
+    }
+
+    /// Its cells as text, which is empty in a gap.
+    fn texts(&self) -> PyResult<Vec<String>> {
+        let nested =
+            || PyTypeError::new_err(Error::Nested { column: self.name().to_owned() }.to_string());
+        let mut texts = Vec::new();
+        for array in &self.arrays {
+            texts.extend(arrow_texts(&self.field, array).ok_or_else(nested)?);
+        }
+        Ok(texts)
     }
 }
 

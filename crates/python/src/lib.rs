@@ -41,6 +41,8 @@ mod _native {
     #[pymodule_export]
     use super::reading::File;
     #[pymodule_export]
+    use super::table::period_starts;
+    #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");
 }

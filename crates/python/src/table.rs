@@ -1,15 +1,16 @@
 //! From the arrays that the Python layer prepares to a study, and back.
 
 use depmeter::sample::{TimeKind, TimeScale};
-use depmeter::table::{self, Reader};
+use depmeter::table::{self, Frequency, Reader};
 use depmeter::{Column, Error, Scope, Series, Study};
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 
 use crate::arrow::ArrowColumn;
 use crate::reading::{File, Reading};
+use crate::value_error;
 
 /// Columns, and which of them a question is about.
 #[derive(FromPyObject)]
@@ -68,6 +69,7 @@ impl Time {
 enum Values<'py> {
     Floats(PyReadonlyArray1<'py, f64>),
     Integers(PyReadonlyArray1<'py, i64>),
+    Unsigned(PyReadonlyArray1<'py, u64>),
     Codes(PyReadonlyArray1<'py, u32>),
     Arrow(Bound<'py, ArrowColumn>),
     Text(Vec<String>),
@@ -161,6 +163,13 @@ impl Array<'_> {
                 let values = values.as_slice()?;
                 Box::new(move |_| marked(Column::integers(name, values)?))
             }
+            Some(Values::Unsigned(values)) => {
+                let mut wide = Vec::new();
+                for (row, &whole) in values.as_slice()?.iter().enumerate() {
+                    wide.push(present.is_none_or(|present| present[row]).then_some(whole.into()));
+                }
+                Box::new(move |_| Ok(indexed(Series::wide_integers(name, &wide)?.into())))
+            }
             Some(Values::Codes(codes)) => {
                 let codes = codes.as_slice()?;
                 Box::new(move |_| marked(Column::categories(name, codes)?))
@@ -177,6 +186,20 @@ impl Array<'_> {
             }),
         })
     }
+}
+
+/// When some pandas periods begin, in ticks since 1970, and the seconds in a tick.
+#[pyfunction]
+pub(crate) fn period_starts<'py>(
+    ordinals: PyReadonlyArray1<'py, i64>,
+    frequency: &str,
+) -> PyResult<(Bound<'py, PyArray1<i64>>, f64)> {
+    let unknown =
+        || value_error(format!("these periods of the frequency `{frequency}` are not read"));
+    let frequency = Frequency::parse(frequency).ok_or_else(unknown)?;
+    let starts: Option<Vec<i64>> =
+        ordinals.as_array().iter().map(|&ordinal| frequency.start(ordinal)).collect();
+    Ok((starts.ok_or_else(unknown)?.into_pyarray(ordinals.py()), frequency.tick() as f64 * 1e-9))
 }
 
 /// The keywords of a `Column` with the values of a series, as they were read.

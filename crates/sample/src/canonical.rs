@@ -131,23 +131,38 @@ impl Series<'_> {
     pub fn mix_from(&self, first: usize, hashes: &mut [u64]) {
         let present = self.present.as_deref().map(|present| &present[first..]);
         vectorize!(_ => match &self.column().data {
-            Data::Floats(values) => mix(&values[first..], |value| value, present, hashes),
-            Data::Integers(values) => mix(&values[first..], |value| value as f64, present, hashes),
-            Data::Categories(codes) => mix(&codes[first..], f64::from, present, hashes),
+            Data::Floats(values) => mix(&values[first..], bits, present, hashes),
+            Data::Integers(ticks) if self.is_time() => {
+                mix(&ticks[first..], |ticks| bits(ticks as f64), present, hashes)
+            }
+            Data::Integers(values) => mix(&values[first..], whole_bits, present, hashes),
+            Data::Categories(codes) => mix(&codes[first..], |code| bits(code.into()), present, hashes),
         });
     }
+}
+
+/// Adding 0 makes −0 equal to 0.
+#[inline(always)]
+fn bits(value: f64) -> u64 {
+    (value + 0.0).to_bits()
+}
+
+/// Those of the equal float, if there is one. Long identifiers keep all their digits.
+#[inline(always)]
+fn whole_bits(whole: i64) -> u64 {
+    let has_float = whole.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS;
+    if has_float { bits(whole as f64) } else { whole.cast_unsigned() }
 }
 
 #[inline(always)]
 fn mix<T: Copy>(
     values: &[T],
-    number: impl Fn(T) -> f64,
+    bits: impl Fn(T) -> u64,
     present: Option<&[bool]>,
     hashes: &mut [u64],
 ) {
     let mix_one = |hash: &mut u64, value: T, is_present: bool| {
-        // Adding 0 makes −0 equal to 0.
-        let bits = if is_present { (number(value) + 0.0).to_bits() } else { u64::MAX };
+        let bits = if is_present { bits(value) } else { u64::MAX };
         let mixed = (*hash ^ bits ^ bits >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         *hash = (mixed ^ mixed >> 29).wrapping_add(0x9e37_79b9_7f4a_7c15);
     };

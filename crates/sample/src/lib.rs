@@ -39,6 +39,7 @@ mod series;
 mod stamps;
 mod unusable;
 mod weights;
+mod wide;
 
 pub use autocorrelation::Autocorrelation;
 pub use calendar::{Calendar, Cycle, LocalTime, TimeKind, TimeScale, Zone};

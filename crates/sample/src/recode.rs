@@ -58,6 +58,18 @@ impl<'a> Series<'a> {
         series
     }
 
+    /// Undoes [`without`](Self::without) for some values.
+    #[must_use]
+    pub fn with_again(&self, is_value: impl Fn(f64) -> bool) -> Self {
+        let mut present = Vec::new();
+        for (row, stored) in self.column().to_floats().into_iter().enumerate() {
+            present.push(self.has(row) || is_value(stored));
+        }
+        let mut series = self.clone();
+        series.present = present.contains(&false).then(|| present.into());
+        series
+    }
+
     /// A column that is 1 in this one's gaps and 0 elsewhere, if it has both.
     pub fn gaps(&self) -> Option<Series<'static>> {
         let present = self.present.as_ref().filter(|present| present.contains(&true))?;
@@ -126,6 +138,12 @@ impl<'a> Series<'a> {
     /// Each distinct value as a category, in their order.
     #[must_use]
     pub fn to_categories(&self) -> Series<'static> {
+        self.to_categories_named(|row| self.text(row))
+    }
+
+    /// The same, where `label` names the value of a row.
+    #[must_use]
+    pub fn to_categories_named(&self, label: impl Fn(usize) -> Option<String>) -> Series<'static> {
         let ranking = self.column().ranking();
         let (mut codes, mut labels) = (vec![None; self.rows()], Vec::new());
         for value in ranking.groups() {
@@ -136,12 +154,7 @@ impl<'a> Series<'a> {
                 .peekable();
             let Some(&first) = rows.peek() else { continue };
             rows.for_each(|row| codes[row] = Some(labels.len() as u32));
-            labels.push(
-                self.label(first).map_or_else(
-                    || self.number(first).unwrap_or_default().to_string(),
-                    str::to_owned,
-                ),
-            );
+            labels.push(label(first).unwrap_or_default());
         }
         let mut series = Series::categories(self.name(), codes)
             .expect("a series has a valid number of rows")

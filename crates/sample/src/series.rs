@@ -36,6 +36,8 @@ pub struct Series<'a> {
     autocorrelation: Autocorrelation,
     pub(crate) is_index: bool,
     labels: Arc<[String]>,
+    /// What must be added to the stored whole numbers, if the true ones do not fit into 64 bits.
+    pub(crate) origin: i128,
 }
 
 impl<'a> Series<'a> {
@@ -306,7 +308,22 @@ impl<'a> Series<'a> {
         })
     }
 
-    /// Those of the rows that have one.
+    /// The whole number or the tick of one row, with all its digits. Floats and categories have none.
+    pub fn whole(&self, row: usize) -> Option<i128> {
+        let Data::Integers(values) = &self.column().data else { return None };
+        self.has(row).then(|| i128::from(values[row]) + self.origin)
+    }
+
+    /// The label of one row, or else its number as text.
+    pub fn text(&self, row: usize) -> Option<String> {
+        match (self.label(row), self.whole(row)) {
+            (Some(label), _) => Some(label.to_owned()),
+            (None, Some(whole)) => Some(whole.to_string()),
+            (None, None) => Some(self.number(row)?.to_string()),
+        }
+    }
+
+    /// The [`number`](Self::number) of each row that has one.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         (0..self.rows()).filter_map(|row| self.number(row))
     }
@@ -336,6 +353,7 @@ impl<'a> Series<'a> {
             autocorrelation: self.autocorrelation,
             is_index: self.is_index,
             labels: self.labels.clone(),
+            origin: self.origin,
             ..other
         }
     }
@@ -375,6 +393,7 @@ impl<'a> From<Column<'a>> for Series<'a> {
             autocorrelation: Autocorrelation::default(),
             is_index: false,
             labels: Arc::default(),
+            origin: 0,
         }
     }
 }

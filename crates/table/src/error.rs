@@ -49,6 +49,9 @@ pub enum Error {
         /// What to do.
         mend: &'static str,
     },
+    /// The bytes are no text, and no format that is known.
+    #[error("this is a binary file, of a format that is not read")]
+    Binary,
     /// Some bytes are no text.
     #[error("the input is not text in {encoding}")]
     NotText {

@@ -23,10 +23,13 @@
 mod arrow;
 mod error;
 mod folder;
+mod foreign;
 mod layout;
 mod limits;
+mod members;
 mod names;
 mod note;
+mod periods;
 mod reader;
 mod sampling;
 mod source;
@@ -48,6 +51,9 @@ pub use typing::number::Decimal;
 pub use typing::time::DateOrder;
 
 // For the other crates of depmeter.
+pub use arrow::arrow_texts;
+pub use periods::Frequency;
+pub use typing::written::as_categories;
 pub use zones::in_named_zone;
 #[doc(hidden)]
 pub use {names::listed, names::listed_up_to, text::legibility::Legibility};

@@ -2,6 +2,9 @@
 
 use crate::Error;
 
+/// The most bytes in a row: 300 for each of the most columns.
+pub(crate) const MAX_ROW: u64 = 60_000_000;
+
 /// The most bytes in a file, once unpacked.
 pub(crate) const MAX_BYTES: u64 = 4_000_000_000;
 

@@ -17,6 +17,7 @@ use crate::typing::gaps;
 use crate::typing::labels;
 use crate::typing::missing::Missing;
 use crate::typing::numbered_dates;
+use crate::typing::written::as_categories;
 use crate::{
     Column, DateOrder, Decimal, Error, Note, Sampling, Table, arrow, folder, wanted, workbook,
 };
@@ -227,7 +228,7 @@ impl Reader {
                 if !categorical.contains(&index) {
                     column.notes.push(Note::Codes);
                 }
-                *series = series.to_categories();
+                *series = as_categories(series);
             }
         }
         for (name, order) in &self.orders {
@@ -236,7 +237,7 @@ impl Reader {
                 let Ok(series) = &column.series else { continue };
                 let not_in_order = |label| Error::NotInOrder { column: column.name.clone(), label };
                 column.series =
-                    labels::ordered(&series.to_categories(), order).map_err(not_in_order);
+                    labels::ordered(&as_categories(series), order).map_err(not_in_order);
             }
         }
     }

@@ -7,31 +7,10 @@ use std::path::PathBuf;
 use bytes::Bytes;
 
 use crate::limits::MAX_BYTES;
-use crate::{Error, listed};
+use crate::{Error, foreign, members};
 
 /// Enough bytes to tell every format.
 const SIGNATURE: u64 = 512;
-
-/// Formats that are not read, by the bytes that they begin with.
-const FOREIGN: [(&[u8], &str, &str); 15] = [
-    (b"7z\xbc\xaf", "7z", UNPACK),
-    (b"Rar!\x1a", "RAR", UNPACK),
-    (b"\x04\x22\x4d\x18", "LZ4", UNPACK),
-    (b"<stata_dta>", "Stata", CONVERT),
-    (b"$FL2@(#)", "SPSS", CONVERT),
-    (b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60", "SAS", CONVERT),
-    (b"HEADER RECORD*******", "SAS", CONVERT),
-    (b"\x89HDF", "HDF5", CONVERT),
-    (b"SQLite format 3", "SQLite", CONVERT),
-    (b"\x93NUMPY", "NumPy", CONVERT),
-    (b"MATLAB 5", "MATLAB", CONVERT),
-    (b"X\n\0\0\0", "R data", CONVERT),
-    (b"RDX3\n", "R data", CONVERT),
-    (b"%PDF-", "PDF", CONVERT),
-    (b"Obj\x01", "Avro", CONVERT),
-];
-const UNPACK: &str = "unpack it first, or pipe it in";
-const CONVERT: &str = "save it as CSV or Parquet, or load it in Python";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -72,10 +51,7 @@ pub(crate) fn sniff<'i>(mut input: impl Read + 'i) -> Result<(Format, impl Read 
 }
 
 fn format(start: &[u8]) -> Result<Format, Error> {
-    let foreign = |format, mend| Err(Error::Foreign { format, mend });
-    if let Some(&(_, format, mend)) = FOREIGN.iter().find(|known| start.starts_with(known.0)) {
-        return foreign(format, mend);
-    }
+    foreign::refuse(start)?;
     let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start);
     let visible: Vec<u8> = text
         .iter()
@@ -85,7 +61,8 @@ fn format(start: &[u8]) -> Result<Format, Error> {
     let begins = |all: &[&str]| all.iter().any(|one| visible.starts_with(one.as_bytes()));
     match start {
         [0x1f, 0x8b, ..] => Ok(Format::Gzip),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Ok(Format::Zstd),
+        // The second is a skippable frame, with which pzstd begins.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Ok(Format::Zstd),
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Ok(Format::Bzip2),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Ok(Format::Xz),
         [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Ok(Format::Feather),
@@ -93,12 +70,13 @@ fn format(start: &[u8]) -> Result<Format, Error> {
         [b'P', b'K', 3, 4, ..] => Ok(Format::Zip),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Format::OldWorkbook),
         [b'P', b'A', b'R', b'1', 0x15 | 0x16 | 0x19, ..] => Ok(Format::Parquet),
-        [0x71..=0x73, 1 | 2, 1, 0, ..] => foreign("Stata", CONVERT),
-        [0x80, 2..=5, ..] => foreign("pickle", CONVERT),
-        _ if start.get(257..262) == Some(b"ustar") => foreign("tar", UNPACK),
         _ if begins(&["{\""]) => Ok(Format::JsonLines),
-        _ if begins(&["[{", "[["]) => foreign("JSON", "save it with one object on each line"),
-        _ if begins(&["<?xml", "<!doctype", "<html", "<table"]) => foreign("HTML or XML", CONVERT),
+        _ if begins(&["[{", "[["]) => {
+            Err(Error::Foreign { format: "JSON", mend: "save it with one object on each line" })
+        }
+        _ if begins(&["<?xml", "<!doctype", "<html", "<table"]) => {
+            Err(Error::Foreign { format: "HTML or XML", mend: foreign::CONVERT })
+        }
         _ => Ok(Format::Text),
     }
 }
@@ -130,6 +108,12 @@ impl Stored {
         })
     }
 
+    pub(crate) fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     pub(crate) fn length(&self) -> u64 {
         match self {
             Self::File(path) => path.metadata().map_or(0, |file| file.len()),
@@ -158,26 +142,8 @@ impl Packed<'_> {
         }
         let failed = Error::unreadable::<zip::result::ZipError>("zip file");
         let mut archive = zip::ZipArchive::new(input).map_err(&failed)?;
-        let name = self.choose(archive.file_names().filter_map(member_name).collect())?;
+        let name = members::choose(&mut archive, self.member)?;
         work(&mut archive.by_name(&name).map_err(&failed)?)
-    }
-
-    fn choose(&self, mut names: Vec<String>) -> Result<String, Error> {
-        let all = listed(&names);
-        let is_table = |name: &String| {
-            [".csv", ".tsv", ".parquet", ".xlsx"]
-                .iter()
-                .any(|end| name.to_lowercase().ends_with(end))
-        };
-        match self.member {
-            Some(member) => names.retain(|name| name == member),
-            None if names.iter().any(is_table) => names.retain(is_table),
-            None => {}
-        }
-        match <[String; 1]>::try_from(names) {
-            Ok([name]) => Ok(name),
-            Err(_) => Err(Error::WhichTable { choices: all }),
-        }
     }
 
     /// Counts the lines and keeps nothing, so that input past the limit takes no memory.
@@ -205,13 +171,6 @@ impl Packed<'_> {
                 .any(|name| archive.index_for_name(name).is_some())
         })
     }
-}
-
-/// The name of a file in an archive, unless it is a folder or hidden.
-fn member_name(name: zip::result::ZipResult<impl AsRef<str>>) -> Option<String> {
-    let name = name.ok()?.as_ref().to_owned();
-    let is_hidden = name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
-    (!is_hidden && !name.ends_with('/')).then_some(name)
 }
 
 pub(crate) fn decompressed<'i>(

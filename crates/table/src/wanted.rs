@@ -14,10 +14,13 @@ const MAX_CLOCKS: usize = 8;
 const MAX_LABELS: usize = 16;
 const MANY_VALUES: usize = 20;
 
-/// The columns that some comma-separated lists name. A list with an unknown name names none.
+/// The columns that some comma-separated lists name. A list with an unknown name names none, and a name that a frame
+/// has twice names both.
 pub(crate) fn named(names: &[String], lists: &[String]) -> Vec<usize> {
-    let names: Names<'_> = names.iter().map(String::as_str).collect();
-    lists.iter().flat_map(|list| names.positions(&[list]).unwrap_or_default()).collect()
+    let known: Names<'_> = names.iter().map(String::as_str).collect();
+    let places = lists.iter().flat_map(|list| known.positions(&[list]).unwrap_or_default());
+    let wanted: HashSet<&String> = places.map(|place| &names[place]).collect();
+    (0..names.len()).filter(|&place| wanted.contains(&names[place])).collect()
 }
 
 impl Reader {

@@ -124,6 +124,42 @@ fn large_integers_keep_their_order() {
 }
 
 #[test]
+fn no_two_long_integers_become_one() {
+    let [long, next] = [0, 1].map(|last| (10_i128.pow(30) + last).to_string());
+    for cells in [
+        ["9007199254740992", "9007199254740993", "9007199254740994"],
+        ["1", "18446744073709551614", "18446744073709551615"],
+        ["89014103211118510720", "89014103211118510721", "89014103211118510722"],
+        ["-1", &long, &next],
+    ] {
+        let table = read(format!("v,k\n{},a\n", cells.join(",a\n"))).unwrap();
+        let categories = table.columns[0].series.as_ref().unwrap().to_categories();
+        assert_eq!(categories.labels(), cells);
+    }
+    let amounts = column(Reader::default(), ",", &["5", &long]);
+    assert_eq!(amounts, Ok(Values::Floats(vec![5.0, 1e30])));
+}
+
+#[test]
+fn a_zone_is_known_by_its_abbreviation() {
+    // Each two are the same moment.
+    for zones in [
+        ["12:00 MST", "13:00 MDT"],
+        ["12:00 NZST", "13:00 NZDT"],
+        ["17:30 IST", "21:00 KST"],
+        ["12:00 AKST", "17:30 NST"],
+    ] {
+        let cells = zones.map(|time| format!("2024-03-10 {time}"));
+        let times = column(Reader::default(), ",", &[&cells[0], &cells[1]]);
+        assert!(matches!(&times, Ok(Values::Times(times)) if times[0] == times[1]), "{zones:?}");
+    }
+    let irish = ["2024-03-30 12:00 GMT", "2024-03-31 12:00 IST"];
+    for cells in [irish, [irish[1], irish[0]]] {
+        assert!(matches!(column(Reader::default(), ",", &cells), Err(Error::UnknownForm { .. })));
+    }
+}
+
+#[test]
 fn dates_and_times_are_ordered() {
     // 2021-01-13 is day 18,640 of the Unix calendar.
     let at = |seconds: [i64; 2]| {
@@ -187,7 +223,8 @@ fn damaged_files_are_refused_with_the_place() {
     );
     assert_eq!(read("x,y\n1,a\n2,\"b\n3,c\n").unwrap().rows, 3);
     assert!(matches!(read("[{\"x\": 1}]\n"), Err(Error::Foreign { format: "JSON", .. })));
-    assert!(matches!(read(b"\x00\x01\x02"), Err(Error::NotText { .. })));
+    assert_eq!(read(b"\x00\x01\x02").err(), Some(Error::Binary));
+    assert!(matches!(read("x,y\n".repeat(40) + "\0"), Err(Error::NotText { .. })));
     assert_eq!(
         read(",".repeat(200_000) + "x").err(),
         Some(Error::TooLarge { what: "columns", limit: 200_000 })

@@ -176,6 +176,31 @@ fn codes_for_gaps_are_missing_and_their_like_are_not() {
 }
 
 #[test]
+fn several_codes_do_not_hide_each_other() {
+    let notes = |scale: std::ops::RangeInclusive<i16>, codes: &[i16]| {
+        let values = scale.chain(codes.iter().copied()).cycle().take(100);
+        column(values.map(|value| value.to_string())).notes
+    };
+    for codes in [&[99, 98, 97, 96][..], &[-9, -8, -7], &[99, 88, 77, 66], &[-9, -8, 99, 98]] {
+        let gaps = Vec::from_iter(codes.iter().map(|&code| Note::Gap(code.into())));
+        assert_eq!(notes(1..=5, codes), gaps);
+    }
+    assert_eq!(notes(1..=5, &[8, 9]), [Note::Suspect(9.0), Note::Suspect(8.0)]);
+    assert_eq!(notes(1..=2, &[7, 9]), [Note::Suspect(9.0), Note::Suspect(7.0)]);
+    assert_eq!(notes(-2..=2, &[-9]), [Note::Gap(-9.0)]);
+    for scale in [1..=9, 4..=9, -9..=9, 0..=99, 90..=99, -99..=-93] {
+        assert_eq!(notes(scale.clone(), &[]), [], "{scale:?}");
+    }
+}
+
+#[test]
+fn rates_are_numbers_and_months_are_dates() {
+    let is_time = |cell: fn(usize) -> String| column((0..24).map(cell)).series.unwrap().is_time();
+    assert!(!is_time(|row| format!("1.{}", 1990 + row)));
+    assert!(is_time(|row| format!("{}.{}", row % 12 + 1, 1990 + row / 12)));
+}
+
+#[test]
 fn codes_are_categories_and_months_are_not() {
     let is_categorical =
         |cell: fn(usize) -> String| column((0..24).map(cell)).series.unwrap().is_categorical();

@@ -131,7 +131,7 @@ impl<'a> Study<'a> {
     /// # Errors
     ///
     /// If one of them is not in the table or cannot be read, or those of [`FoundRows::find`].
-    pub fn new(table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
+    pub fn new(mut table: Table<'a>, scope: &Scope) -> Result<Self, Error> {
         let mut places = scope.columns.clone();
         places.extend(scope.target.filter(|target| !places.contains(target)));
         places.extend(&scope.against);
@@ -144,6 +144,9 @@ impl<'a> Study<'a> {
             .chain(&scope.time)
             .chain(&of_rows);
         columns::require(&table, &Vec::from_iter(named.copied()), scope.spelling)?;
+        if let Some((place, _)) = weighting {
+            table.columns[place].keep_all_numbers();
+        }
         let take = |places: &[usize]| -> Vec<Series<'a>> {
             places.iter().flat_map(|&place| table.columns[place].series.clone()).collect()
         };

@@ -138,7 +138,7 @@ impl Study<'_> {
             (Place::High, false) => "high".to_owned(),
             (Place::High, true) => "late".to_owned(),
             (Place::SameAs(row), _) => {
-                third.to_categories().label(row).unwrap_or_default().to_owned()
+                depmeter_table::as_categories(third).label(row).unwrap_or_default().to_owned()
             }
         };
         format!("{link} is {way} where {} is {place}", third.name())

@@ -35,7 +35,7 @@ pub(super) fn check_pair_count(width: u64, has_target: bool) -> Result<(), Error
 
 /// A column's values as segments.
 pub(super) fn of_column(series: &Series<'_>) -> Result<Series<'static>, Error> {
-    let segments = series.to_categories();
+    let segments = depmeter_table::as_categories(series);
     Error::check_limit(
         "segments",
         MAX_SEGMENTS,

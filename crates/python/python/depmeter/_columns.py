@@ -15,6 +15,9 @@ from . import _native
 #: The most cells of a sparse matrix, which is made dense. It is the limit of a file too.
 _MAX_CELLS = 300_000_000
 
+#: A longer list holds values and not columns, so it is not searched for lazy ones.
+_MAX_PARTS = 1000
+
 
 class Time(NamedTuple):
     #: The length of one step of a column's numbers.
@@ -26,7 +29,7 @@ class Time(NamedTuple):
 
 class Column(NamedTuple):
     name: str
-    #: float64, int64, uint32 for codes of categories, text, Arrow, or None for anything else.
+    #: float64, int64, uint64, uint32 for codes, text, Arrow, or None for anything else.
     values: NDArray[Any] | list[str] | _native.ArrowColumn | None
     #: Which rows have a value, unless all do. Floats have NaN instead, and text is empty.
     present: NDArray[np.bool_] | None = None
@@ -51,18 +54,29 @@ def is_frame(data: object) -> bool:
     return library(data) != "numpy" or hasattr(type(data), "__arrow_c_stream__")
 
 
+def collected(data: Any) -> Any:
+    """A frame or column of Dask or lazy Polars in memory, also within a mapping or a list."""
+    match library(data):
+        case "dask":
+            return data.compute()
+        case "polars" if hasattr(type(data), "collect"):
+            return data.collect()
+    if isinstance(data, Mapping) and is_frame(data):
+        return {label: collected(values) for label, values in data.items()}
+    if isinstance(data, list | tuple) and len(data) <= _MAX_PARTS and any(map(is_frame, data)):
+        return (list if isinstance(data, list) else tuple)(map(collected, data))
+    return data
+
+
 def split(data: Any) -> list[tuple[Hashable, Any]]:
     """The label and the values of each column. A single column has the label None."""
-    data = _dense(data)
+    data = _dense(collected(data))
     match library(data):
         case "pandas" if data.ndim == 2:
             return list(data.items())
         case "pandas":
             return [(getattr(data, "name", None), data)]
-        case "dask":
-            return split(data.compute())
         case "polars":
-            data = data.collect() if hasattr(data, "collect") else data
             parts = data.get_columns() if hasattr(data, "columns") else [data]
             return [(series.name, series) for series in parts]
         case "pyarrow" if hasattr(data, "column_names"):
@@ -70,7 +84,7 @@ def split(data: Any) -> list[tuple[Hashable, Any]]:
         case "pyarrow" if hasattr(data, "type"):
             return [(None, data)]
     if isinstance(data, Mapping):
-        first = reference(*data.values())
+        first = reference(data)
         return [(label, aligned(values, first)) for label, values in data.items()]
     if hasattr(type(data), "__arrow_c_stream__"):
         return [(one.name, one) for one in _native.arrow_columns(data)]
@@ -86,7 +100,9 @@ def split(data: Any) -> list[tuple[Hashable, Any]]:
 
 
 def _dense(data: Any) -> Any:
-    """A sparse matrix as an array, and anything else as it is."""
+    """A matrix, sparse or not, as an array, and anything else as it is."""
+    if isinstance(data, np.matrix):
+        return np.asarray(data)
     if not hasattr(type(data), "toarray"):
         return data
     if math.prod(data.shape) > _MAX_CELLS:
@@ -102,7 +118,8 @@ def columns(data: Any, default: str) -> list[Column]:
 
 def index(data: Any) -> list[Column]:
     """The levels of a pandas index that may say how the rows relate: times, and named ones."""
-    if library(data) != "pandas" or not hasattr(getattr(data, "index", None), "nlevels"):
+    data = reference(data)
+    if data is None:
         return []
     levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     return [
@@ -118,7 +135,11 @@ def _has_labels(data: Any) -> bool:
 
 def reference(*parts: Any) -> Any:
     """The first of some columns or tables whose rows have labels, if any has."""
-    return next((part for part in parts if _has_labels(part)), None)
+    for part in parts:
+        for one in part.values() if isinstance(part, Mapping) else [part]:
+            if _has_labels(one):
+                return one
+    return None
 
 
 def aligned(data: Any, reference: Any) -> Any:
@@ -126,6 +147,8 @@ def aligned(data: Any, reference: Any) -> Any:
 
     Other labels belong to other rows, unless one side merely counts its rows from 0.
     """
+    if isinstance(data, Mapping) and is_frame(data):
+        return {label: aligned(values, reference) for label, values in data.items()}
     if not (_has_labels(data) and _has_labels(reference)) or data.index.equals(reference.index):
         return data
     own, wanted = data.index, reference.index
@@ -153,10 +176,11 @@ def column(name: str, data: Any) -> Column:
     match library(data):
         case "pandas":
             return _from_pandas(name, data)
-        case "dask":
-            return column(name, data.compute())
         case "polars" if type(data.dtype).__name__ == "Object":
             raise _unusable(name, data.dtype)
+        case "polars" if type(data.dtype).__name__ in ("Int128", "UInt128"):
+            # Arrow has no such type, and as text they keep all their digits.
+            return _from_arrow(name, data.cast(str).to_frame())
         case "polars":
             return _from_arrow(name, data.to_frame())
         case "pyarrow":
@@ -173,12 +197,9 @@ def _unusable(name: str, kind: object) -> TypeError:
 
 
 def _time(kind: Any) -> Time:
-    """Of a NumPy or pandas type. A period counts as its length."""
-    if isinstance(kind, np.dtype):
-        unit, count = np.datetime_data(kind)
-    else:
-        unit, count = getattr(kind, "unit", None) or kind.name.removeprefix("period[")[0], 1
-    days = {"Y": 365.25, "Q": 365.25 / 4, "M": 365.25 / 12, "W": 7, "D": 1, "B": 1}
+    """Of a NumPy or pandas type."""
+    unit, count = np.datetime_data(kind) if isinstance(kind, np.dtype) else (kind.unit, 1)
+    days = {"Y": 365.25, "M": 365.25 / 12, "W": 7, "D": 1}
     seconds = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6}
     step = count * (86400 * days[unit] if unit in days else seconds.get(unit, 1e-9))
     zone = getattr(kind, "tz", None)
@@ -195,13 +216,15 @@ def _from_numpy(name: str, values: NDArray[Any], gaps: NDArray[np.bool_] | None)
             values = np.require(values, np.float64, ["C", "A"])
             return Column(name, values if gaps is None else np.where(gaps, np.nan, values))
         case "u" if values.max(initial=0) >= 2**63:
-            return Column(name, (values ^ np.uint64(2**63)).view(np.int64), present)
+            return Column(name, np.require(values, np.uint64, ["C", "A"]), present)
         case "i" | "u" | "b":
             return Column(name, np.require(values, np.int64, ["C", "A"]), present)
+        case "M" if np.datetime_data(values.dtype)[0] in ("Y", "M"):
+            return _from_numpy(name, values.astype("datetime64[D]"), gaps)
         case "M" | "m":
             gaps = np.isnat(values) if gaps is None else np.isnat(values) | gaps
             return Column(name, values.astype(np.int64), ~gaps, time=_time(values.dtype))
-        case "O" | "U" | "T":
+        case "O" | "U" | "T" | "S":
             cells = values if gaps is None else np.where(gaps, "", values.astype(object))
             return Column(name, [text(name, cell) for cell in cells])
     raise _unusable(name, values.dtype)
@@ -211,6 +234,8 @@ def text(name: str, cell: object) -> str:
     """A cell as text, which is empty for a gap."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if isinstance(cell, list | dict | set | np.ndarray):
         raise _unusable(name, type(cell).__name__)
     is_gap = cell is None or (isinstance(cell, float | np.floating) and np.isnan(cell))
@@ -232,6 +257,9 @@ def _from_pandas(name: str, data: Any) -> Column:
     if kind.name == "category":
         return _coded(name, np.asarray(array.codes), array.categories, kind.ordered)
     gaps = np.asarray(array.isna())
+    if kind.name.startswith("period"):
+        starts, seconds = _native.period_starts(np.where(gaps, 0, array.asi8), array.freqstr)
+        return _from_numpy(name, starts, gaps)._replace(time=Time(seconds, False, None))
     if hasattr(array, "asi8"):
         return _from_numpy(name, array.asi8, gaps)._replace(time=_time(kind))
     if not isinstance(kind, np.dtype) and kind.kind in "ibuf":

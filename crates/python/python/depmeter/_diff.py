@@ -6,6 +6,7 @@ from . import _findings, _input, _native
 from ._pictures import Report, name_of
 from ._prepared import Prepared
 from ._rows import Rows
+from ._types import like_old_table
 
 
 class _Tables(NamedTuple):
@@ -34,6 +35,7 @@ def _tables(
     return _Tables(scoped, after.table, before.labels, before.library)
 
 
+@like_old_table
 def diff(
     old: Any,
     new: Any,
@@ -52,7 +54,7 @@ def diff(
     counts: Any = None,
     weights: Any = None,
     **reading: Any,
-) -> Any:
+) -> object:
     """List what has changed, largest first: `x, y, change, difference, p_value, q_value, note`.
 
     A `change` is `absent`, `retyped`, `constant`, `relabelled`, `distribution`, `gaps` or `link`,

@@ -56,9 +56,13 @@ def as_square(findings: Findings, labels: Sequence[Hashable], library: str) -> A
     if library == "numpy":
         return np.column_stack(scores)
     names = [labels[place] for place in places]
+    # By their places, since two columns may have one name.
+    square = _frame({str(place): values for place, values in enumerate(scores)}, library)
     if library == "pandas":
-        return _frame(dict(enumerate(scores)), library).set_axis(names).set_axis(names, axis=1)
-    return _frame(dict(zip(names, scores, strict=True)), library)
+        return square.set_axis(names).set_axis(names, axis=1)
+    if library == "polars":
+        return square.rename(dict(zip(square.columns, names, strict=True)))
+    return square.rename_columns(names)
 
 
 def _labelled(places: NDArray[Any], labels: Sequence[Hashable]) -> NDArray[Any]:

@@ -1,7 +1,8 @@
 """Dependence in a stream."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Monitor:
     one. `smooth` is the share of the previous score to keep, and `budget` the seconds for each
     estimate. A column whose first values are words holds categories, as do those in `categorical`.
     A column or an index of times is the clock, and `time` names one of another kind.
+    Several threads may share a monitor, which takes their batches one after another.
 
     >>> import depmeter, numpy as np
     >>> noise = np.random.default_rng(0).normal(size=(3000, 4))
@@ -85,6 +87,7 @@ class Monitor:
             label: {} for label in _input.several(categorical)
         }
         self._watched: list[Hashable] = []
+        self._lock = Lock()
         # Until the first rows show what the columns hold, this one only checks the settings.
         self._monitor = self._start(self._labels or [0, 1], None if columns is None else subspaces)
 
@@ -106,6 +109,11 @@ class Monitor:
         Frames and mappings are matched by name, and arrays by position. NaN and None are missing,
         and so is a word among numbers.
         """
+        rows = _columns.collected(rows)
+        with self._lock:
+            return self._take(rows)
+
+    def _take(self, rows: Any) -> list[Estimate]:
         named = self._named(rows)
         if not any(len(values) for values in named.values()):
             return []
@@ -119,13 +127,18 @@ class Monitor:
 
     def plot(self) -> _native.Figure:
         """Draw the scores so far, and what the alarms rest on."""
-        return self._monitor.plot()
+        with self._lock:
+            return self._monitor.plot()
 
     def _named(self, rows: Any) -> dict[Hashable, NDArray[Any]]:
         is_row = _columns.library(rows) == "pandas" and rows.ndim == 1
-        if is_row or isinstance(rows, Mapping) or hasattr(rows, "columns"):
-            parts = rows.items() if is_row else _columns.split(rows)
-            return {label: np.atleast_1d(_array(values)) for label, values in parts}
+        if is_row or _has_named_columns(rows):
+            named = {}
+            for label, values in rows.items() if is_row else _columns.split(rows):
+                if label in named:
+                    raise ValueError(f"several columns are labelled `{label}`")
+                named[label] = np.atleast_1d(_array(values))
+            return named
         table = np.atleast_2d(_array(rows))
         if table.ndim != 2:
             raise TypeError(f"expected a row or a table, not {table.ndim} dimensions")
@@ -157,7 +170,19 @@ class Monitor:
         return np.array([_number(cell) for cell in values], float)
 
 
+def _has_named_columns(rows: Any) -> bool:
+    if isinstance(rows, Mapping) or hasattr(rows, "columns"):
+        return True
+    # A column of Polars or Arrow is a stream too, and stands for one row.
+    return _columns.is_frame(rows) and not hasattr(rows, "__len__")
+
+
 def _array(values: Any) -> NDArray[Any]:
+    if isinstance(values, _native.ArrowColumn):
+        texts = values.texts()
+        if values.holds_dates:
+            return np.array([datetime.fromisoformat(one) if one else None for one in texts], object)
+        return np.array(texts, object)
     if np.ma.isMaskedArray(values):
         return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
     # NumPy would turn the numbers among text into text.
@@ -179,7 +204,8 @@ def _code(codes: dict[str, int], name: str, cell: object) -> float:
 
 
 def _holds_times(values: NDArray[Any]) -> bool:
-    return values.dtype.kind == "M" or isinstance(values[0], date | np.datetime64)
+    first = next((cell for cell in values if cell is not None), None)
+    return values.dtype.kind == "M" or isinstance(first, date | np.datetime64)
 
 
 def _holds_words(values: NDArray[Any]) -> bool:

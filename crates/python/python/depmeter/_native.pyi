@@ -1,12 +1,40 @@
 from collections.abc import Callable, Iterable
 from os import PathLike
-from typing import Any
+from typing import Any, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._findings import Findings
 from ._input import Blocks, Keep, Options, Reading, Sample, Table
+
+__all__ = [
+    "ArrowColumn",
+    "Figure",
+    "File",
+    "Monitor",
+    "__version__",
+    "arrow_columns",
+    "check_output",
+    "columns",
+    "diff",
+    "diff_report",
+    "graph",
+    "lags",
+    "measures",
+    "pairs",
+    "period_starts",
+    "plot",
+    "redundant",
+    "report",
+    "score",
+    "screen",
+    "search",
+    "select",
+    "spread_pairs",
+    "tickets",
+    "write_whole",
+]
 
 __version__: str
 
@@ -32,6 +60,9 @@ def spread_pairs(
 ) -> Findings: ...
 def screen(table: Table, blocks: Blocks, keep: Keep, options: Options) -> str: ...
 def tickets(head: Table, part: Table, first_row: int, sample: Sample) -> NDArray[np.uint64]: ...
+def period_starts(
+    ordinals: NDArray[np.int64], frequency: str
+) -> tuple[NDArray[np.int64], float]: ...
 def arrow_columns(table: Any) -> list[ArrowColumn]: ...
 def check_output(output: str, input: str | None) -> None: ...
 def write_whole(output: str, text: str) -> None: ...
@@ -41,19 +72,26 @@ def report(
     table: Table, title: str, command: str, dots: bool, max_lag: int | None, options: Options
 ) -> str: ...
 
+@final
 class ArrowColumn:
     @property
     def name(self) -> str: ...
+    @property
+    def holds_dates(self) -> bool: ...
+    def texts(self) -> list[str]: ...
 
+@final
 class Figure:
     def svg(self) -> str: ...
     def save(self, path: str | PathLike[str]) -> None: ...
 
+@final
 class File:
-    def __init__(self, path: str, reading: Reading) -> None: ...
+    def __new__(cls, path: str, reading: Reading) -> Self: ...
     def names(self) -> list[str]: ...
 
+@final
 class Monitor:
-    def __init__(self, names: list[str], settings: dict[str, Any], options: Options) -> None: ...
+    def __new__(cls, names: list[str], settings: dict[str, Any], options: Options) -> Self: ...
     def push(self, rows: NDArray[np.float64], times: list[str]) -> list[dict[str, Any]]: ...
     def plot(self) -> Figure: ...

@@ -22,7 +22,7 @@ class Prepared:
         client: Any = None,
     ) -> None:
         """Without `rows`, the index of a frame is of no use and is left out."""
-        self._rows = rows or Rows()
+        self._rows = (rows or Rows()).collected()
         reading = _input.reading(settings, _columns.is_frame(data))
         size = _input.optional("sample", settings.pop("sample", None))
         if size is not None:
@@ -31,7 +31,8 @@ class Prepared:
             from ._partitions import gathered
 
             data = gathered(data, reading, client)
-        self._data, self.library = data, _columns.library(data)
+        data = _columns.collected(data)
+        self._labelled_rows, self.library = _columns.reference(data), _columns.library(data)
         self.labels: list[Hashable]
         if isinstance(data, str | os.PathLike):
             file = _native.File(os.fspath(data), reading)
@@ -42,6 +43,7 @@ class Prepared:
             self.labels = [label for label, _ in labelled]
             arrays = [_columns.column_or_unusable(str(label), values) for label, values in labelled]
             self.table = _input.Table(arrays, reading)
+        self._own_columns = len(self.labels)
         columns = self.places(settings.pop("columns", None), "columns")
         exclude = self.places(settings.pop("exclude", None), "exclusion")
         for index in _columns.index(data) if rows else []:
@@ -70,35 +72,41 @@ class Prepared:
 
     def given(self, wanted: Any) -> list[int]:
         """Labels, or a column or a table of values."""
-        if (
-            not hasattr(wanted, "shape")
-            or _columns.library(wanted) == "pandas"
-            and not hasattr(wanted, "index")
-        ):
+        wanted = _columns.collected(wanted)
+        is_index = _columns.library(wanted) == "pandas" and not hasattr(wanted, "index")
+        if is_index or not (hasattr(wanted, "shape") or _columns.is_frame(wanted)):
             return self.places(wanted, "given columns")
-        columns = _columns.columns(_columns.aligned(wanted, self._data), "given")
+        columns = _columns.columns(_columns.aligned(wanted, self._labelled_rows), "given")
         self.labels.extend(column.name for column in columns)
         self.table.arrays.extend(columns)
         return list(range(len(self.labels) - len(columns), len(self.labels)))
 
     def places(self, wanted: Any, role: str) -> list[int]:
-        return [self._labelled(label, role) for label in _input.several(wanted)]
+        """Of some labels. One that the table has twice names both columns."""
+        return [place for label in _input.several(wanted) for place in self._labelled(label, role)]
 
     def place(self, wanted: Any, role: str) -> int:
         """Of a label, or of values."""
+        wanted = _columns.collected(wanted)
         is_label = isinstance(wanted, Hashable) and not hasattr(wanted, "__len__")
         if (
             is_label
             or isinstance(wanted, str)
             or (isinstance(wanted, tuple) and wanted in self.labels)
         ):
-            return self._labelled(wanted, role)
+            place, *others = self._labelled(wanted, role)
+            if others:
+                raise ValueError(f"several columns are labelled `{wanted}`, and the {role} is one")
+            return place
         self.labels.append(role)
-        self.table.arrays.append(_columns.column(role, _columns.aligned(wanted, self._data)))
+        values = _columns.aligned(wanted, self._labelled_rows)
+        self.table.arrays.append(_columns.column(role, values))
         return len(self.labels) - 1
 
-    def _labelled(self, label: Any, role: str) -> int:
+    def _labelled(self, label: Any, role: str) -> list[int]:
         label = label.item() if isinstance(label, np.generic) else label
         if label not in self.labels:
             raise ValueError(f"there is no column `{label}` for the {role}")
-        return self.labels.index(label)
+        own = [place for place in range(self._own_columns) if self.labels[place] == label]
+        # A level of the index yields to a column of its name.
+        return own or [self.labels.index(label)]

@@ -18,6 +18,10 @@ class Rows(NamedTuple):
     weights: Any = None
     by: Any = None
 
+    def collected(self) -> "Rows":
+        """With any lazy columns in memory, where their labels show."""
+        return Rows(*map(_columns.collected, self))
+
     def partitions(self, labels: Sequence[Hashable]) -> list[list[Any]]:
         """The columns of each partition. A list of them crosses, and a tuple combines."""
         if self.group is None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, overload
 
 from . import _columns, _findings, _input, _native
 from ._rows import Rows
@@ -66,6 +66,50 @@ class Result:
         return iter((self.score, self.p_value))
 
 
+@overload
+def score(
+    x: Any,
+    y: Any,
+    measure: str = "ardc",
+    *,
+    given: Any = None,
+    seed: int = 0,
+    permutations: int | None = None,
+    threads: int | None = None,
+    independent: bool = False,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    place: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    by: None = None,
+    **settings: Any,
+) -> Result: ...
+
+
+@overload
+def score(
+    x: Any,
+    y: Any,
+    measure: str = "ardc",
+    *,
+    given: Any = None,
+    seed: int = 0,
+    permutations: int | None = None,
+    threads: int | None = None,
+    independent: bool = False,
+    ordered: bool = False,
+    time: Any = None,
+    group: Any = None,
+    place: Any = None,
+    counts: Any = None,
+    weights: Any = None,
+    by: Any,
+    **settings: Any,
+) -> list[Result]: ...
+
+
 def score(
     x: Any,
     y: Any,
@@ -84,7 +128,7 @@ def score(
     weights: Any = None,
     by: Any = None,
     **settings: Any,
-) -> Any:
+) -> Result | list[Result]:
     """Score x against y, and test their independence.
 
     Each side is a column or a table with a row for each observation. Rows are matched by position,
@@ -99,15 +143,16 @@ def score(
     """
     reading = _input.reading(settings, _columns.is_frame(x) or _columns.is_frame(y))
     options = _input.options(measure, settings, seed, permutations, threads)
+    x, y, given = map(_columns.collected, (x, y, given))
+    rows = Rows(independent, ordered, time, group, place, counts, weights, by).collected()
     is_list = isinstance(given, list | tuple) and any(hasattr(one, "shape") for one in given)
     parts = [] if given is None else given if is_list else [given]
-    first = _columns.reference(x, y, *parts, time, group, place, counts, weights, by)
+    first = _columns.reference(x, y, *parts, *rows)
 
     def columns(data: Any, role: str) -> list[_columns.Column]:
         return _columns.columns(_columns.aligned(data, first), role)
 
     known = [one for part in parts for one in columns(part, "given")]
-    rows = Rows(independent, ordered, time, group, place, counts, weights, by)
     results = _answer(columns(x, "x"), columns(y, "y"), known, reading, rows, first, options)
     return results[0] if by is None else results
 
@@ -135,10 +180,10 @@ def joint(
     """
     reading = _input.reading(settings, _columns.is_frame(table))
     options = _input.options(measure, settings, seed, permutations, threads)
+    table = _columns.collected(table)
+    rows = Rows(independent, ordered, time, group, place).collected()
     columns = _columns.columns(table, "table")
-    return _answer(
-        columns, [], [], reading, Rows(independent, ordered, time, group, place), table, options
-    )[0]
+    return _answer(columns, [], [], reading, rows, _columns.reference(table), options)[0]
 
 
 def measures() -> dict[str, str]:

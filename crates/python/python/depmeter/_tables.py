@@ -6,9 +6,11 @@ from typing import Any
 from . import _findings, _input, _native
 from ._prepared import Prepared
 from ._rows import Rows
+from ._types import like_table
 
 
-def columns(table: Any, **reading: Any) -> Any:
+@like_table
+def columns(table: Any, **reading: Any) -> object:
     """Show how each column is read: `column, kind, n, missing, distinct, note`.
 
     >>> import depmeter
@@ -20,6 +22,7 @@ def columns(table: Any, **reading: Any) -> Any:
     return _findings.as_list(_native.columns(data.table), data.labels, data.library)
 
 
+@like_table
 def pairs(
     table: Any,
     measure: str = "ardc",
@@ -45,7 +48,7 @@ def pairs(
     weights: Any = None,
     by: Any = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """Score every pair of columns, and list first those that are surely strongest.
 
     The result has `x, y, score, n, p_value, q_value, note`, and as in `Result` also
@@ -86,6 +89,7 @@ def pairs(
     return render(findings, data.labels, data.library)
 
 
+@like_table
 def graph(
     table: Any,
     measure: str = "ardc",
@@ -104,7 +108,7 @@ def graph(
     counts: Any = None,
     weights: Any = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """List the links that no other columns explain away: `x, y, score, n, p_value, note`.
 
     A pair enters if it is a discovery at the false discovery rate `level`. With `all`, the other
@@ -126,6 +130,7 @@ def graph(
     return _findings.as_list(findings, data.labels, data.library)
 
 
+@like_table
 def lags(
     table: Any,
     x: Any = None,
@@ -142,7 +147,7 @@ def lags(
     group: Any = None,
     place: Any = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """Find which series leads which: `x, y, lag, score, n, p_value, q_value, delay`.
 
     x leads y by `lag` steps of the clock, and `delay` says that in time. It takes all pairs, or
@@ -168,6 +173,7 @@ def lags(
     return _findings.as_list(findings, data.labels, data.library)
 
 
+@like_table
 def select(
     table: Any,
     target: Any,
@@ -188,7 +194,7 @@ def select(
     counts: Any = None,
     weights: Any = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """Choose columns that together explain a target, until none adds anything at `level`.
 
     The target is a column's label, or its values. The result has a row for each chosen column:
@@ -215,6 +221,7 @@ def select(
     return _findings.as_list(findings, data.labels, data.library, lists)
 
 
+@like_table
 def redundant(
     table: Any,
     *,
@@ -231,7 +238,7 @@ def redundant(
     counts: Any = None,
     weights: Any = None,
     **reading: Any,
-) -> Any:
+) -> object:
     """List each column that a kept one predicts: `column, kept, score, shape`.
 
     A column can go if the score of that prediction is at least `at`. Of columns that predict each
@@ -252,6 +259,7 @@ def redundant(
     return _findings.as_list(findings, data.labels, data.library)
 
 
+@like_table
 def search(
     table: Any,
     measure: str = "ardc",
@@ -273,7 +281,7 @@ def search(
     group: Any = None,
     place: Any = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """Find interactions: sets of columns that matter only together.
 
     The result has `columns, score, p_value, q_value, note`. With a `target` it finds the pairs that

@@ -1,6 +1,7 @@
 """Feature selection for scikit-learn. It needs the extra `depmeter[sklearn]`."""
 
-from typing import Any, Self
+from abc import ABCMeta
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +18,11 @@ _MAX_CLASSES = 20
 _MIN_ROWS = 10
 
 
-class _Selector(SelectorMixin, BaseEstimator):
+class _Selector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
     """A selector that takes frames with text, dates and gaps."""
 
     def _checked(self, X: Any, y: Any, measure: str) -> _input.Table:
+        X, y = _columns.collected(X), _columns.collected(y)
         # A check would turn a frame's dates and categories, or an array's mask, into plain numbers.
         if _columns.is_frame(X) or np.ma.isMaskedArray(X):
             validate_data(self, X, y, skip_check_array=True)
@@ -38,9 +40,10 @@ class _Selector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Keep the chosen features. A frame that holds more than numbers stays a frame."""
-        if _columns.library(X) == "pandas" and any(kind.kind not in "fiub" for kind in X.dtypes):
+        X = _columns.collected(X)
+        if _holds_more_than_numbers(X):
             validate_data(self, X, reset=False, skip_check_array=True)
-            return X.loc[:, self.get_support()]
+            return _at(X, self.get_support(indices=True).tolist())
         return X[:, self.get_support()] if np.ma.isMaskedArray(X) else super().transform(X)
 
     def __sklearn_tags__(self) -> Any:
@@ -63,6 +66,13 @@ class DependenceSelector(_Selector):
     >>> DependenceSelector(max_features=2).fit(X, y).get_support(indices=True)
     array([1, 3])
     """
+
+    order_: NDArray[np.intp]
+    p_values_: NDArray[np.float64]
+
+    if TYPE_CHECKING:
+        # scikit-learn makes this from the keywords of `fit`.
+        def set_fit_request(self, *, sample_weight: bool | str | None = ...) -> Self: ...
 
     def __init__(
         self,
@@ -120,6 +130,10 @@ class DropRedundant(_Selector):
     array([1, 3])
     """
 
+    dropped_: NDArray[np.intp]
+    kept_: NDArray[np.intp]
+    scores_: NDArray[np.float64]
+
     def __init__(self, at: float = 0.9) -> None:
         self.at = at
 
@@ -159,7 +173,7 @@ def dependence_scores(
     array([2])
     """
     options = _input.options(measure, {}, 0, None, None)
-    table = _table(X, y, measure)
+    table = _table(_columns.collected(X), _columns.collected(y), measure)
     found = _findings.fields(_native.pairs(table, _input.Keep(), options))
     width = table.target or 0
     scores, p_values = np.zeros(width), np.ones(width)
@@ -168,6 +182,29 @@ def dependence_scores(
     scores[found["x"][is_feature]] = np.nan_to_num(np.abs(found["score"][is_feature]))
     p_values[found["x"][is_feature]] = np.nan_to_num(found["p_value"][is_feature], nan=1.0)
     return scores, p_values
+
+
+def _holds_more_than_numbers(X: Any) -> bool:
+    match _columns.library(X):
+        case "pandas":
+            return any(kind.kind not in "fiub" for kind in X.dtypes)
+        case "polars":
+            return any(kind.to_python() not in (float, int, bool) for kind in X.dtypes)
+        case "pyarrow":
+            from pyarrow.types import is_boolean, is_floating, is_integer
+
+            tests = (is_floating, is_integer, is_boolean)
+            return not all(any(test(kind) for test in tests) for kind in X.schema.types)
+    return False
+
+
+def _at(frame: Any, places: list[int]) -> Any:
+    match _columns.library(frame):
+        case "pandas":
+            return frame.iloc[:, places]
+        case "polars":
+            return frame[:, places]
+    return frame.select(places)
 
 
 def _weighted(table: _input.Table, weights: NDArray[np.float64], weighting: str) -> _input.Table:

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::{DataType, Field};
-use depmeter_sample::Series;
 
-use super::arrays::{UUID, entries, for_each_text, is_text, numbers};
+use super::arrays::numbers;
 use super::store::Store;
+use super::texts::{arrow_texts, for_each_text, without_runs};
 use crate::typing::cells::{Cells, Quick};
 use crate::typing::labels;
-use crate::{Column, Error, Reader, in_named_zone};
+use crate::{Column, Error, Reader, as_categories, in_named_zone};
 
 pub(super) struct Converter {
     name: String,
@@ -65,35 +65,40 @@ impl Converter {
         if array.logical_null_count() == array.len() && !array.data_type().is_nested() {
             return self.push_gaps(array.len());
         }
+        if let Some(plain) = without_runs(array) {
+            return self.push(field, &plain);
+        }
         self.is_categorical |= matches!(field.data_type(), DataType::Dictionary(..));
         if let DataType::Timestamp(_, zone) = array.data_type() {
             self.zone.clone_from(zone);
         }
         if array.as_any_dictionary_opt().is_some() {
-            self.push_dictionary(array, field.dict_is_ordered() == Some(true));
-        } else if let Some(numbers) = numbers(array) {
+            self.push_dictionary(field, array);
+        } else if let Some(numbers) = numbers(field, array) {
             self.is_categorical &= field.dict_is_ordered() != Some(true);
             self.append(numbers);
-        } else if is_text(array.data_type())
-            || *array.data_type() == DataType::FixedSizeBinary(UUID)
-        {
-            self.with_cells(|cells| for_each_text(array, |text| cells.push(text)));
         } else {
-            self.refuse();
+            let mut is_text = true;
+            self.with_cells(|cells| {
+                is_text = for_each_text(array, |text| cells.push(text)).is_some()
+            });
+            if !is_text {
+                self.refuse();
+            }
         }
     }
 
-    fn push_dictionary(&mut self, array: &ArrayRef, is_ordered: bool) {
+    fn push_dictionary(&mut self, field: &Field, array: &ArrayRef) {
         let coded = array.as_any_dictionary();
         let is_known =
             |(known, _): &(ArrayRef, _)| known.to_data().ptr_eq(&coded.values().to_data());
         let mut places = self.dictionary.take().filter(is_known).map(|(_, places)| places);
         if places.is_none() {
-            let Some(entries) = entries(coded.values()) else { return self.refuse() };
+            let Some(entries) = arrow_texts(field, coded.values()) else { return self.refuse() };
             self.with_cells(|cells| {
                 places = Some(entries.iter().map(|text| cells.intern(text)).collect())
             });
-            if is_ordered && entries.len() > self.order.len() {
+            if field.dict_is_ordered() == Some(true) && entries.len() > self.order.len() {
                 self.order = entries;
             }
         }
@@ -138,17 +143,12 @@ impl Converter {
                 let ordered = labels::ordered(&series, &self.order).ok();
                 return ordered.filter(|_| !self.order.is_empty()).unwrap_or(series).into();
             }
-            Store::Gaps(rows) => Series::floats(name, vec![f64::NAN; rows]),
-            Store::Floats(values) => Series::floats(name, values),
-            Store::Wholes(wholes) => wholes.finish(name),
+            numbers => numbers.into_series(name),
         };
-        match series {
-            Ok(series) if self.is_categorical => series.to_categories().into(),
-            Ok(series) => match &self.zone {
-                Some(zone) => in_named_zone(series, zone).into(),
-                None => series.into(),
-            },
-            Err(_) => Column::failed(name, Error::Empty),
+        let Some(mut series) = series else { return Column::failed(name, Error::Empty) };
+        if let Some(zone) = &self.zone {
+            series = in_named_zone(series, zone);
         }
+        if self.is_categorical { as_categories(&series).into() } else { series.into() }
     }
 }

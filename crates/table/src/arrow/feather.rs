@@ -4,6 +4,7 @@ use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, SchemaRef};
 
+use super::int128::Rewritten;
 use crate::limits::MAX_BYTES;
 use crate::source::{Format, Stored};
 
@@ -11,11 +12,20 @@ pub(super) fn read(
     stored: &Stored,
     format: Format,
 ) -> Result<(SchemaRef, Vec<RecordBatch>), ArrowError> {
-    let reader: Box<dyn RecordBatchReader> = match format {
-        Format::Feather => Box::new(FileReader::try_new(stored.open()?, None)?),
-        _ => Box::new(StreamReader::try_new(stored.open()?, None)?),
+    let (reader, rewritten) = match open(stored, format) {
+        Ok(reader) => (reader, Rewritten::default()),
+        Err(error) => {
+            let mut bytes = stored.bytes()?;
+            let rewritten = match format {
+                Format::Feather => Rewritten::in_file(&mut bytes),
+                _ => Rewritten::in_stream(&mut bytes),
+            };
+            let rewritten = rewritten.ok_or(error)?;
+            (open(&Stored::Memory(bytes.into()), format)?, rewritten)
+        }
     };
-    let (schema, mut batches, mut bytes) = (reader.schema(), Vec::new(), 0);
+    let schema = rewritten.marked(&reader.schema()).into();
+    let (mut batches, mut bytes) = (Vec::new(), 0);
     for batch in reader {
         let batch = batch?;
         for column in batch.columns() {
@@ -28,4 +38,11 @@ pub(super) fn read(
         batches.push(batch);
     }
     Ok((schema, batches))
+}
+
+fn open(stored: &Stored, format: Format) -> Result<Box<dyn RecordBatchReader>, ArrowError> {
+    Ok(match format {
+        Format::Feather => Box::new(FileReader::try_new(stored.open()?, None)?),
+        _ => Box::new(StreamReader::try_new(stored.open()?, None)?),
+    })
 }

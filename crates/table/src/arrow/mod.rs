@@ -2,10 +2,13 @@
 
 mod arrays;
 mod convert;
+mod extension;
 mod feather;
+mod int128;
 mod parquet;
 mod part;
 mod store;
+mod texts;
 
 use std::ops::Range;
 
@@ -21,6 +24,7 @@ use crate::wanted::tell_of_others;
 use crate::{Column, Error, Reader, Sampling, Series, Table};
 use convert::Converter;
 pub(crate) use part::Part;
+pub use texts::arrow_texts;
 
 /// Up to this many cells a table is read whole, so that nothing in it can depend on the columns asked
 /// for.

@@ -8,17 +8,20 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{IntervalDayTimeType, IntervalMonthDayNanoType, IntervalYearMonthType};
 use arrow_array::{ArrayRef, IntervalMonthDayNanoArray};
 use arrow_schema::{DataType, Field, IntervalUnit, Schema, SchemaRef, TimeUnit};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask, parquet_to_arrow_schema};
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::{FileMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::Type;
 
-use super::arrays::is_text;
+use super::int128::Rewritten;
+use super::texts::{is_bytes, is_text};
 use super::within;
 use crate::source::{Seekable, Stored};
 
@@ -59,16 +62,16 @@ pub(super) struct ParquetFile {
 
 impl ParquetFile {
     pub(super) fn open(stored: Stored) -> Result<Self> {
-        let declared = ArrowReaderMetadata::load(&stored, ArrowReaderOptions::new())?;
-        let schema = declared.schema().clone();
+        let metadata = Arc::new(ParquetMetaDataReader::new().parse_and_finish(&stored)?);
+        let schema = Arc::new(declared_schema(metadata.file_metadata())?);
         let decoded_with = |interval: IntervalUnit| {
-            let columns = declared.parquet_schema().root_schema().get_fields();
+            let columns = metadata.file_metadata().schema().get_fields();
             let retyped = schema.fields().iter().zip(columns).map(|(field, column)| {
                 Field::clone(field).with_data_type(decoded_as(field.data_type(), column, interval))
             });
             let retyped = Arc::new(Schema::new(Vec::from_iter(retyped)));
             let options = ArrowReaderOptions::new().with_schema(retyped);
-            ArrowReaderMetadata::try_new(declared.metadata().clone(), options)
+            ArrowReaderMetadata::try_new(metadata.clone(), options)
         };
         let has_intervals =
             schema.fields().iter().any(|field| matches!(field.data_type(), DataType::Interval(_)));
@@ -137,6 +140,21 @@ impl ParquetFile {
     }
 }
 
+/// Parquet's own types, refined by any Arrow schema that the writer has added.
+fn declared_schema(file: &FileMetaData) -> Result<Schema> {
+    let mut entries = file.key_value_metadata().cloned().unwrap_or_default();
+    let mut rewritten = None;
+    if let Some(entry) = entries.iter_mut().find(|entry| entry.key == ARROW_SCHEMA_META_KEY)
+        && let Some(text) = &mut entry.value
+        && let Ok(mut bytes) = BASE64_STANDARD.decode(&text)
+    {
+        rewritten = Rewritten::in_stream(&mut bytes);
+        *text = BASE64_STANDARD.encode(bytes);
+    }
+    let schema = parquet_to_arrow_schema(file.schema_descr(), Some(&entries))?;
+    Ok(rewritten.unwrap_or_default().marked(&schema))
+}
+
 /// Text is decoded as a dictionary, so that each label is looked at once.
 fn decoded_as(declared: &DataType, column: &Type, interval: IntervalUnit) -> DataType {
     let values = if let DataType::Dictionary(_, values) = declared { values } else { declared };
@@ -144,6 +162,9 @@ fn decoded_as(declared: &DataType, column: &Type, interval: IntervalUnit) -> Dat
         _ if !column.is_primitive() || values.is_nested() => declared.clone(),
         _ if is_text(values) || column.get_basic_info().converted_type() == ConvertedType::ENUM => {
             DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+        }
+        _ if is_bytes(values) => {
+            DataType::Dictionary(DataType::Int32.into(), DataType::Binary.into())
         }
         // As nanoseconds, these would wrap round after the year 2262.
         DataType::Timestamp(_, zone) if column.get_physical_type() == Physical::INT96 => {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::SchemaRef;
+use arrow_schema::{Field, SchemaRef};
 use indexmap::IndexSet;
 use serde_json::Value;
 
@@ -64,6 +64,11 @@ impl Part {
         self.index.iter().any(|column| column == name)
     }
 
+    /// Lists and structures in Parquet are not worth decoding, since no column is made of them.
+    fn skips(&self, field: &Field) -> bool {
+        matches!(self.content, Content::Parquet(_)) && field.data_type().is_nested()
+    }
+
     /// Adds these runs of rows to each converter. A column that this part lacks has gaps here.
     pub(super) fn read(
         &self,
@@ -78,7 +83,7 @@ impl Part {
                 Some(place) if place >= fields.len() => {
                     converter.push_repeated(&self.keys[place - fields.len()], rows)
                 }
-                Some(place) if fields[place].data_type().is_nested() => converter.refuse(),
+                Some(place) if self.skips(&fields[place]) => converter.refuse(),
                 Some(place) => stored.push((place, converter)),
             }
         }

@@ -10,9 +10,7 @@ pub(super) const SECOND: i64 = 1_000_000_000;
 /// What whole numbers count.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Counting {
-    Signed,
-    /// They are lowered by 2⁶³, so that the largest keep their order.
-    Unsigned,
+    Things,
     Time {
         /// In nanoseconds.
         tick: i64,
@@ -26,6 +24,8 @@ pub(super) enum Store {
     Gaps(usize),
     Floats(Vec<f64>),
     Wholes(Wholes),
+    /// Whole numbers of which some do not fit into 64 bits.
+    Wide(Vec<Option<i128>>),
     Text(Box<Cells>),
     Failed(Error),
 }
@@ -37,6 +37,14 @@ pub(super) struct Wholes {
 }
 
 impl Store {
+    /// Whole numbers, in as few bits as hold them.
+    pub(super) fn of_wide(values: Vec<Option<i128>>) -> Self {
+        let narrow = values.iter().map(|whole| i64::try_from(whole.unwrap_or(0)));
+        let Ok(narrow) = narrow.collect() else { return Self::Wide(values) };
+        let present = values.iter().map(Option::is_some).collect();
+        Self::Wholes(Wholes { values: narrow, present, counting: Counting::Things })
+    }
+
     /// The rows of both, unless their kinds do not go together.
     pub(super) fn joined(self, more: Self) -> Option<Self> {
         Some(match (self, more) {
@@ -58,6 +66,11 @@ impl Store {
                 own.present.append(&mut more.present);
                 Self::Wholes(own)
             }
+            (own @ (Self::Wholes(_) | Self::Wide(_)), more @ (Self::Wholes(_) | Self::Wide(_))) => {
+                let mut wide = own.into_wide()?;
+                wide.append(&mut more.into_wide()?);
+                Self::Wide(wide)
+            }
             (own, more) => {
                 let mut floats = own.into_floats()?;
                 floats.append(&mut more.into_floats()?);
@@ -69,10 +82,10 @@ impl Store {
     fn gaps_alike(&self, rows: usize) -> Self {
         match self {
             Self::Wholes(Wholes { counting, .. }) => {
-                let zero = if *counting == Counting::Unsigned { i64::MIN } else { 0 };
-                let (values, present) = (vec![zero; rows], vec![false; rows]);
+                let (values, present) = (vec![0; rows], vec![false; rows]);
                 Self::Wholes(Wholes { values, present, counting: *counting })
             }
+            Self::Wide(_) => Self::Wide(vec![None; rows]),
             Self::Text(_) => {
                 let mut cells = Cells::new(Quick::Nothing);
                 (0..rows).for_each(|_| cells.push(""));
@@ -82,19 +95,34 @@ impl Store {
         }
     }
 
-    pub(super) fn into_floats(self) -> Option<Vec<f64>> {
-        let wholes = match self {
-            Self::Floats(floats) => return Some(floats),
-            Self::Wholes(wholes) => wholes,
-            _ => return None,
-        };
-        let float: fn(i64) -> f64 = match wholes.counting {
-            Counting::Signed => |whole| whole as f64,
-            Counting::Unsigned => |whole| (whole ^ i64::MIN).cast_unsigned() as f64,
-            _ => return None,
-        };
-        let rows = wholes.values.into_iter().zip(wholes.present);
-        Some(rows.map(|(whole, has)| if has { float(whole) } else { f64::NAN }).collect())
+    fn into_wide(self) -> Option<Vec<Option<i128>>> {
+        match self {
+            Self::Wide(wide) => Some(wide),
+            Self::Wholes(Wholes { values, present, counting: Counting::Things }) => {
+                let rows = values.into_iter().zip(present);
+                Some(rows.map(|(whole, has)| has.then_some(whole.into())).collect())
+            }
+            _ => None,
+        }
+    }
+
+    fn into_floats(self) -> Option<Vec<f64>> {
+        if let Self::Floats(floats) = self {
+            return Some(floats);
+        }
+        let float = |whole: Option<i128>| whole.map_or(f64::NAN, |whole| whole as f64);
+        Some(self.into_wide()?.into_iter().map(float).collect())
+    }
+
+    /// Nothing for text, for a failure, and without a row.
+    pub(super) fn into_series(self, name: &str) -> Option<Series<'static>> {
+        match self {
+            Self::Gaps(rows) => Series::floats(name, vec![f64::NAN; rows]).ok(),
+            Self::Floats(values) => Series::floats(name, values).ok(),
+            Self::Wholes(wholes) => wholes.finish(name).ok(),
+            Self::Wide(values) => Series::wide_integers(name, &values).ok(),
+            Self::Text(_) | Self::Failed(_) => None,
+        }
     }
 }
 
@@ -143,13 +171,9 @@ impl Wholes {
         other.count_in(tick);
     }
 
-    pub(super) fn finish(mut self, name: &str) -> Result<Series<'static>, depmeter_sample::Error> {
-        match self.counting {
-            Counting::Unsigned if self.values.iter().all(|&whole| whole < 0) => {
-                self.values.iter_mut().for_each(|whole| *whole ^= i64::MIN);
-            }
-            Counting::Time { tick, .. } => self.count_in(self.finest_tick(tick)),
-            _ => {}
+    fn finish(mut self, name: &str) -> Result<Series<'static>, depmeter_sample::Error> {
+        if let Some(tick) = self.tick() {
+            self.count_in(self.finest_tick(tick));
         }
         let series = Series::with_gaps(Values::integers(name, self.values)?, &self.present)?;
         Ok(if let Counting::Time { tick, kind, is_utc } = self.counting {

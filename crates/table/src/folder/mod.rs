@@ -8,17 +8,15 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::arrow::{self, Part};
+use crate::members::{PARQUET_EXTENSIONS, TEXT_EXTENSIONS};
 use crate::source::{Format, Stored, sniff};
 use crate::{Error, Reader, Table};
 
 /// Folders within folders, beyond which a link must be going round.
 const MAX_DEPTH: usize = 16;
 
-/// What Hive calls the folder of a key's missing values.
-const HIVE_GAP: &str = "__HIVE_DEFAULT_PARTITION__";
-
-/// Text is a part under a name with one of these extensions, or with none.
-const TEXT_EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
+/// What Hive and DuckDB call the folder of a key's missing values.
+const KEY_GAPS: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
 
 /// The value that a folder such as `year=2024` gives to the rows in it.
 #[derive(Clone)]
@@ -46,18 +44,22 @@ pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Err
     paths.sort_by_cached_key(|path| {
         Vec::from_iter(path.iter().map(|part| (part.len(), part.to_owned())))
     });
-    let (mut typed, mut texts) = (Vec::new(), Vec::new());
+    let (mut typed, mut texts, mut json) = (Vec::new(), Vec::new(), Vec::new());
     for path in &paths {
-        let member = |format| Member { path: path.clone(), format, keys: keys(folder, path) };
+        let member =
+            |format| Member { path: path.clone(), format, keys: keys(reader, folder, path) };
         match sniff(File::open(path).map_err(failed)?).map(|(format, _)| format) {
             Ok(format) if format.is_typed() => typed.push(member(format)),
             // Its first bytes may be damaged, and its rows must not be lost in silence.
-            _ if has_extension(path, &["parquet", "pq", "parq"]) => {
-                typed.push(member(Format::Parquet))
-            }
+            _ if has_extension(path, &PARQUET_EXTENSIONS) => typed.push(member(Format::Parquet)),
             Ok(format) if is_text_part(path) => texts.push(member(format)),
+            Ok(format) if has_extension(path, &["json"]) => json.push(member(format)),
             _ => {}
         }
+    }
+    // Beside other text, files of one object each describe the table.
+    if texts.is_empty() || json.iter().any(Member::has_json_rows) {
+        texts.append(&mut json);
     }
     let used = if typed.is_empty() { texts.len() } else { typed.len() };
     let mut form = format!("{used} file{}", if used == 1 { "" } else { "s" });
@@ -65,7 +67,7 @@ pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Err
         form += &format!(" of {} in the folder", paths.len());
     }
     if used == 0 {
-        return Err(failed("it holds no Parquet, Arrow or CSV file"));
+        return Err(failed("it holds no file of Parquet, Arrow, CSV or JSON lines"));
     }
     if typed.is_empty() {
         let table = text::read(reader, &texts)?;
@@ -85,7 +87,7 @@ fn in_part(path: &Path, error: Error) -> Error {
 
 /// A part may have gained or lost a few columns, but a different table has mostly others.
 fn check_overlap(names: &[Vec<&String>]) -> Result<(), Error> {
-    let first: std::collections::HashSet<_> = names[0].iter().collect();
+    let first: std::collections::HashSet<_> = names.first().into_iter().flatten().collect();
     for own in names {
         let shared = own.iter().filter(|name| first.contains(name)).count();
         if 2 * shared <= own.len().min(first.len()) {
@@ -145,11 +147,12 @@ fn is_text_part(path: &Path) -> bool {
         || !name.contains('.') && name.contains(|letter: char| letter.is_ascii_digit())
 }
 
-fn keys(folder: &Path, path: &Path) -> Vec<Key> {
+fn keys(reader: &Reader, folder: &Path, path: &Path) -> Vec<Key> {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let is_gap = |value: &str| KEY_GAPS.contains(&value) && !reader.missing.is_kept(value);
     let key = |(name, value): (&str, &str)| Key {
         name: decoded(name),
-        value: if value == HIVE_GAP { String::new() } else { decoded(value) },
+        value: if is_gap(value) { String::new() } else { decoded(value) },
     };
     let folders = path.strip_prefix(folder).unwrap_or(path).parent().into_iter().flatten();
     folders.filter_map(|name| name.to_str()?.split_once('=')).map(key).collect()

@@ -22,6 +22,10 @@ impl Member {
         Ok((format, Box::new(input)))
     }
 
+    pub(super) fn has_json_rows(&self) -> bool {
+        self.unpacked().is_ok_and(|(_, input)| json::has_several_rows(input))
+    }
+
     fn open(&self, reader: &Reader) -> Result<Opened<Input>, Error> {
         let opened = self.unpacked().and_then(|(_, input)| Opened::new(reader, input));
         opened.map_err(|error| in_part(&self.path, error))
@@ -29,13 +33,10 @@ impl Member {
 }
 
 pub(super) fn read(reader: &Reader, members: &[Member]) -> Result<Table<'static>, Error> {
-    if members[0].unpacked()?.0 == Format::JsonLines {
-        let mut rows = json::Rows::default();
-        for member in members {
-            let added = member.unpacked().and_then(|(_, input)| rows.add(input, &member.keys));
-            added.map_err(|error| in_part(&member.path, error))?;
-        }
-        return rows.into_table(reader);
+    // A part without rows shows no format.
+    let is_json = |member: &Member| matches!(member.unpacked(), Ok((Format::JsonLines, _)));
+    if members.iter().any(is_json) {
+        return read_json(reader, members);
     }
     let (mut of_parts, mut separator, mut guessed_encoding) = (Vec::new(), b',', None);
     for member in members {
@@ -55,6 +56,17 @@ pub(super) fn read(reader: &Reader, members: &[Member]) -> Result<Table<'static>
     let (header, encoding) = (Some(true), Some("utf-8".to_owned()));
     let plain = Reader { header, encoding, skip: 0, separator: Some(separator), ..reader.clone() };
     Ok(Table { guessed_encoding, ..delimited::read(&plain, joined, None)? })
+}
+
+fn read_json(reader: &Reader, members: &[Member]) -> Result<Table<'static>, Error> {
+    let (mut rows, mut of_parts) = (json::Rows::default(), Vec::new());
+    for member in members {
+        let names = member.unpacked().and_then(|(_, input)| rows.add(input, &member.keys));
+        of_parts.push(names.map_err(|error| in_part(&member.path, error))?);
+    }
+    of_parts.retain(|names| !names.is_empty());
+    check_overlap(&Vec::from_iter(of_parts.iter().map(Vec::from_iter)))?;
+    rows.into_table(reader)
 }
 
 struct Joined<'j> {

@@ -8,14 +8,11 @@ use depmeter_sample::sampler::{Drawn, Pool, Unit};
 use crate::layout::grid::{Batch, Grid, Plan};
 use crate::layout::record::Record;
 use crate::layout::{Layout, Role};
-use crate::limits::{HEAD_ROWS, MAX_BYTES, check_size};
+use crate::limits::{HEAD_ROWS, MAX_BYTES, MAX_ROW, check_size};
 use crate::source::Packed;
 use crate::text::decode::{BLOCK, Text};
 use crate::text::split::{Dialect, count_lines};
-use crate::{Error, Reader, Sampling, Table};
-
-/// The most bytes in a row: 300 for each of the most columns.
-const MAX_ROW: u64 = 60_000_000;
+use crate::{Error, Reader, Sampling, Table, foreign};
 
 /// Once this many bytes are held, input that can be read again is first checked against the limits.
 const UNCHECKED_MEMORY: usize = 150_000_000;
@@ -51,7 +48,10 @@ impl<R: Read> Blocks<R> {
             }
         }
         if self.text.is_damaged || memchr::memchr(0, &self.rest.as_bytes()[before..]).is_some() {
-            return Err(Error::NotText { encoding: self.text.encoding().name() });
+            return Err(match foreign::is_binary(&self.rest.as_bytes()[before..]) {
+                true => Error::Binary,
+                false => Error::NotText { encoding: self.text.encoding().name() },
+            });
         }
         Error::check_limit("bytes", self.most_bytes, self.text.bytes_read)
     }

@@ -1,13 +1,14 @@
 //! JSON lines: an object for each row. Its values take the same path as text in a typed source.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::standard_json::Standard;
 use crate::folder::Key;
-use crate::limits::{MAX_BYTES, check_size};
+use crate::limits::{MAX_BYTES, MAX_ROW, check_size};
 use crate::typing::cells::{Cells, Quick};
 use crate::{Column, Decimal, Error, Reader, Table, distinct_names};
 
@@ -24,28 +25,35 @@ pub(crate) fn read(reader: &Reader, input: impl Read) -> Result<Table<'static>, 
     rows.into_table(reader)
 }
 
+/// Whether an input begins with two objects, and so is no single description.
+pub(crate) fn has_several_rows(input: impl Read) -> bool {
+    objects(input.take(MAX_ROW)).take(2).map_while(Result::ok).count() == 2
+}
+
+fn objects(input: impl Read) -> impl Iterator<Item = serde_json::Result<Map<String, Value>>> {
+    serde_json::Deserializer::from_reader(BufReader::new(Standard::new(input))).into_iter()
+}
+
 impl Rows {
-    pub(crate) fn add(&mut self, input: impl Read, keys: &[Key]) -> Result<(), Error> {
-        let failed = Error::unreadable::<String>("JSON lines");
-        let mut input = BufReader::new(input.take(MAX_BYTES + 1));
-        if input.fill_buf().is_ok_and(|start| start.starts_with(b"\xef\xbb\xbf")) {
-            input.consume(3);
-        }
-        let objects = serde_json::Deserializer::from_reader(&mut input).into_iter::<Map<_, _>>();
-        let mut result = Ok(());
-        for object in objects {
-            result = object.map_err(|error| failed(error.to_string())).and_then(|mut object| {
-                for key in keys {
-                    object.entry(&key.name).or_insert_with(|| key.value.as_str().into());
-                }
-                self.push(object)
-            });
-            if result.is_err() {
-                break;
+    /// Adds the rows of one file, and gives the names of the columns that it has.
+    pub(crate) fn add(&mut self, input: impl Read, keys: &[Key]) -> Result<Vec<String>, Error> {
+        let (mut input, before) = (input.take(MAX_BYTES + 1), self.count);
+        let result = objects(&mut input).try_for_each(|object| {
+            let mut object = object.map_err(Error::unreadable("JSON lines"))?;
+            for key in keys {
+                object.entry(&key.name).or_insert_with(|| key.value.as_str().into());
+            }
+            self.push(object)
+        });
+        Error::check_limit("bytes", MAX_BYTES, MAX_BYTES + 1 - input.limit())?;
+        result?;
+        let mut names = Vec::new();
+        for (name, cells) in &self.columns {
+            if cells.as_ref().is_some_and(|cells| cells.rows > before) {
+                names.push(name.clone());
             }
         }
-        Error::check_limit("bytes", MAX_BYTES, MAX_BYTES + 1 - input.get_ref().limit())?;
-        result
+        Ok(names)
     }
 
     fn push(&mut self, object: Map<String, Value>) -> Result<(), Error> {

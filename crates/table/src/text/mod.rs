@@ -6,4 +6,5 @@ pub(crate) mod json;
 pub(crate) mod legibility;
 pub(crate) mod line_reader;
 pub(crate) mod split;
+mod standard_json;
 pub(crate) mod stream;

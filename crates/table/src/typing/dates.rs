@@ -9,6 +9,7 @@ use crate::typing::cells::{Cells, Quick};
 use crate::typing::number::{Value, is_number};
 use crate::typing::reading::{Fault, Present, Reading};
 use crate::typing::time::{DATE_FORMATS, DateFormat, DateOrder};
+use crate::zones::INDIA;
 
 /// The texts from which the format is narrowed down.
 const SAMPLE: usize = 20;
@@ -36,6 +37,7 @@ pub(crate) fn reading(reader: &Reader, present: &Present<'_>) -> Result<Option<R
         Fit { format, times, cells }
     };
     let finish = |fit: Fit, quick: Quick| {
+        check_zones(fit.format, present)?;
         let values = fit.times.into_iter().map(|time| time.map(Value::Whole)).collect();
         Ok(Some(Reading { values, quick, format: Some(fit.format) }))
     };
@@ -53,8 +55,7 @@ pub(crate) fn reading(reader: &Reader, present: &Present<'_>) -> Result<Option<R
         DATE_FORMATS.into_iter().filter(is_allowed).filter(is_likely).map(fit).collect();
     let all = present.count(present.texts.iter().copied());
     let most = fits.iter().map(|fit| fit.cells).max().unwrap_or(0);
-    // 01.2019 is a month only if every number of its column is.
-    if 2 * most <= all || sample().any(is_number) && (most < all || present.texts.len() < 3) {
+    if 2 * most <= all || sample().any(is_number) && (most < all || !are_months(present)) {
         return Ok(None);
     }
     fits.retain(|fit| fit.cells == most);
@@ -68,6 +69,26 @@ pub(crate) fn reading(reader: &Reader, present: &Present<'_>) -> Result<Option<R
     let is_settled = rivals <= 1 && !chosen.format.has_short_year() && chosen.format.has_date();
     let quick = if is_settled { Quick::Times(chosen.format) } else { Quick::Nothing };
     finish(chosen, quick)
+}
+
+/// Whether numbers that all have the form of 01.2019 are months. Those with one whole part, as exchange rates have, are
+/// in the right order as numbers in either case.
+fn are_months(present: &Present<'_>) -> bool {
+    let month = |&index: &usize| present.text(index).split('.').next();
+    let first = present.texts.first().and_then(month);
+    present.texts.len() >= 3 && present.texts.iter().any(|index| month(index) != first)
+}
+
+/// IST is read as India's time. Beside GMT it is Ireland's, and those rows would fall out of their order.
+fn check_zones(format: DateFormat, present: &Present<'_>) -> Result<(), Fault> {
+    let Some(usual) = format.offset else { return Ok(()) };
+    let has = |zone: &str| present.texts.iter().find(|&&index| present.text(index).ends_with(zone));
+    let doubtful = match usual {
+        0 => has("IST"),
+        INDIA => has("GMT"),
+        _ => None,
+    };
+    doubtful.map_or(Ok(()), |&index| Err(Fault::UnknownForm(present.place(index))))
 }
 
 /// The offset of each row, if the times have a zone whose clocks change.

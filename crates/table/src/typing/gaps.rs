@@ -2,7 +2,7 @@
 //!
 //! Only a value that the column cannot hold is dropped: a far negative code, or one such as 99 beside
 //! a short scale. Any other suspect stays, and is named. Each column is judged alone, so it reads the
-//! same in any company.
+//! same in any company. Several codes, such as 96 to 99, are judged together, so that none hides another.
 
 use depmeter_sample::Series;
 
@@ -27,6 +27,12 @@ const FAR_NEGATIVE: f64 = -200.0;
 /// measurement, and shows what is far from it.
 const SCALE_POINTS: usize = 11;
 
+/// The most codes at one end of a column, as 95 to 99 are.
+const MAX_CODES: usize = 5;
+
+/// Several codes stand apart from the rest by this share of their size. So 7 to 9 are codes beside 5, and not beside 6.
+const LEAST_GAP: f64 = 0.2;
+
 /// Codes that are no run of one digit.
 const OTHER_CODES: [f64; 5] = [-999.25, -32767.0, -32768.0, -2_147_483_648.0, 65535.0];
 
@@ -49,42 +55,60 @@ fn looks_like_code(value: f64) -> bool {
         || OTHER_CODES.contains(&value)
 }
 
+/// Whether a number may be one of several codes: it looks like a large one, repeats one digit as 66 does, or lies just
+/// short of a run of nines, as −7 and 96 do.
+fn may_be_among_codes(value: f64) -> bool {
+    let size = value.abs();
+    let digits = size.to_string();
+    let is_one_digit = digits.bytes().all(|digit| digit == digits.as_bytes()[0]);
+    let nines = 10_f64.powi(digits.len() as i32) - 1.0;
+    let is_near_nines = size.fract() == 0.0 && size > 5.0 && nines - size < MAX_CODES as f64;
+    is_near_nines || size > LARGE_CODE && (looks_like_code(value) || is_one_digit)
+}
+
+/// The outermost value at one end of a column, and those next to it for as long as all may be codes.
+fn outer_values(series: &Series<'_>, outermost: f64, is_low: bool) -> Vec<f64> {
+    let (mut values, mut inner) = (vec![outermost], outermost);
+    while values.len() < MAX_CODES && may_be_among_codes(inner) {
+        let next = match is_low {
+            true => series.range_between(inner, 0.0).map(|[least, _]| least),
+            false => series.range_between(0.0, inner).map(|[_, most]| most),
+        };
+        match next {
+            Some(next) if may_be_among_codes(next) => inner = next,
+            _ => break,
+        }
+        values.push(inner);
+    }
+    values
+}
+
 /// The values at one end of a column that may be codes, and the range of the rest.
-struct End {
+struct End<'e> {
     /// The outermost first.
-    values: Vec<f64>,
+    values: &'e [f64],
     low: f64,
     high: f64,
 }
 
-impl End {
-    /// Takes the outermost value, and any next to it that look like codes as it does.
-    fn new(series: &Series<'_>, [least, most]: [f64; 2], is_low: bool) -> Option<Self> {
-        let mut end =
-            Self { values: vec![if is_low { least } else { most }], low: least, high: most };
-        loop {
-            let outer = end.values[end.values.len() - 1];
-            // A code at the other end is no part of the range either.
-            let (from, to) = match is_low {
-                true => {
-                    (outer, if looks_like_code(most) && most > 90.0 { most } else { f64::INFINITY })
-                }
-                false => (
-                    if looks_like_code(least) && least < -8.0 { least } else { f64::NEG_INFINITY },
-                    outer,
-                ),
+impl<'e> End<'e> {
+    /// Each way to part some of the `outer` values from the rest, which ends before `opposite`. The first parts most.
+    fn all(series: &Series<'_>, outer: &'e [f64], opposite: f64) -> Vec<Self> {
+        let mut ends = Vec::new();
+        for count in (1..=outer.len()).rev() {
+            let inner = outer[count - 1];
+            let Some([low, high]) = series.range_between(inner.min(opposite), inner.max(opposite))
+            else {
+                continue;
             };
-            [end.low, end.high] = series.range_between(from, to)?;
-            let next = if is_low { end.low } else { end.high };
-            if end.values.len() == 4
-                || !looks_like_code(outer)
-                || !looks_like_code(next)
-                || next.abs() < LARGE_CODE
-            {
-                return Some(end);
+            // A code lies on the far side of zero or of the data, never between them.
+            let is_outside = (inner < low) == (inner < 0.0);
+            let gap = (low - inner).max(inner - high);
+            if is_outside && (count == 1 || gap > LEAST_GAP * inner.abs()) {
+                ends.push(Self { values: &outer[..count], low, high });
             }
-            end.values.push(next);
         }
+        ends
     }
 
     /// How many ranges of the rest lie between them and these values.
@@ -111,7 +135,7 @@ impl End {
             // A −1 or a 9 is too often a value.
             (true, LARGE_CODE..) => self.is_far() && self.rest(series) == Rest::Scale,
             (false, ..=FAR_NEGATIVE) => {
-                is_apart && is_repeated(series, outer) && self.rest(series) == Rest::Measurement
+                is_apart && self.is_repeated(series) && self.rest(series) == Rest::Measurement
             }
             _ => false,
         }
@@ -124,7 +148,13 @@ impl End {
         let is_apart = self.distance() > SUSPECT_DISTANCE || is_below_counts;
         let is_odd = self.is_far() || looks_like_code(outer) && is_apart;
         let is_plain_code = self.is_far() && looks_like_code(outer) && outer > LARGE_CODE;
-        is_odd && self.low < self.high && (is_plain_code || is_repeated(series, outer))
+        is_odd && self.low < self.high && (is_plain_code || self.is_repeated(series))
+    }
+
+    /// Whether there are three rows for each value.
+    fn is_repeated(&self, series: &Series<'_>) -> bool {
+        let mut equal = series.numbers().filter(|value| self.values.contains(value));
+        self.values[0] != 0.0 && equal.nth(3 * self.values.len() - 1).is_some()
     }
 
     fn rest(&self, series: &Series<'_>) -> Rest {
@@ -155,11 +185,6 @@ enum Rest {
     FewValues,
 }
 
-fn is_repeated(series: &Series<'_>, value: f64) -> bool {
-    let mut equal = (0..series.rows()).filter(|&row| series.number(row) == Some(value));
-    value != 0.0 && equal.nth(2).is_some()
-}
-
 /// Makes gaps of the numbers that the user names, and of those that the column shows to be codes.
 pub(crate) fn mark(reader: &Reader, column: &mut Column<'_>, finds_codes: bool) {
     let Ok(series) = &mut column.series else { return };
@@ -172,18 +197,32 @@ pub(crate) fn mark(reader: &Reader, column: &mut Column<'_>, finds_codes: bool) 
     if !finds_codes || series.is_categorical() {
         return;
     }
-    let Some(range) = series.range_between(f64::NEG_INFINITY, f64::INFINITY) else { return };
-    for end in [true, false].map(|is_low| End::new(series, range, is_low)).iter().flatten() {
-        let outer = end.values[0];
-        // A code lies on the far side of zero or of the data, never between them.
-        if (outer < end.low) != (outer < 0.0) || reader.missing.is_kept_number(outer) {
-            continue;
-        }
-        if end.is_code(series) {
+    let Some([least, most]) = series.range_between(f64::NEG_INFINITY, f64::INFINITY) else {
+        return;
+    };
+    let (lows, highs) = (outer_values(series, least, true), outer_values(series, most, false));
+    // Codes at the other end are no part of the range either.
+    let floor = lows.last().filter(|_| looks_like_code(least) && least < -8.0);
+    let ceiling = highs.last().filter(|_| looks_like_code(most) && most > 90.0);
+    let low_ends = End::all(series, &lows, ceiling.copied().unwrap_or(f64::INFINITY));
+    let high_ends = End::all(series, &highs, floor.copied().unwrap_or(f64::NEG_INFINITY));
+    for mut ends in [low_ends, high_ends] {
+        ends.retain(|end| !end.values.iter().any(|&value| reader.missing.is_kept_number(value)));
+        if let Some(end) = ends.iter().find(|end| end.is_code(series)) {
             column.notes.extend(end.values.iter().map(|&value| Note::Gap(value as f32)));
             *series = series.without(|value| end.values.contains(&value));
-        } else if end.is_suspect(series) {
-            column.notes.push(Note::Suspect(outer as f32));
+        } else if let Some(end) = ends.iter().find(|end| end.is_suspect(series)) {
+            column.notes.extend(end.values.iter().map(|&value| Note::Suspect(value as f32)));
         }
+    }
+}
+
+impl Column<'_> {
+    /// Takes back the guess that some numbers stand for gaps. Counts and weights have no such codes.
+    pub fn keep_all_numbers(&mut self) {
+        if let Ok(series) = &mut self.series {
+            *series = series.with_again(|value| self.notes.contains(&Note::Gap(value as f32)));
+        }
+        self.notes.retain(|note| !matches!(note, Note::Gap(_) | Note::Suspect(_)));
     }
 }

@@ -52,8 +52,12 @@ impl Missing {
         self.named.has(cell)
     }
 
+    pub(crate) fn is_kept(&self, cell: &str) -> bool {
+        self.kept.has(cell)
+    }
+
     pub(crate) fn in_text(&self, cell: &str) -> bool {
-        self.is_named(cell) || is_among(&ALWAYS, cell) && !self.kept.has(cell)
+        self.is_named(cell) || is_among(&ALWAYS, cell) && !self.is_kept(cell)
     }
 
     /// A word that is kept as a category is still a gap among numbers.

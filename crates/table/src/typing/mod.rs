@@ -10,17 +10,16 @@ pub(crate) mod numbered_dates;
 pub(crate) mod numerals;
 pub(crate) mod reading;
 pub(crate) mod time;
+pub(crate) mod written;
 
-use depmeter_sample::{Column as Values, Series, TimeScale};
+use depmeter_sample::Series;
 
 use crate::layout::Layout;
 use crate::layout::lines::Lines;
 use crate::{Column, Decimal, Error, Note, Reader};
-use cells::{Cells, Quick, Slots};
-use number::Value;
+use cells::{Cells, Quick};
 use numerals::Numerals;
-use reading::{Fault, Place, Present, Reading, empty, shortened};
-use time::DateFormat;
+use reading::{Fault, Place, Present, Reading, shortened};
 
 /// A column with stray cells makes fair categories if it has at most `FEW_VALUES` values, and `ROWS_A_VALUE` rows
 /// for each.
@@ -140,7 +139,7 @@ impl<'t> Typing<'t> {
                         Some(labels::categories(name, &cells.clone().into_text(), is_gap));
                 }
                 draft.quick = reading.quick;
-                draft.series = Ok(series(name, cells, &reading));
+                draft.series = Ok(reading.series(name, cells));
             }
         }
         draft
@@ -200,71 +199,6 @@ impl<'t> Typing<'t> {
             notes.push(Note::MaybeWord("NA".to_owned()));
         }
         labels::categories(name, &cells, is_gap)
-    }
-}
-
-/// Puts the values of the kept cells among those that were read at once.
-fn series(name: &str, cells: Cells, reading: &Reading) -> Series<'static> {
-    let offsets = reading.format.and_then(|format| dates::offsets(format, &cells));
-    let Cells { mut slots, kept, rows, .. } = cells;
-    slots.resize(rows);
-    let mut present = vec![true; rows];
-    kept.iter()
-        .for_each(|kept| present[kept.row as usize] = reading.values[kept.text as usize].is_some());
-
-    // Whole numbers keep all 64 bits. Those past 2⁶³ are all lowered by that, and times before 1678
-    // or after 2262 become microseconds.
-    let scales: [fn(i128) -> i128; 2] = [
-        |whole| whole,
-        if reading.format.is_some() {
-            |ticks| ticks / 1000
-        } else {
-            |whole| whole.saturating_sub(1 << 63)
-        },
-    ];
-    let fits = |scale: &fn(i128) -> i128| {
-        let Slots::Integers(integers) = &slots else { return false };
-        let fits = |whole: i128| i64::try_from(scale(whole)).is_ok();
-        let all_fit = reading
-            .values
-            .iter()
-            .flatten()
-            .all(|value| matches!(*value, Value::Whole(whole) if fits(whole)));
-        all_fit && integers.iter().all(|&whole| fits(whole.into()))
-    };
-    let values = kept
-        .iter()
-        .filter_map(|kept| Some((kept.row as usize, reading.values[kept.text as usize]?)));
-    let scale = scales.iter().position(fits);
-    let column = match (scale, &mut slots) {
-        (Some(index), Slots::Integers(integers)) => {
-            let scale = |whole: i128| scales[index](whole) as i64;
-            if index > 0 {
-                integers.iter_mut().for_each(|whole| *whole = scale((*whole).into()));
-            }
-            for (row, value) in values {
-                if let Value::Whole(whole) = value {
-                    integers[row] = scale(whole);
-                }
-            }
-            Values::integers(name, std::mem::take(integers))
-        }
-        (_, slots) => {
-            let mut floats = std::mem::take(slots.floats());
-            values.for_each(|(row, value)| floats[row] = value.float());
-            Values::floats(name, floats)
-        }
-    };
-    let series = column.and_then(|column| Series::with_gaps(column, &present));
-    let series = series.unwrap_or_else(|_| empty(name));
-    let series = match reading.format.map(DateFormat::scale) {
-        Some(time) if scale == Some(1) => series.into_times_in(TimeScale { seconds: 1e-6, ..time }),
-        Some(time) => series.into_times_in(time),
-        None => series,
-    };
-    match offsets {
-        Some(offsets) => dates::with_offsets(series, &offsets),
-        None => series,
     }
 }
 

@@ -22,6 +22,18 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    pub(crate) fn whole(self) -> Option<i128> {
+        match self {
+            Self::Whole(whole) => Some(whole),
+            Self::Float(_) => None,
+        }
+    }
+
+    /// The whole number, if it fits into 64 bits.
+    pub(crate) fn integer(self) -> Option<i64> {
+        self.whole()?.try_into().ok()
+    }
+
     pub(crate) fn float(self) -> f64 {
         match self {
             Self::Whole(whole) => whole as f64,

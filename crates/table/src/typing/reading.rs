@@ -1,8 +1,9 @@
 //! What the texts of a column are to each way of reading them, and what that makes of them.
 
-use depmeter_sample::Series;
+use depmeter_sample::{Column as Values, Error, Series, TimeScale};
 
-use crate::typing::cells::{Cells, Quick};
+use crate::typing::cells::{Cells, Quick, Slots};
+use crate::typing::dates;
 use crate::typing::number::Value;
 use crate::typing::time::DateFormat;
 
@@ -53,6 +54,66 @@ pub(crate) struct Reading {
     pub(crate) quick: Quick,
     /// That of the times, if the values are any.
     pub(crate) format: Option<DateFormat>,
+}
+
+impl Reading {
+    /// Puts the values of the kept cells among those that were read at once.
+    pub(crate) fn series(&self, name: &str, cells: Cells) -> Series<'static> {
+        let offsets = self.format.and_then(|format| dates::offsets(format, &cells));
+        let series = self.filled(name, cells).unwrap_or_else(|_| empty(name));
+        match offsets {
+            Some(offsets) => dates::with_offsets(series, &offsets),
+            None => series,
+        }
+    }
+
+    fn filled(&self, name: &str, cells: Cells) -> Result<Series<'static>, Error> {
+        let Cells { mut slots, kept, rows, .. } = cells;
+        slots.resize(rows);
+        let mut present = vec![true; rows];
+        for cell in &kept {
+            present[cell.row as usize] = self.values[cell.text as usize].is_some();
+        }
+        let values = kept
+            .iter()
+            .filter_map(|cell| Some((cell.row as usize, self.values[cell.text as usize]?)));
+        let all = || self.values.iter().flatten();
+        match slots {
+            Slots::Integers(mut integers) if all().all(|value| value.integer().is_some()) => {
+                for (row, value) in values {
+                    integers[row] = value.integer().unwrap_or_default();
+                }
+                let series = Series::with_gaps(Values::integers(name, integers)?, &present)?;
+                Ok(match self.format {
+                    Some(format) => series.into_times_in(format.scale()),
+                    None => series,
+                })
+            }
+            Slots::Integers(integers) if all().all(|value| value.whole().is_some()) => {
+                let widened = |(whole, has): (i64, bool)| has.then_some(whole.into());
+                let mut wide = Vec::from_iter(integers.into_iter().zip(present).map(widened));
+                for (row, value) in values {
+                    wide[row] = value.whole();
+                }
+                self.wide(name, &wide)
+            }
+            mut slots => {
+                let mut floats = std::mem::take(slots.floats());
+                for (row, value) in values {
+                    floats[row] = value.float();
+                }
+                Series::with_gaps(Values::floats(name, floats)?, &present)
+            }
+        }
+    }
+
+    /// Of whole numbers past 64 bits. Times are that before 1678 and after 2262, and become microseconds.
+    fn wide(&self, name: &str, values: &[Option<i128>]) -> Result<Series<'static>, Error> {
+        let Some(format) = self.format else { return Series::wide_integers(name, values) };
+        let microseconds = values.iter().map(|&ticks| i64::try_from(ticks? / 1000).ok());
+        let scale = TimeScale { seconds: 1e-6, ..format.scale() };
+        Ok(Series::integers(name, microseconds)?.into_times_in(scale))
+    }
 }
 
 pub(crate) fn shortened(cell: &str) -> String {

@@ -4,6 +4,8 @@ use depmeter_sample::{TimeKind, TimeScale};
 use jiff::civil::{Date, DateTime, ISOWeekDate, Time, Weekday};
 use jiff::fmt::strtime::BrokenDownTime;
 
+use crate::zones;
+
 const SECOND: i128 = 1_000_000_000;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
@@ -123,31 +125,6 @@ pub(crate) const DATE_FORMATS: [DateFormat; 44] = {
 
 const TIME_FORMATS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
 
-/// The hours east of Greenwich. Within one column only their differences matter.
-const ZONES: [(&str, i32); 21] = [
-    ("", 0),
-    ("Z", 0),
-    ("UTC", 0),
-    ("GMT", 0),
-    ("WET", 0),
-    ("WEST", 1),
-    ("BST", 1),
-    ("CET", 1),
-    ("CEST", 2),
-    ("EET", 2),
-    ("EEST", 3),
-    ("JST", 9),
-    ("AEST", 10),
-    ("AEDT", 11),
-    ("EST", -5),
-    ("EDT", -4),
-    ("CST", -6),
-    ("CDT", -5),
-    ("MST", -7),
-    ("PST", -8),
-    ("PDT", -7),
-];
-
 impl DateFormat {
     pub(crate) fn has_short_year(self) -> bool {
         matches!(self.pattern, Pattern::Date(pattern) if pattern.contains("%y"))
@@ -160,7 +137,8 @@ impl DateFormat {
     /// The same, for a column whose times have a zone if this cell's has.
     pub(crate) fn zoned_as(self, cell: &str) -> Self {
         let time = cell.split_once(':').map_or("", |(_, time)| time);
-        let is_named = ZONES[1..].iter().any(|(zone, _)| time.ends_with(zone));
+        let last_word = time.rsplit(|letter: char| !letter.is_ascii_uppercase()).next();
+        let is_named = last_word.and_then(zones::offset).is_some();
         let has_zone = self.pattern != Pattern::Duration && (is_named || time.contains(['+', '-']));
         Self { offset: self.moment(cell).filter(|_| has_zone).map(|moment| moment.offset), ..self }
     }
@@ -251,8 +229,9 @@ fn time_of_day(text: &str) -> Option<Moment> {
     TIME_FORMATS.iter().find_map(|format| {
         let (parts, used) = BrokenDownTime::parse_prefix(format, &text).ok()?;
         let zone = text.get(used..)?.trim();
-        let offset = match ZONES.iter().find(|known| known.0 == zone) {
-            Some((_, hours)) => hours * 3600,
+        let offset = match zones::offset(zone) {
+            _ if zone.is_empty() => 0,
+            Some(offset) => offset,
             None => ["%:z", "%z", "%:::z"]
                 .iter()
                 .find_map(|format| BrokenDownTime::parse(format, zone).ok()?.offset())?

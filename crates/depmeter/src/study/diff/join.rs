@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use depmeter_sample::{Error, Series, Values};
+use depmeter_sample::{Error, Series};
 
 use crate::study::columns;
 
@@ -22,11 +22,11 @@ pub(super) fn stacked(parts: [&Series<'_>; 2]) -> Result<Series<'static>, Error>
         let ticks = parts.into_iter().flat_map(|part| {
             let ratio = part.time_scale().map_or(1.0, |own| own.seconds / finest.seconds).round();
             let ticks = whole(part).unwrap_or_default().into_iter();
-            ticks.map(move |tick| Some(tick?.saturating_mul(ratio as i64)))
+            ticks.map(move |tick| Some((tick? as i64).saturating_mul(ratio as i64)))
         });
         Series::integers(name, ticks)?.into_times_in(finest)
     } else if let [Some(old), Some(new)] = parts.map(whole) {
-        Series::integers(name, [old, new].concat())?
+        Series::wide_integers(name, &[old, new].concat())?
     } else {
         Series::floats(name, parts.map(Series::to_floats).concat())?
     };
@@ -37,11 +37,9 @@ pub(super) fn stacked(parts: [&Series<'_>; 2]) -> Result<Series<'static>, Error>
 }
 
 /// The whole numbers or ticks of a column that has those, or nothing but gaps.
-fn whole(series: &Series<'_>) -> Option<Vec<Option<i64>>> {
-    match series.values() {
-        Values::Integers(values) | Values::Times(values) => Some(values),
-        _ => (series.count() == 0).then(|| vec![None; series.rows()]),
-    }
+fn whole(series: &Series<'_>) -> Option<Vec<Option<i128>>> {
+    let values = Vec::from_iter((0..series.rows()).map(|row| series.whole(row)));
+    (values.iter().flatten().count() == series.count()).then_some(values)
 }
 
 /// Each table has its own codes, so they are matched by their labels.

@@ -107,7 +107,10 @@ impl<'m> Match<'m> {
 
 impl Stack {
     pub(super) fn new(old: &Table<'_>, new: &Table<'_>, scope: &Scope) -> Result<Self, Error> {
-        let (names, tables) = (names(old, new), [by_name(old)?, by_name(new)?]);
+        let names = names(old, new);
+        let weights = scope.counts.or(scope.weights).and_then(|place| names.get(place).copied());
+        let [old, new] = &[old, new].map(|table| with_all_numbers(table, weights));
+        let tables = [by_name(old)?, by_name(new)?];
         let mut stack = Self {
             table: Table { rows: old.rows + new.rows, ..Table::new(Vec::new(), "two tables") },
             roles: Vec::from_iter((0..names.len()).map(Role::Values)),
@@ -200,4 +203,15 @@ fn names_units(series: &Series<'_>) -> bool {
     (names_an_identifier(series.name()) || UnitName::of(series.name()).is_some_and(is_individual))
         && series.could_label()
         && series.distinct() > FEW_NAMES
+}
+
+/// The table, in which a column of counts or weights has no codes for gaps.
+fn with_all_numbers<'t>(table: &Table<'t>, weights: Option<&str>) -> Table<'t> {
+    let mut table = table.clone();
+    for column in &mut table.columns {
+        if Some(column.name.as_str()) == weights {
+            column.keep_all_numbers();
+        }
+    }
+    table
 }

@@ -1,7 +1,9 @@
 //! Workbooks. Their cells take the same path as text, so both are read alike.
 
-use std::collections::BTreeSet;
-use std::io::{Read, Seek};
+mod merged;
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Cursor;
 
 use calamine::{Data, Dimensions, Reader as _, SheetType, SheetVisible, Sheets};
 
@@ -12,6 +14,7 @@ use crate::limits::HEAD_ROWS;
 use crate::source::Stored;
 use crate::text::split::{Cell, Row};
 use crate::{Error, Reader, Table, listed};
+use merged::Merged;
 
 /// A sheet with up to this many rows is small, and read whole.
 const SMALL_ROWS: usize = 10_000;
@@ -23,15 +26,39 @@ struct SparseRow {
     cells: Vec<(u32, String)>,
 }
 
+struct Workbook<'b> {
+    sheets: Sheets<Cursor<&'b [u8]>>,
+    /// Of an OpenDocument file, by the name of the sheet.
+    ods_merges: HashMap<String, Vec<Dimensions>>,
+}
+
+impl<'b> Workbook<'b> {
+    fn open(bytes: &'b [u8]) -> Result<Self, Error> {
+        let sheets = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(failed)?;
+        let is_ods = matches!(sheets, Sheets::Ods(_));
+        Ok(Self {
+            sheets,
+            ods_merges: if is_ods { merged::in_ods(bytes)? } else { HashMap::new() },
+        })
+    }
+
+    fn merges(&mut self, sheet: &str) -> Result<Vec<Dimensions>, Error> {
+        match &mut self.sheets {
+            Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet).map_err(failed),
+            Sheets::Xlsb(workbook) => workbook.merge_cells_by_sheet_name(sheet).map_err(failed),
+            Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet).map_err(failed),
+            Sheets::Ods(_) => Ok(self.ods_merges.get(sheet).cloned().unwrap_or_default()),
+        }
+    }
+}
+
 fn failed(cause: impl std::fmt::Display) -> Error {
     Error::unreadable("workbook")(cause)
 }
 
 pub(crate) fn read(reader: &Reader, stored: &Stored) -> Result<Table<'static>, Error> {
-    let mut bytes = Vec::new();
-    stored.open().and_then(|mut input| input.read_to_end(&mut bytes)).map_err(failed)?;
-    let mut workbook =
-        calamine::open_workbook_auto_from_rs(std::io::Cursor::new(&bytes)).map_err(failed)?;
+    let bytes = stored.bytes().map_err(failed)?;
+    let mut workbook = Workbook::open(&bytes)?;
     let name = sheet(reader, &mut workbook)?;
 
     // Only the columns that the head uses count, so that a stray far cell costs nothing.
@@ -69,12 +96,13 @@ pub(crate) fn read(reader: &Reader, stored: &Stored) -> Result<Table<'static>, E
 }
 
 /// The sheet that was named, or the visible one with the most cells.
-fn sheet(reader: &Reader, workbook: &mut Sheets<impl Read + Seek>) -> Result<String, Error> {
+fn sheet(reader: &Reader, workbook: &mut Workbook<'_>) -> Result<String, Error> {
     let is_wanted = |sheet: &&calamine::Sheet| match &reader.sheet {
         Some(name) => sheet.name == *name,
         None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
     };
     let names: Vec<String> = workbook
+        .sheets
         .sheets_metadata()
         .iter()
         .filter(is_wanted)
@@ -93,7 +121,7 @@ fn sheet(reader: &Reader, workbook: &mut Sheets<impl Read + Seek>) -> Result<Str
     }
     largest
         .map(|(_, name)| name.clone())
-        .ok_or_else(|| Error::WhichTable { choices: listed(&workbook.sheet_names()) })
+        .ok_or_else(|| Error::WhichTable { choices: listed(&workbook.sheets.sheet_names()) })
 }
 
 impl SparseRow {
@@ -108,45 +136,13 @@ impl SparseRow {
     }
 }
 
-/// Merged cells, of which only the first has the value.
-struct Merged {
-    /// By their first row, the last first.
-    coming: Vec<Dimensions>,
-    open: Vec<(Dimensions, String)>,
-}
-
-impl Merged {
-    /// A wide merged cell is filled only so far.
-    const MAX_WIDTH: u32 = 256;
-
-    fn fill(&mut self, row: &mut SparseRow) {
-        self.open.retain(|(region, _)| region.end.0 >= row.number);
-        // A lone cell that spans the table is a title.
-        let is_title = row.cells.len() == 1;
-        while let Some(region) = self.coming.pop_if(|region| region.start.0 <= row.number) {
-            let first = row.cells.iter().find(|cell| (row.number, cell.0) == region.start);
-            self.open.extend(first.filter(|_| !is_title).map(|cell| (region, cell.1.clone())));
-        }
-        for (region, text) in &self.open {
-            let columns = region.start.1..=region.end.1.min(region.start.1 + Self::MAX_WIDTH);
-            row.cells.extend(columns.map(|column| (column, text.clone())));
-        }
-    }
-}
-
 /// Hands over each row that has a cell, for as long as `take` asks for more.
 fn visit_rows(
-    workbook: &mut Sheets<impl Read + Seek>,
+    workbook: &mut Workbook<'_>,
     name: &str,
     mut take: impl FnMut(SparseRow) -> Result<bool, Error>,
 ) -> Result<(), Error> {
-    let mut coming = match workbook {
-        Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(failed)?,
-        Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(failed)?,
-        _ => Vec::new(),
-    };
-    coming.sort_by_key(|region| std::cmp::Reverse(region.start));
-    let mut merged = Merged { coming, open: Vec::new() };
+    let mut merged = Merged::new(workbook.merges(name)?);
     let mut finish = |mut row: SparseRow| {
         merged.fill(&mut row);
         if row.cells.is_empty() { Ok(true) } else { take(row) }
@@ -158,7 +154,7 @@ fn visit_rows(
         row.cells.extend(Some((column, text(value))).filter(|cell| !cell.1.is_empty()));
         Ok::<_, Error>(goes_on)
     };
-    if let Sheets::Xlsx(workbook) = workbook {
+    if let Sheets::Xlsx(workbook) = &mut workbook.sheets {
         let mut cells = workbook.worksheet_cells_reader(name).map_err(failed)?;
         while let Some(cell) = cells.next_cell().map_err(failed)? {
             if !add(cell.get_position(), &cell.get_value().clone().into())? {
@@ -166,7 +162,7 @@ fn visit_rows(
             }
         }
     } else {
-        let range = workbook.worksheet_range(name).map_err(failed)?;
+        let range = workbook.sheets.worksheet_range(name).map_err(failed)?;
         let (top, left) = range.start().unwrap_or_default();
         for (number, column, value) in range.used_cells() {
             if !add((top + number as u32, left + column as u32), value)? {
