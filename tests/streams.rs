@@ -163,8 +163,8 @@ fn a_slow_fade_is_an_alarm_and_a_new_unit_is_none() {
 
 #[test]
 fn a_link_that_keeps_fading_does_not_recover() {
-    let recovers = |run: &u64| {
-        let mut random = Random::new(1, "fading", *run);
+    let recoveries = |run: u64| {
+        let mut random = Random::new(1, "fading", run);
         let row = |index: usize| {
             let (signal, share) = (random.normal(), index.saturating_sub(3000) as f64 / 27_000.0);
             let [a, b, c] = [(); 3].map(|()| 0.6 * signal + 0.8 * random.normal());
@@ -173,13 +173,16 @@ fn a_link_that_keeps_fading_does_not_recover() {
         let rows: Vec<[f64; 3]> = (0..30_000).map(row).collect();
         let estimates = follow(Watch::new(500).step(Some(500)), "mwp", &rows);
         let events: Vec<Event> = estimates.iter().filter_map(|one| one.event).collect();
-        let recoveries = events.iter().filter(|event| matches!(event, Event::Recovered(_))).count();
-        assert!(events.len() > 2 * recoveries, "no alarm stands: {events:?}");
-        recoveries > 0
+        let mut recoveries = events.clone();
+        recoveries.retain(|event| matches!(event, Event::Recovered(_)));
+        assert!(events.len() > 2 * recoveries.len(), "no alarm stands: {events:?}");
+        recoveries
     };
-    // An alarm that names the wrong column is rightly taken back. That happens in about one run of 30,
-    // so six in 30 have a chance below 0.001.
-    assert!((0..30).into_par_iter().filter(recovers).count() <= 5);
+    let runs: Vec<Vec<Event>> = (0..30).into_par_iter().map(recoveries).collect();
+    // The fading column is said to recover in one run of 200, so three in 30 have a chance below 0.001.
+    assert!(runs.iter().filter(|run| run.contains(&Event::Recovered(Some(1)))).count() <= 2);
+    // A false alarm on a sound column is rightly taken back, in one run of 25. Six have a chance of 0.001.
+    assert!(runs.iter().filter(|run| !run.is_empty()).count() <= 5);
 }
 
 #[test]

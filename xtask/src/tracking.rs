@@ -15,6 +15,7 @@ use crate::trial::{mean, seed_of};
 
 const WINDOW: usize = 500;
 const QUIET_WINDOWS: usize = 100;
+const FADING_WINDOWS: usize = 50;
 const MEMORIES: [f64; 3] = [0.0, 0.95, 0.99];
 
 /// The reference estimate's iterations, which leave it a Monte Carlo error near 0.007.
@@ -148,7 +149,12 @@ impl Tracking {
     fn alarms(&self, seed: u64) -> Result<Table> {
         let mut table = Table::new(
             &["link", "shape", "memory"],
-            ["false alarms in 100 windows", "noise named within a window", "a swap"],
+            [
+                "false alarms in 100 windows",
+                "noise named within a window",
+                "a swap",
+                "recovered in a fade",
+            ],
         );
         let links = [(0.9, false), (0.6, false), (0.9, true), (0.6, true), (0.0, false)];
         let bar = progress("alarms", links.len() * MEMORIES.len());
@@ -170,6 +176,7 @@ impl Tracking {
                         format!("{false_alarms:.2}"),
                         named(|trial| trial.names_noise),
                         named(|trial| trial.names_swap),
+                        named(|trial| trial.recovers_in_fade),
                     ],
                 );
                 bar.inc(1);
@@ -193,6 +200,8 @@ struct Trial {
     false_alarms: usize,
     names_noise: bool,
     names_swap: bool,
+    /// Whether a sensor whose link fades away is said to have recovered.
+    recovers_in_fade: bool,
 }
 
 impl Stream {
@@ -201,8 +210,7 @@ impl Stream {
             sensors(windows * self.window, self.memory, self.is_curved, |_, _| self.link, seed)
         };
         let alarms = |rows: &[[f64; 3]]| -> Result<Events> {
-            let watch = Watch::new(self.window).step(Some(self.window / 10));
-            let (_, mut events) = follow(watch, Mwp::default().iterations(1), rows)?;
+            let mut events = self.events(rows)?;
             events.retain(|(_, event)| matches!(event, Event::Alarm(_)));
             Ok(events)
         };
@@ -218,6 +226,24 @@ impl Stream {
             false_alarms: alarms(&steady)?.len(),
             names_noise: names((0..self.window).map(|_| noise.normal()).collect())?,
             names_swap: names(draw(1, !seed).iter().map(|row| row[broken]).collect())?,
+            recovers_in_fade: self.recovers_in_fade(broken, seed)?,
         })
+    }
+
+    fn events(self, rows: &[[f64; 3]]) -> Result<Events> {
+        let watch = Watch::new(self.window).step(Some(self.window / 10));
+        let (_, events) = follow(watch, Mwp::default().iterations(1), rows)?;
+        Ok(events)
+    }
+
+    fn recovers_in_fade(self, broken: usize, seed: u64) -> Result<bool> {
+        let (start, length) = (6 * self.window, FADING_WINDOWS * self.window);
+        let link = |row: usize, sensor: usize| {
+            let left = 1.0 - row.saturating_sub(start) as f64 / length as f64;
+            if sensor == broken { self.link * left * left } else { self.link }
+        };
+        let events =
+            self.events(&sensors(start + length, self.memory, self.is_curved, link, seed))?;
+        Ok(events.iter().any(|&(_, event)| event == Event::Recovered(Some(broken))))
     }
 }

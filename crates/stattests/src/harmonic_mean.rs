@@ -6,11 +6,14 @@ use crate::SMALLEST_P;
 /// in the weights. Simulation gives 1.8 for nested tests, and up to 2.9 for independent ones.
 const SHIFT_A_NAT: f64 = 2.0;
 
-/// Combines p-values by their weighted harmonic mean h, which in the far tail is itself a p-value
-/// however the tests depend on each other.
+/// Combines p-values by their weighted harmonic mean h. In the far tail h is itself a p-value, if the tests are
+/// independent or their statistics are jointly normal, as those of depmeter nearly are.
 ///
-/// With x = 1/h − 1 and H the entropy of the weights, p = 1/(1 + x²/(x + 2H)). For large x the odds
-/// against are then x − 2H, which corrects the mean at ordinary levels.
+/// That does not hold for every dependence. At worst, the level of K equally weighted tests is too high by a factor of
+/// about ln K (Vovk and Wang, 2020).
+///
+/// At ordinary levels h is too small. With x = 1/h − 1 and H the entropy of the weights, p = 1/(1 + x²/(x + 2H)), so
+/// that for large x the odds against are x − 2H. This correction is our own, and was fitted by simulation.
 ///
 /// ```
 /// let mut tests = depmeter_stattests::HarmonicMean::default();
@@ -21,8 +24,8 @@ const SHIFT_A_NAT: f64 = 2.0;
 /// assert!((tests.p_value() * 0.75 / 1e-200 - 1.0).abs() < 1e-12);
 /// ```
 ///
-/// After Wilson, *The harmonic mean p-value for combining dependent tests*, PNAS 116, 2019, whose
-/// correction assumes independent tests.
+/// The mean is from Wilson, *The harmonic mean p-value for combining dependent tests*, PNAS 116, 2019. His correction,
+/// by the Landau distribution, is that for many independent tests, and is not used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HarmonicMean {
     /// The sum of the weights w.

@@ -1,5 +1,7 @@
-//! How well some parents explain one column, by the Bayesian information criterion (Schwarz, 1978), and the
-//! best parents among those that are allowed.
+//! How well some parents explain one column, and the best parents among those that are allowed.
+//!
+//! The score has the form of the Bayesian information criterion (Schwarz, 1978), but its penalties are tuned. Schwarz
+//! charges log n for each coefficient, and nothing for a parent as such.
 
 use std::collections::HashMap;
 
@@ -36,7 +38,7 @@ pub(super) struct Parent {
 
 #[derive(Clone, Default)]
 pub(super) struct Choice {
-    /// Twice the logarithm of the Bayes factor against no parents.
+    /// Twice the logarithm of the likelihood ratio against no parents, less the penalties.
     pub(super) score: f64,
     pub(super) parents: Vec<Parent>,
 }

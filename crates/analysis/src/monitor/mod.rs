@@ -197,7 +197,8 @@ impl Watch {
 /// Follows the dependence of some columns as rows arrive, in memory that does not grow.
 ///
 /// It learns the link between each two columns of a subspace from the first rows. It raises an
-/// [`Event`] when a column loses its links, sticks or goes missing, and another when it returns.
+/// [`Event`] when a column loses its links, sticks or goes missing, and another when it returns. A shift
+/// of level breaks no link, and raises none.
 ///
 /// ```
 /// use depmeter_analysis::{Event, Watch};

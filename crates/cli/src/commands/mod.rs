@@ -55,7 +55,7 @@ pub(crate) enum Command {
     /// Find interactions: sets of columns that matter only together
     #[command(after_help = help::SEARCH)]
     Search(search::Search),
-    /// Follow the dependence in a stream, and raise an alarm when it changes
+    /// Raise an alarm when links in a stream break; a shift of level is none
     #[command(after_help = help::WATCH)]
     Watch(watch::Watch),
     /// Show how each column of a table is read

@@ -9,6 +9,12 @@ const MOST_OF_ONE_BLOCK: f64 = 0.52;
 /// cycles and heavy tails, which the formula does not know.
 const HEADROOM: f64 = 1.5;
 
+/// Siegmund's correction (1985), in deviations: a sum of separate steps overshoots both 0 and its limit.
+const OVERSHOOT: f64 = 1.166;
+
+/// Where the margin is wide, the formula would put the limit below 0. This many deviations are the least.
+const LEAST_LIMIT: f64 = 0.5;
+
 /// Where a column's links stand in one block.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Level {
@@ -32,11 +38,9 @@ pub(super) struct Cusum {
 
 impl Cusum {
     /// A CUSUM whose average run length is `blocks`, for levels with this deviation that stay `margin`
-    /// short of the line. By Siegmund's approximation (1985), that length is about exp(2kh) / 2k², with
-    /// the margin k and the limit h in deviations.
+    /// short of the line.
     pub(super) fn new(line: f64, side: f64, margin: f64, deviation: f64, blocks: f64) -> Self {
-        let k = (margin / deviation).max(0.1);
-        let limit = deviation * (2.0 * k * k * blocks).ln_1p() / (2.0 * k);
+        let limit = deviation * control_limit((margin / deviation).max(0.1), blocks);
         Self { line, side, limit, total: 0.0, blocks: 0, since: Moment::default() }
     }
 
@@ -68,5 +72,50 @@ impl Cusum {
     /// The sum as a share of its limit.
     pub(super) fn fullness(&self) -> f64 {
         self.total / self.limit
+    }
+}
+
+/// The limit h of a one-sided CUSUM with the margin k, both in deviations. By Siegmund's approximation (1985), the
+/// average run length is (exp(2kb) − 2kb − 1) / 2k², where b = h + 1.166.
+fn control_limit(margin: f64, run_length: f64) -> f64 {
+    let wanted = 2.0 * margin * margin * run_length;
+    // x = 2kb solves x = ln(1 + wanted + x), and each step shrinks the error by the factor exp(−x).
+    let mut exponent = 0.0_f64;
+    for _ in 0..20 {
+        exponent = (wanted + exponent).ln_1p();
+    }
+    (exponent / (2.0 * margin) - OVERSHOOT).max(LEAST_LIMIT)
+}
+
+#[cfg(test)]
+mod tests {
+    use depmeter_measure::Random;
+
+    use super::*;
+
+    #[test]
+    fn the_limits_are_those_of_the_published_table() {
+        // Hawkins (1993), as in Montgomery's Introduction to Statistical Quality Control: a two-sided run length of
+        // 370, so 740 on each side. The approximation loses accuracy as the margin grows.
+        for (margin, limit) in [(0.25, 8.01), (0.5, 4.77), (0.75, 3.34), (1.0, 2.52), (1.5, 1.61)] {
+            assert!((control_limit(margin, 740.0) - limit).abs() < 0.01 + 0.04 * margin * margin);
+        }
+    }
+
+    #[test]
+    fn a_plain_sum_signals_as_often_as_was_asked() {
+        let mut random = Random::new(1, "run length", 0);
+        for margin in [0.25, 0.5, 1.0] {
+            let (limit, mut total, mut signals) = (control_limit(margin, 200.0), 0.0_f64, 0);
+            for _ in 0..400_000 {
+                total = (total + random.normal() - margin).max(0.0);
+                if total > limit {
+                    signals += 1;
+                    total = 0.0;
+                }
+            }
+            // Four standard errors of 2,000 are 9%, and the approximation is good to 4%.
+            assert!((1740..=2260).contains(&signals), "{margin}: {signals}");
+        }
     }
 }

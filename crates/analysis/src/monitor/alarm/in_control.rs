@@ -14,6 +14,9 @@ const MOST_LOSS: f64 = 0.5;
 const LEAST_GAIN: f64 = 0.8;
 const LEAST_NEW_LINK: f64 = 0.4;
 
+/// Links have recovered once less than this share of their change is left.
+const RECOVERED_SHARE: f64 = 0.25;
+
 /// A gain is judged only if this number and this share of the blocks that were learnt had a level.
 const KNOWN_BLOCKS: f64 = 20.0;
 const KNOWN_SHARE: f64 = 0.9;
@@ -90,7 +93,7 @@ impl InControl {
         let sum = |side: f64, distance: f64| {
             let distance = distance.max(2.0 * doubt);
             let line = moments.mean + side * distance;
-            Cusum::new(line, side, distance - doubt, moments.deviation, self.run_length)
+            Cusum::new(line, side, distance - doubt, moments.safe_deviation(), self.run_length)
                 .above(&levels)
         };
         let loss = (1.5 * moments.deviation).clamp(LEAST_LOSS, MOST_LOSS);
@@ -106,13 +109,18 @@ impl InControl {
         })
     }
 
-    /// A CUSUM that fills when a column is back from a change on this side. Its reference value is half
-    /// way between normal and the threshold of the alarm, so that a link which lingers at the threshold,
-    /// as in a slow fade, does not count as recovered.
-    pub(super) fn recovery(&self, gauge: &Gauge, side: f64) -> Cusum {
-        let Moments { mean, deviation, .. } = gauge.moments;
+    /// A CUSUM that fills when a column is back from a change on this side, after which it has stood at the level
+    /// `lately`.
+    ///
+    /// After a deep change, the reference value is half way between normal and the threshold of the alarm. After a
+    /// shallow one it is up to twice as near to normal, since a link in a slow fade lingers about half way.
+    pub(super) fn recovery(&self, gauge: &Gauge, side: f64, lately: Option<f64>) -> Cusum {
+        let mean = gauge.moments.mean;
         let alarm = if side > 0.0 { &gauge.rising } else { &gauge.falling };
-        let margin = alarm.as_ref().map_or(MOST_LOSS, |sum| (sum.line - mean).abs()) / 2.0;
+        let half_way = alarm.as_ref().map_or(MOST_LOSS, |sum| (sum.line - mean).abs()) / 2.0;
+        let depth = lately.map_or(0.0, |level| side * (level - mean));
+        let margin = (RECOVERED_SHARE * depth).clamp(half_way / 2.0, half_way);
+        let deviation = gauge.moments.safe_deviation();
         Cusum::new(mean + side * margin, -side, margin, deviation, self.run_length)
     }
 }
@@ -148,15 +156,26 @@ impl Gauge {
         (count > 0.0).then(|| total / count)
     }
 
-    /// How well a change in this column alone explains some blocks: a χ², with the sign of the change.
-    pub(super) fn blame<'r>(&self, blocks: impl Iterator<Item = &'r Readings>) -> f64 {
-        let (mut change, mut weight) = (0.0, 1e-12);
-        for level in blocks.filter_map(|readings| self.level(readings)) {
-            let own = level.certainty.powi(2) * self.weight.max(1.0);
-            change += own * (level.value - self.moments.mean);
-            weight += own;
+    /// How well a change on this side, in this column alone, explains some blocks, of which the latest come first. It is
+    /// the generalised likelihood ratio: the largest χ² of a change that began at least `least` blocks ago.
+    pub(super) fn blame<'r>(
+        &self,
+        blocks: impl Iterator<Item = &'r Readings>,
+        side: f64,
+        least: usize,
+    ) -> f64 {
+        let (mut change, mut weight, mut largest) = (0.0, 1e-12, f64::MIN);
+        for (count, readings) in (1..).zip(blocks) {
+            if let Some(level) = self.level(readings) {
+                let own = level.certainty.powi(2) * self.weight.max(1.0);
+                change += own * side * (level.value - self.moments.mean);
+                weight += own;
+            }
+            if count >= least {
+                largest = largest.max(change * change.abs() / weight);
+            }
         }
-        change * change.abs() / weight
+        largest
     }
 
     /// Whether the two are linked with each other and with nothing else.

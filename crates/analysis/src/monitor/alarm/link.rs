@@ -42,6 +42,12 @@ impl Moments {
     pub(super) fn error(self) -> f64 {
         self.deviation / self.count.sqrt()
     }
+
+    /// The deviation, raised by half its standard error. One that is learnt too low costs more false alarms than one
+    /// too high saves.
+    pub(super) fn safe_deviation(self) -> f64 {
+        self.deviation * (1.0 + 0.5 / (2.0 * self.count).sqrt())
+    }
 }
 
 /// The pattern of correlations that two columns had.

@@ -34,7 +34,7 @@ const MOST_GROWTH: usize = 6;
 /// The in-control model uses at most `LEARNT_BLOCKS`. The latest `RECENT_BLOCKS` are kept to find
 /// the column at fault.
 const LEARNT_BLOCKS: usize = 500;
-const RECENT_BLOCKS: usize = 2 * BLOCKS_A_WINDOW;
+const RECENT_BLOCKS: usize = 10 * BLOCKS_A_WINDOW;
 
 /// A run of gaps or of one value is no fault until it fills this share of a window.
 const RUNS_A_WINDOW: usize = 4;
@@ -77,6 +77,8 @@ pub(crate) struct Alarms {
     in_control: Option<InControl>,
     /// The latest first.
     recent: VecDeque<Readings>,
+    /// The number of blocks at the latest event. Those before it may show another fault.
+    latest_event: usize,
     /// The events that have not yet been reported.
     pub(crate) events: Vec<(Event, Cause)>,
 }
@@ -96,6 +98,7 @@ impl Alarms {
             learnt: Vec::new(),
             in_control: None,
             recent: VecDeque::new(),
+            latest_event: 0,
             events: Vec::new(),
         }
     }
@@ -204,8 +207,8 @@ impl Alarms {
         self.mask(&mut readings);
         let mut returned = Vec::new();
         for (column, sensor) in self.sensors.iter_mut().enumerate() {
-            returned
-                .extend(sensor.take(&readings, in_control, &start).map(|since| (column, since)));
+            let since = sensor.take(&readings, &self.recent, in_control, &start);
+            returned.extend(since.map(|since| (column, since)));
         }
         self.recent.truncate(RECENT_BLOCKS - 1);
         self.recent.push_front(readings);
@@ -249,14 +252,16 @@ impl Alarms {
         sound.filter_map(|(column, sensor)| Some((column, sensor.gauge.as_ref()?)))
     }
 
-    /// If a CUSUM has passed its limit, blames the column that best explains the blocks since it left 0.
+    /// If a CUSUM has passed its limit, blames the column that best explains the blocks since it left 0. A slow fade
+    /// began long before that, so earlier blocks may count too.
     fn check_links(&mut self) {
         let sums = self.gauges().flat_map(|(_, gauge)| gauge.falling.iter().chain(&gauge.rising));
         let fullest = sums.max_by(|a, b| a.fullness().total_cmp(&b.fullness()));
         let Some(sum) = fullest.filter(|sum| sum.fullness() >= 1.0) else { return };
         let side = sum.side;
         let blocks = || self.recent.iter().take(sum.blocks);
-        let blame = |gauge: &Gauge| side * gauge.blame(blocks());
+        let (least, most) = (blocks().len(), sum.blocks.max(self.blocks - self.latest_event));
+        let blame = |gauge: &Gauge| gauge.blame(self.recent.iter().take(most), side, least);
         let suspect = self.gauges().max_by(|(_, a), (_, b)| blame(a).total_cmp(&blame(b)));
         let Some((column, gauge)) = suspect else { return };
 
@@ -308,12 +313,14 @@ impl Alarms {
     fn raise(&mut self, column: usize, fault: Fault, since: Moment) {
         self.events.push((Event::Alarm(fault.named), Cause { change: fault.change, since }));
         self.sensors[column].fault = Some(fault);
+        self.latest_event = self.blocks;
         self.set_gauges();
     }
 
     fn recover(&mut self, column: usize, since: Moment) {
         let Some(Fault { named, change, .. }) = self.sensors[column].fault.take() else { return };
         self.events.push((Event::Recovered(named), Cause { change, since }));
+        self.latest_event = self.blocks;
         self.set_gauges();
     }
 }

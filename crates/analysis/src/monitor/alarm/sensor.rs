@@ -1,11 +1,17 @@
 //! All that is followed of one column.
 
+use std::collections::VecDeque;
+
+use super::BLOCKS_A_WINDOW;
 use super::block::Part;
 use super::course::{Course, Stretch};
 use super::cusum::Cusum;
 use super::event::{Change, Moment};
 use super::in_control::{Gauge, InControl, Readings};
 use super::runs::Runs;
+
+/// The depth of a fault is taken over two windows, so that a short dip by chance stays shallow.
+const DEPTH_BLOCKS: usize = 2 * BLOCKS_A_WINDOW;
 
 #[derive(Default)]
 pub(super) struct Sensor {
@@ -61,10 +67,12 @@ impl Sensor {
         self.fault.is_none() && self.course.as_ref().is_some_and(|course| course.is_masked(block))
     }
 
-    /// Adds a block that began at `start` to its sums. If its links have returned, says since when.
+    /// Adds a block that began at `start` to its sums. If its links have returned, says since when. Of the `earlier`
+    /// blocks, the latest comes first.
     pub(super) fn take(
         &mut self,
         readings: &Readings,
+        earlier: &VecDeque<Readings>,
         in_control: &InControl,
         start: &Moment,
     ) -> Option<Moment> {
@@ -82,7 +90,9 @@ impl Sensor {
         // An empty sum is made anew, since the gauge changes as other columns fail and recover.
         fault.recovery.take_if(|sum| sum.blocks == 0);
         let side = if fault.change == Change::Stronger { 1.0 } else { -1.0 };
-        let recovery = fault.recovery.get_or_insert_with(|| in_control.recovery(gauge, side));
+        let recovery = fault.recovery.get_or_insert_with(|| {
+            in_control.recovery(gauge, side, gauge.mean(earlier.iter().take(DEPTH_BLOCKS)))
+        });
         recovery.push(level, start);
         (recovery.fullness() >= 1.0).then(|| recovery.since.clone())
     }
