@@ -146,6 +146,7 @@ def test_given_columns_may_be_lazy():
     frame, given = pl.DataFrame({"x": X, "y": Y}), pl.DataFrame({"z": NOISE})
     assert depmeter.pairs(frame, given=given.lazy()).equals(depmeter.pairs(frame, given=given))
     assert depmeter.score(X, Y, given=[given.lazy()]) == depmeter.score(X, Y, given=given)
+    assert depmeter.pairs(frame, target=given.lazy()).equals(depmeter.pairs(frame, target=NOISE))
 
 
 def test_a_label_that_stands_twice_names_both_columns():
@@ -170,6 +171,7 @@ def test_counts_and_weights_have_no_codes_for_gaps():
     assert depmeter.pairs(frame, weights="n").equals(depmeter.pairs(frame, weights="n", keep=99))
     with pytest.warns(UserWarning) as remarks:
         assert depmeter.diff(frame, frame, counts="n").empty
+    assert "read as missing" not in depmeter.report(frame, counts="n").html
     assert not any("99" in str(remark.message) for remark in remarks)
 
 

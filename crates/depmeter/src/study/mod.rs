@@ -144,9 +144,7 @@ impl<'a> Study<'a> {
             .chain(&scope.time)
             .chain(&of_rows);
         columns::require(&table, &Vec::from_iter(named.copied()), scope.spelling)?;
-        if let Some((place, _)) = weighting {
-            table.columns[place].keep_all_numbers();
-        }
+        scope.keep_all_weights(&mut table);
         let take = |places: &[usize]| -> Vec<Series<'a>> {
             places.iter().flat_map(|&place| table.columns[place].series.clone()).collect()
         };

@@ -16,6 +16,15 @@ const MAX_CROSS_ROWS: usize = 10_000;
 const FILLED_SHARE: f64 = 0.9;
 
 impl Scope {
+    /// Gives the column of counts or weights back the numbers that were taken for codes of gaps. A study does so itself.
+    pub fn keep_all_weights(&self, table: &mut Table<'_>) {
+        if let Some(place) = self.counts.or(self.weights)
+            && let Some(column) = table.columns.get_mut(place)
+        {
+            column.keep_all_numbers();
+        }
+    }
+
     /// The column of counts or of weights.
     pub(super) fn weighting(&self) -> Result<Option<(usize, Weighting)>, Error> {
         match (self.counts, self.weights) {
@@ -46,10 +55,15 @@ impl Study<'_> {
 
 /// If all columns at these places but one form a cross with a row for each cell, and that one could be counts.
 pub(super) fn hint(table: &Table<'_>, places: &[usize]) -> Option<Remark> {
-    let all: Vec<&Series<'_>> =
-        places.iter().filter_map(|&place| table.columns[place].series.as_ref().ok()).collect();
-    if table.rows > MAX_CROSS_ROWS || !(3..=MAX_CROSS_ROWS.ilog2() as usize).contains(&all.len()) {
+    if table.rows > MAX_CROSS_ROWS || !(3..=MAX_CROSS_ROWS.ilog2() as usize).contains(&places.len())
+    {
         return None;
+    }
+    let mut all = Vec::new();
+    for &place in places {
+        let mut column = table.columns[place].clone();
+        column.keep_all_numbers();
+        all.extend(column.series);
     }
     let counts = all.iter().rposition(|series| {
         Weights::check(series, Weighting::Counts).is_ok() && series.distinct() > 2

@@ -116,6 +116,14 @@ def columns(data: Any, default: str) -> list[Column]:
     ]
 
 
+def single(data: Any, role: str) -> Column:
+    """A column, or a table of one, under the name of its role."""
+    parts = split(data)
+    if len(parts) != 1:
+        raise TypeError(f"the {role} must be one column, not {len(parts)}")
+    return column(role, parts[0][1])
+
+
 def index(data: Any) -> list[Column]:
     """The levels of a pandas index that may say how the rows relate: times, and named ones."""
     data = reference(data)

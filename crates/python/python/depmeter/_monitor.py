@@ -35,6 +35,8 @@ class Estimate(NamedTuple):
 class Monitor:
     """Follow the dependence of columns as rows arrive, and raise an alarm when it changes.
 
+    It sees links that break, and columns that stick or go missing. It does not see shifts of level.
+
     The first `learn` rows, five windows by default, are taken as normal. `false_alarms` is the
     number to accept in each window's worth of rows. `columns` names the columns, and by default
     comes from the first rows; `subspaces` lists the sets to watch, and by default all columns are

@@ -100,7 +100,7 @@ class Prepared:
             return place
         self.labels.append(role)
         values = _columns.aligned(wanted, self._labelled_rows)
-        self.table.arrays.append(_columns.column(role, values))
+        self.table.arrays.append(_columns.single(values, role))
         return len(self.labels) - 1
 
     def _labelled(self, label: Any, role: str) -> list[int]:

@@ -210,7 +210,7 @@ def _answer(
     known = range(width, len(arrays))
 
     def locate(values: Any, role: str) -> int:
-        arrays.append(_columns.column(role, _columns.aligned(values, reference)))
+        arrays.append(_columns.single(_columns.aligned(values, reference), role))
         return len(arrays) - 1
 
     fields = rows.located([], locate)

@@ -13,7 +13,7 @@ class _Pandas(Protocol):
 
 
 class _Polars(Protocol):
-    def iter_rows(self, *args: Any, **kwargs: Any) -> Any: ...
+    def iter_slices(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
 class _Arrow(Protocol):

@@ -104,7 +104,8 @@ impl<'r> Report<'r> {
     /// # Errors
     ///
     /// Those of [`Study::new`] and [`Study::pairs`], or on cancellation.
-    pub fn html(&self, table: Table<'_>, scope: &Scope) -> Result<String, Error> {
+    pub fn html(&self, mut table: Table<'_>, scope: &Scope) -> Result<String, Error> {
+        scope.keep_all_weights(&mut table);
         let reading = Reading::new(&table, scope.spelling);
         let mut study = Study::new(table, scope)?.seed(self.seed);
         if let Some(progress) = self.progress {
