@@ -107,6 +107,8 @@ class Prepared:
         label = label.item() if isinstance(label, np.generic) else label
         if label not in self.labels:
             raise ValueError(f"there is no column `{label}` for the {role}")
-        own = [place for place in range(self._own_columns) if self.labels[place] == label]
         # A level of the index yields to a column of its name.
-        return own or [self.labels.index(label)]
+        own = self.labels[: self._own_columns]
+        if own.count(label) < 2:
+            return [self.labels.index(label)]
+        return [place for place, known in enumerate(own) if known == label]
