@@ -53,9 +53,7 @@ impl<'a> Series<'a> {
         let present: Vec<bool> = (0..self.rows())
             .map(|row| self.number(row).is_some_and(|value| !is_gap(value)))
             .collect();
-        let mut series = self.clone();
-        series.present = present.contains(&false).then(|| present.into());
-        series
+        self.with_present(present)
     }
 
     /// Undoes [`without`](Self::without) for some values.
@@ -65,6 +63,10 @@ impl<'a> Series<'a> {
         for (row, stored) in self.column().to_floats().into_iter().enumerate() {
             present.push(self.has(row) || is_value(stored));
         }
+        self.with_present(present)
+    }
+
+    fn with_present(&self, present: Vec<bool>) -> Self {
         let mut series = self.clone();
         series.present = present.contains(&false).then(|| present.into());
         series

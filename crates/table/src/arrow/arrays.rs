@@ -7,10 +7,9 @@ use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit};
 use depmeter_sample::TimeKind;
 
 use super::extension::Extension;
-use super::store::{Counting, SECOND, Store, Wholes};
-use crate::Frequency;
+use super::store::{Counting, Store, Wholes};
+use crate::periods::{DAY, Frequency, SECOND};
 
-const DAY: i64 = 86_400 * SECOND;
 const DAYS_A_MONTH: f64 = 30.4375;
 
 /// The values of an array of numbers, flags or times.

@@ -3,9 +3,8 @@
 use depmeter_sample::{Column as Values, Series, TimeKind, TimeScale};
 
 use crate::Error;
+use crate::periods::SECOND;
 use crate::typing::cells::{Cells, Quick};
-
-pub(super) const SECOND: i64 = 1_000_000_000;
 
 /// What whole numbers count.
 #[derive(Clone, Copy, PartialEq)]

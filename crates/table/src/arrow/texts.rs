@@ -1,8 +1,9 @@
 //! The cells of an Arrow array as text.
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, UInt64Array, downcast_run_array};
+use arrow_array::{Array, ArrayRef, StructArray, UInt64Array, downcast_run_array};
 use arrow_schema::{DataType, Field};
+use arrow_select::take::take;
 
 use super::arrays::numbers;
 use super::extension::Extension;
@@ -55,37 +56,34 @@ pub fn arrow_texts(field: &Field, array: &ArrayRef) -> Option<Vec<String>> {
         return arrow_texts(field, &plain);
     }
     if let Some(coded) = array.as_any_dictionary_opt() {
-        return arrow_texts(
-            field,
-            &arrow_select::take::take(coded.values(), coded.keys(), None).ok()?,
-        );
+        return arrow_texts(field, &take(coded.values(), coded.keys(), None).ok()?);
     }
     if let Some(bins) = array.as_struct_opt() {
-        let Extension::Interval([open, close]) = Extension::of(field)? else { return None };
-        let ends = |side: &str| arrow_texts(field, bins.column_by_name(side)?);
-        let mut texts = Vec::new();
-        for (left, right) in ends("left")?.iter().zip(ends("right")?) {
-            let is_gap = bins.is_null(texts.len());
-            texts.push(if is_gap {
-                String::new()
-            } else {
-                format!("{open}{left}, {right}{close}")
-            });
-        }
-        return Some(texts);
+        return of_bins(field, bins);
     }
     let mut texts = Vec::new();
-    match numbers(field, array) {
-        Some(store) => {
-            let mut series = store.into_series(field.name())?;
-            if let DataType::Timestamp(_, Some(zone)) = array.data_type() {
-                series = in_named_zone(series, zone);
-            }
-            texts.extend(
-                (0..series.rows()).map(|row| written::text(&series, row).unwrap_or_default()),
-            );
-        }
-        None => for_each_text(array, |text| texts.push(text.to_owned()))?,
+    let Some(store) = numbers(field, array) else {
+        for_each_text(array, |text| texts.push(text.to_owned()))?;
+        return Some(texts);
+    };
+    let mut series = store.into_series(field.name())?;
+    if let DataType::Timestamp(_, Some(zone)) = array.data_type() {
+        series = in_named_zone(series, zone);
+    }
+    for row in 0..series.rows() {
+        texts.push(written::text(&series, row).unwrap_or_default());
+    }
+    Some(texts)
+}
+
+/// Such as `(0, 10]`, if the field says that the structures are intervals.
+fn of_bins(field: &Field, bins: &StructArray) -> Option<Vec<String>> {
+    let Extension::Interval([open, close]) = Extension::of(field)? else { return None };
+    let lefts = arrow_texts(field, bins.column_by_name("left")?)?;
+    let rights = arrow_texts(field, bins.column_by_name("right")?)?;
+    let mut texts = vec![String::new(); bins.len()];
+    for row in (0..bins.len()).filter(|&row| bins.is_valid(row)) {
+        texts[row] = format!("{open}{}, {}{close}", lefts[row], rights[row]);
     }
     Some(texts)
 }
@@ -95,7 +93,7 @@ pub(super) fn without_runs(array: &ArrayRef) -> Option<ArrayRef> {
     downcast_run_array! {
         array => {
             let places = (0..array.len()).map(|row| array.get_physical_index(row) as u64);
-            arrow_select::take::take(array.values(), &UInt64Array::from_iter_values(places), None).ok()
+            take(array.values(), &UInt64Array::from_iter_values(places), None).ok()
         }
         _ => None,
     }

@@ -33,6 +33,17 @@ const MAX_CODES: usize = 5;
 /// Several codes stand apart from the rest by this share of their size. So 7 to 9 are codes beside 5, and not beside 6.
 const LEAST_GAP: f64 = 0.2;
 
+/// A value repeats if it has this many rows. Two may be chance.
+const REPEATS: usize = 3;
+
+/// From −9 down and from 97 up, what looks like a code is left out of the range when the other end is judged. A −1 or a 9
+/// is too often a value.
+const PLAIN_LOW_CODE: f64 = -8.0;
+const PLAIN_HIGH_CODE: f64 = 90.0;
+
+/// A rating often ends at 5, so that is never among the codes below 9.
+const USUAL_TOP: f64 = 5.0;
+
 /// Codes that are no run of one digit.
 const OTHER_CODES: [f64; 5] = [-999.25, -32767.0, -32768.0, -2_147_483_648.0, 65535.0];
 
@@ -62,7 +73,7 @@ fn may_be_among_codes(value: f64) -> bool {
     let digits = size.to_string();
     let is_one_digit = digits.bytes().all(|digit| digit == digits.as_bytes()[0]);
     let nines = 10_f64.powi(digits.len() as i32) - 1.0;
-    let is_near_nines = size.fract() == 0.0 && size > 5.0 && nines - size < MAX_CODES as f64;
+    let is_near_nines = size.fract() == 0.0 && size > USUAL_TOP && nines - size < MAX_CODES as f64;
     is_near_nines || size > LARGE_CODE && (looks_like_code(value) || is_one_digit)
 }
 
@@ -151,10 +162,9 @@ impl<'e> End<'e> {
         is_odd && self.low < self.high && (is_plain_code || self.is_repeated(series))
     }
 
-    /// Whether there are three rows for each value.
     fn is_repeated(&self, series: &Series<'_>) -> bool {
         let mut equal = series.numbers().filter(|value| self.values.contains(value));
-        self.values[0] != 0.0 && equal.nth(3 * self.values.len() - 1).is_some()
+        self.values[0] != 0.0 && equal.nth(REPEATS * self.values.len() - 1).is_some()
     }
 
     fn rest(&self, series: &Series<'_>) -> Rest {
@@ -202,8 +212,8 @@ pub(crate) fn mark(reader: &Reader, column: &mut Column<'_>, finds_codes: bool) 
     };
     let (lows, highs) = (outer_values(series, least, true), outer_values(series, most, false));
     // Codes at the other end are no part of the range either.
-    let floor = lows.last().filter(|_| looks_like_code(least) && least < -8.0);
-    let ceiling = highs.last().filter(|_| looks_like_code(most) && most > 90.0);
+    let floor = lows.last().filter(|_| looks_like_code(least) && least < PLAIN_LOW_CODE);
+    let ceiling = highs.last().filter(|_| looks_like_code(most) && most > PLAIN_HIGH_CODE);
     let low_ends = End::all(series, &lows, ceiling.copied().unwrap_or(f64::INFINITY));
     let high_ends = End::all(series, &highs, floor.copied().unwrap_or(f64::NEG_INFINITY));
     for mut ends in [low_ends, high_ends] {
@@ -220,7 +230,8 @@ pub(crate) fn mark(reader: &Reader, column: &mut Column<'_>, finds_codes: bool) 
 impl Column<'_> {
     /// Takes back the guess that some numbers stand for gaps. Counts and weights have no such codes.
     pub fn keep_all_numbers(&mut self) {
-        if let Ok(series) = &mut self.series {
+        let has_codes = self.notes.iter().any(|note| matches!(note, Note::Gap(_)));
+        if has_codes && let Ok(series) = &mut self.series {
             *series = series.with_again(|value| self.notes.contains(&Note::Gap(value as f32)));
         }
         self.notes.retain(|note| !matches!(note, Note::Gap(_) | Note::Suspect(_)));
