@@ -62,6 +62,7 @@ def test_integers_of_128_bits_are_read_and_spoil_no_other_column(tmp_path):
         {
             "signed": pl.Series([int(x * 2**70) for x in X], dtype=pl.Int128),
             "unsigned": pl.Series(stats.rankdata(X).astype(int), dtype=pl.UInt128),
+            "high": pl.Series([2**127 + int(x * 2**120) for x in X], dtype=pl.UInt128),
             "level": pl.Series(np.where(X > 0, "high", "low"), dtype=pl.Enum(["low", "high"])),
             "lists": pl.Series([[1]] * 300, dtype=pl.List(pl.Int128)),
             "y": Y,
@@ -70,7 +71,7 @@ def test_integers_of_128_bits_are_read_and_spoil_no_other_column(tmp_path):
     frame.write_parquet(tmp_path / "p")
     frame.write_ipc(tmp_path / "f")
     frame.write_ipc_stream(tmp_path / "s")
-    expected = [stats.spearmanr(x, Y).statistic for x in (X, X, X > 0)]
+    expected = [stats.spearmanr(x, Y).statistic for x in (X, X, X, X > 0)]
     for data in [frame, *tmp_path.iterdir()]:
         with pytest.warns(UserWarning, match="lists"):
             found = depmeter.pairs(data, "spearman", target="y")

@@ -16,10 +16,7 @@ const DAYS_A_MONTH: f64 = 30.4375;
 pub(super) fn numbers(field: &Field, array: &ArrayRef) -> Option<Store> {
     match Extension::of(field) {
         Some(Extension::Period(frequency)) => periods(array, frequency),
-        Some(Extension::Int128) => {
-            let whole = |bytes: Option<&[u8]>| Some(i128::from_le_bytes(*bytes?.first_chunk()?));
-            Some(Store::of_wide(array.as_fixed_size_binary_opt()?.iter().map(whole).collect()))
-        }
+        Some(Extension::Int128 { is_signed }) => of_128_bits(array, is_signed),
         _ => plain_numbers(array),
     }
 }
@@ -110,6 +107,17 @@ fn long_decimals(array: &ArrayRef, scale: i8) -> Store {
         let long = || high as f64 * 2_f64.powi(128) + low as f64;
         whole.to_i128().map_or_else(long, |whole| whole as f64) / 10_f64.powi(scale.into())
     })
+}
+
+/// Unsigned ones from 2¹²⁷ up make floats, as they do in text.
+fn of_128_bits(array: &ArrayRef, is_signed: bool) -> Option<Store> {
+    let whole = |bytes: Option<&[u8]>| Some(i128::from_le_bytes(*bytes?.first_chunk()?));
+    let values = Vec::from_iter(array.as_fixed_size_binary_opt()?.iter().map(whole));
+    if is_signed || values.iter().flatten().all(|&whole| whole >= 0) {
+        return Some(Store::of_wide(values));
+    }
+    let float = |whole: Option<i128>| whole.map_or(f64::NAN, |whole| whole.cast_unsigned() as f64);
+    Some(Store::Floats(values.into_iter().map(float).collect()))
 }
 
 fn periods(array: &ArrayRef, frequency: Frequency) -> Option<Store> {

@@ -8,8 +8,9 @@ use crate::Frequency;
 const NAME: &str = "ARROW:extension:name";
 const SETTINGS: &str = "ARROW:extension:metadata";
 
-/// Our own mark. No file has it.
+/// Our own marks. No file has them.
 const INT128: &str = "depmeter.int128";
+const UINT128: &str = "depmeter.uint128";
 
 pub(super) enum Extension {
     /// The ordinals of pandas periods.
@@ -17,7 +18,7 @@ pub(super) enum Extension {
     /// The bins of `pandas.cut`: a left and a right end, which stand between these brackets.
     Interval([char; 2]),
     /// Sixteen bytes, the lowest first. See [`int128`](super::int128).
-    Int128,
+    Int128 { is_signed: bool },
 }
 
 impl Extension {
@@ -34,13 +35,15 @@ impl Extension {
                 "both" => ['[', ']'],
                 _ => ['(', ')'],
             })),
-            INT128 => Some(Self::Int128),
+            INT128 => Some(Self::Int128 { is_signed: true }),
+            UINT128 => Some(Self::Int128 { is_signed: false }),
             _ => None,
         }
     }
 }
 
-pub(super) fn as_int128(field: &Field) -> Field {
-    let metadata = std::collections::HashMap::from([(NAME.to_owned(), INT128.to_owned())]);
+pub(super) fn as_int128(field: &Field, is_signed: bool) -> Field {
+    let mark = if is_signed { INT128 } else { UINT128 };
+    let metadata = std::collections::HashMap::from([(NAME.to_owned(), mark.to_owned())]);
     field.clone().with_metadata(metadata)
 }

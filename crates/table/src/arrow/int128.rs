@@ -13,9 +13,14 @@ const LENGTH_BYTES: usize = 4;
 /// A Feather file ends with its footer, the length of that, and its signature.
 const TRAILER_BYTES: usize = 10;
 
-/// The places of the columns that were rewritten.
+/// The columns that were rewritten.
 #[derive(Default)]
-pub(super) struct Rewritten(Vec<usize>);
+pub(super) struct Rewritten(Vec<Column>);
+
+struct Column {
+    place: usize,
+    is_signed: bool,
+}
 
 /// One byte of the encoded schema, and its new value.
 struct Edit {
@@ -42,8 +47,8 @@ impl Rewritten {
     fn new(bytes: &mut [u8], schema: fn(&[u8]) -> Option<arrow_ipc::Schema<'_>>) -> Option<Self> {
         let (mut columns, mut edits) = (Vec::new(), Vec::new());
         for (place, field) in schema(bytes)?.fields()?.iter().enumerate() {
-            if retype(field, &mut edits) {
-                columns.push(place);
+            if let Some(integer) = retype(field, &mut edits) {
+                columns.push(Column { place, is_signed: integer.is_signed() });
             }
         }
         for Edit { place, byte } in edits {
@@ -55,25 +60,23 @@ impl Rewritten {
     /// The decoded schema, in which those columns are marked as whole numbers again.
     pub(super) fn marked(&self, schema: &Schema) -> Schema {
         let mut fields = schema.fields().to_vec();
-        for &place in &self.0 {
-            fields[place] = as_int128(&fields[place]).into();
+        for &Column { place, is_signed } in &self.0 {
+            fields[place] = as_int128(&fields[place], is_signed).into();
         }
         Schema::new_with_metadata(fields, schema.metadata().clone())
     }
 }
 
-/// Adds the edits for a field and its children, and tells whether it has 128 bits itself. An integer's width in bits
+/// Adds the edits for a field and its children, and gives its own type if that has 128 bits. An integer's width in bits
 /// stands where a fixed-size binary has its width in bytes.
-fn retype(field: Field<'_>, edits: &mut Vec<Edit>) -> bool {
+fn retype<'f>(field: Field<'f>, edits: &mut Vec<Edit>) -> Option<Int<'f>> {
     for child in field.children().into_iter().flatten() {
         retype(child, edits);
     }
-    let Some(integer) = field.type_as_int().filter(|integer| integer.bitWidth() == 128) else {
-        return false;
-    };
+    let integer = field.type_as_int().filter(|integer| integer.bitWidth() == 128)?;
     let kind = field._tab.loc() + usize::from(field._tab.vtable().get(Field::VT_TYPE_TYPE));
     let width = integer._tab.loc() + usize::from(integer._tab.vtable().get(Int::VT_BITWIDTH));
     edits.push(Edit { place: kind, byte: Type::FixedSizeBinary.0 });
     edits.push(Edit { place: width, byte: 16 });
-    true
+    Some(integer)
 }
