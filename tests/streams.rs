@@ -154,6 +154,31 @@ fn one_alarm_says_what_changed_and_when() {
 }
 
 #[test]
+fn a_sensor_with_an_alarm_may_still_stick_or_fall_silent() {
+    for (dead, change) in [(7.0, Change::Stuck), (f64::NAN, Change::Missing)] {
+        let found = events(7, |value, noise, share| match share {
+            ..0.2 => noise,
+            ..0.4 => dead,
+            ..0.6 => noise,
+            _ => value,
+        });
+        let said = |one: &Estimate| (one.event.unwrap(), one.cause.as_ref().unwrap().change);
+        let (alarm, recovered) = (Event::Alarm(Some(1)), Event::Recovered(Some(1)));
+        assert_eq!(
+            Vec::from_iter(found.iter().map(said)),
+            [
+                (alarm, Change::Weaker),
+                (alarm, change),
+                (recovered, change),
+                (recovered, Change::Weaker)
+            ]
+        );
+        // The links return at row 3,201.
+        assert!(found[3].row > 3200);
+    }
+}
+
+#[test]
 fn a_slow_fade_is_an_alarm_and_a_new_unit_is_none() {
     let fade = events(5, |value, noise, share| (1.0 - share) * value + share * noise);
     assert!(fade.iter().map(|one| one.event).eq([Some(Event::Alarm(Some(1)))]));

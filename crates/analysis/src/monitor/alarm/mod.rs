@@ -295,30 +295,27 @@ impl Alarms {
 
     fn check_runs(&mut self, column: usize, now: &Moment) {
         let Sensor { runs, fault, .. } = &self.sensors[column];
-        match (runs.fault(), fault) {
-            (Some(Cause { change, since }), None) => {
-                self.raise(column, Fault::new(Some(column), change), since);
-            }
-            (None, Some(fault))
-                if fault.is_run()
-                    && runs.is_lively()
-                    && now.row >= runs.alive_since.row + self.least_run() =>
-            {
+        if fault.as_ref().is_some_and(Fault::is_run) {
+            if runs.is_lively() && now.row >= runs.alive_since.row + self.least_run() {
                 self.recover(column, runs.alive_since.clone());
             }
-            _ => {}
+        } else if let Some(Cause { change, since }) = runs.fault() {
+            self.raise(column, Fault::new(Some(column), change), since);
         }
     }
 
     fn raise(&mut self, column: usize, fault: Fault, since: Moment) {
         self.events.push((Event::Alarm(fault.named), Cause { change: fault.change, since }));
-        self.sensors[column].fault = Some(fault);
+        let sensor = &mut self.sensors[column];
+        sensor.suspended = sensor.fault.replace(fault);
         self.latest_event = self.blocks;
         self.set_gauges();
     }
 
     fn recover(&mut self, column: usize, since: Moment) {
-        let Some(Fault { named, change, .. }) = self.sensors[column].fault.take() else { return };
+        let sensor = &mut self.sensors[column];
+        let Some(Fault { named, change, .. }) = sensor.fault.take() else { return };
+        sensor.fault = sensor.suspended.take();
         self.events.push((Event::Recovered(named), Cause { change, since }));
         self.latest_event = self.blocks;
         self.set_gauges();

@@ -22,6 +22,8 @@ pub(super) struct Sensor {
     pub(super) course: Option<Course>,
     pub(super) gauge: Option<Gauge>,
     pub(super) fault: Option<Fault>,
+    /// A fault of its links, which waits while the column is stuck or missing.
+    pub(super) suspended: Option<Fault>,
 }
 
 /// An alarm that stands.
