@@ -338,6 +338,20 @@ fn na_that_may_be_a_word_is_named() {
 }
 
 #[test]
+fn a_fill_value_that_stands_twice_is_no_total() {
+    for fill in ["9.96921e36", "-3.4028235e38", "9223372036854775807", "18446744073709551615"] {
+        let mut text = "depth,site\n".to_owned();
+        for row in 0..50 {
+            let depth = if row == 7 || row == 49 { fill } else { &(row * 7 % 13).to_string() };
+            writeln!(text, "{depth},{}", ["a", "b", "c"][row % 3]).unwrap();
+        }
+        assert_eq!(read(&text).rows, 50, "{fill}");
+    }
+    // Large terms still have a total.
+    assert_eq!(read("v,k\n1e15,a\n2000000000000001,b\n4e15,a\n7000000000000001,b\n").rows, 3);
+}
+
+#[test]
 fn a_label_that_also_stands_in_runs_marks_no_total() {
     // The third row is the sum of the first two, and alone under its label.
     let mut text = "answer,kid,mother\nY,20,21\nY,269,185\nN,289,206\n".to_owned();

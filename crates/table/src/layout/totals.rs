@@ -32,6 +32,9 @@ const MEAN_EXTRA_BITS: f64 = 4.0;
 /// Under a label that says so, a total may be off by this share, as when small parts are left out.
 const NAMED_SLACK: f64 = 0.05;
 
+/// A long sum of floats may be off by this share.
+const FLOAT_SLACK: f64 = 1e-12;
+
 /// Words for a total, in the languages that most tables come in.
 const TOTAL_WORDS: [&str; 16] = [
     "total",
@@ -232,6 +235,8 @@ struct Running {
     /// Equal terms, such as zeros, add up to no surprise.
     changes: f64,
     last: f64,
+    /// The size of the largest term.
+    largest: f64,
 }
 
 impl Running {
@@ -242,6 +247,7 @@ impl Running {
             all.sum += value;
             all.count += 1.0;
             all.last = value;
+            all.largest = all.largest.max(value.abs());
         }
         *self = all;
     }
@@ -316,12 +322,15 @@ impl Scan<'_> {
             }
             // Rounded figures add up to within a few steps of their rounded total.
             let rounding = if candidate.is_foreign { 1.0 + count.sqrt() } else { 1.0 };
-            let slack = column.step * rounding / 2.0 + 1e-12 * now.sum.abs();
+            let blur = FLOAT_SLACK * now.sum.abs();
+            let slack = column.step * rounding / 2.0 + blur;
+            // A huge term, such as a fill value, swallows the others. To meet it again is no surprise.
+            let is_repeat = blur > column.step && (value.abs() - now.largest).abs() <= blur;
             let surprise = |range: f64, slack: f64| (range / (2.0 * slack)).log2().max(0.0);
             let (error, distance) = ((value - sum).abs(), (sum - sum / count).abs());
             if is_named && error <= slack.max(NAMED_SLACK * sum.abs()) && distance > column.spread {
                 return f64::MAX;
-            } else if error <= slack {
+            } else if error <= slack && !is_repeat {
                 sums += 1;
                 bits += surprise(distance.max(column.spread), error.max(column.step / 2.0));
             } else if (value - sum / count).abs() <= column.step * 0.501 {
