@@ -49,6 +49,17 @@ fn two_groups_have_the_interval_of_welch_at_any_scale_and_pairs_nearly_that_of_s
 }
 
 #[test]
+fn an_offset_of_nineteen_digits_changes_no_effect() {
+    let dose = Series::floats("dose", &[0.0, 0.0, 0.0, 5.0, 5.0, 5.0]).unwrap();
+    for offset in [0, 1 << 62, 10_i128.pow(22)] {
+        let heights = [501, 502, 503, 521, 522, 523].map(|height| Some(offset + height));
+        let height = Series::wide_integers("height", &heights).unwrap();
+        let found = effect(&Frame::new([dose.clone(), height]).unwrap()).unwrap();
+        assert_eq!((found.size, found.event), (20.0, None), "{offset}");
+    }
+}
+
+#[test]
 fn numbers_compare_their_outer_quarters_and_counts_equal_their_rows() {
     let x = Vec::from_iter((1..=40).map(f64::from));
     let y = Vec::from_iter(x.iter().map(|x| x * x));

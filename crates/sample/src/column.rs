@@ -16,6 +16,8 @@ const LONG_ROWS: usize = 1 << 13;
 pub struct Column<'a> {
     name: String,
     pub(crate) data: Data<'a>,
+    /// What must be added to the stored whole numbers, if the true ones do not fit into 64 bits.
+    pub(crate) origin: i128,
     first_infinite: Option<usize>,
     pub(crate) is_clock: bool,
     pub(crate) weights: Weights,
@@ -113,6 +115,7 @@ impl<'a> Column<'a> {
             name,
             weights: Weights::equal(0),
             data,
+            origin: 0,
             first_infinite: None,
             is_clock: false,
             ranking: OnceLock::new(),
@@ -152,9 +155,16 @@ impl<'a> Column<'a> {
     pub fn to_floats(&self) -> Vec<f64> {
         match &self.data {
             Data::Floats(values) => values.to_vec(),
-            Data::Integers(values) => values.iter().map(|&value| value as f64).collect(),
+            Data::Integers(values) => values.iter().map(|&stored| self.float_of(stored)).collect(),
             Data::Categories(codes) => codes.iter().map(|&code| code.into()).collect(),
         }
+    }
+
+    /// The true value of a stored whole number.
+    #[inline]
+    pub(crate) fn float_of(&self, stored: i64) -> f64 {
+        // Converting 128 bits is many times slower.
+        if self.origin == 0 { stored as f64 } else { (i128::from(stored) + self.origin) as f64 }
     }
 
     /// Whether all values are exactly equal.
@@ -272,6 +282,7 @@ impl<'a> Column<'a> {
         Column {
             name: self.name.clone(),
             data: self.data.gathered(rows),
+            origin: self.origin,
             first_infinite: floats.and_then(find_infinite),
             is_clock: self.is_clock,
             weights: self.weights.gathered(rows),

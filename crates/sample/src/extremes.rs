@@ -55,7 +55,8 @@ impl Series<'_> {
                 Values::Categories { .. } => {}
             }
         }
-        Ok(self.marked_alike(Series::new(self.name(), values)?).weighted(self.column().weights()))
+        let moved = Series::new(self.name(), values)?.counted_from(self.column().origin);
+        Ok(self.marked_alike(moved).weighted(self.column().weights()))
     }
 
     /// There are none in a column so short that its two ends overlap.

@@ -190,6 +190,7 @@ impl Column<'_> {
             Data::Integers(values) => Column::integers(self.name(), kept(values, keep)),
             Data::Categories(codes) => Column::categories(self.name(), kept(codes, keep)),
         }?;
+        column.origin = self.origin;
         column.is_clock = self.is_clock;
         column.weights = self.weights.filtered(keep);
         Ok(column)

@@ -36,8 +36,6 @@ pub struct Series<'a> {
     autocorrelation: Autocorrelation,
     pub(crate) is_index: bool,
     labels: Arc<[String]>,
-    /// What must be added to the stored whole numbers, if the true ones do not fit into 64 bits.
-    pub(crate) origin: i128,
 }
 
 impl<'a> Series<'a> {
@@ -254,7 +252,8 @@ impl<'a> Series<'a> {
         match &self.column().data {
             Data::Floats(values) => self.options(values).map(|x| x.unwrap_or(f64::NAN)).collect(),
             Data::Integers(values) => {
-                self.options(values).map(|x| x.map_or(f64::NAN, |x| x as f64)).collect()
+                let float = |stored: i64| self.column().float_of(stored);
+                self.options(values).map(|stored| stored.map_or(f64::NAN, float)).collect()
             }
             Data::Categories(codes) => {
                 self.options(codes).map(|code| code.map_or(f64::NAN, f64::from)).collect()
@@ -303,7 +302,7 @@ impl<'a> Series<'a> {
     pub fn number(&self, row: usize) -> Option<f64> {
         self.has(row).then(|| match &self.column().data {
             Data::Floats(values) => values[row],
-            Data::Integers(values) => values[row] as f64,
+            Data::Integers(values) => self.column().float_of(values[row]),
             Data::Categories(codes) => codes[row].into(),
         })
     }
@@ -311,7 +310,7 @@ impl<'a> Series<'a> {
     /// The whole number or the tick of one row, with all its digits. Floats and categories have none.
     pub fn whole(&self, row: usize) -> Option<i128> {
         let Data::Integers(values) = &self.column().data else { return None };
-        self.has(row).then(|| i128::from(values[row]) + self.origin)
+        self.has(row).then(|| i128::from(values[row]) + self.column().origin)
     }
 
     /// The label of one row, or else its number as text.
@@ -353,7 +352,6 @@ impl<'a> Series<'a> {
             autocorrelation: self.autocorrelation,
             is_index: self.is_index,
             labels: self.labels.clone(),
-            origin: self.origin,
             ..other
         }
     }
@@ -393,7 +391,6 @@ impl<'a> From<Column<'a>> for Series<'a> {
             autocorrelation: Autocorrelation::default(),
             is_index: false,
             labels: Arc::default(),
-            origin: 0,
         }
     }
 }

@@ -26,9 +26,7 @@ impl Series<'_> {
         for origin in [0, 1 << 63, least.midpoint(greatest)] {
             if stored(least, origin).is_some() && stored(greatest, origin).is_some() {
                 let values = values.iter().map(|&whole| stored(whole?, origin));
-                let mut series = Series::integers(name, values)?;
-                series.origin = origin;
-                return Ok(series);
+                return Ok(Series::integers(name, values)?.counted_from(origin));
             }
         }
         let mut distinct = Vec::from_iter(values.iter().flatten().copied());
@@ -43,4 +41,25 @@ impl Series<'_> {
         let floats = values.iter().map(|whole| whole.map_or(f64::NAN, |whole| whole as f64));
         Series::floats(name, Vec::from_iter(floats))
     }
+
+    /// Says what must be added to its stored whole numbers.
+    pub(crate) fn counted_from(mut self, origin: i128) -> Self {
+        if origin != self.column().origin {
+            let mut column = self.column().clone();
+            column.origin = origin;
+            self.filled = column.into();
+        }
+        self
+    }
+}
+
+#[test]
+fn numbers_are_the_true_ones_whatever_the_origin() {
+    let wholes = Vec::from_iter((1..=20).chain([u64::MAX.into()]).map(Some));
+    let series = Series::wide_integers("x", &wholes).unwrap();
+    let expected = Vec::from_iter((1..=20).map(f64::from).chain([2.0_f64.powi(64)]));
+    assert_eq!(series.to_floats(), expected);
+    assert_eq!(series.gathered(&[2, 0]).column().to_floats(), [3.0, 1.0]);
+    assert_eq!(series.filtered(&[true; 21]).unwrap().number(4), Some(5.0));
+    assert_eq!(series.without_extremes(5).unwrap().number(20), Some(21.0));
 }

@@ -96,11 +96,10 @@ impl Sampling {
         group: Option<&Series<'_>>,
     ) -> impl Iterator<Item = Drawn<()>> {
         rows.enumerate().map(move |(place, row)| {
-            let number = group.and_then(|group| group.number(place)).map(f64::to_le_bytes);
-            let label = group.and_then(|group| group.label(place)).map(str::as_bytes);
-            let name = label.or(number.as_ref().map(|bytes| &bytes[..])).unwrap_or_default();
+            // Its text has all the digits of a long identifier, and is what a CSV file would hold.
+            let name = group.and_then(|group| group.text(place)).unwrap_or_default();
             Drawn {
-                ticket: self.sampler().ticket(unit, row as u64, name),
+                ticket: self.sampler().ticket(unit, row as u64, name.as_bytes()),
                 row: row as u64,
                 content: (),
             }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use depmeter_measure::{Column, Series};
 
 pub(super) struct Outcome<'o> {
-    raw: Cow<'o, [f64]>,
+    raw: &'o [f64],
     origin: f64,
     scale: f64,
     /// The size of one step of the [`values`](Self::values), in the column's own units or in percentage points.
@@ -17,8 +17,13 @@ pub(super) struct Outcome<'o> {
 impl<'o> Outcome<'o> {
     /// From a series and its complete rows. Times, and three or more labels, have no mean that a reader could use.
     pub(super) fn new(series: &Series<'_>, column: &'o Column<'_>) -> Option<Self> {
-        let raw = floats(column);
-        let (first, second) = (raw[0], *raw.iter().find(|&&value| value != raw[0])?);
+        // Long integers differ in digits that floats lack, so they lose their offset first.
+        let (raw, exponent) = match column.as_floats() {
+            Some(floats) => (floats, 0),
+            None => column.scaled().ok().map(|scaled| (&scaled.values[..], scaled.exponent))?,
+        };
+        let other_row = raw.iter().position(|&value| value != raw[0])?;
+        let (first, second) = (raw[0], raw[other_row]);
         let (origin, higher) = (first.min(second), first.max(second));
         let has_two = raw.iter().all(|&value| value == first || value == second);
         let has_labels = series.is_categorical() || !series.labels().is_empty();
@@ -26,8 +31,10 @@ impl<'o> Outcome<'o> {
             return None;
         }
         let step = higher - origin;
-        let unit = if has_two { 100.0 } else { step };
-        Some(Self { raw, origin, scale: step.recip(), unit, event: has_two.then_some(higher) })
+        let unit = if has_two { 100.0 } else { step * 2.0_f64.powi(exponent) };
+        let higher_row = if first > second { 0 } else { other_row };
+        let event = has_two.then(|| floats(column)[higher_row]);
+        Some(Self { raw, origin, scale: step.recip(), unit, event })
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = f64> {
