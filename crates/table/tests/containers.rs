@@ -59,6 +59,25 @@ fn an_archive_gives_its_only_table_or_asks() {
 }
 
 #[test]
+fn a_code_book_does_not_stand_in_for_a_larger_file() {
+    let (long, short) = (CSV.repeat(50), "About");
+    for name in ["data.txt", "data.dta", "data.xml", "export"] {
+        let files = [(name, long.as_str()), ("book.csv", CODE_BOOK)];
+        assert!(matches!(read(&zipped(&files)), Err(Error::WhichTable { .. })), "{name}");
+        let refusal = read_folder(Reader::default(), &files).unwrap_err().to_string();
+        assert!(refusal.contains(name), "{refusal}");
+        let named = Reader::default().sheet(Some("book.csv".to_owned()));
+        assert!(named.read(&zipped(&files)[..]).is_ok());
+    }
+    for other in [("docs/LICENSE.txt", &long[..]), ("Manual.PDF", &long), ("notes.txt", short)] {
+        let files = [("t.csv", CSV), other];
+        for table in [read(&zipped(&files)), read_folder(Reader::default(), &files)] {
+            assert_eq!(floats(&table.unwrap(), 1), [5.0, 6.0], "{}", other.0);
+        }
+    }
+}
+
+#[test]
 fn zstd_may_begin_with_a_skippable_frame() {
     let frame = zstd::encode_all(CSV.as_bytes(), 1).unwrap();
     let length = (frame.len() as u32).to_le_bytes();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::arrow::{self, Part};
-use crate::members::{PARQUET_EXTENSIONS, TEXT_EXTENSIONS};
+use crate::members::{PARQUET_EXTENSIONS, TEXT_EXTENSIONS, is_rival};
 use crate::source::{Format, Stored, sniff};
 use crate::{Error, Reader, Table};
 
@@ -70,6 +70,7 @@ pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Err
         return Err(failed("it holds no file of Parquet, Arrow, CSV or JSON lines"));
     }
     if typed.is_empty() {
+        refuse_rivals(&texts, &paths)?;
         let table = text::read(reader, &texts)?;
         return Ok(Table { form: format!("{form}, {}", table.form), ..table });
     }
@@ -79,6 +80,19 @@ pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Err
     let parts: Vec<Part> = typed.into_iter().map(open).collect::<Result<_, _>>()?;
     check_overlap(&Vec::from_iter(parts.iter().map(|part| Vec::from_iter(part.names()))))?;
     arrow::read(reader, &parts, form)
+}
+
+/// Text may be only the code book of a larger file, in a format that no part has.
+fn refuse_rivals(parts: &[Member], all: &[PathBuf]) -> Result<(), Error> {
+    let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+    let table_bytes = parts.iter().map(|part| size(&part.path)).sum();
+    match all.iter().find(|path| is_rival(path, size(path), table_bytes)) {
+        Some(path) => Err(failed(format!(
+            "{} is larger than its tables, so name the file that you mean",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn in_part(path: &Path, error: Error) -> Error {
