@@ -50,11 +50,19 @@ def test_whole_decimals_keep_their_digits(first, kind, tmp_path):
         assert segments(data, "g") == sorted(map(str, ids))
 
 
-def test_a_sample_tells_long_identifiers_apart():
-    units = np.arange(3000) // 10
+@pytest.mark.parametrize("first", [0, 2**62, 10**22])
+@pytest.mark.parametrize(("name", "group"), [("customer_id", None), ("card", "card")])
+def test_a_sample_tells_long_identifiers_apart(first, name, group, tmp_path):
+    units = pa.array([Decimal(first + row // 10) for row in range(3000)], pa.decimal128(38, 0))
     x, y = np.random.default_rng(0).normal(size=(2, 3000))
-    frame = pd.DataFrame({"customer_id": 2**62 + units, "x": x, "y": y})
-    assert depmeter.pairs(frame, columns=["x", "y"], sample=500).n[0] == 500
+    table = pa.table({name: units, "x": x, "y": y})
+    table.to_pandas().to_csv(tmp_path / "c", index=False)
+    options = {"columns": ["x", "y"], "group": group, "sample": 500}
+    of_text = depmeter.pairs(tmp_path / "c", "pearson", **options)
+    for data in forms(table, tmp_path):
+        found = depmeter.pairs(data, "pearson", **options)
+        assert np.asarray(found["n"])[0] == 500
+        assert np.asarray(found["score"]) == pytest.approx(of_text["score"])
 
 
 def test_integers_of_128_bits_are_read_and_spoil_no_other_column(tmp_path):
@@ -183,6 +191,15 @@ def test_the_selectors_keep_a_frame_with_text_and_dates(kind):
     kept = DependenceSelector(max_features=1).fit(frame, Y).transform(frame)
     assert pa.table(kept).column_names in (["sign"], ["flag"])
     assert pa.table(DropRedundant().fit_transform(frame)).shape == (300, 2)
+
+
+@pytest.mark.parametrize("kind", [duckdb.from_arrow, pa.Table.to_reader])
+def test_the_selectors_take_a_query_or_a_stream(kind):
+    numbers = pa.table({"x": X, "copy": X, "noise": NOISE})
+    assert np.array_equal(DropRedundant().fit_transform(kind(numbers)), np.c_[X, NOISE])
+    mixed = pa.table({"kind": KINDS.astype(str), "x": X})
+    selector = DependenceSelector(max_features=1).fit(kind(mixed), Y)
+    assert selector.transform(kind(mixed)).equals(mixed.select(["x"]))
 
 
 def test_a_monitor_takes_the_rows_of_any_frame():

@@ -22,7 +22,7 @@ class _Selector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
     """A selector that takes frames with text, dates and gaps."""
 
     def _checked(self, X: Any, y: Any, measure: str) -> _input.Table:
-        X, y = _columns.collected(X), _columns.collected(y)
+        X, y = _in_memory(X), _columns.collected(y)
         # A check would turn a frame's dates and categories, or an array's mask, into plain numbers.
         if _columns.is_frame(X) or np.ma.isMaskedArray(X):
             validate_data(self, X, y, skip_check_array=True)
@@ -40,11 +40,15 @@ class _Selector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
 
     def transform(self, X: Any) -> Any:
         """Keep the chosen features. A frame that holds more than numbers stays a frame."""
-        X = _columns.collected(X)
+        X = _in_memory(X)
         if _holds_more_than_numbers(X):
             validate_data(self, X, reset=False, skip_check_array=True)
             return _at(X, self.get_support(indices=True).tolist())
         return X[:, self.get_support()] if np.ma.isMaskedArray(X) else super().transform(X)
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        """Fit and transform. A query runs once, and a stream is read once."""
+        return super().fit_transform(_in_memory(X), y, **fit_params)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -182,6 +186,17 @@ def dependence_scores(
     scores[found["x"][is_feature]] = np.nan_to_num(np.abs(found["score"][is_feature]))
     p_values[found["x"][is_feature]] = np.nan_to_num(found["p_value"][is_feature], nan=1.0)
     return scores, p_values
+
+
+def _in_memory(X: Any) -> Any:
+    """A frame whose columns can be picked. A query or a stream becomes an Arrow table."""
+    X = _columns.collected(X)
+    is_stream = hasattr(type(X), "__arrow_c_stream__") and not hasattr(type(X), "column_names")
+    if is_stream and _columns.library(X) not in ("pandas", "polars"):
+        import pyarrow
+
+        return pyarrow.table(X)
+    return X
 
 
 def _holds_more_than_numbers(X: Any) -> bool:
