@@ -50,9 +50,16 @@ def test_whole_decimals_keep_their_digits(first, kind, tmp_path):
         assert segments(data, "g") == sorted(map(str, ids))
 
 
+def test_a_sample_tells_long_identifiers_apart():
+    units = np.arange(3000) // 10
+    x, y = np.random.default_rng(0).normal(size=(2, 3000))
+    frame = pd.DataFrame({"customer_id": 2**62 + units, "x": x, "y": y})
+    assert depmeter.pairs(frame, columns=["x", "y"], sample=500).n[0] == 500
+
+
 @pytest.mark.parametrize("first", [0, 2**62, 10**22])
 @pytest.mark.parametrize(("name", "group"), [("customer_id", None), ("card", "card")])
-def test_a_sample_tells_long_identifiers_apart(first, name, group, tmp_path):
+def test_a_sample_keeps_the_same_groups_in_every_form(first, name, group, tmp_path):
     units = pa.array([Decimal(first + row // 10) for row in range(3000)], pa.decimal128(38, 0))
     x, y = np.random.default_rng(0).normal(size=(2, 3000))
     table = pa.table({name: units, "x": x, "y": y})

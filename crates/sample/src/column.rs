@@ -160,6 +160,20 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// The number or code of one row.
+    ///
+    /// # Panics
+    ///
+    /// If the row is out of range.
+    #[inline]
+    pub fn number(&self, row: usize) -> f64 {
+        match &self.data {
+            Data::Floats(values) => values[row],
+            Data::Integers(values) => self.float_of(values[row]),
+            Data::Categories(codes) => codes[row].into(),
+        }
+    }
+
     /// The true value of a stored whole number.
     #[inline]
     pub(crate) fn float_of(&self, stored: i64) -> f64 {

@@ -300,11 +300,7 @@ impl<'a> Series<'a> {
     /// The number, tick or code of one row.
     #[inline]
     pub fn number(&self, row: usize) -> Option<f64> {
-        self.has(row).then(|| match &self.column().data {
-            Data::Floats(values) => values[row],
-            Data::Integers(values) => self.column().float_of(values[row]),
-            Data::Categories(codes) => codes[row].into(),
-        })
+        self.has(row).then(|| self.column().number(row))
     }
 
     /// The whole number or the tick of one row, with all its digits. Floats and categories have none.

@@ -10,7 +10,7 @@ use depmeter_regress::vectors::{Vector, narrow, widen};
 use super::Contrast;
 use super::bands::{Bands, Sums};
 use super::comparison::{Comparison, Kind};
-use super::outcome::{Outcome, floats};
+use super::outcome::Outcome;
 
 /// Beside given columns, x has a curve with a feature for every `ROWS_A_FEATURE` rows, up to `MAX_FEATURES`.
 const ROWS_A_FEATURE: usize = 60;
@@ -49,7 +49,8 @@ impl<'c> Cut<'c> {
             Kind::Ordered | Kind::Categories => Bands::of_categories(column),
         };
         let numbers = if kind == Kind::Numbers { Some(column) } else { numbers };
-        Self { column, numbers, kind, bands, values: floats(column) }
+        let values = column.as_floats().map_or_else(|| column.to_floats().into(), Cow::Borrowed);
+        Self { column, numbers, kind, bands, values }
     }
 
     fn sums(&self, outcome: impl Iterator<Item = f64>) -> Vec<Sums> {

@@ -1,7 +1,5 @@
 //! The column whose mean is compared, on a scale that is safe to square.
 
-use std::borrow::Cow;
-
 use depmeter_measure::{Column, Series};
 
 pub(super) struct Outcome<'o> {
@@ -33,16 +31,11 @@ impl<'o> Outcome<'o> {
         let step = higher - origin;
         let unit = if has_two { 100.0 } else { step * 2.0_f64.powi(exponent) };
         let higher_row = if first > second { 0 } else { other_row };
-        let event = has_two.then(|| floats(column)[higher_row]);
+        let event = has_two.then(|| column.number(higher_row));
         Some(Self { raw, origin, scale: step.recip(), unit, event })
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = f64> {
         self.raw.iter().map(|value| (value - self.origin) * self.scale)
     }
-}
-
-/// Its numbers or codes, without a copy where they are floats.
-pub(super) fn floats<'c>(column: &'c Column<'_>) -> Cow<'c, [f64]> {
-    column.as_floats().map_or_else(|| column.to_floats().into(), Cow::Borrowed)
 }
