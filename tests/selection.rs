@@ -37,6 +37,28 @@ pub(crate) fn study<'a>(columns: &'a [Vec<f64>], target: Option<usize>) -> Study
 }
 
 #[test]
+fn a_cause_of_nineteen_digits_is_picked_like_a_short_one() {
+    let columns = drawn([3, 900], 0, |row| {
+        row[1] = f64::from(row[1] > 0.0);
+        row[2] = (50.0 * row[2]).round();
+        row[0] = 3.0 * row[1] + row[2] / 50.0 + 0.4 * row[0];
+    });
+    let scores = [0, 1 << 62, 10_i128.pow(22)].map(|offset| {
+        let wholes = Vec::from_iter(columns[2].iter().map(|&value| Some(offset + value as i128)));
+        let series = [
+            Series::floats("y", &columns[0]),
+            Series::categories("kind", columns[1].iter().map(|&code| Some(code as u32))),
+            Series::wide_integers("count", &wholes),
+        ];
+        let steps = select(Select::new(0), &Frame::new(series.map(Result::unwrap)).unwrap());
+        assert_eq!(chosen(&steps), [1, 2], "{offset}");
+        steps[1].score
+    });
+    // An offset changes no rank and no difference.
+    assert!(scores.iter().all(|score| (score - scores[0]).abs() < 1e-6), "{scores:?}");
+}
+
+#[test]
 fn a_noisy_sum_of_the_causes_is_neither_added_nor_kept() {
     // With the sign 1, the sum is the best first pick, and has to be dropped later.
     for sign in [-1.0, 1.0] {

@@ -211,7 +211,7 @@ impl<'s, M: PairMeasure> Search<'s, M> {
             let (own, value) = (&mut all[code as usize], series.number(row));
             if own.value.is_none() {
                 (own.first_row, own.value) = (row, value);
-            } else if !own.varies && value.is_some() && value != own.value {
+            } else if !own.varies && value.is_some() && !series.is_same(row, own.first_row) {
                 own.varies = true;
                 still_constant -= 1;
             }
@@ -225,7 +225,7 @@ impl<'s, M: PairMeasure> Search<'s, M> {
 
         let (mut agreeing, mut differing) = (0.0, 0.0);
         for (row, &own) in codes.iter().enumerate() {
-            if series.number(row) != all[code].value {
+            if !series.is_same(row, all[code].first_row) {
                 differing += if series.has(row) { weights.of(row) } else { 0.0 };
             } else if own as usize == code {
                 agreeing += weights.of(row);

@@ -334,7 +334,7 @@ impl Data<'_> {
         }
     }
 
-    fn into_scaled(self) -> Scaled {
+    pub(crate) fn into_scaled(self) -> Scaled {
         match self {
             Self::Floats(values) => Scaled::from_floats(values.into_owned()),
             Self::Integers(values) => Scaled::from_integers(values.iter().copied()),

@@ -7,7 +7,7 @@ use crate::column::{Data, kept};
 use crate::{Column, Error, Series};
 
 /// Up to here, floats hold every whole number.
-const EXACT: f64 = (1_u64 << 53) as f64;
+pub(crate) const EXACT: f64 = (1_u64 << 53) as f64;
 
 /// Values that are compared side by side.
 const LANES: usize = 8;
@@ -95,8 +95,11 @@ impl<'a> Series<'a> {
             let codes = rows.map(|row| Some(self.number(row).map_or(0, |code| code as u32 + 1)));
             return Ok(vec![self.passing_on(Series::categories(self.name(), codes)?)]);
         }
-        let median = filled.column(0).to_floats()[order[order.len() / 2] as usize];
-        let values: Vec<f64> = rows.map(|row| self.number(row).unwrap_or(median)).collect();
+        let numbers = filled.column(0).to_distinct_floats();
+        let mut values = vec![numbers[order[order.len() / 2] as usize]; self.rows()];
+        for (row, number) in rows.filter(|&row| self.has(row)).zip(numbers) {
+            values[row] = number;
+        }
         let values = self.passing_on(Series::floats(self.name(), values)?);
         Ok([values].into_iter().chain(self.gaps()).collect())
     }

@@ -1,6 +1,8 @@
 //! Whole numbers that may not fit into 64 bits.
 
-use crate::{Error, Series, names_an_identifier};
+use crate::column::Data;
+use crate::recode::EXACT;
+use crate::{Column, Error, Series, names_an_identifier};
 
 impl Series<'_> {
     /// Whole numbers of up to 128 bits. No two of them become one.
@@ -42,6 +44,12 @@ impl Series<'_> {
         Series::floats(name, Vec::from_iter(floats))
     }
 
+    /// Whether two rows have the same value, to the last digit, or both have none.
+    #[inline]
+    pub fn is_same(&self, row: usize, other: usize) -> bool {
+        self.number(row) == self.number(other) && self.whole(row) == self.whole(other)
+    }
+
     /// Says what must be added to its stored whole numbers.
     pub(crate) fn counted_from(mut self, origin: i128) -> Self {
         if origin != self.column().origin {
@@ -50,6 +58,22 @@ impl Series<'_> {
             self.filled = column.into();
         }
         self
+    }
+}
+
+impl Column<'_> {
+    /// Its numbers, to fit a curve to. Where floats would merge two long integers, they are the [`scaled`](Self::scaled) ones.
+    pub fn to_distinct_floats(&self) -> Vec<f64> {
+        let floats = self.to_floats();
+        if matches!(self.data, Data::Integers(_)) && floats.iter().any(|one| one.abs() >= EXACT) {
+            let order = self.ranking().order();
+            let mut later_values = self.ranking().groups().skip(1);
+            let at = |position: usize| floats[order[position] as usize];
+            if later_values.any(|value| at(value.start) == at(value.start - 1)) {
+                return self.data.clone().into_scaled().values;
+            }
+        }
+        floats
     }
 }
 

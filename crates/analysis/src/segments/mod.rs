@@ -119,13 +119,12 @@ impl<'s> Segments<'s> {
         let [x, y] = columns.map(|column| &self.frame.series()[column]);
         let weights = self.frame.filled().weights();
         for series in [x, y] {
-            let (mut sizes, mut values) = (vec![0.0; self.count], vec![None; self.count]);
+            let (mut sizes, mut first_rows) = (vec![0.0; self.count], vec![None; self.count]);
             let mut varies = vec![false; self.count];
             for row in (0..self.codes.len()).filter(|&row| x.has(row) && y.has(row)) {
                 let Some(segment) = self.codes[row].map(|code| code as usize) else { continue };
                 sizes[segment] += weights.of(row);
-                varies[segment] |=
-                    *values[segment].get_or_insert(series.number(row)) != series.number(row);
+                varies[segment] |= !series.is_same(row, *first_rows[segment].get_or_insert(row));
             }
             if sizes.iter().zip(varies).any(|(&size, varies)| size >= LEAST_ROWS && !varies) {
                 return Some(Error::Constant { column: series.name().to_owned() });

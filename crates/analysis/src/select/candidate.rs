@@ -63,10 +63,9 @@ impl<'a> Candidate<'a> {
 
     /// Whether each of its categories has only one value of another column, as a product has one category.
     pub(super) fn determines(&self, other: &Self) -> bool {
-        let mut values = vec![None; self.cells.sizes.len()];
+        let mut first_rows = vec![None; self.cells.sizes.len()];
         let is_same = |(row, &code): (usize, &u32)| {
-            *values[code as usize].get_or_insert(other.series.number(row))
-                == other.series.number(row)
+            other.series.is_same(row, *first_rows[code as usize].get_or_insert(row))
         };
         self.is_categorical() && self.cells.codes.iter().enumerate().all(is_same)
     }

@@ -75,7 +75,8 @@ impl Additive {
         if is_discrete(target) {
             return Some(flags(target).iter().map(|flag| self.logistic_residuals(flag)).collect());
         }
-        let mut all = scales::scales(&target.to_floats(), target.ranking(), target.weights());
+        let mut all =
+            scales::scales(&target.to_distinct_floats(), target.ranking(), target.weights());
         if let Some(fitted) = self.fitted_scale(target) {
             all.insert(0, fitted);
         }

@@ -79,7 +79,7 @@ impl Coordinate {
     /// That of a column of numbers, under its weights.
     pub fn of_column(column: &Column<'_>) -> Self {
         let (ranking, weights) = (column.ranking(), column.weights());
-        Self::new(&column.to_floats(), ranking, &normal_scores(ranking, weights), weights)
+        Self::new(&column.to_distinct_floats(), ranking, &normal_scores(ranking, weights), weights)
     }
 
     /// The best of the values, two inverse hyperbolic sines, and a logarithm.

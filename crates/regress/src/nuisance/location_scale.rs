@@ -193,7 +193,7 @@ fn is_determined(regression: &Regression, column: &Column<'_>, covariates: &Cova
         share < DETERMINED || share < NEARLY_DETERMINED && covariates.numbers.iter().any(is_smooth)
     };
     regression
-        .residuals(scales(&column.to_floats(), column.ranking(), column.weights()))
+        .residuals(scales(&column.to_distinct_floats(), column.ranking(), column.weights()))
         .iter()
         .any(is_nothing)
 }

@@ -52,7 +52,7 @@ pub(super) fn fitted_scales(
     if is_discrete {
         return vec![narrow(&normal_scores(ranking, weights))];
     }
-    let mut values = column.to_floats();
+    let mut values = column.to_distinct_floats();
     if !ranking.has_ties() || !values.iter().all(|value| value.is_finite()) {
         return scales(&values, ranking, weights);
     }
