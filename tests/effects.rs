@@ -53,7 +53,7 @@ fn an_offset_of_nineteen_digits_changes_no_effect() {
     let dose = Series::floats("dose", &[0.0, 0.0, 0.0, 5.0, 5.0, 5.0]).unwrap();
     for offset in [0, 1 << 62, 10_i128.pow(22)] {
         let heights = [501, 502, 503, 521, 522, 523].map(|height| Some(offset + height));
-        let height = Series::wide_integers("height", &heights).unwrap();
+        let height = Series::wide_integers("height", &heights, false).unwrap();
         let found = effect(&Frame::new([dose.clone(), height]).unwrap()).unwrap();
         assert_eq!((found.size, found.event), (20.0, None), "{offset}");
     }

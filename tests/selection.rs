@@ -48,7 +48,7 @@ fn a_cause_of_nineteen_digits_is_picked_like_a_short_one() {
         let series = [
             Series::floats("y", &columns[0]),
             Series::categories("kind", columns[1].iter().map(|&code| Some(code as u32))),
-            Series::wide_integers("count", &wholes),
+            Series::wide_integers("count", &wholes, false),
         ];
         let steps = select(Select::new(0), &Frame::new(series.map(Result::unwrap)).unwrap());
         assert_eq!(chosen(&steps), [1, 2], "{offset}");

@@ -10,11 +10,11 @@ use depmeter_measure::{
 use depmeter_regress::LeastSquares;
 use depmeter_regress::nuisance::{Strata, standard};
 use depmeter_regress::vectors::{Vector, dot, gram, narrow, product};
+use depmeter_sample::FEW_VALUES;
 use itertools::iproduct;
 
-/// A repeated pair is sought in columns with more values than this, among the `COMMON_VALUES` commonest of them
+/// A repeated pair is sought in columns with more than `FEW_VALUES` values, among the `COMMON_VALUES` commonest of them
 /// and the two extremes, each with at least `REPEATS` rows.
-const FEW_VALUES: usize = 10;
 const COMMON_VALUES: usize = 2;
 const REPEATS: usize = 5;
 

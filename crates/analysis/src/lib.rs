@@ -13,7 +13,6 @@
 //! | Does a column's distribution? | [`test_shift`] |
 //! | Which series leads which? | [`Lags`] |
 //! | Are the rows a time series, or in groups? | [`FoundRows`] |
-//! | Has the dependence in a stream changed? | [`Watch`] |
 //!
 //! A [`Frame`] holds columns with missing values. Every question uses the rows that are complete
 //! for its own columns, and no column is sorted twice. This crate knows no measure: take one from
@@ -42,7 +41,6 @@ mod graph;
 mod hidden;
 mod lags;
 mod leaks;
-mod monitor;
 mod pairs;
 mod products;
 mod progress;
@@ -59,7 +57,6 @@ pub use graph::{Graph, Link, Links, Standing};
 pub use hidden::{ConstantSum, Hidden, RepeatedPair};
 pub use lags::{Grid, Lags, Lead};
 pub use leaks::{Leak, LeakSign};
-pub use monitor::{Cause, Change, Estimate, Event, Moment, Monitor, Strength, Watch};
 pub use pairs::{Baseline, Matrix, Pair, Pairs, Screen, Screened};
 pub use redundancy::{Predicted, Redundancy};
 pub use rows::{Declared, FileOrder, FoundRows, Groups, TickLength};

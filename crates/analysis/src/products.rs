@@ -5,6 +5,7 @@ use std::ops::Range;
 use depmeter_features::adaptive::Basis;
 use depmeter_measure::{Frame, Series, Weights};
 use depmeter_regress::vectors::{Orthonormal, Vector};
+use depmeter_sample::spread_over;
 use rayon::prelude::*;
 
 /// A slope and a bend, or the commonest categories.
@@ -65,21 +66,6 @@ fn features(series: &Series<'_>) -> Vec<Vector> {
 /// From a value for each filled row of a column to one for every row.
 pub(crate) fn spread<T: Copy>(series: &Series<'_>, of_filled: Vec<T>, in_gaps: T) -> Vec<T> {
     spread_over(series.rows(), |row| series.has(row), of_filled, in_gaps)
-}
-
-/// The same for this number of rows, of which `has` tells the filled ones.
-pub(crate) fn spread_over<T: Copy>(
-    rows: usize,
-    has: impl Fn(usize) -> bool,
-    of_filled: Vec<T>,
-    in_gaps: T,
-) -> Vec<T> {
-    if of_filled.len() == rows {
-        return of_filled;
-    }
-    let mut values = of_filled.into_iter();
-    let value = |row: usize| if has(row) { values.next() } else { None };
-    (0..rows).map(value).map(|value| value.unwrap_or(in_gaps)).collect()
 }
 
 /// The evidence in some dot products, on the scale of χ² with one degree of freedom: that of the

@@ -1,22 +1,4 @@
-//! Canonical correlation analysis that stays right on rank-deficient data.
-//!
-//! It finds the linear combinations of two sets of columns that correlate most. No covariance is
-//! formed or inverted: the rows stream through a QR factorisation, and a column counts only if it
-//! adds a direction to those before it, as in R's `cancor`.
-//!
-//! ```
-//! use depmeter_cca::Cca;
-//! use ndarray::array;
-//!
-//! // The third column of x is the sum of the others, and y is their difference.
-//! let x = array![[1., 2., 3.], [2., 0., 2.], [3., 5., 8.], [4., 1., 5.], [0., 3., 3.]];
-//! let y = array![[-1.], [2.], [-2.], [3.], [-3.]];
-//! let fit = Cca::default().fit(x.view(), y.view())?;
-//! assert_eq!(fit.x.rank(), 2);
-//! assert!((fit.correlations[0] - 1.0).abs() < 1e-14);
-//! assert!((fit.x.weights[[0, 0]] + fit.x.weights[[1, 0]]).abs() < 1e-14);
-//! # Ok::<(), depmeter_cca::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`Cca`] takes matrices. [`Factor`] takes rows a block at a time, for columns that are computed
 //! on the fly. [`Basis`] and [`svd`] are the small dense steps under both.
@@ -29,10 +11,12 @@ mod largest;
 pub mod svd;
 
 pub use basis::Basis;
-pub use cholesky::Cholesky;
-pub use factor::{BLOCK_ROWS, Factor};
+pub use factor::Factor;
 pub use fit::{Canonical, Cca, Variates};
-pub use largest::LargestSingularValue;
+
+// For the other crates of depmeter.
+#[doc(hidden)]
+pub use {cholesky::Cholesky, factor::BLOCK_ROWS, largest::LargestSingularValue};
 
 /// A column is kept if this share of its norm is new. It is the tolerance of R's `qr`.
 pub const DEFAULT_TOLERANCE: f64 = 1e-7;

@@ -30,15 +30,21 @@ pub(crate) fn show_remarks(findings: &Findings) {
 /// Prints the remarks to standard error, and the rows to standard output.
 pub(crate) fn show(findings: &Findings, format: Format) -> io::Result<()> {
     show_remarks(findings);
-    let cell = |entries: &Entries, row: usize| match entries {
+    print(format, &header(findings), (0..findings.rows()).map(|row| cells(findings, row)))
+}
+
+pub(crate) fn header(findings: &Findings) -> Vec<&str> {
+    findings.fields.iter().map(|field| field.name.as_str()).collect()
+}
+
+pub(crate) fn cells(findings: &Findings, row: usize) -> Vec<Cell> {
+    let cell = |entries: &Entries| match entries {
         Entries::Columns(columns) => Cell::text(&findings.names[columns[row]]),
         Entries::Counts(counts) => Cell::Count(counts[row]),
         Entries::Numbers(numbers) => Cell::Number(numbers[row]),
         Entries::Text(texts) | Entries::Sets { texts, .. } => Cell::text(&texts[row]),
     };
-    let row = |row| findings.fields.iter().map(|field| cell(&field.entries, row)).collect();
-    let header: Vec<&str> = findings.fields.iter().map(|field| field.name.as_str()).collect();
-    print(format, &header, (0..findings.rows()).map(row))
+    findings.fields.iter().map(|field| cell(&field.entries)).collect()
 }
 
 /// Prints rows under a header.

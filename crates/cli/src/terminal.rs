@@ -12,6 +12,9 @@ const GAP: usize = 2;
 const DETAIL: [&str; 4] = ["low", "high", "shape", "beyond"];
 const DIRECTION: [&str; 2] = ["x_predicts_y", "y_predicts_x"];
 
+/// Words stand behind the numbers.
+const LAST: [&str; 2] = ["meaning", "note"];
+
 /// These would not fit beside the rest. They get a table of their own, with the fields that tell its rows apart.
 const EFFECT: [&str; 4] = ["effect", "effect_low", "effect_high", "contrast"];
 const KEYS: [&str; 2] = ["column", "segment"];
@@ -115,7 +118,7 @@ fn effect_table(columns: &[Column], rows: Vec<Vec<String>>) -> Option<String> {
         .then(|| format!("\n{}", render(&Vec::from_iter(names.enumerate().map(column)))))
 }
 
-/// Any segment goes before the score, the detail behind it, and the note to the end.
+/// Any segment goes before the score, the detail behind it, and words to the end.
 fn arrange(columns: &mut Vec<Column>) {
     let is_detail = |column: &Column| DETAIL.contains(&&*column.name);
     let is_direction = |column: &Column| DIRECTION.contains(&&*column.name);
@@ -130,7 +133,7 @@ fn arrange(columns: &mut Vec<Column>) {
             if position(columns, "measure").is_some() { "difference_q" } else { "difference_p" };
         columns.retain(|column| column.name != "q_value" && column.name != unasked);
     }
-    columns.sort_by_key(|column| column.name == "note");
+    columns.sort_by_key(|column| LAST.iter().position(|&name| name == column.name));
 }
 
 /// Gives up what matters least until the table fits, and returns the lines to print below it.

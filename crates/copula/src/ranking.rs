@@ -155,11 +155,13 @@ impl Ranking {
     /// assert_eq!(ranking.quantiles(), [1, 0, 1, 2]);
     /// # Ok::<(), depmeter_copula::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn quantiles(&self) -> &[u8] {
         &self.cut().of_rows
     }
 
     /// The same, with the position at which each ends.
+    #[doc(hidden)]
     pub fn cut(&self) -> &Quantiles {
         self.quantiles.get_or_init(|| Quantiles::of_ranking(self))
     }
@@ -242,6 +244,7 @@ impl Ranking {
     /// # Panics
     ///
     /// If `keep` is shorter than the column.
+    #[doc(hidden)]
     pub fn kept(&self, keep: &[bool]) -> Sorted {
         Sorted::kept(self.order(), &self.ties, keep)
     }

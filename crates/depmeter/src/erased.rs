@@ -4,8 +4,7 @@ use std::any::Any;
 use std::time::Instant;
 
 use depmeter_measure::{
-    Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report, Sample,
-    Side, Test, Tile, with_sides,
+    Abilities, Error, JointMeasure, PairMeasure, Report, Sample, Side, Test, with_sides,
 };
 
 type AnySummary = Box<dyn Any + Send + Sync>;
@@ -41,28 +40,12 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
         self.0.is_symmetric()
     }
 
-    fn shares_null(&self) -> bool {
-        self.0.shares_null()
-    }
-
-    fn takes_weights(&self) -> bool {
-        self.0.takes_weights()
-    }
-
     fn work(&self, rows: f64, columns: f64) -> f64 {
         self.0.work(rows, columns)
     }
 
-    fn of_sets(&self) -> Option<&dyn JointMeasure> {
-        self.0.of_sets()
-    }
-
-    fn tile(&self, columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
-        self.0.tile(columns)
-    }
-
-    fn interactions(&self) -> Option<&dyn InteractionTest> {
-        self.0.interactions()
+    fn abilities(&self) -> Abilities<'_> {
+        self.0.abilities()
     }
 
     fn validate(&self) -> Result<(), Error> {
@@ -92,23 +75,6 @@ impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
     fn statistic(&self, x: Side<'_, AnySummary>, y: Side<'_, AnySummary>) -> Result<f64, Error> {
         self.0.statistic(typed(x), typed(y))
     }
-
-    fn test_given(
-        &self,
-        x: &Sample<'_>,
-        y: &Sample<'_>,
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        self.0.test_given(x, y, given)
-    }
-
-    fn condition(&self, given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
-        self.0.condition(given)
-    }
-
-    fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {
-        self.0.test_kept_rows(x, y, keep)
-    }
 }
 
 /// Any measure as a [`JointMeasure`], as [`Measure::joint`](crate::Measure::joint) gives it. One
@@ -129,14 +95,14 @@ impl JointMeasure for AnyJoint {
     }
 
     fn evaluate(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        match self.0.of_sets() {
+        match self.0.abilities().sets {
             Some(measure) => measure.evaluate(sample),
             None => two_sides(sample).and_then(|[x, y]| self.0.score(&x, &y)),
         }
     }
 
     fn describe(&self, sample: &Sample<'_>) -> Result<Report, Error> {
-        if let Some(measure) = self.0.of_sets() {
+        if let Some(measure) = self.0.abilities().sets {
             return measure.describe(sample);
         }
         let [x, y] = two_sides(sample)?;
@@ -144,7 +110,7 @@ impl JointMeasure for AnyJoint {
     }
 
     fn closed_form_test(&self, sample: &Sample<'_>) -> Result<Option<Test>, Error> {
-        if let Some(measure) = self.0.of_sets() {
+        if let Some(measure) = self.0.abilities().sets {
             return measure.closed_form_test(sample);
         }
         let [x, y] = two_sides(sample)?;
@@ -152,11 +118,11 @@ impl JointMeasure for AnyJoint {
     }
 
     fn is_formula_rough(&self, sample: &Sample<'_>, p_value: f64) -> bool {
-        self.0.of_sets().is_some_and(|measure| measure.is_formula_rough(sample, p_value))
+        self.0.abilities().sets.is_some_and(|measure| measure.is_formula_rough(sample, p_value))
     }
 
     fn statistic(&self, sample: &Sample<'_>) -> Result<f64, Error> {
-        if let Some(measure) = self.0.of_sets() {
+        if let Some(measure) = self.0.abilities().sets {
             return measure.statistic(sample);
         }
         let [x, y] = two_sides(sample)?;
@@ -164,7 +130,7 @@ impl JointMeasure for AnyJoint {
     }
 
     fn estimate(&self, sample: &Sample<'_>, deadline: Option<Instant>) -> Result<f64, Error> {
-        match self.0.of_sets() {
+        match self.0.abilities().sets {
             Some(measure) => measure.estimate(sample, deadline),
             None => self.evaluate(sample),
         }

@@ -8,7 +8,13 @@ mod settings;
 mod study;
 mod verdict;
 
-pub use depmeter_analysis as analysis;
+/// Answers about a whole table or a stream, with any measure. [`depmeter_analysis`] and [`depmeter_monitor`] say
+/// where to begin.
+pub mod analysis {
+    pub use depmeter_analysis::*;
+    pub use depmeter_monitor::*;
+}
+
 pub use depmeter_cca as cca;
 pub use depmeter_compare as compare;
 pub use depmeter_copula as copula;
@@ -20,6 +26,7 @@ pub use depmeter_measure::{
     DEFAULT_SEED, Detail, Interval, JointMeasure, Jointly, Measurement, Null, PairMeasure,
     Permutations, Progress, Query, Report, Shape, Side, Significance, Test, Tester,
 };
+pub use depmeter_names as names;
 pub use depmeter_rdc as rdc;
 pub use depmeter_rdc::{AdaptiveRdc, Rdc};
 pub use depmeter_sample as sample;

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use depmeter_sample::{Error, Unusable};
+use depmeter_names::Unusable;
+use depmeter_sample::Error;
 use depmeter_table::{self as table, Note, listed};
 
 use crate::Verdict;

@@ -1,19 +1,4 @@
-//! Non-linear features of a copula: step 2 of the Randomized Dependence Coefficient. The paper's
-//! random ones are here, and those of the adaptive RDC in [`adaptive`]. A [`Spline`] serves the regressions.
-//!
-//! A [`Projection`] maps a point u of the unit cube to k features f(wᵀu + b). The weights w and
-//! biases b are normal with standard deviation s/(d + 1), as in the listing of Lopez-Paz, Hennig
-//! and Schölkopf (2013). They depend on the seed and the dimension d alone.
-//!
-//! ```
-//! use depmeter_features::{Nonlinearity, RandomFeatures};
-//!
-//! let copula = ndarray::array![[0.25, 1.0], [0.5, 0.5], [1.0, 0.25]];
-//! let projection = RandomFeatures::default().k(8).nonlinearity(Nonlinearity::Tanh).draw(2)?;
-//! let features = projection.transform(copula.view())?;
-//! assert_eq!(features.dim(), (3, 8));
-//! # Ok::<(), depmeter_features::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod adaptive;
 mod nonlinearity;
@@ -21,6 +6,7 @@ mod projection;
 mod settings;
 mod spline;
 
+pub use depmeter_copula::Ranking;
 pub use nonlinearity::Nonlinearity;
 pub use projection::Projection;
 pub use settings::RandomFeatures;

@@ -57,6 +57,7 @@ impl Projection {
     /// # Panics
     ///
     /// If the buffers do not hold d and k columns of one length above 0.
+    #[doc(hidden)]
     pub fn transform_block(&self, points: &[f64], features: &mut [f64]) -> Result<(), Error> {
         let rows = points.len() / self.dimension();
         assert_eq!(features.len(), rows * self.features(), "one column for each feature");
@@ -89,6 +90,7 @@ impl Projection {
     /// assert!((polynomials.row(0).sum() - at_one[[0, 0]]).abs() < 1e-16);
     /// # Ok::<(), depmeter_features::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn polynomials(&self) -> Option<Array2<f64>> {
         let quarter_turns = match self.nonlinearity {
             Nonlinearity::Sin if self.dimension() == 1 => 0,

@@ -53,9 +53,10 @@ mod view;
 
 pub use autoregression::past;
 pub use clusters::LEAST_CLUSTERS;
+pub use depmeter_sample::{Common, RobustTest};
 pub use design::RowDesign;
 pub use prepared::{Prepared, Residuals};
-pub use robust::{Common, Comparison, RobustTest};
+pub use robust::Comparison;
 pub use sets::of_samples;
 pub use uncertainty::{LinearEstimate, Uncertainty};
 pub use view::View;

@@ -2,7 +2,7 @@
 
 use depmeter_features::adaptive::{Cells, Ordered};
 use depmeter_regress::lanes::LANES;
-use depmeter_sample::{Column, Cycle};
+use depmeter_sample::{Column, Common, RobustTest};
 use depmeter_stattests::HarmonicMean;
 use ndarray::{Array2, ArrayView2};
 
@@ -19,34 +19,6 @@ const LEVELS_WEIGHT: f64 = 0.5;
 /// A side with a smaller design effect than this has hardly any memory.
 const NEARLY_WHITE: f64 = 1.5;
 
-/// What the rows say of two sides, once their structure is allowed for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RobustTest {
-    /// The p-value.
-    pub p_value: f64,
-    /// How many independent rows would tell as much.
-    pub effective_rows: f64,
-    /// For two series: the strongest correlation of their innovations, less what chance gives. Categories have none.
-    pub beyond: Option<f64>,
-    /// For two series: what would make them look alike without a link.
-    pub common: Option<Common>,
-}
-
-/// What two series have in common beside any link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Common {
-    /// Both climb or fall steadily.
-    Trend,
-    /// Both follow this cycle.
-    Cycle(Cycle),
-    /// Both move slowly.
-    Drift,
-    /// One is the clock, so a link says only that the other changes over time.
-    Clock,
-}
-
 /// Further features of two sides that a question tests.
 #[derive(Clone, Copy)]
 pub struct Comparison<'c> {
@@ -56,12 +28,6 @@ pub struct Comparison<'c> {
     pub correlations: ArrayView2<'c, f64>,
     /// Beside 1 for the levels of the sides.
     pub weight: f64,
-}
-
-impl RobustTest {
-    pub(crate) fn new(p_value: f64, effective_rows: f64) -> Self {
-        Self { p_value, effective_rows, beyond: None, common: None }
-    }
 }
 
 impl RowDesign {
@@ -128,7 +94,7 @@ impl RowDesign {
                 test.common = Some(common(sides));
             }
         }
-        RobustTest { p_value: all.p_value(), ..test }
+        test.at(all.p_value())
     }
 
     /// Tests two views as they are.

@@ -60,5 +60,5 @@ pub fn of_samples(x: &Sample<'_>, y: Option<&Sample<'_>>) -> Option<RobustTest> 
         }
     }
     let best = tests.iter().min_by(|a, b| a.p_value.total_cmp(&b.p_value))?;
-    Some(RobustTest { p_value: (best.p_value * tests.len() as f64).min(1.0), ..*best })
+    Some(best.at((best.p_value * tests.len() as f64).min(1.0)))
 }

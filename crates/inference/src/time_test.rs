@@ -56,7 +56,9 @@ pub(crate) fn test(time: &Prepared, series: &Prepared, design: &RowDesign) -> Ro
     if let Some(slowest) = series.course.cycles.last() {
         all.add(CYCLE_WEIGHT, of_cycle(&slowest.waves, true).p_value);
     }
-    RobustTest { p_value: all.p_value(), common: Some(Common::Clock), ..test }
+    let mut test = test.at(all.p_value());
+    test.common = Some(Common::Clock);
+    test
 }
 
 /// A line in time, and then ever faster cosines.

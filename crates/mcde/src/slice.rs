@@ -25,6 +25,7 @@ pub struct Slice<'s> {
 
 /// The tested rows that share one value of the reference column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Group {
     /// How many are in the slice.
     pub inside: usize,
@@ -34,6 +35,7 @@ pub struct Group {
 
 /// The result of [`Slice::largest_gap`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Gap {
     /// The gap, from 0 to 1.
     pub distance: f64,

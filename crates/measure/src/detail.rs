@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use depmeter_inference::Common;
+use depmeter_sample::Common;
 
 /// A normal number lies within this many standard deviations in 95% of all draws.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -13,6 +13,7 @@ pub const SIGNIFICANT: f64 = 0.05;
 /// What a measure can tell beside its score. Most tell none of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Detail {
     /// A 95% interval for the score that very many rows would give.
     pub interval: Option<Interval>,
@@ -33,6 +34,13 @@ pub struct Detail {
     pub common: Option<Common>,
     /// If the link shows only once the means of the groups, or the trend and the past, are taken out: its score then.
     pub within: Option<f64>,
+}
+
+impl Detail {
+    /// No more than an interval, if there is one.
+    pub fn of_interval(interval: Option<Interval>) -> Self {
+        Self { interval, ..Self::default() }
+    }
 }
 
 /// The ends of an interval.

@@ -3,7 +3,10 @@
 use std::time::Instant;
 
 use crate::pair::WORK_A_CELL;
-use crate::{AsSample, Error, PairMeasure, Report, Sample, Side, Sign, Significance, Test};
+use crate::significance::robust_test;
+use crate::{
+    Abilities, AsSample, Error, PairMeasure, Report, Sample, Side, Sign, Significance, Test,
+};
 
 /// A measure of how far two or more columns are from being mutually independent.
 ///
@@ -16,7 +19,7 @@ pub trait JointMeasure: Sync {
         false
     }
 
-    /// As [`PairMeasure::shares_null`].
+    /// As [`Abilities::shares_null`].
     fn shares_null(&self) -> bool {
         false
     }
@@ -111,7 +114,7 @@ pub trait JointMeasure: Sync {
     {
         let set = self.admit(data)?;
         let test = Significance::default().test_set(self, &set)?.expect("permutations always test");
-        Ok(test.allowing(depmeter_inference::of_samples(&set, None), Sign::of(self.is_signed())))
+        Ok(test.allowing(robust_test(&set, None)?, Sign::of(self.is_signed())))
     }
 
     /// Validates the settings and the data: the first step of a measure's own methods.
@@ -148,16 +151,12 @@ impl<M: JointMeasure> PairMeasure for Jointly<M> {
         true
     }
 
-    fn shares_null(&self) -> bool {
-        self.0.shares_null()
-    }
-
     fn work(&self, rows: f64, columns: f64) -> f64 {
         self.0.work(rows, columns)
     }
 
-    fn of_sets(&self) -> Option<&dyn JointMeasure> {
-        Some(&self.0)
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { shares_null: self.0.shares_null(), sets: Some(&self.0), ..Abilities::default() }
     }
 
     fn validate(&self) -> Result<(), Error> {

@@ -1,5 +1,7 @@
-//! What all measures of dependence share: the two traits, seeds, the permutation test, and the
-//! [`Tester`], which answers a [`Query`] about a table.
+//! What all measures of dependence share: the two traits, seeds and the permutation test.
+//!
+//! The default feature `tester` adds the test for rows that are related by time, groups or place, and the `Tester`,
+//! which answers a `Query` about a table.
 //!
 //! A [`PairMeasure`] scores X against Y. A [`JointMeasure`] scores a set of columns together. They
 //! are apart because a joint score of X and a target also rewards dependence within X.
@@ -37,6 +39,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod abilities;
 mod arranger;
 mod conditional;
 mod detail;
@@ -46,16 +49,16 @@ mod measurement;
 mod pair;
 mod permutation;
 mod random;
-mod related;
+mod shortcuts;
 mod significance;
-mod steps;
+#[cfg(feature = "tester")]
 mod tester;
 mod ties;
-mod tile;
 
-pub use conditional::ConditionalTest;
+pub use abilities::Abilities;
+pub use conditional::{Conditional, ConditionalTest};
 pub use depmeter_sample::{
-    AsSample, Autocorrelation, Column, Error, Frame, Number, PARALLEL_ROWS, Parts, Rows, Sample,
+    AsSample, Autocorrelation, Column, Common, Cycle, Error, Frame, Number, Parts, Rows, Sample,
     Scaled, Series, Time, Weighting, Weights,
 };
 pub use detail::{Detail, Interval, Shape};
@@ -65,13 +68,17 @@ pub use measurement::{Measurement, Null, Report, Test};
 pub use pair::{PairMeasure, Scorer, Side, with_sides};
 pub use permutation::{Permutations, Progress, SimulatedNull};
 pub use random::{DEFAULT_SEED, Draws, Random};
+pub use shortcuts::{Interest, Shortcuts, Tile, TilePair};
 pub use significance::Significance;
-pub use tester::{Query, Tester};
-pub use tile::{Covered, FrameTile, Interest, Tile, TilePair};
+#[cfg(feature = "tester")]
+pub use tester::{Covered, FrameTile, Query, Tester};
 
 // For the other crates of depmeter.
+#[cfg(feature = "tester")]
+#[doc(hidden)]
+pub use tester::{climbs, innovations, work};
 #[doc(hidden)]
 pub use {
-    detail::SIGNIFICANT, detail::Z_95, measurement::Sign, steps::climbs, steps::innovations,
-    tester::work, ties::TieShuffler,
+    depmeter_sample::PARALLEL_ROWS, detail::SIGNIFICANT, detail::Z_95, measurement::Sign,
+    ties::TieShuffler,
 };

@@ -1,6 +1,6 @@
 //! The one result of every measure: a score, and all that is known of it.
 
-use depmeter_inference::{Common, RobustTest};
+use depmeter_sample::{Common, RobustTest};
 use depmeter_stattests::SMALLEST_P;
 
 use crate::{Detail, SIGNIFICANT, Weighting, Weights};
@@ -182,21 +182,6 @@ impl Report {
     /// A score of `n` rows, with no p-value and no detail.
     pub fn new(score: f64, n: usize) -> Self {
         Self { score, n, ..Self::default() }
-    }
-
-    /// The same, unless the measure's test `within` the groups or the steps of time is surer. The robust test must
-    /// still reject.
-    pub(crate) fn or_within(mut self, within: Test, robust: RobustTest) -> Self {
-        let Some(own) = self.p_value.filter(|&own| within.p_value < own) else { return self };
-        let p_value = within.p_value.max(robust.p_value);
-        self.detail.within = (own > SIGNIFICANT && p_value <= SIGNIFICANT).then_some(within.score);
-        if self.detail.within.is_some() && self.score == 0.0 {
-            // The columns themselves show nothing, so the link within is all there is to score.
-            self.score = within.score;
-            self.detail.shape = within.detail.shape;
-            self.detail.interval = self.detail.interval.map(|own| own.holding(within.score));
-        }
-        self.tested(p_value, Null::Formula).into()
     }
 
     /// Where a p-value by simulation comes from, and if the score rests on few effective rows how many.

@@ -4,10 +4,8 @@ use std::sync::OnceLock;
 
 use depmeter_copula::Ranking;
 
-use crate::{
-    AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PARALLEL_ROWS, Report,
-    Sample, Significance, Test, Tile,
-};
+use crate::significance::robust_test;
+use crate::{Abilities, AsSample, Error, PARALLEL_ROWS, Report, Sample, Significance, Test};
 
 /// The work of a measure that does not state its own.
 pub(crate) const WORK_A_CELL: f64 = 25.0;
@@ -15,7 +13,7 @@ pub(crate) const WORK_A_CELL: f64 = 25.0;
 /// A measure of the dependence between two sides, each of one or more columns.
 ///
 /// Users call [`score`](Self::score), [`test`](Self::test) and [`bind`](Self::bind). Implementors
-/// write [`summarise`](Self::summarise) and [`compare`](Self::compare).
+/// write [`summarise`](Self::summarise) and [`compare`](Self::compare). All else has a default.
 pub trait PairMeasure: Sync {
     /// What the measure learns from one side alone, such as a basis or a kernel width.
     ///
@@ -34,17 +32,6 @@ pub trait PairMeasure: Sync {
         false
     }
 
-    /// Whether it uses ranks alone and has no formula, so that one simulated null should serve all
-    /// untied pairs of a table.
-    fn shares_null(&self) -> bool {
-        false
-    }
-
-    /// Whether it follows the [`Weights`](crate::Weights) of two single columns. If not, it is never given any.
-    fn takes_weights(&self) -> bool {
-        false
-    }
-
     /// The rough time of one score of this number of ranked rows and columns, in nanoseconds. It decides
     /// what is done unasked, where a clock would make results vary. The default is that of a few
     /// passes over the cells.
@@ -52,20 +39,9 @@ pub trait PairMeasure: Sync {
         WORK_A_CELL * rows * columns
     }
 
-    /// The form that scores more than two columns as one set, if there is one.
-    fn of_sets(&self) -> Option<&dyn JointMeasure> {
-        None
-    }
-
-    /// The test of what columns tell only together, if there is one.
-    fn interactions(&self) -> Option<&dyn InteractionTest> {
-        None
-    }
-
-    /// Packs some columns for the p-values of very many pairs, if the measure can do that for their length. A list
-    /// of few pairs then scores only those that may be on it.
-    fn tile(&self, _columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
-        None
+    /// What else it can do, such as following weights or accounting for given columns.
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities::default()
     }
 
     /// Checks the settings, before any data are seen.
@@ -131,40 +107,6 @@ pub trait PairMeasure: Sync {
         self.compare(x, y).map(|score| if self.is_signed() { score.abs() } else { score })
     }
 
-    /// A shortcut to the closed-form test of the rows that `keep` marks, for tables with missing
-    /// values. It must equal the test of the [filtered](Column::filtered) columns, or be `None`.
-    fn test_kept_rows(&self, _x: &Column<'_>, _y: &Column<'_>, _keep: &[bool]) -> Option<Test> {
-        None
-    }
-
-    /// Scores and tests what is left between two single columns once the `given` ones are accounted
-    /// for.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NoGiven`] unless the measure can do that; [`Error::Determined`]; or those of
-    /// [`score`](Self::score).
-    fn test_given(
-        &self,
-        x: &Sample<'_>,
-        y: &Sample<'_>,
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        let pair = x.require_one_column()?.join(y.require_one_column()?)?;
-        let [pair, given] = pair.join(given)?.split_at(2)?;
-        self.condition(&given)?.test(&pair, [None; 2])
-    }
-
-    /// Fits some given columns once, for many pairs. A measure that has this needs no
-    /// [`test_given`](Self::test_given) of its own.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NoGiven`] by default, or if the measure cannot account for these columns.
-    fn condition(&self, _given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
-        Err(Error::NoGiven)
-    }
-
     /// Scores `x` against `y`.
     ///
     /// # Errors
@@ -197,6 +139,25 @@ pub trait PairMeasure: Sync {
         Self: Sized,
     {
         with_sides(self, x, y, |x, y| test_sides(self, x, y))
+    }
+
+    /// Scores and tests what is left between two single columns once the `given` ones are accounted
+    /// for.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoGiven`] unless the measure can do that; [`Error::Determined`]; or those of
+    /// [`score`](Self::score).
+    fn test_given(
+        &self,
+        x: &Sample<'_>,
+        y: &Sample<'_>,
+        given: &Sample<'_>,
+    ) -> Result<Test, Error> {
+        let conditional = self.abilities().given.ok_or(Error::NoGiven)?;
+        let pair = x.require_one_column()?.join(y.require_one_column()?)?;
+        let [pair, given] = pair.join(given)?.split_at(2)?;
+        conditional.test_pair(&pair, &given)
     }
 
     /// Binds the measure to a sample, to score many pairs of its columns.
@@ -268,7 +229,11 @@ pub fn with_sides<M: PairMeasure, R>(
 }
 
 fn check_weights(measure: &impl PairMeasure, sample: &Sample<'_>) -> Result<(), Error> {
-    if measure.takes_weights() { Ok(()) } else { sample.require_no_weights("this measure") }
+    if measure.abilities().takes_weights {
+        Ok(())
+    } else {
+        sample.require_no_weights("this measure")
+    }
 }
 
 /// Does the work of two sides, at the same time if they are long.
@@ -285,7 +250,7 @@ fn test_sides<M: PairMeasure>(
     x: Side<'_, M::Summary>,
     y: Side<'_, M::Summary>,
 ) -> Result<Test, Error> {
-    let robust = depmeter_inference::of_samples(x.sample, Some(y.sample));
+    let robust = robust_test(x.sample, Some(y.sample))?;
     Ok(Significance::default()
         .test_sides(measure, x, y, robust)?
         .expect("permutations always test"))
@@ -338,6 +303,7 @@ impl<M: PairMeasure> Scorer<'_, M> {
         work(self.side(x, &x_sample)?, self.side(y, &y_sample)?)
     }
 
+    #[cfg(feature = "tester")]
     pub(crate) fn forget(&mut self) {
         self.summaries.fill_with(OnceLock::new);
     }

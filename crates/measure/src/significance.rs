@@ -1,13 +1,13 @@
 //! The one place that decides where a p-value comes from.
 //!
 //! A measure's formula is used only where the measure says that it holds, and otherwise the rows are
-//! permuted. Where the rows are not independent, the test of [`depmeter_inference`] must reject
+//! permuted. Where the rows are not independent, the test of `depmeter-inference` must reject
 //! too.
 
 use crate::{
-    Error, Gain, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Sign, Test,
+    Error, JointMeasure, Null, PairMeasure, Permutations, Progress, Sample, Side, Sign, Test,
 };
-use depmeter_inference::RobustTest;
+use depmeter_sample::RobustTest;
 
 /// A correction for many tests needs this many rearrangements for each one that it may admit.
 const DRAWS_A_REJECTION: f64 = 3.0;
@@ -69,15 +69,6 @@ impl<'p> Significance<'p> {
     pub fn reaching(self, level: f64, tests: usize) -> Self {
         let needed = (DRAWS_A_REJECTION * tests as f64 / level).min(MAX_RAISED_COUNT) as usize;
         self.map(|permutations| permutations.with_count(permutations.count().max(needed)))
-    }
-
-    /// Decides whether [`Affordable`](Self::Affordable) permutations are drawn.
-    pub(crate) fn settled(self, is_quick: bool) -> Self {
-        match self {
-            Self::Affordable(permutations) if is_quick => Self::Automatic(permutations),
-            Self::Affordable(_) => Self::Formula,
-            other => other,
-        }
     }
 
     pub(crate) fn takes_formula(self) -> bool {
@@ -151,18 +142,25 @@ impl<'p> Significance<'p> {
         };
         Ok(Some(test))
     }
+}
 
-    /// The test of an interaction in related rows, beside the `plain` one that it must pass too.
-    pub(crate) fn test_gain(
-        self,
-        plain: Test,
-        others: &Sample<'_>,
-        own: &Sample<'_>,
-        gain: impl Fn(&Sample<'_>, &Sample<'_>) -> Result<Gain, Error> + Sync,
-    ) -> Result<Test, Error> {
-        let Self::Permutations(permutations) = self else { return Ok(gain(others, own)?.test) };
-        let unrelated = others.unrelated();
-        let statistic = |own: &Sample<'_>| Ok(gain(&unrelated, &own.unrelated())?.statistic);
-        permutations.test_statistic(plain.untested(), others, own, statistic)
+/// What the rows say of x against y, or of the columns of x against each other, unless they are plain.
+#[cfg(feature = "tester")]
+pub(crate) fn robust_test(
+    x: &Sample<'_>,
+    y: Option<&Sample<'_>>,
+) -> Result<Option<RobustTest>, Error> {
+    Ok(depmeter_inference::of_samples(x, y))
+}
+
+/// The measure's own test would be wrong for rows that are not plain.
+#[cfg(not(feature = "tester"))]
+pub(crate) fn robust_test(
+    x: &Sample<'_>,
+    y: Option<&Sample<'_>>,
+) -> Result<Option<RobustTest>, Error> {
+    if x.structure().are_plain() && y.is_none_or(|y| y.structure().are_plain()) {
+        return Ok(None);
     }
+    Err(Error::undefined("a test of related rows needs the Cargo feature `tester`"))
 }

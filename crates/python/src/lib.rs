@@ -10,6 +10,7 @@ mod reading;
 mod table;
 mod work;
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use pyo3::exceptions::PyValueError;
@@ -24,12 +25,20 @@ fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
     seconds.map(Duration::try_from_secs_f64).transpose().map_err(failed)
 }
 
+/// Runs the command line with these arguments, and gives its exit status.
+#[pyfunction]
+fn command(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    python.detach(|| depmeter_cli::run(arguments))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::arrow::{ArrowColumn, arrow_columns};
     #[pymodule_export]
     use super::blocks::{screen, spread_pairs, tickets};
+    #[pymodule_export]
+    use super::command;
     #[pymodule_export]
     use super::monitor::Monitor;
     #[pymodule_export]
@@ -42,6 +51,10 @@ mod _native {
     use super::reading::File;
     #[pymodule_export]
     use super::table::period_starts;
+    #[pymodule_export]
+    const SELECT_MAX: usize = depmeter::analysis::Select::USUAL_MAX;
+    #[pymodule_export]
+    const SELECT_LEVEL: f64 = depmeter::analysis::Select::USUAL_LEVEL;
     #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");

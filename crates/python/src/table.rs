@@ -168,7 +168,7 @@ impl Array<'_> {
                 for (row, &whole) in values.as_slice()?.iter().enumerate() {
                     wide.push(present.is_none_or(|present| present[row]).then_some(whole.into()));
                 }
-                Box::new(move |_| Ok(indexed(Series::wide_integers(name, &wide)?.into())))
+                Box::new(move |_| Ok(indexed(depmeter::names::wide_integers(name, &wide)?.into())))
             }
             Some(Values::Codes(codes)) => {
                 let codes = codes.as_slice()?;

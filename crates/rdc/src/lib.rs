@@ -1,21 +1,4 @@
-//! The Randomized Dependence Coefficient (RDC): how strongly two sets of columns depend on each
-//! other, whatever the shape, from 0 to 1.
-//!
-//! [`AdaptiveRdc`] is the one to use: it needs no tuning, takes categories, is near 0 on noise, and
-//! always has a p-value in closed form. [`Rdc`] is the estimator of the paper.
-//!
-//! ```
-//! use depmeter_rdc::{AdaptiveRdc, PairMeasure, Rdc};
-//!
-//! // A parabola has no linear correlation.
-//! let x: Vec<f64> = (-100..=100).map(f64::from).collect();
-//! let y: Vec<f64> = x.iter().map(|x| x * x).collect();
-//! assert!(Rdc::default().score(&x, &y)? > 0.99);
-//!
-//! let test = AdaptiveRdc.test(&x, &y)?;
-//! assert!(test.score > 0.99 && test.p_value < 1e-30);
-//! # Ok::<(), depmeter_rdc::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Each side is a slice, an ndarray of one or two dimensions, or a [`Sample`]. Both estimators also
 //! have a method `fit`, which gives the transforms f(x) and g(y) that show the dependence.
@@ -28,7 +11,8 @@ use std::ops::Range;
 pub use adaptive::{AdaptiveFit, AdaptiveRdc, JointAdaptiveRdc};
 pub use depmeter_features::{Nonlinearity, Projection, RandomFeatures};
 pub use depmeter_measure::{
-    AsSample, Column, Error, JointMeasure, Null, PairMeasure, Permutations, Sample, Test,
+    AsSample, Column, Common, Cycle, Detail, Error, Interval, JointMeasure, Measurement, Null,
+    Number, PairMeasure, Permutations, Report, Sample, Scorer, Shape, Test,
 };
 pub use random::{Rdc, RdcFit};
 

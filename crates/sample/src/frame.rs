@@ -189,3 +189,18 @@ impl<'a> Frame<'a> {
         Ok(keep)
     }
 }
+
+/// From a value for each filled row, which `has` tells, to one for each of this number of rows.
+pub fn spread_over<T: Copy>(
+    rows: usize,
+    has: impl Fn(usize) -> bool,
+    of_filled: Vec<T>,
+    in_gaps: T,
+) -> Vec<T> {
+    if of_filled.len() == rows {
+        return of_filled;
+    }
+    let mut values = of_filled.into_iter();
+    let value = |row: usize| if has(row) { values.next() } else { None };
+    (0..rows).map(value).map(|value| value.unwrap_or(in_gaps)).collect()
+}

@@ -23,21 +23,19 @@
 mod autocorrelation;
 mod calendar;
 mod canonical;
-mod clock_name;
 mod column;
 mod error;
 mod extremes;
 mod frame;
 mod input;
-mod names;
 mod recode;
+mod robust;
 mod rows;
 mod sample;
 pub mod sampler;
 mod scaled;
 mod series;
 mod stamps;
-mod unusable;
 mod weights;
 mod wide;
 
@@ -47,21 +45,25 @@ pub use column::Column;
 pub use error::Error;
 pub use frame::Frame;
 pub use input::{AsSample, Number};
+pub use robust::{Common, RobustTest};
 pub use rows::{Parts, Rows, Time};
 pub use sample::Sample;
 pub use scaled::Scaled;
 pub use series::{Series, Values};
-pub use unusable::Unusable;
 pub use weights::{Weighting, Weights};
 
 // For the other crates of depmeter.
 #[doc(hidden)]
-pub use {
-    clock_name::{ClockName, DatePart},
-    names::{Axis, CoordinateName, UnitName, name_words, names_an_identifier},
-    stamps::Stamps,
-};
+pub use {frame::spread_over, stamps::Stamps};
 
 /// From this many rows, a pass over a column is worth handing to another thread.
 #[doc(hidden)]
 pub const PARALLEL_ROWS: usize = 16_384;
+
+/// A column with no more values than this has levels, and is not measured on a scale.
+#[doc(hidden)]
+pub const FEW_VALUES: usize = 12;
+
+/// A category or a level needs this many rows to have a mean of its own.
+#[doc(hidden)]
+pub const ROWS_A_CATEGORY: usize = 4;

@@ -2,17 +2,17 @@
 
 use crate::column::Data;
 use crate::recode::EXACT;
-use crate::{Column, Error, Series, names_an_identifier};
+use crate::{Column, Error, Series};
 
 impl Series<'_> {
     /// Whole numbers of up to 128 bits. No two of them become one.
     ///
     /// Those that span no more than 64 bits are stored from an origin, which changes no score. Others become floats. If
-    /// that would merge two, or the name is an identifier's, they name things, and become categories.
+    /// that would merge two, or they are known to be names, they become categories.
     ///
     /// ```
     /// let cards = [Some(89_014_103_211_118_510_720), None, Some(89_014_103_211_118_510_721)];
-    /// let series = depmeter_sample::Series::wide_integers("card", &cards)?;
+    /// let series = depmeter_sample::Series::wide_integers("card", &cards, false)?;
     /// assert_eq!([0, 1, 2].map(|row| series.whole(row)), cards);
     /// # Ok::<(), depmeter_sample::Error>(())
     /// ```
@@ -20,7 +20,11 @@ impl Series<'_> {
     /// # Errors
     ///
     /// If there are no rows or more than a billion.
-    pub fn wide_integers(name: &str, values: &[Option<i128>]) -> Result<Series<'static>, Error> {
+    pub fn wide_integers(
+        name: &str,
+        values: &[Option<i128>],
+        are_names: bool,
+    ) -> Result<Series<'static>, Error> {
         let least = values.iter().flatten().min().copied().unwrap_or(0);
         let greatest = values.iter().flatten().max().copied().unwrap_or(0);
         let stored = |whole: i128, origin: i128| i64::try_from(whole.checked_sub(origin)?).ok();
@@ -35,7 +39,7 @@ impl Series<'_> {
         distinct.sort_unstable();
         distinct.dedup();
         let would_merge = distinct.windows(2).any(|two| two[0] as f64 == two[1] as f64);
-        if would_merge || names_an_identifier(name) {
+        if would_merge || are_names {
             let code = |whole: i128| distinct.partition_point(|&known| known < whole) as u32;
             let categories = Series::categories(name, values.iter().map(|whole| whole.map(code)))?;
             return Ok(categories.with_labels(distinct.iter().map(i128::to_string).collect()));
@@ -80,7 +84,7 @@ impl Column<'_> {
 #[test]
 fn numbers_are_the_true_ones_whatever_the_origin() {
     let wholes = Vec::from_iter((1..=20).chain([u64::MAX.into()]).map(Some));
-    let series = Series::wide_integers("x", &wholes).unwrap();
+    let series = Series::wide_integers("x", &wholes, false).unwrap();
     let expected = Vec::from_iter((1..=20).map(f64::from).chain([2.0_f64.powi(64)]));
     assert_eq!(series.to_floats(), expected);
     assert_eq!(series.gathered(&[2, 0]).column().to_floats(), [3.0, 1.0]);

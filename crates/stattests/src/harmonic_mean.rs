@@ -29,15 +29,19 @@ const SHIFT_A_NAT: f64 = 2.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HarmonicMean {
     /// The sum of the weights w.
+    #[doc(hidden)]
     pub weight: f64,
     /// That of w·ln w.
+    #[doc(hidden)]
     pub weighted_logs: f64,
     /// That of w·[`HEADROOM`](Self::HEADROOM)/p.
+    #[doc(hidden)]
     pub inverses: f64,
 }
 
 impl HarmonicMean {
     /// Inverses are scaled by this, so that the sum of many of the least p-value stays finite.
+    #[doc(hidden)]
     pub const HEADROOM: f64 = 1e-20;
 
     /// Takes in one test. Only the ratios of the weights matter, and each must be above 0.

@@ -1,19 +1,4 @@
-//! Classical significance tests with accurate tails.
-//!
-//! Each test agrees with its namesake in SciPy, defaults included, and computes its tail directly,
-//! so a p-value of 1e-200 is as exact as one of 0.2. A tail too small for an `f64` is reported as
-//! [`SMALLEST_P`], never as 0.
-//!
-//! ```
-//! use depmeter_stattests::{KolmogorovSmirnov, MannWhitney};
-//!
-//! let (before, after) = ([1.0, 2.0, 3.0], [4.0, 5.0, 6.0, 7.0]);
-//! let shift = MannWhitney::default().test(&before, &after)?;
-//! assert_eq!(shift.statistic, 0.0);
-//! assert!((shift.p_value - 2.0 / 35.0).abs() < 1e-15);
-//! assert_eq!(KolmogorovSmirnov::default().test(&before, &after)?.statistic, 1.0);
-//! # Ok::<(), depmeter_stattests::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | Question | Test |
 //! |---|---|

@@ -36,7 +36,7 @@ fn archive(start: &[u8]) -> Option<&'static str> {
     })
 }
 
-fn other_format(start: &[u8]) -> Option<&'static str> {
+pub(crate) fn other_format(start: &[u8]) -> Option<&'static str> {
     let begins = |signature: &[u8]| start.starts_with(signature);
     Some(match start {
         [0x69..=0x73, 1 | 2, 1, 0, ..] => "Stata",

@@ -20,6 +20,10 @@
 //! its numbers, or with dates that read two ways, holds an [`Error`] that names the cell. The other
 //! columns stay usable.
 
+// Some helpers serve only one of the optional formats.
+#![cfg_attr(not(all(feature = "arrow", feature = "excel")), allow(dead_code, unused_imports))]
+
+#[cfg_attr(not(feature = "arrow"), path = "absent/arrow.rs")]
 mod arrow;
 mod error;
 mod folder;
@@ -36,10 +40,11 @@ mod source;
 mod text;
 mod typing;
 mod wanted;
+#[cfg_attr(not(feature = "excel"), path = "absent/workbook.rs")]
 mod workbook;
 mod zones;
 
-use depmeter_sample::name_words;
+use depmeter_names::name_words;
 pub use depmeter_sample::{Series, Values};
 pub use error::Error;
 pub use names::Names;
@@ -51,6 +56,7 @@ pub use typing::number::Decimal;
 pub use typing::time::DateOrder;
 
 // For the other crates of depmeter.
+#[cfg(feature = "arrow")]
 pub use arrow::arrow_texts;
 pub use periods::Frequency;
 pub use typing::written::as_categories;

@@ -6,7 +6,7 @@ use std::path::Path;
 use zip::ZipArchive;
 
 use crate::text::json;
-use crate::{Error, listed};
+use crate::{Error, foreign, listed};
 
 /// Names of delimited text and of JSON lines. `json` is not among them, since it often names a table's description.
 pub(crate) const TEXT_EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
@@ -20,13 +20,42 @@ const DOCUMENT_EXTENSIONS: [&str; 12] =
 const DOCUMENT_WORDS: [&str; 7] =
     ["readme", "license", "licence", "copying", "metadata", "datapackage", "about"];
 
+/// A file shows this many of its first bytes, and a table has at least this many lines in them.
+const START_BYTES: u64 = 16_384;
+const LEAST_LINES: usize = 3;
+
 /// Whether a file that was passed over may be the real table, of which the `table_bytes` that were chosen are only the
-/// code book.
-pub(crate) fn is_rival(path: &Path, bytes: u64, table_bytes: u64) -> bool {
+/// code book. It is no document, and is either larger or begins as data do. Files that differ from the chosen one only
+/// in their extensions hold the same table, and are not asked about.
+pub(crate) fn is_rival(path: &Path, bytes: u64, content: impl Read, table_bytes: u64) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_document = DOCUMENT_EXTENSIONS.contains(&extension(&name).as_str())
         || DOCUMENT_WORDS.iter().any(|word| name.contains(word));
-    bytes > table_bytes && !is_document
+    !is_document && (bytes > table_bytes || begins_as_data(content))
+}
+
+/// It has the signature of a statistics program, or lines with equally many cells, of which one is a number.
+fn begins_as_data(content: impl Read) -> bool {
+    let mut start = Vec::new();
+    if content.take(START_BYTES).read_to_end(&mut start).is_err() {
+        return false;
+    }
+    let text = String::from_utf8_lossy(&start);
+    let mut lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
+    if start.len() as u64 == START_BYTES {
+        lines.pop();
+    }
+    let has_rows = |cells: &dyn Fn(&str) -> Vec<&str>| {
+        // The first line may be a header with fewer cells.
+        let rows = Vec::from_iter(lines[1..].iter().map(|line| cells(line)));
+        rows.iter().all(|row| row.len() > 1 && row.len() == rows[0].len())
+            && rows.iter().flatten().any(|cell| cell.trim().parse::<f64>().is_ok())
+    };
+    let is_delimited = |delimiter: char| has_rows(&|line| line.split(delimiter).collect());
+    foreign::other_format(&start).is_some()
+        || lines.len() >= LEAST_LINES
+            && (['\t', ',', ';', '|'].into_iter().any(is_delimited)
+                || has_rows(&|line| line.split_whitespace().collect()))
 }
 
 fn extension(name: &str) -> String {
@@ -63,9 +92,13 @@ pub(crate) fn choose(
 }
 
 fn has_rival(archive: &mut ZipArchive<impl Read + Seek>, table: &str, files: &[String]) -> bool {
-    let mut size = |name: &str| archive.by_name(name).map_or(0, |file| file.size());
-    let table_bytes = size(table);
-    files.iter().any(|name| is_rival(Path::new(name), size(name), table_bytes))
+    let table_bytes = archive.by_name(table).map_or(0, |file| file.size());
+    let stem = Path::new(table).file_stem();
+    let mut others = files.iter().filter(|name| Path::new(name).file_stem() != stem);
+    others.any(|name| {
+        let file = archive.by_name(name);
+        file.is_ok_and(|file| is_rival(Path::new(name), file.size(), file, table_bytes))
+    })
 }
 
 fn is_visible_file(name: &str) -> bool {

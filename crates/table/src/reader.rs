@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use depmeter_sample::names_an_identifier;
+use depmeter_names::names_an_identifier;
 use rayon::prelude::*;
 
 use crate::layout::lines::Lines;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use depmeter_names::{ClockName, Timing, UnitName};
+use depmeter_sample::Series;
 use depmeter_sample::sampler::{Drawn, Pool, Sampler, Unit};
-use depmeter_sample::{ClockName, Series, UnitName};
 
 use crate::limits::HEAD_ROWS;
 use crate::typing::numbered_dates;

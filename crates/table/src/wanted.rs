@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use depmeter_sample::{CoordinateName, Series, UnitName};
+use depmeter_names::{CoordinateName, Timing, UnitName};
+use depmeter_sample::Series;
 
 use crate::typing::numbered_dates;
 use crate::{Names, Reader};

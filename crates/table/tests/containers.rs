@@ -78,6 +78,31 @@ fn a_code_book_does_not_stand_in_for_a_larger_file() {
 }
 
 #[test]
+fn a_long_code_book_does_not_stand_in_for_a_short_table() {
+    let book = format!("variable,meaning\n{}", "age,Years since the day of birth\n".repeat(40));
+    for table in [
+        ("data.txt", "age\tmass\n31\t70.5\n45\t\n"),
+        ("data.dat", "  31  70.5 a\n  45 101.0 b\n   7  20.2 a\n"),
+        ("data.dta", "<stata_dta><header>"),
+    ] {
+        let files = [table, ("book.csv", &book)];
+        assert!(matches!(read(&zipped(&files)), Err(Error::WhichTable { .. })), "{}", table.0);
+        let refusal = read_folder(Reader::default(), &files).unwrap_err().to_string();
+        assert!(refusal.contains(table.0), "{refusal}");
+    }
+    for other in [
+        ("book.dta", "<stata_dta><header>"),
+        ("notes.txt", "Version 2\nCollected in 2021, by post.\nAsk before you share it.\n"),
+        ("sums.txt", "9f86d0 a.csv\n60303a b.csv\nfd61a0 c.csv\n"),
+    ] {
+        let files = [("book.csv", book.as_str()), other];
+        for table in [read(&zipped(&files)), read_folder(Reader::default(), &files)] {
+            assert_eq!(table.map(|table| table.rows), Ok(40), "{}", other.0);
+        }
+    }
+}
+
+#[test]
 fn zstd_may_begin_with_a_skippable_frame() {
     let frame = zstd::encode_all(CSV.as_bytes(), 1).unwrap();
     let length = (frame.len() as u32).to_le_bytes();

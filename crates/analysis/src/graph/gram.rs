@@ -6,6 +6,7 @@ use depmeter_features::adaptive::{Basis, Ordered};
 use depmeter_measure::{Frame, Series};
 use depmeter_regress::nuisance::{Strata, normal_scores};
 use depmeter_regress::vectors::{Orthonormal, Vector, cross, narrow, product, weighed};
+use depmeter_sample::ROWS_A_CATEGORY;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -14,9 +15,8 @@ use crate::products::spread;
 /// The numbers of features with which a column of numbers may be a parent.
 const LEVELS: [usize; 4] = [1, 2, 4, 8];
 
-/// The categories that have a feature, and the observations that each needs.
+/// The most categories that have a feature.
 const MAX_CATEGORIES: usize = 31;
-const ROWS_A_CATEGORY: f64 = 5.0;
 
 /// These are added to a child's variance, so that a perfect fit gains only so much. Near copies would
 /// otherwise decide the whole order.
@@ -93,7 +93,7 @@ impl Node {
             values.indicators(
                 values
                     .sizes
-                    .partition_point(|&size| size >= ROWS_A_CATEGORY)
+                    .partition_point(|&size| size >= ROWS_A_CATEGORY as f64)
                     .clamp(1, MAX_CATEGORIES),
             )
         } else {

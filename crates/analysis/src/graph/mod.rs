@@ -260,9 +260,7 @@ impl<'p> Graph<'p> {
     fn check(&self, measure: &impl PairMeasure, frame: &Frame<'_>) -> Result<(), Error> {
         Error::check_rate("the level", self.level)?;
         Error::check_limit("columns", MAX_COLUMNS, frame.series().len() as u64, "use fewer")?;
-        // Whatever else may be wrong with so few rows, a measure that takes no given columns says so.
-        let probe = depmeter_measure::Sample::from_columns(&[[0.0]])?;
-        Error::split(measure.test_given(&probe, &probe, &probe)).map(drop)
+        measure.abilities().given.map(drop).ok_or(Error::NoGiven)
     }
 }
 

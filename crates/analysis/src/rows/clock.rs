@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use depmeter_measure::Series;
-use depmeter_sample::{ClockName, DatePart, TimeKind};
+use depmeter_names::{ClockName, DatePart, Timing};
+use depmeter_sample::TimeKind;
 use itertools::Itertools;
 
 use super::key::Key;

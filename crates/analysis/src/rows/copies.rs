@@ -4,7 +4,7 @@
 //! into two halves, and a repeated row counts as copied if no other row agrees with it in either half.
 
 use depmeter_measure::Series;
-use depmeter_sample::Unusable;
+use depmeter_names::{Named, Unusable};
 
 use super::key::{Key, row_hashes};
 use super::{Columns, by_name};

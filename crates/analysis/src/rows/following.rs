@@ -2,7 +2,8 @@
 
 use depmeter_copula::gather;
 use depmeter_measure::{Autocorrelation, Parts};
-use depmeter_sample::{Stamps, name_words};
+use depmeter_names::{Timing, name_words};
+use depmeter_sample::Stamps;
 
 use super::arrangement::{Arrangement, arranged};
 use super::clock::ROWS_A_STAMP;

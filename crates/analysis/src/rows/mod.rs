@@ -27,7 +27,7 @@ mod unit;
 
 use depmeter_inference::LEAST_CLUSTERS;
 use depmeter_measure::{Autocorrelation, Error, PARALLEL_ROWS, Rows, Series};
-use depmeter_sample::Unusable;
+use depmeter_names::{Named, Unusable};
 use rayon::prelude::*;
 
 pub use declared::Declared;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use depmeter_inference::LEAST_CLUSTERS;
 use depmeter_measure::Series;
-use depmeter_sample::UnitName;
+use depmeter_names::UnitName;
 use rayon::prelude::*;
 
 use super::clock::{Clock, ROWS_A_STAMP};

@@ -1,7 +1,7 @@
 //! The columns that say where each row lies.
 
 use depmeter_measure::{Error, Series};
-use depmeter_sample::{Axis, CoordinateName};
+use depmeter_names::{Axis, CoordinateName};
 
 use super::key::Key;
 use super::{Columns, by_name, is_nearly_full};

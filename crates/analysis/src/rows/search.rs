@@ -2,6 +2,7 @@
 
 use depmeter_copula::gather;
 use depmeter_measure::{DEFAULT_SEED, Rows, Series};
+use depmeter_names::{Named, Timing};
 use depmeter_sample::sampler::Sampler;
 use rayon::prelude::*;
 

@@ -1,7 +1,8 @@
 //! The ticks of a clock.
 
 use depmeter_measure::Series;
-use depmeter_sample::{Calendar, ClockName, Cycle, DatePart};
+use depmeter_names::{ClockName, DatePart, Timing};
+use depmeter_sample::{Calendar, Cycle};
 
 use super::Columns;
 use super::clock::Clock;

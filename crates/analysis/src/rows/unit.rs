@@ -1,7 +1,7 @@
 //! Units: the subjects, shops or countries that have several rows each.
 
 use depmeter_measure::Series;
-use depmeter_sample::{ClockName, UnitName};
+use depmeter_names::{ClockName, Timing, UnitName};
 
 use super::key::Key;
 use super::{Columns, is_nearly_full, numbered};

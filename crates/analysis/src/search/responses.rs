@@ -1,9 +1,7 @@
 //! Which columns of a set the others must explain, for the set to count as an interaction.
 
 use depmeter_measure::{Error, Frame, PairMeasure, Query, SIGNIFICANT, Tester};
-
-/// A column with no more values than this may be a factor of an experiment.
-const FEW_VALUES: usize = 10;
+use depmeter_sample::FEW_VALUES;
 
 /// The responses of one set.
 pub(super) struct Responses {
@@ -31,6 +29,7 @@ impl Responses {
             }
         }
         // A factor that seems to have no effect alone must not make the other factor a response.
+        // A column of few values may be a factor of an experiment.
         let is_measured = |place: &usize| {
             let series = &frame.series()[columns[*place]];
             !series.is_categorical() && series.distinct() > FEW_VALUES

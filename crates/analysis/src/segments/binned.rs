@@ -1,19 +1,13 @@
 //! One column, cut into bins within each segment.
 
 use depmeter_measure::Series;
+use depmeter_sample::{FEW_VALUES, ROWS_A_CATEGORY};
 use itertools::Itertools;
 
 use super::LEAST_ROWS;
 
 /// The quantiles of a column of numbers: four for each of its features.
 pub(super) const BINS: usize = 32;
-
-/// A column with no more values than this has levels, whose shares can be made alike. More categories
-/// than this are pooled.
-pub(super) const FEW_VALUES: usize = 12;
-
-/// A category, or the lowest or highest of a few values, needs this many observations in each segment. Rarer ones are pooled.
-const ROWS_A_CATEGORY: f64 = 4.0;
 
 pub(super) struct Binned {
     /// The bin of each row that has a value and a segment.
@@ -73,8 +67,10 @@ impl Binned {
             ));
         }
         categories.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let pool =
-            categories.partition_point(|&(least, _)| least >= ROWS_A_CATEGORY).min(FEW_VALUES - 1);
+        // Categories that are rare in some segment are pooled, and so are all beyond the first few.
+        let pool = categories
+            .partition_point(|&(least, _)| least >= ROWS_A_CATEGORY as f64)
+            .min(FEW_VALUES - 1);
         let mut bins = vec![None; series.rows()];
         // A pool of categories that some segment lacks would stand for different things in each.
         for (place, (_, rows)) in
@@ -109,7 +105,7 @@ fn levels(sizes: &[f64]) -> Option<Vec<u8>> {
     let (total, mut below) = (sizes.iter().sum::<f64>(), 0.0);
     let (mut bins, mut bin) = (Vec::new(), 0);
     for size in sizes {
-        bin += u8::from(below >= ROWS_A_CATEGORY && total - below >= ROWS_A_CATEGORY);
+        bin += u8::from(below >= ROWS_A_CATEGORY as f64 && total - below >= ROWS_A_CATEGORY as f64);
         bins.push(bin);
         below += size;
     }

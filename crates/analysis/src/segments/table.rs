@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use depmeter_features::adaptive::of_shares;
 use depmeter_inference::LEAST_CLUSTERS;
 use depmeter_measure::{Error, Weighting, Weights};
+use depmeter_sample::FEW_VALUES;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::LEAST_ROWS;
-use super::binned::{BINS, Binned, FEW_VALUES};
+use super::binned::{BINS, Binned};
 
 /// The most features of a column with an order, and the observations outside its largest bin that each needs.
 const MAX_FEATURES: usize = 8;

@@ -112,13 +112,19 @@ struct Picked {
 }
 
 impl<'p> Select<'p> {
+    /// The most picks, unless [`max`](Self::max) says otherwise.
+    pub const USUAL_MAX: usize = 20;
+
+    /// The level, unless [`level`](Self::level) says otherwise.
+    pub const USUAL_LEVEL: f64 = 0.05;
+
     /// Selects for the column with this index.
     pub fn new(target: usize) -> Self {
         Self {
             target,
             given: &[],
-            max: 20,
-            level: 0.05,
+            max: Self::USUAL_MAX,
+            level: Self::USUAL_LEVEL,
             by_score: false,
             permutations: Permutations::default(),
             progress: None,

@@ -8,12 +8,12 @@ use depmeter_measure::Column;
 use depmeter_regress::Regression;
 use depmeter_regress::nuisance::{Coordinate, Strata};
 use depmeter_regress::vectors::{Vector, narrow, product};
+use depmeter_sample::ROWS_A_CATEGORY;
 
 use super::candidate::Candidate;
 
-/// The most categories of a target that are told apart, and the rows that each needs.
+/// The most categories of a target that are told apart.
 const TARGET_CATEGORIES: usize = 16;
-const ROWS_A_CATEGORY: usize = 10;
 
 /// The features of a column that are tried. Further categories enter through their means.
 const OWN_FEATURES: usize = 36;

@@ -1,7 +1,6 @@
 //! `depmeter diff`
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use depmeter::{DiffOptions, Remark, Spelling, Verdict};
@@ -38,7 +37,7 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    pub(super) fn run(self, common: &Common) -> Result<ExitCode> {
+    pub(super) fn run(self, common: &Common) -> Result<u8> {
         let files = [&self.source.file, &self.new];
         ensure!(files != [Path::new("-"); 2], "only one of the two tables can be standard input");
         if let Some(page) = &self.output {
@@ -75,10 +74,10 @@ impl Diff {
         }
         // A reader that has closed the pipe must not hide a failure.
         if has_failed {
-            return Ok(ExitCode::from(FAILED));
+            return Ok(FAILED);
         }
         written?;
-        Ok(ExitCode::SUCCESS)
+        Ok(0)
     }
 
     fn page(&self) -> Report<'static> {

@@ -34,7 +34,7 @@ Example:
   depmeter score houses.csv -x area -y price --given district
 
 Output:
-  measure       One line for each; `depmeter measures` says what they are
+  measure       Without -m, the answer is that of ardc, and other measures follow for comparison
   score         How strongly the columns depend on each other, on that measure's scale
   low, high     A 95% interval for the score
   shape         The form of the link, as in `depmeter pairs --help`
@@ -151,3 +151,10 @@ Example:
   depmeter measures
 
 Give a name from the list to -m in another command, with any settings, as in -m rdc:k=30.";
+
+pub(super) const COMPLETIONS: &str = "\
+Example:
+  source <(depmeter completions bash)
+
+Put that line into ~/.bashrc, or with zsh into ~/.zshrc, after compinit. For fish, save the script as
+~/.config/fish/completions/depmeter.fish.";

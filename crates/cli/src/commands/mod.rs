@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod columns;
+mod completions;
 mod diff;
 mod graph;
 mod help;
@@ -14,7 +15,6 @@ mod search;
 mod select;
 mod watch;
 
-use std::process::ExitCode;
 use std::time::Duration;
 
 use depmeter::Findings;
@@ -64,10 +64,14 @@ pub(crate) enum Command {
     /// List the measures, with their ranges, settings and costs
     #[command(after_help = help::MEASURES)]
     Measures,
+    /// Print a script that makes a shell complete commands and options
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Completions),
 }
 
 impl Command {
-    pub(crate) fn run(self, common: &Common) -> anyhow::Result<ExitCode> {
+    /// Gives the exit status.
+    pub(crate) fn run(self, common: &Common) -> anyhow::Result<u8> {
         let has_links = matches!(self, Self::Graph(_));
         anyhow::ensure!(has_links || common.format != Format::Dot, "--format dot is for `graph`");
         let done = match self {
@@ -83,8 +87,9 @@ impl Command {
             Self::Watch(watch) => watch.run(common),
             Self::Columns(columns) => columns.run(common),
             Self::Measures => measures::run(common),
+            Self::Completions(completions) => completions.run(),
         };
-        done.map(|()| ExitCode::SUCCESS)
+        done.map(|()| 0)
     }
 }
 

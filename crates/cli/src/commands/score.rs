@@ -1,11 +1,15 @@
 //! `depmeter score`
 
+use std::io::{self, Write};
+
 use anyhow::Result;
-use depmeter::NamedMeasure;
+use depmeter::{Findings, Measure, NamedMeasure};
 use depmeter_report::{self as plot, Destination};
 
+use crate::cell::Cell;
 use crate::common::Common;
 use crate::input::{Named, Source};
+use crate::output::Format;
 use crate::{output, progress};
 
 #[derive(clap::Args)]
@@ -61,6 +65,48 @@ impl Score {
             .permutations(self.permutations)
             .progress(&progress::bar("score"))
             .score(&measures)?;
+        if measures.is_empty() && common.format == Format::Table {
+            return Ok(show_answer_first(&findings)?);
+        }
         Ok(output::show(&findings, common.format)?)
+    }
+}
+
+/// Prints the default measure, and then the others with what their numbers mean.
+fn show_answer_first(findings: &Findings) -> io::Result<()> {
+    output::show_remarks(findings);
+    let (mut answer, mut others) = (Vec::new(), Vec::new());
+    let mut header = output::header(findings);
+    // All measures have the same rows, so the others need not repeat their number.
+    let count = header.iter().position(|&name| name == "n").expect("a score has its rows");
+    for row in 0..findings.rows() {
+        let mut cells = output::cells(findings, row);
+        match findings.text("measure", row).unwrap_or_default() {
+            name if name == Measure::default().about().name => answer.push(cells),
+            name => {
+                cells[count] = Cell::text(meaning(name));
+                others.push(cells);
+            }
+        }
+    }
+    output::print(Format::Table, &header, answer.into_iter())?;
+    if others.is_empty() {
+        return Ok(());
+    }
+    writeln!(io::stdout(), "\nOther measures, for comparison. Each has a scale of its own:")?;
+    header[count] = "meaning";
+    output::print(Format::Table, &header, others.into_iter())
+}
+
+fn meaning(measure: &str) -> &'static str {
+    match measure {
+        "rdc" => "the best correlation of curves; noise > 0",
+        "mwp" | "ksp" => "how sure, not how strong; noise gives 0.5",
+        "pearson" => "a straight line only; from -1 to 1",
+        "spearman" => "rising or falling only; from -1 to 1",
+        "kendall" => "as spearman, but nearer to 0",
+        "dcor" => "any shape, but low for curves; 0 to 1",
+        "hsic" => "any shape; at most 0.25",
+        _ => "",
     }
 }

@@ -59,5 +59,5 @@ pub(super) fn spearman_noise(rho: f64) -> f64 {
 /// of freedom, no such formula holds.
 pub(super) fn with_interval(score: f64, rows: usize, noise: f64, freedom: f64) -> Report {
     let interval = (freedom >= 2.0).then(|| Interval::fisher(score, noise / freedom));
-    Report::new(score, rows).with_detail(Detail { interval, ..Detail::default() })
+    Report::new(score, rows).with_detail(Detail::of_interval(interval))
 }

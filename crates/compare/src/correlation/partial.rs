@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use depmeter_cca::{Basis, DEFAULT_TOLERANCE, Factor};
 use depmeter_inference::{Prepared, Residuals, RobustTest, RowDesign};
-use depmeter_measure::{Column, Error, Sample, Side, Sign, Test, Weights};
+use depmeter_measure::{Column, Conditional, Error, Sample, Side, Sign, Test, Weights};
 use depmeter_regress::nuisance::standard;
 use depmeter_regress::vectors::narrow;
 use ndarray::{Array1, s};
@@ -52,6 +52,14 @@ struct Fit<'f> {
     correlation: f64,
 }
 
+impl Conditional for Coefficient {
+    /// The correlation of what a linear regression on the given columns leaves of x and of y.
+    fn test_pair(&self, pair: &Sample<'_>, given: &Sample<'_>) -> Result<Test, Error> {
+        let fit = self.fit(pair, &Vec::from_iter(given.columns()))?;
+        Ok(self.test(&fit, pair.weights()).allowing(fit.robust_test(pair), Sign::Signed))
+    }
+}
+
 impl Coefficient {
     /// The test of two sides, if their rows have weights.
     pub(super) fn if_weighted<Summary>(
@@ -64,18 +72,6 @@ impl Coefficient {
         }
         let pair = x.sample.join(y.sample)?;
         Ok(Some(self.test(&self.fit(&pair, &[])?, pair.weights())))
-    }
-
-    /// The correlation of what a linear regression on the given columns leaves of x and of y.
-    pub(super) fn test_given(
-        self,
-        [x, y]: [&Sample<'_>; 2],
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        let [pair, given] =
-            x.require_one_column()?.join(y.require_one_column()?)?.join(given)?.split_at(2)?;
-        let fit = self.fit(&pair, &Vec::from_iter(given.columns()))?;
-        Ok(self.test(&fit, pair.weights()).allowing(fit.robust_test(&pair), Sign::Signed))
     }
 
     fn fit<'f>(self, pair: &Sample<'_>, given: &[&'f Column<'_>]) -> Result<Fit<'f>, Error> {

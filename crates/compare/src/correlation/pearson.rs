@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use depmeter_measure::{Error, PairMeasure, Report, Sample, Side, Test};
+use depmeter_measure::{Abilities, Error, PairMeasure, Report, Sample, Side, Test};
 use depmeter_simd::prelude::*;
 use depmeter_simd::vectorize;
 
@@ -59,8 +59,8 @@ impl PairMeasure for Pearson {
         true
     }
 
-    fn takes_weights(&self) -> bool {
-        true
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { takes_weights: true, given: Some(&COEFFICIENT), ..Abilities::default() }
     }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<OnceLock<Moments>, Error> {
@@ -97,15 +97,6 @@ impl PairMeasure for Pearson {
         let (r, moments) = (self.compare(x, y)?, [summary(x)?, summary(y)?]);
         let noise = inflation([values(x)?, values(y)?], |value| value, moments, r, 1.0);
         Ok(with_interval(r, x.rows(), noise, x.rows() as f64 - 3.0))
-    }
-
-    fn test_given(
-        &self,
-        x: &Sample<'_>,
-        y: &Sample<'_>,
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        COEFFICIENT.test_given([x, y], given)
     }
 
     fn closed_form_test(

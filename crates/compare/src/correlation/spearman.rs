@@ -1,7 +1,7 @@
 //! Spearman's rho.
 
 use depmeter_copula::{Ranking, tie_term};
-use depmeter_measure::{Error, Null, PairMeasure, Report, Sample, Side, Test};
+use depmeter_measure::{Abilities, Error, Null, PairMeasure, Report, Sample, Side, Test};
 use depmeter_simd::vectorize;
 
 use super::interval::{inflation_of_ranks, spearman_noise, with_interval};
@@ -57,8 +57,8 @@ impl PairMeasure for Spearman {
         true
     }
 
-    fn takes_weights(&self) -> bool {
-        true
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { takes_weights: true, given: Some(&COEFFICIENT), ..Abilities::default() }
     }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Moments, Error> {
@@ -80,15 +80,6 @@ impl PairMeasure for Spearman {
         let rho = self.compare(x, y)?;
         let inflation = inflation_of_ranks([x, y], rho);
         Ok(with_interval(rho, x.rows(), inflation * spearman_noise(rho), x.rows() as f64 - 3.0))
-    }
-
-    fn test_given(
-        &self,
-        x: &Sample<'_>,
-        y: &Sample<'_>,
-        given: &Sample<'_>,
-    ) -> Result<Test, Error> {
-        COEFFICIENT.test_given([x, y], given)
     }
 
     fn closed_form_test(

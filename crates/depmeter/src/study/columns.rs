@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use depmeter_names::Named;
 use depmeter_sample::{Error, Series};
 use depmeter_table::{self as table, Note, Table};
 use rayon::prelude::*;

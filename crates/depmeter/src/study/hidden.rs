@@ -2,7 +2,7 @@
 
 use depmeter_analysis::{ConstantSum, Hidden, Pair, Pairs, RepeatedPair};
 use depmeter_measure::{Error, Frame, PairMeasure, Series, Shape, Significance};
-use depmeter_sample::UnitName;
+use depmeter_names::UnitName;
 use rayon::prelude::*;
 
 use super::Study;

@@ -1,7 +1,8 @@
 //! The rows in the order of time, for questions about lags.
 
 use depmeter_analysis::{FoundRows, Groups};
-use depmeter_sample::{ClockName, Error, Frame, Series};
+use depmeter_names::{ClockName, Timing};
+use depmeter_sample::{Error, Frame, Series};
 use depmeter_table::{self as table, Table};
 
 use super::{Scope, Study};

@@ -2,8 +2,8 @@
 
 use depmeter_analysis::Redundancy;
 use depmeter_measure::Error;
+use depmeter_names::{UnitName, name_words};
 use depmeter_rdc::AdaptiveRdc;
-use depmeter_sample::{UnitName, name_words};
 
 use super::Study;
 use crate::{Findings, Remark};

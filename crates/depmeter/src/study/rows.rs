@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use depmeter_analysis::{FoundRows, Groups};
 use depmeter_measure::{Query, SIGNIFICANT, Significance, Tester};
+use depmeter_names::UnitName;
 use depmeter_rdc::AdaptiveRdc;
-use depmeter_sample::{Autocorrelation, Error, Stamps, UnitName};
+use depmeter_sample::{Autocorrelation, Error, Stamps};
 use depmeter_table::listed;
 
 use super::Study;

@@ -151,7 +151,7 @@ impl Study<'_> {
         if self.related.structure.are_ordered() {
             findings.add_numbers("beyond", details.map(|detail| detail?.beyond));
         }
-        let has_effect = |named: &NamedMeasure| named.measure.interactions().is_some();
+        let has_effect = |named: &NamedMeasure| named.measure.abilities().interactions.is_some();
         if let Query::Between { x: &[x], y: &[y] } | Query::Given { x, y, .. } = query
             && measures.iter().chain(&usual).any(has_effect)
         {

@@ -61,7 +61,7 @@ impl Study<'_> {
             search = search.permutations(self.rearrangements());
         }
         let AnyJoint(of_sides) = measure;
-        let mut found = match of_sides.interactions() {
+        let mut found = match of_sides.abilities().interactions {
             Some(_) => search.run(of_sides, &frame)?,
             None => search.run_by(measure, &AdaptiveRdc, &frame)?,
         };

@@ -12,9 +12,9 @@ use crate::{Findings, Remark};
 /// With fewer effective rows, even a correlation of 0.4 is mostly missed among several candidates.
 const FEW_ROWS: usize = 50;
 
-/// A column with more than `FEW_CATEGORIES` categories is a name, unless they have `ROWS_A_CATEGORY` rows each.
+/// A column with more than `FEW_CATEGORIES` categories is a name, unless they have `ROWS_A_KIND` rows each.
 const FEW_CATEGORIES: usize = 30;
-const ROWS_A_CATEGORY: usize = 10;
+const ROWS_A_KIND: usize = 10;
 
 /// A target is a property of the units if it has this score with their names.
 const PROPERTY_SCORE: f64 = 0.85;
@@ -30,7 +30,7 @@ pub struct SelectOptions {
 
 impl Default for SelectOptions {
     fn default() -> Self {
-        Self { max: 20, level: 0.05 }
+        Self { max: Select::USUAL_MAX, level: Select::USUAL_LEVEL }
     }
 }
 
@@ -96,7 +96,7 @@ impl Study<'_> {
             .level(options.level)
             .permutations(self.rearrangements())
             .progress(self.callback());
-        let steps = match measure.interactions() {
+        let steps = match measure.abilities().interactions {
             Some(_) => select.run(measure, measure, &frame)?,
             None => select.by_score(true).run(measure, &AdaptiveRdc, &frame)?,
         };
@@ -131,7 +131,7 @@ impl Study<'_> {
         findings.add_counts("n", steps.iter().map(|step| step.n));
         findings.add_sets("substitutes", ", ", steps.iter().map(substitutes));
         findings.add_text("note", steps.iter().map(note));
-        if measure.interactions().is_some() {
+        if measure.abilities().interactions.is_some() {
             let (outcome, mut described) = (&frame.series()[target], Vec::new());
             for (step, effect) in steps.iter().zip(select.effects(&frame, &steps)?) {
                 described.push(effect.map(|effect| match self.series.get(step.column) {
@@ -166,7 +166,7 @@ impl Study<'_> {
             let is_wanted = self.scope.columns.contains(&place) || self.scope.target == Some(place);
             let is_rich = series.is_categorical()
                 && self.scope.counts.is_none()
-                && series.distinct() > FEW_CATEGORIES.max(series.count() / ROWS_A_CATEGORY);
+                && series.distinct() > FEW_CATEGORIES.max(series.count() / ROWS_A_KIND);
             !is_wanted && (is_rich || self.related.names_groups(place))
         };
         let names = Vec::from_iter((0..self.places.len()).filter(is_name));

@@ -26,8 +26,10 @@ pub(super) const ROWS_A_FEATURE: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Basis {
     /// The bins, within each of which the features are constant.
+    #[doc(hidden)]
     pub bins: Bins,
     /// The resolutions, from coarse to fine.
+    #[doc(hidden)]
     pub levels: Vec<Level>,
     /// Whether the features are contrasts of categories, which have no order from coarse to fine.
     pub is_nominal: bool,
@@ -131,6 +133,7 @@ impl Basis {
     }
 
     /// That of numbers, as [`of_ends`](Self::of_ends) shares it.
+    #[doc(hidden)]
     pub fn shared(column: Ordered<'_>) -> Arc<Self> {
         match (column.weights, column.ranking) {
             (Some(_), _) => Arc::new(Self::new(column, false)),
@@ -141,6 +144,7 @@ impl Basis {
 
     /// That of numbers without weights, from the positions at which their quantiles end. Untied columns of one length
     /// all have one basis, so each thread keeps the latest.
+    #[doc(hidden)]
     pub fn of_ends(ends: &[usize]) -> Arc<Self> {
         thread_local!(static LATEST: Cell<Option<Arc<Basis>>> = const { Cell::new(None) });
         let has_ends =
@@ -162,6 +166,7 @@ impl Basis {
     ///
     /// If there is no such bin.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn of_bin(&self, bin: u8) -> &[f64] {
         &self.padded(bin)[..self.count()]
     }
@@ -188,12 +193,14 @@ impl Basis {
     ///
     /// If there is no such feature.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn feature(&self, index: usize) -> &[f64] {
         let bins = self.bins.sizes.len();
         &self.features[index * bins..][..bins]
     }
 
     /// Its first 32 features as whole numbers.
+    #[doc(hidden)]
     pub fn rounded(&self) -> &Rounded {
         self.rounded.get_or_init(|| vectorize!(simd => Rounded::new(simd, self)))
     }
@@ -212,6 +219,7 @@ impl Basis {
     }
 
     /// One combination of the leading features, at every bin.
+    #[doc(hidden)]
     pub fn transform(&self, direction: &[f64]) -> Vec<f64> {
         let bins = self.bins.sizes.len();
         let terms = || direction.iter().zip(self.features.chunks_exact(bins));
@@ -231,6 +239,7 @@ impl Basis {
 
     /// The mean fourth power of a [`transform`](Self::transform). It is about 1/ε if a share ε of
     /// the rows carries the transform.
+    #[doc(hidden)]
     pub fn kurtosis(&self, direction: &[f64]) -> f64 {
         let mut powers = self.transform(direction);
         vectorize!(simd => {
@@ -240,16 +249,19 @@ impl Basis {
     }
 
     /// The features of one degree, from 1. Every contrast of categories has the degree 1.
+    #[doc(hidden)]
     pub fn of_degree(&self, degree: usize) -> Range<usize> {
         self.count_up_to(degree - 1)..self.count_up_to(degree)
     }
 
     /// The number of features up to a degree.
+    #[doc(hidden)]
     pub fn count_up_to(&self, degree: usize) -> usize {
         if self.is_nominal && degree > 0 { self.count() } else { degree.min(self.count()) }
     }
 
     /// This basis, for a column with its ties.
+    #[doc(hidden)]
     pub fn over<'b>(&'b self, column: Ordered<'b>) -> SortedBasis<'b> {
         let ranking = column.ranking.filter(|_| !self.is_nominal && !self.is_weighted);
         SortedBasis { basis: self, order: column.order, ranking, weights: column.weights }

@@ -1,22 +1,20 @@
 //! The features of the adaptive RDC: orthonormal functions of the ranks, from coarse to fine.
 //!
-//! A column is cut into [`Bins`], and its [`Basis`] holds the features of each bin. A group of
-//! columns multiplies those into [`terms`], which a [`Span`] makes orthonormal. The first few
-//! features of either are a [`Level`]. Two single columns meet in their [`Cells`], or through the
-//! kernels of [`Categories`].
+//! A column's [`Basis`] holds polynomials of its ranks, or contrasts of its categories.
 //!
 //! ```
-//! use depmeter_copula::Ranking;
-//! use depmeter_features::adaptive::{Basis, Cells};
+//! use depmeter_features::Ranking;
+//! use depmeter_features::adaptive::Basis;
 //!
 //! let x: Vec<f64> = (-100..=100).map(f64::from).collect();
 //! let y: Vec<f64> = x.iter().map(|x| x * x).collect();
-//! let (x, y) = (Ranking::new(&x)?, Ranking::new(&y)?);
-//! let (x_basis, y_basis) = (Basis::new((&x).into(), false), Basis::new((&y).into(), false));
-//! let cells = Cells::new(x_basis.over((&x).into()), y_basis.over((&y).into()), 201);
-//! let products = cells.correlations();
+//! let features = |values: &[f64]| {
+//!     Ranking::new(values).map(|ranking| Basis::new((&ranking).into(), false).of_rows(&ranking, 2))
+//! };
+//! let (x, y) = (features(&x)?, features(&y)?);
+//! let correlation = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() / 201.0;
 //! // A parabola shows between the second feature of x and the first of y.
-//! assert!(products[[0, 0]].abs() < 0.01 && products[[1, 0]] > 0.98);
+//! assert!(correlation(&x[0], &y[0]).abs() < 0.01 && correlation(&x[1], &y[0]) > 0.98);
 //! # Ok::<(), depmeter_copula::Error>(())
 //! ```
 
@@ -29,13 +27,21 @@ mod orthonormal;
 mod products;
 mod rounded;
 mod span;
-pub mod terms;
 
-pub use basis::{Basis, Binned, LADDER, SortedBasis};
-pub use bins::{Bins, Ordered, Run};
-pub use categories::{Categories, Contingency, Explained};
-pub use cells::{Cells, PowerSums};
-pub use level::Level;
-pub use orthonormal::{of_shares, slopes};
-pub use rounded::{MAX_FEATURES, Norm, Rounded, SHORT_ROWS};
-pub use span::{NEW_SHARE, Span, Sums, combine};
+pub use basis::Basis;
+pub use bins::Ordered;
+
+// For the other crates of depmeter.
+#[doc(hidden)]
+pub mod terms;
+#[doc(hidden)]
+pub use {
+    basis::{Binned, LADDER, SortedBasis},
+    bins::{Bins, Run},
+    categories::{Categories, Contingency, Explained},
+    cells::{Cells, PowerSums},
+    level::Level,
+    orthonormal::{of_nodes, of_shares, slopes},
+    rounded::{MAX_FEATURES, Norm, Rounded, SHORT_ROWS},
+    span::{NEW_SHARE, Span, Sums, combine},
+};

@@ -13,11 +13,18 @@ const WARP: f64 = 0.7;
 /// must be more bins than that, and none may be empty.
 pub fn of_shares(shares: &[f64], count: usize, is_nominal: bool) -> Vec<f64> {
     if !is_nominal {
-        return vectorize!(simd => polynomials(simd, shares, count));
+        let mut nodes = angles(shares);
+        depmeter_simd::sin_in_place(&mut nodes);
+        return of_nodes(nodes, shares, count);
     }
     let mut features = contrasts(shares);
     features.truncate(count * shares.len());
     features
+}
+
+/// The same for polynomials in any `nodes`, of which each bin has its own.
+pub fn of_nodes(nodes: Vec<f64>, shares: &[f64], count: usize) -> Vec<f64> {
+    vectorize!(simd => polynomials(simd, nodes, shares, count))
 }
 
 /// Each category against those after it, one feature after another.
@@ -35,14 +42,12 @@ fn contrasts(shares: &[f64]) -> Vec<f64> {
 
 /// The polynomials of degree 1 to `count` by Lanczos's recurrence, one after another.
 #[inline(always)]
-fn polynomials<S: Simd>(simd: S, shares: &[f64], count: usize) -> Vec<f64> {
+fn polynomials<S: Simd>(simd: S, mut nodes: Vec<f64>, shares: &[f64], count: usize) -> Vec<f64> {
     let bins = shares.len();
     let is_even = bins >= 3 * count && shares.iter().all(|share| share * bins as f64 <= 2.0);
     // Zeros fill whole vectors.
     let len = bins.next_multiple_of(MAX_LANES);
-    let mut nodes = angles(shares);
     nodes.resize(len, 0.0);
-    depmeter_simd::sin_in_place(&mut nodes);
 
     // Scaled by the roots of the shares, the polynomials are orthonormal in the plain sense.
     let mut vectors = vec![0.0; (count + 1) * len];

@@ -9,6 +9,8 @@ from ._findings import Findings
 from ._input import Blocks, Keep, Options, Reading, Sample, Table
 
 __all__ = [
+    "SELECT_LEVEL",
+    "SELECT_MAX",
     "ArrowColumn",
     "Figure",
     "File",
@@ -17,6 +19,7 @@ __all__ = [
     "arrow_columns",
     "check_output",
     "columns",
+    "command",
     "diff",
     "diff_report",
     "graph",
@@ -37,6 +40,8 @@ __all__ = [
 ]
 
 __version__: str
+SELECT_MAX: int
+SELECT_LEVEL: float
 
 def measures() -> dict[str, str]: ...
 def columns(table: Table) -> Findings: ...
@@ -47,6 +52,7 @@ def graph(
 ) -> Findings: ...
 def lags(table: Table, max_lag: int | None, options: Options) -> Findings: ...
 def select(table: Table, max: int, level: float, options: Options) -> Findings: ...
+def command(arguments: list[str]) -> int: ...
 def redundant(table: Table, at: float, options: Options) -> Findings: ...
 def diff(old: Table, new: Table, fail_above: float | None, options: Options) -> Findings: ...
 def search(

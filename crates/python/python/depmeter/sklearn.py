@@ -82,8 +82,8 @@ class DependenceSelector(_Selector):
         self,
         measure: str = "ardc",
         *,
-        max_features: int = 20,
-        level: float = 0.05,
+        max_features: int = _native.SELECT_MAX,
+        level: float = _native.SELECT_LEVEL,
         seed: int = 0,
         weighting: str = "auto",
     ) -> None:

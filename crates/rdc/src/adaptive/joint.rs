@@ -165,7 +165,7 @@ fn of_set(sample: &Sample<'_>) -> Result<Evidence, Error> {
     let mut all = any_of(&parts);
     all.report.n = rows;
     // A set has no two sides to give a shape or a direction.
-    all.report.detail = Detail { interval: all.report.detail.interval, ..Detail::default() };
+    all.report.detail = Detail::of_interval(all.report.detail.interval);
     Ok(all)
 }
 

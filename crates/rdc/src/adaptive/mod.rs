@@ -22,8 +22,8 @@ use std::borrow::Cow;
 
 use depmeter_features::adaptive::{Binned, Ordered, Span};
 use depmeter_measure::{
-    AsSample, Column, ConditionalTest, Error, InteractionTest, JointMeasure, PairMeasure, Report,
-    Sample, Side, Test, Tile, with_sides,
+    Abilities, AsSample, Column, Conditional, ConditionalTest, Error, PairMeasure, Report, Sample,
+    Shortcuts, Side, Test, Tile, with_sides,
 };
 
 pub use joint::JointAdaptiveRdc;
@@ -217,16 +217,15 @@ impl PairMeasure for AdaptiveRdc {
         }
     }
 
-    fn takes_weights(&self) -> bool {
-        true
-    }
-
-    fn of_sets(&self) -> Option<&dyn JointMeasure> {
-        Some(&JointAdaptiveRdc)
-    }
-
-    fn interactions(&self) -> Option<&dyn InteractionTest> {
-        Some(self)
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities {
+            takes_weights: true,
+            shares_null: false,
+            sets: Some(&JointAdaptiveRdc),
+            given: Some(self),
+            interactions: Some(self),
+            shortcuts: Some(self),
+        }
     }
 
     fn summarise(&self, side: &Sample<'_>) -> Result<Features, Error> {
@@ -269,13 +268,21 @@ impl PairMeasure for AdaptiveRdc {
             None => group::with_spans([x, y], |spans| spans.ladder.largest_statistic()),
         }
     }
+}
 
-    fn tile(&self, columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
-        tile::new(columns)
+impl Conditional for AdaptiveRdc {
+    fn test_pair(&self, pair: &Sample<'_>, given: &Sample<'_>) -> Result<Test, Error> {
+        self.condition(given)?.test(pair, [None; 2])
     }
 
     fn condition(&self, given: &Sample<'_>) -> Result<Box<dyn ConditionalTest>, Error> {
         Ok(Box::new(conditional::Conditioned::new(given)?))
+    }
+}
+
+impl Shortcuts for AdaptiveRdc {
+    fn tile(&self, columns: &[&Column<'_>]) -> Option<Box<dyn Tile>> {
+        tile::new(columns)
     }
 
     fn test_kept_rows(&self, x: &Column<'_>, y: &Column<'_>, keep: &[bool]) -> Option<Test> {

@@ -172,13 +172,9 @@ impl Strength {
     ) -> Report {
         let score = self.score(p_value);
         let predicts = |side: usize| Some(self.predicts(side) * credit(p_value));
-        let detail = Detail {
-            interval: Some(self.interval(p_value, noise).holding(score)),
-            shape: (score > 0.0).then(|| self.shape(curve)),
-            x_predicts_y: predicts(0),
-            y_predicts_x: predicts(1),
-            ..Detail::default()
-        };
+        let mut detail = Detail::of_interval(Some(self.interval(p_value, noise).holding(score)));
+        detail.shape = (score > 0.0).then(|| self.shape(curve));
+        (detail.x_predicts_y, detail.y_predicts_x) = (predicts(0), predicts(1));
         Report::new(score, self.rows).with_detail(detail).at(p_value)
     }
 

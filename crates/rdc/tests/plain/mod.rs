@@ -3,7 +3,7 @@
 mod null;
 
 use depmeter_features::adaptive::{Basis, Binned};
-use depmeter_measure::{Interest, Random};
+use depmeter_measure::{Interest, Random, Shortcuts};
 use depmeter_rdc::{AdaptiveRdc, Column, PairMeasure, Sample};
 use depmeter_simd::{levels, with_level};
 use depmeter_stattests::HarmonicMean;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use depmeter_features::Spline;
-use depmeter_sample::{Column, Error, Sample, Weights};
+use depmeter_sample::{Column, Error, ROWS_A_CATEGORY, Sample, Weights};
 
 use super::steps::Axis;
 use super::{Coordinate, Design, Strata, Variable, standard};
@@ -13,9 +13,6 @@ use crate::vectors::{Vector, narrow};
 /// The features of each column of numbers, if up to three columns are given and if more are.
 const FINE_SPLINE: usize = 36;
 const COARSE_SPLINE: usize = 20;
-
-/// Each category of a given column needs this many rows on average.
-const ROWS_A_CATEGORY: usize = 4;
 
 /// The cells of a partition get a mean each without a test if they have `ROWS_A_CELL` rows, which costs a thirtieth of
 /// the rows. With fewer they get one where a test shows the need.

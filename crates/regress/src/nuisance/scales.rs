@@ -3,18 +3,16 @@
 use std::ops::Range;
 
 use depmeter_copula::Ranking;
-use depmeter_sample::sampler::mixed;
 use depmeter_sample::{Column, Weights};
+use depmeter_sample::{FEW_VALUES, ROWS_A_CATEGORY, sampler::mixed};
 use ndarray::Array2;
 
 use super::{Coordinate, Strata, normal_scores, standard};
 use crate::Regression;
 use crate::vectors::{Orthonormal, Vector, combinations, narrow};
 
-/// A column has no residuals worth ranking if it has at most `FEW_VALUES` values with `ROWS_A_VALUE` rows each, or
+/// A column has no residuals worth ranking if it has at most `FEW_VALUES` values with `ROWS_A_CATEGORY` rows each, or
 /// one value in both `LARGE_TIE` of its rows and `LARGE_TIE_ROWS` rows.
-const FEW_VALUES: usize = 20;
-const ROWS_A_VALUE: f64 = 4.0;
 const LARGE_TIE: f64 = 0.1;
 const LARGE_TIE_ROWS: f64 = 8.0;
 
@@ -26,7 +24,7 @@ const COMMON_ROWS: f64 = 8.0;
 pub(super) fn is_discrete(column: &Column<'_>) -> bool {
     let (ranking, weights) = (column.ranking(), column.weights());
     let large_tie = (LARGE_TIE * weights.total()).max(LARGE_TIE_ROWS);
-    let few_values = FEW_VALUES.min((weights.total() / ROWS_A_VALUE) as usize);
+    let few_values = FEW_VALUES.min(weights.total() as usize / ROWS_A_CATEGORY);
     column.is_categorical()
         || ranking.distinct() <= few_values
         || ranking.groups().any(|value| weights.sum(&ranking.order()[value]) > large_tie)

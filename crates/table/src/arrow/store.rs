@@ -119,7 +119,7 @@ impl Store {
             Self::Gaps(rows) => Series::floats(name, vec![f64::NAN; rows]).ok(),
             Self::Floats(values) => Series::floats(name, values).ok(),
             Self::Wholes(wholes) => wholes.finish(name).ok(),
-            Self::Wide(values) => Series::wide_integers(name, &values).ok(),
+            Self::Wide(values) => depmeter_names::wide_integers(name, &values).ok(),
             Self::Text(_) | Self::Failed(_) => None,
         }
     }

@@ -2,6 +2,7 @@
 
 mod text;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -82,17 +83,20 @@ pub(crate) fn read(reader: &Reader, folder: &Path) -> Result<Table<'static>, Err
     arrow::read(reader, &parts, form)
 }
 
-/// Text may be only the code book of a larger file, in a format that no part has.
+/// Text may be only the code book of another file, in a format that no part has.
 fn refuse_rivals(parts: &[Member], all: &[PathBuf]) -> Result<(), Error> {
     let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
     let table_bytes = parts.iter().map(|part| size(&part.path)).sum();
-    match all.iter().find(|path| is_rival(path, size(path), table_bytes)) {
-        Some(path) => Err(failed(format!(
-            "{} is larger than its tables, so name the file that you mean",
-            path.display()
-        ))),
-        None => Ok(()),
+    let stems = HashSet::<_>::from_iter(parts.iter().map(|part| part.path.file_stem()));
+    for path in all.iter().filter(|path| !stems.contains(&path.file_stem())) {
+        if is_rival(path, size(path), File::open(path).map_err(failed)?, table_bytes) {
+            let rival = path.display();
+            return Err(failed(format!(
+                "{rival} may be the table, so name the file that you mean"
+            )));
+        }
     }
+    Ok(())
 }
 
 fn in_part(path: &Path, error: Error) -> Error {
@@ -101,7 +105,7 @@ fn in_part(path: &Path, error: Error) -> Error {
 
 /// A part may have gained or lost a few columns, but a different table has mostly others.
 fn check_overlap(names: &[Vec<&String>]) -> Result<(), Error> {
-    let first: std::collections::HashSet<_> = names.first().into_iter().flatten().collect();
+    let first: HashSet<_> = names.first().into_iter().flatten().collect();
     for own in names {
         let shared = own.iter().filter(|name| first.contains(name)).count();
         if 2 * shared <= own.len().min(first.len()) {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::io::Read;
 
-use depmeter_sample::{Series, Unusable};
+use depmeter_names::{Named, Unusable};
+use depmeter_sample::Series;
 
 use crate::layout::grid::type_head;
 use crate::layout::lines::Lines;

@@ -122,6 +122,6 @@ pub(crate) fn unknown_form(name: &str, present: &Present<'_>) -> Option<Place> {
         && 10 * alike.clone().count() >= 9 * present.texts.len();
     alike
         .next()
-        .filter(|_| is_unknown && !depmeter_sample::names_an_identifier(name))
+        .filter(|_| is_unknown && !depmeter_names::names_an_identifier(name))
         .map(|&index| present.place(index))
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use depmeter_sample::{ClockName, Series, TimeKind, TimeScale, name_words, names_an_identifier};
+use depmeter_names::{ClockName, name_words, names_an_identifier};
+use depmeter_sample::{Series, TimeKind, TimeScale};
 use jiff::civil::Date;
 
 const DAY_SECONDS: f64 = 86_400.0;

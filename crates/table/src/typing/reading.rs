@@ -109,7 +109,7 @@ impl Reading {
 
     /// Of whole numbers past 64 bits. Times are that before 1678 and after 2262, and become microseconds.
     fn wide(&self, name: &str, values: &[Option<i128>]) -> Result<Series<'static>, Error> {
-        let Some(format) = self.format else { return Series::wide_integers(name, values) };
+        let Some(format) = self.format else { return depmeter_names::wide_integers(name, values) };
         let microseconds = values.iter().map(|&ticks| i64::try_from(ticks? / 1000).ok());
         let scale = TimeScale { seconds: 1e-6, ..format.scale() };
         Ok(Series::integers(name, microseconds)?.into_times_in(scale))

@@ -26,7 +26,7 @@ pub(super) fn stacked(parts: [&Series<'_>; 2]) -> Result<Series<'static>, Error>
         });
         Series::integers(name, ticks)?.into_times_in(finest)
     } else if let [Some(old), Some(new)] = parts.map(whole) {
-        Series::wide_integers(name, &[old, new].concat())?
+        depmeter_names::wide_integers(name, &[old, new].concat())?
     } else {
         Series::floats(name, parts.map(Series::to_floats).concat())?
     };

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use depmeter_sample::{Error, Series, UnitName, Unusable, names_an_identifier};
+use depmeter_names::{Named, UnitName, Unusable, names_an_identifier};
+use depmeter_sample::{Error, Series};
 use depmeter_table::{self as table, Table};
 
 use super::Change;

@@ -41,7 +41,7 @@ pub fn innovations<'f>(frame: &Frame<'f>) -> Result<Frame<'f>, Error> {
 }
 
 /// The innovations of some series, if either of the first two climbs. Any other that climbs seems to determine it.
-pub(crate) fn steps_of_climbers<'s>(all: &Sample<'s>) -> Option<Sample<'s>> {
+pub(super) fn steps_of_climbers<'s>(all: &Sample<'s>) -> Option<Sample<'s>> {
     let frame = Frame::new(all.columns().map(|column| column.clone().into())).ok()?;
     let frame = frame.structured(all.structure().clone()).ok()?;
     let has_clock = all.columns().take(2).any(|column| column.is_clock());

@@ -13,7 +13,7 @@ const MAX_ROWS: usize = 1 << 16;
 /// But not if fewer of those than this would differ from a column's commonest value.
 const RARE_ROWS: usize = 1000;
 
-pub(crate) struct PreparedColumns {
+pub(super) struct PreparedColumns {
     columns: Vec<OnceLock<Prepared>>,
     part: OnceLock<Part>,
 }
@@ -38,7 +38,7 @@ impl Part {
 }
 
 impl PreparedColumns {
-    pub(crate) fn new(frame: &Frame<'_>) -> Self {
+    pub(super) fn new(frame: &Frame<'_>) -> Self {
         Self {
             columns: frame.series().iter().map(|_| OnceLock::new()).collect(),
             part: OnceLock::new(),
@@ -47,7 +47,7 @@ impl PreparedColumns {
 
     /// Hands `work` the test of the columns with these indices, which `both` holds on their complete rows, and the
     /// two as they were prepared for it.
-    pub(crate) fn with_test<R>(
+    pub(super) fn with_test<R>(
         &self,
         frame: &Frame<'_>,
         indices: [usize; 2],

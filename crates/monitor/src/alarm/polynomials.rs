@@ -1,10 +1,9 @@
 //! The features of one short block. They are nearly normal, as Fisher's scale needs, and quick to make
 //! for a few dozen rows.
 
-use depmeter_copula::Ranking;
-use depmeter_measure::Weights;
-use depmeter_regress::nuisance::standard;
-use depmeter_simd::{add_scaled, vectorize};
+use depmeter_copula::{Ranking, gather};
+use depmeter_features::adaptive::of_nodes;
+use depmeter_simd::vectorize;
 use depmeter_stattests::tails::normal_quantile;
 
 /// Polynomials are taken of normal scores that leave out this much of each tail, so that no few rows
@@ -29,23 +28,17 @@ pub(super) fn centred(mut vector: Vector) -> Vector {
 
 /// Orthonormal polynomials of trimmed normal scores, of degree 1 to at most `count`.
 pub(super) fn rank_polynomials(ranking: &Ranking, count: usize) -> Vec<Vector> {
-    let (rows, count) = (ranking.len() as f64, count.min(ranking.distinct() - 1));
-    let score = |&rank: &u32| {
-        let middle = f64::from(rank - 1) / (2.0 * rows);
-        -normal_quantile(TRIMMED_TAIL + (1.0 - 2.0 * TRIMMED_TAIL) * middle)
-    };
-    let mut all = vec![standard(
-        ranking.doubled_ranks().iter().map(score).collect(),
-        &Weights::equal(ranking.len()),
-    )];
-    while all.len() < count {
-        let mut next = product(&all[0], &all[all.len() - 1]);
-        for earlier in &all {
-            let overlap = dot(&next, earlier) / rows;
-            add_scaled(&mut next, -overlap, earlier);
+    let rows = ranking.len() as f64;
+    let (mut nodes, mut shares) = (Vec::new(), Vec::new());
+    let mut value_of_row = vec![0; ranking.len()];
+    for (value, positions) in ranking.groups().enumerate() {
+        let middle = (positions.start + positions.end) as f64 / (2.0 * rows);
+        nodes.push(-normal_quantile(TRIMMED_TAIL + (1.0 - 2.0 * TRIMMED_TAIL) * middle));
+        shares.push(positions.len() as f64 / rows);
+        for &row in &ranking.order()[positions] {
+            value_of_row[row as usize] = value as u32;
         }
-        all.push(standard(next, &Weights::equal(ranking.len())));
     }
-    all.truncate(count);
-    all
+    let features = of_nodes(nodes, &shares, count.min(shares.len() - 1));
+    features.chunks_exact(shares.len()).map(|feature| gather(feature, &value_of_row)).collect()
 }

@@ -1,7 +1,8 @@
 //! What the name and the kind of a column say of it as a clock.
 
-use crate::names::{name_words, stem};
-use crate::{Series, TimeKind, UnitName};
+use depmeter_sample::{Series, TimeKind};
+
+use crate::words::{UnitName, name_words, stem};
 
 /// Numbers that all lie in this range look like years.
 const YEARS: std::ops::RangeInclusive<f64> = 1600.0..=2100.0;
@@ -127,22 +128,33 @@ impl ClockName {
     }
 }
 
-impl Series<'_> {
+/// What a column may say of the time.
+pub trait Timing {
     /// How surely this column is the time of each row, if it may be at all.
     ///
     /// ```
-    /// use depmeter_sample::{ClockName, Series};
+    /// use depmeter_names::{ClockName, Timing};
+    /// use depmeter_sample::Series;
     ///
     /// let name = |name, values: [f64; 2]| Series::floats(name, values.to_vec()).unwrap().clock_name();
     /// assert_eq!(name("Jahr", [1990.0, 1991.0]), Some(ClockName::Doubtful));
     /// assert_eq!(name("Jahr", [90.0, 91.0]), None);
     /// assert_eq!(name("built", [1990.0, 1991.0]), None);
     /// ```
-    #[doc(hidden)]
-    pub fn clock_name(&self) -> Option<ClockName> {
+    fn clock_name(&self) -> Option<ClockName>;
+
+    /// Whether its numbers could all be years of the calendar.
+    fn looks_like_years(&self) -> bool;
+
+    /// Whether it holds many words that seem to be dates, each with a year, or under a clock's name with any digit.
+    fn looks_like_dates_in_words(&self) -> bool;
+}
+
+impl Timing for Series<'_> {
+    fn clock_name(&self) -> Option<ClockName> {
         match ClockName::of(self.name()) {
             Some(ClockName::Describing) => None,
-            _ if self.is_length_of_time() => Some(ClockName::Doubtful),
+            _ if is_length_of_time(self) => Some(ClockName::Doubtful),
             _ if self.is_time() => Some(ClockName::Sure),
             _ if self.is_categorical() || !self.labels().is_empty() => None,
             None if self.looks_like_years() && UnitName::of(self.name()).is_none() => {
@@ -152,15 +164,11 @@ impl Series<'_> {
         }
     }
 
-    /// Whether its numbers could all be years of the calendar.
-    #[doc(hidden)]
-    pub fn looks_like_years(&self) -> bool {
+    fn looks_like_years(&self) -> bool {
         !self.is_time() && self.numbers().all(|number| YEARS.contains(&number))
     }
 
-    /// Whether it holds many words that seem to be dates, each with a year, or under a clock's name with any digit.
-    #[doc(hidden)]
-    pub fn looks_like_dates_in_words(&self) -> bool {
+    fn looks_like_dates_in_words(&self) -> bool {
         let has_year = |label: &String| {
             let mut numbers = label.split(|letter: char| !letter.is_ascii_digit());
             numbers.any(|digits| digits.parse().is_ok_and(|number| YEARS.contains(&number)))
@@ -176,16 +184,16 @@ impl Series<'_> {
                 None => labels.iter().all(has_year),
             }
     }
+}
 
-    fn is_length_of_time(&self) -> bool {
-        let Some(scale) = self.time_scale() else { return false };
-        let is_named =
-            name_words(self.name()).iter().any(|word| LENGTH_WORDS.contains(&word.as_str()));
-        let early = || self.numbers().filter(|time| time * scale.seconds < MORNING_SECONDS).count();
-        match scale.kind {
-            TimeKind::Date => false,
-            TimeKind::OfDay => is_named || 2 * early() > self.count(),
-            TimeKind::Duration => true,
-        }
+fn is_length_of_time(series: &Series<'_>) -> bool {
+    let Some(scale) = series.time_scale() else { return false };
+    let is_named =
+        name_words(series.name()).iter().any(|word| LENGTH_WORDS.contains(&word.as_str()));
+    let early = || series.numbers().filter(|time| time * scale.seconds < MORNING_SECONDS).count();
+    match scale.kind {
+        TimeKind::Date => false,
+        TimeKind::OfDay => is_named || 2 * early() > series.count(),
+        TimeKind::Duration => true,
     }
 }

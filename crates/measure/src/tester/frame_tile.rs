@@ -1,48 +1,8 @@
-//! The p-values of many pairs at once, for a table of which few pairs are listed.
+//! A measure's tile, kept to the pairs of a frame that it may test.
 
 use std::ops::Range;
 
-use crate::{Autocorrelation, Column, Frame, PairMeasure};
-
-/// Some columns that a measure has packed, to test each with many others. All have the same rows, which are
-/// independent and have no weights.
-pub trait Tile: Sync {
-    /// Whether it tests the pairs of this column, be that one of its own or another.
-    fn takes(&self, column: &Column<'_>) -> bool;
-
-    /// The pairs of interest of its columns with these. A pair is tested only if the place of x is below that of y
-    /// plus `lead`.
-    fn test(&self, ys: &[&Column<'_>], lead: usize, interest: Interest) -> Vec<TilePair>;
-}
-
-/// Which pairs a [`Tile`] must give. It saves work on the others.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interest {
-    /// All with a p-value up to this.
-    pub counted: f64,
-    /// And those up to this, if they may reach the least score.
-    pub listed: f64,
-    /// That score.
-    pub least_score: f64,
-}
-
-impl Interest {
-    /// If no higher p-values are counted, a tile need not work out most of the others.
-    pub const FAINT: f64 = 1e-6;
-}
-
-/// What a [`Tile`] tells of two columns.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TilePair {
-    /// The place of one column.
-    pub x: usize,
-    /// That of the other.
-    pub y: usize,
-    /// The p-value that their own test gives.
-    pub p_value: f64,
-    /// If not, their score is below the least of interest.
-    pub may_reach: bool,
-}
+use crate::{Autocorrelation, Column, Frame, Interest, Shortcuts, Tile, TilePair};
 
 /// A tile of some columns of a frame. It covers the pairs that need no more than the measure's plain test.
 pub struct FrameTile<'f> {
@@ -78,8 +38,8 @@ impl Covered {
 }
 
 impl<'f> FrameTile<'f> {
-    pub(crate) fn new(
-        measure: &impl PairMeasure,
+    pub(super) fn new(
+        measure: &dyn Shortcuts,
         frame: &'f Frame<'f>,
         xs: Range<usize>,
     ) -> Option<Self> {

@@ -1,16 +1,25 @@
 //! From a query about a frame to its answer.
 
+mod frame_tile;
+mod related;
+mod shared_given;
+mod steps;
+mod verdict;
+
 use std::ops::Range;
 
-use crate::conditional::SharedGiven;
+use depmeter_inference::{self as inference, Prepared, RobustTest};
+
 use crate::permutation::SimulatedNull;
-use crate::related::PreparedColumns;
-use crate::steps::steps_of_climbers;
 use crate::{
-    Error, Frame, FrameTile, PairMeasure, Report, SIGNIFICANT, Sample, Scorer, Side, Sign,
+    Error, Frame, PairMeasure, Report, SIGNIFICANT, Sample, Scorer, Shortcuts, Side, Sign,
     Significance, Test, Weighting, with_sides,
 };
-use depmeter_inference::{self as inference, Prepared, RobustTest};
+pub use frame_tile::{Covered, FrameTile};
+use related::PreparedColumns;
+use shared_given::SharedGiven;
+use steps::steps_of_climbers;
+pub use steps::{climbs, innovations};
 
 /// The work that is done unasked, in rough nanoseconds of one core: for one query, and for the
 /// pairs of a table.
@@ -132,7 +141,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         let (rows, structure) = (self.frame.rows(), self.frame.structure());
         let is_quick = |scores: f64| work(self.measure, rows, 2, scores) <= UNASKED_WORK_OF_PAIRS;
         if let Significance::Affordable(permutations) = self.significance
-            && self.measure.shares_null()
+            && self.measure.abilities().shares_null
             && structure.are_plain()
             && is_quick(SHARED_PERMUTATIONS as f64)
         {
@@ -147,7 +156,8 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
     /// tries for itself and gives the reason.
     #[must_use]
     pub fn for_given(mut self, columns: &[usize]) -> Self {
-        self.given = SharedGiven::new(self.measure, self.frame, columns).ok();
+        let conditional = self.measure.abilities().given;
+        self.given = conditional.and_then(|own| SharedGiven::new(own, self.frame, columns).ok());
         self
     }
 
@@ -184,15 +194,17 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         }
     }
 
-    /// The measure's [tile](PairMeasure::tile) of these columns, if it has one and p-values come from formulas.
+    /// The measure's [tile](crate::Shortcuts::tile) of these columns, if it has one and p-values come from formulas.
     ///
     /// # Panics
     ///
     /// If an index is out of range.
     pub fn tile(&self, columns: Range<usize>) -> Option<FrameTile<'t>> {
-        self.significance
-            .takes_formula()
-            .then(|| FrameTile::new(self.measure, self.frame, columns))?
+        FrameTile::new(self.shortcuts()?, self.frame, columns)
+    }
+
+    fn shortcuts(&self) -> Option<&dyn Shortcuts> {
+        self.measure.abilities().shortcuts.filter(|_| self.significance.takes_formula())
     }
 
     fn significance(&self, rows: usize, columns: usize) -> Significance<'t> {
@@ -286,10 +298,9 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             });
         };
         let filled = self.frame.filled();
-        if self.significance.takes_formula()
+        if let Some(shortcuts) = self.shortcuts()
             && !self.is_weighted()
-            && let Some(test) =
-                self.measure.test_kept_rows(filled.column(x), filled.column(y), &keep)
+            && let Some(test) = shortcuts.test_kept_rows(filled.column(x), filled.column(y), &keep)
         {
             return Ok(test.into());
         }
@@ -324,16 +335,18 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
             ));
         }
         let all = self.sample(&[x, y], columns, self.is_autocorrelated(&[x], &[y]))?;
+        let conditional = self.measure.abilities().given.ok_or(Error::NoGiven)?;
         let [pair, given] = all.split_at(2)?;
         let test = match &self.given {
             Some(shared) if shared.columns() == columns => {
-                shared.test(self.measure, [x, y], &pair, &given)
+                shared.test(conditional, [x, y], &pair, &given)
             }
-            _ => self.test_given(&all),
+            _ => conditional.test_pair(&pair, &given),
         };
         let test = match test {
             Err(error @ Error::Determined { .. }) => {
-                self.test_given(&steps_of_climbers(&all).ok_or(error)?)?
+                let [pair, given] = steps_of_climbers(&all).ok_or(error)?.split_at(2)?;
+                conditional.test_pair(&pair, &given)?
             }
             test => test?,
         };
@@ -344,17 +357,10 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
         })
     }
 
-    /// Tests the first two columns given the others.
-    fn test_given(&self, all: &Sample<'_>) -> Result<Test, Error> {
-        let [pair, given] = all.split_at(2)?;
-        let [x, y] = pair.split_at(1)?;
-        self.measure.test_given(&x, &y, &given)
-    }
-
     fn among(&self, columns: &[usize]) -> Result<Report, Error> {
         let set = self.sample(columns, &[], self.any_are_autocorrelated(columns))?;
         set.require_several_columns()?.require_no_weights("a set of columns")?;
-        let measure = self.measure.of_sets().ok_or(Error::not_a_pair(set.width()))?;
+        let measure = self.measure.abilities().sets.ok_or(Error::not_a_pair(set.width()))?;
         let test = self.significance(set.rows(), set.width()).test_set(measure, &set)?;
         let Some(test) = test else { return measure.describe(&set) };
         Ok(test.allowing(inference::of_samples(&set, None), Sign::of(measure.is_signed())).into())
@@ -362,7 +368,7 @@ impl<'t, M: PairMeasure> Tester<'t, M> {
 
     /// The weakest of the tests of one of the `responses` against the other columns.
     fn interaction(&self, columns: &[usize], responses: &[usize]) -> Result<Report, Error> {
-        let test = self.measure.interactions().ok_or(Error::NoGiven)?;
+        let test = self.measure.abilities().interactions.ok_or(Error::NoGiven)?;
         let set = self.sample(columns, &[], self.any_are_autocorrelated(columns))?;
         set.require_no_weights("an interaction")?;
         let width = set.require_several_columns()?.width();

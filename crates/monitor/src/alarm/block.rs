@@ -2,10 +2,10 @@
 //! unit is forgotten when it ends.
 
 use depmeter_copula::Ranking;
+use depmeter_sample::spread_over;
 
 use super::course::Stretch;
 use super::polynomials::{Vector, centred, dot, product, rank_polynomials};
-use crate::products::spread_over;
 
 /// The polynomials of a column's ranks, or the indicators of its commonest categories.
 pub(super) const FEATURES: usize = 3;

@@ -1,11 +1,30 @@
-//! Dependence in a stream.
+//! Dependence in a stream. A [`Watch`] starts a [`Monitor`], which takes rows and gives an [`Estimate`] at each step.
+//! It works with any joint measure, such as those of `depmeter-mcde`.
+//!
+//! ```
+//! use depmeter_monitor::{Event, Watch};
+//! use depmeter_mcde::Mwp;
+//!
+//! let names = ["pressure", "temperature", "density"].map(String::from).to_vec();
+//! let mut monitor = Watch::new(200).start(Mwp::default(), names)?;
+//! let mut events = Vec::new();
+//! for row in 0..3000 {
+//!     let [heat, noise] = [1.0, 1.7].map(|pace: f64| (pace * f64::from(row * row)).sin());
+//!     let temperature = if row < 2500 { heat + 0.1 * noise } else { noise };
+//!     let estimates = monitor.push(&[heat, temperature, -heat])?;
+//!     events.extend(estimates.into_iter().filter_map(|estimate| estimate.event));
+//! }
+//! assert_eq!(events, [Event::Alarm(Some(1))]);
+//! # Ok::<(), depmeter_monitor::Error>(())
+//! ```
 
 mod alarm;
 
 use std::time::{Duration, Instant};
 
 use depmeter_copula::Sliding;
-use depmeter_measure::{Column, Error, JointMeasure, Sample};
+use depmeter_measure::{Column, Sample};
+pub use depmeter_measure::{Error, JointMeasure};
 
 use alarm::{Alarms, Sizes};
 pub use alarm::{Cause, Change, Event, Moment, Strength};
@@ -199,23 +218,6 @@ impl Watch {
 /// It learns the link between each two columns of a subspace from the first rows. It raises an
 /// [`Event`] when a column loses its links, sticks or goes missing, and another when it returns. A shift
 /// of level breaks no link, and raises none.
-///
-/// ```
-/// use depmeter_analysis::{Event, Watch};
-/// use depmeter_mcde::Mwp;
-///
-/// let names = ["pressure", "temperature", "density"].map(String::from).to_vec();
-/// let mut monitor = Watch::new(200).start(Mwp::default(), names)?;
-/// let mut events = Vec::new();
-/// for row in 0..3000 {
-///     let [heat, noise] = [1.0, 1.7].map(|pace: f64| (pace * f64::from(row * row)).sin());
-///     let temperature = if row < 2500 { heat + 0.1 * noise } else { noise };
-///     let estimates = monitor.push(&[heat, temperature, -heat])?;
-///     events.extend(estimates.into_iter().filter_map(|estimate| estimate.event));
-/// }
-/// assert_eq!(events, [Event::Alarm(Some(1))]);
-/// # Ok::<(), depmeter_measure::Error>(())
-/// ```
 pub struct Monitor<M> {
     measure: M,
     settings: Watch,
