@@ -3,9 +3,11 @@
 #![expect(clippy::print_stderr, reason = "remarks go to the person who runs it")]
 
 mod calibration;
+mod cargo;
 mod chart;
 mod conditional;
 mod gallery;
+mod neon;
 mod output;
 mod peers;
 mod power;
@@ -47,7 +49,7 @@ enum Command {
     FeatureSelection(selection::Selection),
     /// Both posters' tables of properties
     Properties(properties::Properties),
-    /// How often each p-value calls independent columns dependent
+    /// How often each p-value calls independent columns dependent, and the long Monte Carlo tests
     Calibration(calibration::Calibration),
     /// The conditional test and the graph, beside the installed peers
     Conditional(conditional::Conditional),
@@ -55,6 +57,8 @@ enum Command {
     Tracking(tracking::Tracking),
     /// Each job beside the fastest installed peer
     Peers(peers::Peers),
+    /// The kernels' tests and the reference values, on an emulated Arm processor
+    Neon,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -70,6 +74,7 @@ fn main() -> anyhow::Result<()> {
         Command::Conditional(conditional) => conditional.run(&output, seed),
         Command::Tracking(tracking) => tracking.run(&output, seed),
         Command::Peers(peers) => peers.run(&output, seed),
+        Command::Neon => return neon::run(),
     }?;
     eprintln!("The results are in {}.", output.path("").display());
     Ok(())

@@ -88,7 +88,10 @@ fn an_interrupted_study_keeps_its_cells_and_ends_alike() {
 
 #[test]
 fn calibration() {
-    snapshot("calibration", "calibration --measures ardc,spearman --rows 200 --effort 0.002");
+    snapshot(
+        "calibration",
+        "calibration --measures ardc,spearman --rows 200 --effort 0.002 --no-tests",
+    );
 }
 
 #[test]

@@ -19,7 +19,22 @@ fn transcript(input: &str, lines: &[&str]) -> String {
             [output.stderr, output.stdout].map(|bytes| String::from_utf8(bytes).unwrap());
         format!("$ depmeter {line}\n{stderr}{stdout}[exit {}]\n\n", output.status.code().unwrap())
     };
-    lines.iter().map(run).collect()
+    without_last_digits(&lines.iter().map(run).collect::<String>())
+}
+
+/// Cuts each run of digits after twelve. Later ones may come from the system's maths library.
+fn without_last_digits(text: &str) -> String {
+    let mut kept = String::new();
+    let mut digits = 0;
+    for character in text.chars() {
+        digits = if character.is_ascii_digit() { digits + 1 } else { 0 };
+        match digits {
+            0..=12 => kept.push(character),
+            13 => kept.push('…'),
+            _ => {}
+        }
+    }
+    kept
 }
 
 #[test]
@@ -161,6 +176,16 @@ fn names_stay_text_in_spreadsheets_and_figures() {
 fn measures() {
     let output = transcript("", &["measures"]);
     insta::assert_snapshot!(output);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let script = transcript("", &[&format!("completions {shell}")]);
+        for word in ["redundant", "false-alarms", "[exit 0]"] {
+            assert!(script.contains(word), "{shell} lacks {word}");
+        }
+    }
 }
 
 #[test]

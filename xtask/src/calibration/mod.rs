@@ -7,6 +7,7 @@ mod scores;
 use anyhow::{Result, ensure};
 use depmeter::Measure;
 
+use crate::cargo;
 use crate::chart::{self, Panel};
 use crate::output::{Output, Table, progress};
 use cell::{Cell, Rates};
@@ -60,6 +61,9 @@ pub(crate) struct Calibration {
     /// Seconds of one core, roughly, for each cell; that sets its number of samples
     #[arg(long, value_name = "SECONDS", default_value_t = 0.12)]
     effort: f64,
+    /// Leave out the long Monte Carlo tests, which `cargo test` skips too
+    #[arg(long)]
+    no_tests: bool,
 }
 
 impl Calibration {
@@ -132,7 +136,11 @@ impl Calibration {
                 "## The score of ardc".to_owned(),
                 scores::table(seed)?.markdown(),
             ],
-        )
+        )?;
+        if self.no_tests {
+            return Ok(());
+        }
+        cargo::pass(cargo::test().args(["--tests", "--", "--ignored"]))
     }
 }
 

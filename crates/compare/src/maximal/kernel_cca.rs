@@ -13,7 +13,7 @@ use crate::units::{centre, standardised};
 const RESIDUAL: f64 = 0.001;
 
 /// The limits on the rank m of a factor: n·m² is its time, n·m its memory, and m³ the final step.
-const MAX_WORK: usize = 20_000_000_000;
+const MAX_WORK: u64 = 20_000_000_000;
 const MAX_CELLS: usize = 200_000_000;
 const MAX_RANK: usize = 1500;
 
@@ -123,7 +123,7 @@ impl PairMeasure for KernelCca {
 /// Gᵀ, centred, where G·Gᵀ leaves out at most `tolerance` of the kernel's trace.
 fn factor(columns: &[Vec<f64>], sigma: f64, tolerance: f64) -> Result<Array2<f64>, Error> {
     let rows = columns[0].len();
-    let limit = MAX_RANK.min((MAX_WORK / rows).isqrt()).min(MAX_CELLS / rows);
+    let limit = MAX_RANK.min((MAX_WORK / rows as u64).isqrt() as usize).min(MAX_CELLS / rows);
     let (mut factor, mut residuals) = (Vec::new(), vec![1.0; rows]);
     while residuals.iter().sum::<f64>() > tolerance {
         depmeter_simd::interrupt::checkpoint();
