@@ -32,6 +32,7 @@ fn p_values(runs: u64, test: impl Fn(u64) -> Result<f64, Error> + Sync) -> Vec<f
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn false_positives_are_rare_for_every_pairing_and_form() {
     let forms = [("pair", 20, 12_000), ("pair", 300, 3000), ("group", 100, 700), ("set", 200, 500)];
     for (form, rows, runs) in forms {
@@ -153,6 +154,7 @@ fn one_collision_of_rare_values_is_no_rarer_than_it_is() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn other_formulas_stand_aside_where_they_would_reject_too_often() {
     // By the textbook formula, and with one shuffle for all ties, these reject far too often.
     for (measure, kinds, rows) in

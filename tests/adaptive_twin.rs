@@ -166,6 +166,7 @@ fn the_score_equals_the_plain_one() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn the_p_value_is_near_that_of_rearranging_the_rows() {
     let mut random = Random::new(1, "twin", 1);
     let mut compared = 0;

@@ -12,6 +12,7 @@ use crate::rates::assert_rare;
 use crate::rows::{counter, noise, study};
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_shared_sharp_cycle_makes_no_link() {
     // With these harmonics no hour resembles the one before it.
     let cycle = |hour: usize| {
@@ -57,6 +58,7 @@ fn seasonal_pair(share_of_days: f64, shared: f64, run: u64) -> Findings {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_season_that_goes_round_three_times_is_named_and_makes_no_link() {
     for share in [1.0, 0.5] {
         assert!(seasonal_pair(share, 1.0, 0).number("p_value", 0).unwrap() < 1e-6);
@@ -102,6 +104,7 @@ fn dated_pair(text: &str) -> Findings {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_daily_cycle_follows_local_hours_across_a_change_of_the_clocks() {
     // Forty days of March and April 2024. The clocks go forward at 01:00 UTC on the 31st.
     let offices = |run: u64, is_linked: bool| {

@@ -44,6 +44,7 @@ fn verdicts(runs: u64, tables: impl Fn(u64) -> [Table<'static>; 2] + Sync) -> Ve
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn random_halves_of_a_real_table_are_alike() {
     let (header, rows) = PENGUINS.split_once('\n').unwrap();
     let halves = |run: u64| {

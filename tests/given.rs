@@ -39,6 +39,7 @@ fn p_values(scenario: &Scenario, linked: bool, runs: u64) -> Vec<f64> {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn the_level_holds_under_every_confounder_and_links_are_found() {
     let (mut pooled, mut found) = (Vec::new(), Vec::new());
     for scenario in SCENARIOS.iter().filter(|scenario| !scenario.is_hard) {
@@ -58,6 +59,7 @@ fn the_level_holds_under_every_confounder_and_links_are_found() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn confounders_along_a_sum_or_a_product_are_found() {
     for scenario in SCENARIOS.iter().filter(|scenario| scenario.is_hard) {
         // Without an index, between a third and all of these are significant.

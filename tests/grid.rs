@@ -280,6 +280,7 @@ fn every_question_finds_a_planted_link_in_every_kind_of_rows() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn no_question_invents_links_in_any_kind_of_rows() {
     for kind in KINDS {
         for question in Question::all(kind) {
@@ -291,6 +292,7 @@ fn no_question_invents_links_in_any_kind_of_rows() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn an_exclusive_or_is_found_in_related_rows_and_none_is_invented() {
     for kind in [Kind::Copies, Kind::Patients, Kind::Crossed, Kind::Slow, Kind::Panel] {
         let of_triple = |size: f64, run: u64| {

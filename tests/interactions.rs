@@ -31,6 +31,7 @@ fn p_values(rule: Rule, is_categorical: bool, target: Option<usize>, runs: u64) 
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_sum_is_no_interaction_on_any_scale() {
     let sums: [(&str, Rule); 8] = [
         ("plain", |a, b, noise| *a + *b + 0.7 * noise),
@@ -115,6 +116,7 @@ fn a_wide_search_finds_the_one_triple_and_no_chain() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn unrelated_walks_have_no_interaction() {
     let has_triple = |&run: &u64| {
         let mut columns = normal(5, 400, &mut Random::new(run, "walks", 0));

@@ -74,6 +74,7 @@ fn a_seasonal_chain_has_its_two_lagged_links_and_seldom_a_third() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_lead_that_passes_through_a_given_series_is_gone() {
     let p_value = |seed: u64, given: &[usize]| {
         let scope = Scope { columns: vec![0, 2], given: given.to_vec(), ..Scope::default() };
@@ -85,6 +86,7 @@ fn a_lead_that_passes_through_a_given_series_is_gone() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_shared_season_is_named_and_is_a_link_with_the_date_alone() {
     let seasonal = |seed: u64| {
         Vec::from_iter(noise(DAYS, seed).iter().zip(0..).map(|(own, day)| own + 3.0 * summer(day)))

@@ -67,6 +67,7 @@ pub(crate) fn counter(rows: usize, step: usize) -> Vec<f64> {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn unrelated_series_are_seldom_significant() {
     for process in &PROCESSES {
         let third = match process.name {
@@ -90,6 +91,7 @@ fn unrelated_series_are_seldom_significant() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn awkward_series_hold_the_level_in_the_tail() {
     for (name, rows) in [
         ("walk plus noise", 200),
@@ -120,6 +122,7 @@ fn held_values_of_slow_sensors_are_no_copies() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn given_series_leave_no_link_between_unrelated_ones() {
     let trends = |run: u64| given([0, 1, 2].map(|side| PROCESSES[5].sample(200, 3 * run + side)));
     assert_rare(&(0..1000).into_par_iter().map(trends).collect::<Vec<_>>(), 0.05, 0.05, "trends");
@@ -176,6 +179,7 @@ fn rows_that_agree_while_sensors_rest_are_no_copies() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_daily_cycle_follows_the_hour_and_other_series_do_not() {
     let daily = process("daily cycle").sample(1000, 1);
     let sines = hours(1000).iter().map(|hour| (1e6 * (hour * 0.2618).sin()).round()).collect();
@@ -201,6 +205,7 @@ fn a_daily_cycle_follows_the_hour_and_other_series_do_not() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn gaps_do_not_turn_a_shared_cycle_into_a_link() {
     let test = |run: u64, drops_rows: bool| {
         // Both peak at the same hour, and a stretch of a few hours is lost every day or two.

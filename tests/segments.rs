@@ -87,6 +87,7 @@ fn a_change_of_strength_sign_or_shape_is_found() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn one_odd_segment_among_many_is_found_and_none_is_invented() {
     let codes = Vec::from_iter((0..1100).map(|row| Some(row / 100)));
     let p_values = |odd: f64| -> Vec<f64> {
@@ -108,6 +109,7 @@ fn one_odd_segment_among_many_is_found_and_none_is_invented() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn clusters_and_series_are_not_taken_row_by_row() {
     let of_patients = |seed: u64| {
         Vec::from_iter(
@@ -171,6 +173,7 @@ fn the_pair_that_differs_comes_first_and_small_segments_say_why_they_have_no_tes
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn rare_flags_make_no_difference_far_into_the_tail() {
     // About six rows of each segment have each flag, so most of the tables have an empty cell.
     let codes = Vec::from_iter((0..300).map(|row| Some(u32::from(row >= 150))));

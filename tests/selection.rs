@@ -59,6 +59,7 @@ fn a_cause_of_nineteen_digits_is_picked_like_a_short_one() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn a_noisy_sum_of_the_causes_is_neither_added_nor_kept() {
     // With the sign 1, the sum is the best first pick, and has to be dropped later.
     for sign in [-1.0, 1.0] {

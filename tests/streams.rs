@@ -105,6 +105,7 @@ fn a_fault_is_named_within_a_window_and_so_is_its_end() {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn false_alarms_keep_to_their_rate() {
     for autocorrelation in [0.0, 0.95] {
         let alarms = (0..20).into_par_iter().map(|run| {

@@ -80,6 +80,7 @@ fn assert_level(name: &str, table: impl Fn(u64) -> Columns + Sync) {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn unrelated_columns_are_seldom_linked_under_a_clock_or_a_unit() {
     assert_level("15 growing years", |run| growing(15, run));
     assert_level("60 growing years", |run| growing(60, run));

@@ -114,6 +114,7 @@ fn said(columns: &Columns) -> Option<String> {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn each_kind_of_units_keeps_the_level_and_a_link() {
     for (kind, table) in KINDS {
         let p_values: Vec<f64> = (0..300).into_par_iter().map(|run| p_value(&table(run))).collect();
@@ -268,6 +269,7 @@ fn smooth_map(run: u64) -> Columns {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn the_slopes_of_two_smooth_fields_make_no_link() {
     let p_values: Vec<f64> =
         (0..300).into_par_iter().map(|run| p_value(&smooth_map(run))).collect();

@@ -118,6 +118,7 @@ fn weighted(given: Vec<usize>, group: Option<usize>) -> Scope {
 }
 
 #[test]
+#[ignore = "long Monte Carlo: cargo xtask calibration"]
 fn informative_weights_hold_the_level() {
     for (measure, scope) in [
         ("ardc", weighted(vec![], None)),

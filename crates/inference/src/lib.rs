@@ -58,5 +58,7 @@ pub use design::RowDesign;
 pub use prepared::{Prepared, Residuals};
 pub use robust::Comparison;
 pub use sets::of_samples;
+#[doc(hidden)]
+pub use timeline::lagged_sums;
 pub use uncertainty::{LinearEstimate, Uncertainty};
 pub use view::View;

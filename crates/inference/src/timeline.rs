@@ -108,8 +108,8 @@ struct Stretch<'s> {
     first: u32,
 }
 
-/// Those within some series, up to the longest lag in any. A short series is summed pair by pair.
-pub(crate) fn lagged_sums(
+/// The sums of products within some series, up to the longest lag in any. A short series is summed pair by pair.
+pub fn lagged_sums(
     rows: &[Lanes],
     steps: &[u32],
     all_series: &[Range<usize>],
@@ -172,21 +172,4 @@ fn add_pair_by_pair(rows: &[Lanes], steps: &[u32], sums: &mut [Lanes]) {
             *sums = std::array::from_fn(|lane| sums[lane] + 2.0 * row[lane] * earlier[lane]);
         }
     });
-}
-
-#[test]
-fn the_transform_equals_the_sums_pair_by_pair() {
-    // Some rows share a step, and some steps have no row.
-    let steps = Vec::from_iter((0..1300_u32).map(|row| row * 5 / 4 - row % 3 + 2));
-    let wave =
-        |row: u32| std::array::from_fn(|lane| ((row * row) as f32 * (lane + 1) as f32).sin());
-    let (rows, series) = (Vec::from_iter((0..1300).map(wave)), [0..500, 500..999, 999..1300]);
-    let quick = lagged_sums(&rows, &steps, &series, 8);
-    let mut plain = vec![Lanes::default(); quick.len()];
-    for series in series {
-        add_pair_by_pair(&rows[series.clone()], &steps[series], &mut plain);
-    }
-    for (quick, plain) in quick.as_flattened().iter().zip(plain.as_flattened()) {
-        assert!((quick - plain).abs() < 1e-3, "{quick} and {plain}");
-    }
 }

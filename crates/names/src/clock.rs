@@ -81,7 +81,7 @@ const DESCRIBING_WORDS: [&str; 12] = [
 /// How surely a name says that its column is the time of each row.
 ///
 /// ```
-/// use depmeter_sample::{ClockName, DatePart};
+/// use depmeter_names::{ClockName, DatePart};
 ///
 /// assert_eq!(ClockName::of("Week_No"), Some(ClockName::Part(DatePart::Week)));
 /// assert_eq!(ClockName::of("survival_time"), Some(ClockName::Doubtful));

@@ -75,7 +75,7 @@ const RECORDS: [&str; 8] = ["row", "case", "record", "order", "product", "item",
 /// The words of a name, in lower case.
 ///
 /// ```
-/// assert_eq!(depmeter_sample::name_words("CustomerID_old#"), ["customer", "id", "old", "#"]);
+/// assert_eq!(depmeter_names::name_words("CustomerID_old#"), ["customer", "id", "old", "#"]);
 /// ```
 pub fn name_words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
@@ -112,7 +112,7 @@ fn is_amount(words: &[String]) -> bool {
 /// Whether a column of this name holds names, even if they are written as numbers.
 ///
 /// ```
-/// use depmeter_sample::names_an_identifier;
+/// use depmeter_names::names_an_identifier;
 ///
 /// assert!(["userID", "SK_ID_CURR", "idno", "subject#", "zip_code"].into_iter().all(names_an_identifier));
 /// assert!(!["paid", "valid", "idle", "malic_acid", "# of rooms"].into_iter().any(names_an_identifier));
@@ -142,7 +142,7 @@ pub(crate) fn stem(name: &str) -> Vec<String> {
 /// A name that says that rows with one value belong together, as `Subject` and `store_id` do.
 ///
 /// ```
-/// use depmeter_sample::UnitName;
+/// use depmeter_names::UnitName;
 ///
 /// assert_eq!(UnitName::of("Subject").unwrap().plural(), "subjects");
 /// assert_eq!(UnitName::of("country_code").unwrap().plural(), "countries");
@@ -208,7 +208,7 @@ pub enum Axis {
 /// The name of a coordinate.
 ///
 /// ```
-/// use depmeter_sample::{Axis, CoordinateName};
+/// use depmeter_names::{Axis, CoordinateName};
 ///
 /// let name = CoordinateName::of("pickup_lng").unwrap();
 /// assert_eq!((name.axis, name.other_words), (Axis::Longitude, vec!["pickup".to_owned()]));
