@@ -1,25 +1,42 @@
 //! Measures whose type is known only at run time.
 
 use std::any::Any;
+use std::ops::Deref;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use depmeter_measure::{
     Abilities, Error, JointMeasure, PairMeasure, Report, Sample, Side, Test, with_sides,
 };
+use depmeter_rdc::AdaptiveRdc;
 
 type AnySummary = Box<dyn Any + Send + Sync>;
 
 /// Any [`PairMeasure`], as [`Measure::pair`](crate::Measure::pair) gives it.
-pub type AnyPair = Erased<dyn PairMeasure<Summary = AnySummary> + Send>;
+pub type AnyPair = DynPair<'static>;
 
-/// A measure that boxes its summaries, so that all measures have one type of them.
-pub struct Erased<M: ?Sized>(Box<M>);
+/// Studies run every measure as this one type, so that their loops are compiled once.
+pub(crate) type DynPair<'m> = Erased<Box<dyn PairMeasure<Summary = AnySummary> + Send + 'm>>;
+
+/// A pointer to a measure. It boxes the summaries, so that all measures have one type of them.
+pub struct Erased<P>(P);
 
 impl AnyPair {
     /// Hides the type of a measure.
-    pub fn new(measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
+    pub fn new(measure: impl PairMeasure + Send + 'static) -> Self {
         Self(Box::new(Erased(Box::new(measure))))
     }
+}
+
+/// Hides the type of a borrowed measure.
+pub(crate) fn erased(measure: &impl PairMeasure) -> DynPair<'_> {
+    Erased(Box::new(Erased(measure)))
+}
+
+/// The measure that a study uses for its own checks.
+pub(crate) fn ardc() -> &'static AnyPair {
+    static ARDC: LazyLock<AnyPair> = LazyLock::new(|| AnyPair::new(AdaptiveRdc));
+    &ARDC
 }
 
 fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
@@ -29,7 +46,7 @@ fn typed<Summary: 'static>(side: Side<'_, AnySummary>) -> Side<'_, Summary> {
     }
 }
 
-impl<M: PairMeasure<Summary: 'static> + ?Sized> PairMeasure for Erased<M> {
+impl<P: Deref<Target: PairMeasure> + Sync> PairMeasure for Erased<P> {
     type Summary = AnySummary;
 
     fn is_signed(&self) -> bool {

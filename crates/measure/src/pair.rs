@@ -19,7 +19,7 @@ pub trait PairMeasure: Sync {
     ///
     /// It must stay valid when the side's rows are permuted. Then one summary serves every partner
     /// of a column, and every permutation of a test.
-    type Summary: Send + Sync;
+    type Summary: Send + Sync + 'static;
 
     /// Whether a negative score shows dependence too, so that tests use its absolute value.
     fn is_signed(&self) -> bool {

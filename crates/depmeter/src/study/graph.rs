@@ -7,6 +7,7 @@ use depmeter_sample::Stamps;
 
 use super::Study;
 use super::hidden::repeated_note;
+use crate::erased::{DynPair, erased};
 use crate::{Findings, Remark};
 
 /// A series has lagged links from `LONG_SERIES` times, with at most `ROWS_A_TIME` rows at each.
@@ -47,6 +48,14 @@ impl Study<'_> {
     pub fn graph(
         &self,
         measure: &impl PairMeasure,
+        options: &GraphOptions,
+    ) -> Result<Findings, Error> {
+        self.graph_under(&erased(measure), options)
+    }
+
+    fn graph_under(
+        &self,
+        measure: &DynPair<'_>,
         options: &GraphOptions,
     ) -> Result<Findings, Error> {
         self.require_no_segments()?;

@@ -6,7 +6,8 @@ use depmeter_names::UnitName;
 use rayon::prelude::*;
 
 use super::Study;
-use crate::{AdaptiveRdc, Remark};
+use crate::Remark;
+use crate::erased::{DynPair, ardc};
 
 /// A link is worth a second look from this score, and at this p-value.
 const LEAST_SCORE: f64 = 0.1;
@@ -20,7 +21,7 @@ impl Study<'_> {
     pub(super) fn hidden_note(
         &self,
         hidden: &Hidden<'_>,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
         columns: [usize; 2],
         report: depmeter_measure::Report,
     ) -> Option<String> {
@@ -49,7 +50,7 @@ impl Study<'_> {
     }
 
     /// The gaps that tell the target, as pairs of their place in [`Study::gaps`] with the target.
-    pub(super) fn telling_gaps(&self, measure: &impl PairMeasure) -> Result<Vec<Pair>, Error> {
+    pub(super) fn telling_gaps(&self, measure: &DynPair<'_>) -> Result<Vec<Pair>, Error> {
         let Some(target) = self.target().filter(|_| !self.gaps.is_empty()) else {
             return Ok(Vec::new());
         };
@@ -99,7 +100,7 @@ impl Study<'_> {
             .filter(|&column| !self.has_target() && self.series[column].has_gaps());
         let partner = |column: usize| {
             Ok(hidden
-                .partner_of_gaps(&AdaptiveRdc, column, width)?
+                .partner_of_gaps(ardc(), column, width)?
                 .map(|other| [column, other].map(name)))
         };
         let telling: Vec<[String; 2]> =
@@ -120,8 +121,8 @@ pub(super) fn repeated_note(
         return None;
     }
     let [x, y] = frame.sides(&columns[..1], &columns[1..]).ok()?;
-    let score = AdaptiveRdc.score(&x, &y).ok().filter(|&score| score >= LEAST_SCORE)?;
-    let repeated = hidden.repeated_pair(&AdaptiveRdc, columns, score)?;
+    let score = ardc().score(&x, &y).ok().filter(|&score| score >= LEAST_SCORE)?;
+    let repeated = hidden.repeated_pair(ardc(), columns, score)?;
     Some(format!("the pair scores {}", describe(repeated, series)))
 }
 

@@ -5,6 +5,7 @@ use depmeter_measure::{Autocorrelation, Error, Frame, PairMeasure, Series};
 
 use super::Study;
 use super::delay::Delay;
+use crate::erased::{DynPair, erased};
 use crate::{Findings, Remark};
 
 impl Study<'_> {
@@ -23,6 +24,10 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         max_lag: Option<usize>,
     ) -> Result<Findings, Error> {
+        self.lags_under(&erased(measure), max_lag)
+    }
+
+    fn lags_under(&self, measure: &DynPair<'_>, max_lag: Option<usize>) -> Result<Findings, Error> {
         self.require_no_segments()?;
         let frame = if max_lag == Some(0) { self.frame()? } else { self.in_time_order()? };
         let (width, against, places) =

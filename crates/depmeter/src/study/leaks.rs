@@ -2,10 +2,10 @@
 
 use depmeter_analysis::{Leak, LeakSign};
 use depmeter_measure::{Error, Frame};
-use depmeter_rdc::AdaptiveRdc;
 
 use super::Study;
 use super::words::value_of;
+use crate::erased::ardc;
 use crate::{Findings, Remark, Suspect};
 
 impl Study<'_> {
@@ -46,7 +46,7 @@ impl Study<'_> {
             places.push(gaps.of);
         }
         let frame = Frame::new(series)?.structured(self.related.structure.clone())?;
-        let Ok(leaks) = Error::split(Leak::find(&AdaptiveRdc, &frame, 0))? else {
+        let Ok(leaks) = Error::split(Leak::find(ardc(), &frame, 0))? else {
             return Ok(Vec::new());
         };
         let suspect = |Leak { column, sign, .. }: Leak| {

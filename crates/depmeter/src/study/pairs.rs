@@ -8,6 +8,7 @@ use depmeter_measure::{Error, Frame, PairMeasure, Significance};
 use rayon::prelude::*;
 
 use super::Study;
+use crate::erased::{DynPair, erased};
 use crate::{Findings, Remark};
 
 const SPEARMAN: Baseline<'static> = &|x, y| Spearman.score(x, y);
@@ -64,6 +65,14 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
+        self.pairs_under(&erased(measure), options)
+    }
+
+    fn pairs_under(
+        &self,
+        measure: &DynPair<'_>,
+        options: &PairsOptions,
+    ) -> Result<Findings, Error> {
         let mut findings = match self.by {
             Some(_) => self.pairs_by_segment(measure, options)?,
             None => self.plain_pairs(measure, options)?,
@@ -74,7 +83,7 @@ impl Study<'_> {
 
     pub(super) fn plain_pairs(
         &self,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
         let frame = self.frame()?;
@@ -118,7 +127,7 @@ impl Study<'_> {
         screen: Screen,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
-        self.pairs_found(screen.finish()?, None, options, measure)
+        self.pairs_found(screen.finish()?, None, options, &erased(measure))
     }
 
     fn screening(&self, options: &PairsOptions) -> Result<Pairs<'_>, Error> {
@@ -161,7 +170,7 @@ impl Study<'_> {
         screened: Screened,
         matrix: Option<Matrix>,
         options: &PairsOptions,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
     ) -> Result<Findings, Error> {
         let Screened { mut pairs, total, untested, floored, .. } = screened;
         let mut findings = self.findings();
@@ -212,7 +221,7 @@ impl Study<'_> {
         findings: &mut Findings,
         pairs: &[Pair],
         has_baseline: bool,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
         hidden: &Hidden<'_>,
     ) {
         let is_of_gaps = |pair: &Pair| pair.x >= self.series.len();

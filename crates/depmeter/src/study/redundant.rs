@@ -3,9 +3,9 @@
 use depmeter_analysis::Redundancy;
 use depmeter_measure::Error;
 use depmeter_names::{UnitName, name_words};
-use depmeter_rdc::AdaptiveRdc;
 
 use super::Study;
+use crate::erased::ardc;
 use crate::{Findings, Remark};
 
 impl Study<'_> {
@@ -49,7 +49,7 @@ impl Study<'_> {
         let redundancy = Redundancy::default().at(at).target(self.target()).locating(&locating);
         let found = match self.series.len() {
             1 => Vec::new(),
-            _ => redundancy.progress(self.callback()).run(&AdaptiveRdc, &self.frame()?)?,
+            _ => redundancy.progress(self.callback()).run(ardc(), &self.frame()?)?,
         };
 
         let mut findings = self.findings();

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use depmeter_analysis::{FoundRows, Groups};
 use depmeter_measure::{Query, SIGNIFICANT, Significance, Tester};
 use depmeter_names::UnitName;
-use depmeter_rdc::AdaptiveRdc;
 use depmeter_sample::{Autocorrelation, Error, Stamps};
 use depmeter_table::listed;
 
 use super::Study;
 use crate::Remark;
+use crate::erased::{AnyPair, ardc};
 
 /// If the structure changes the tests of more pairs than this, or of pairs with more rows in all, it is taken to change
 /// a verdict too. Finding out would cost as much as the question.
@@ -60,10 +60,10 @@ impl Study<'_> {
         let plain = related.unrelated();
         let given = Vec::from_iter(width..width + self.given.len());
         let [with, without] =
-            [&related, &plain].map(|frame| Tester::new(&AdaptiveRdc, frame, Significance::Formula));
+            [&related, &plain].map(|frame| Tester::new(ardc(), frame, Significance::Formula));
         let testers = [with?, without?];
         for [x, y] in pairs {
-            let verdict = |tester: &Tester<'_, AdaptiveRdc>| {
+            let verdict = |tester: &Tester<'_, AnyPair>| {
                 Some(
                     tester.answer(Query::Given { x, y, given: &given }).ok()?.p_value?
                         < SIGNIFICANT,

@@ -27,7 +27,7 @@ pub struct NamedMeasure {
 
 impl NamedMeasure {
     /// Any measure.
-    pub fn new(name: &str, measure: impl PairMeasure<Summary: 'static> + Send + 'static) -> Self {
+    pub fn new(name: &str, measure: impl PairMeasure + Send + 'static) -> Self {
         Self { name: name.to_owned(), measure: AnyPair::new(measure), takes: None }
     }
 

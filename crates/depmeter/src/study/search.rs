@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use depmeter_analysis::{LinkChange, Place, Search, Subspace, Way};
 use depmeter_measure::{Error, Frame, PairMeasure, Query, Significance, Tester};
-use depmeter_rdc::AdaptiveRdc;
 use rayon::prelude::*;
 
 use super::Study;
+use crate::erased::{AnyPair, ardc};
 use crate::{AnyJoint, Findings, Remark};
 
 /// How far [`Study::search`] goes.
@@ -63,7 +63,7 @@ impl Study<'_> {
         let AnyJoint(of_sides) = measure;
         let mut found = match of_sides.abilities().interactions {
             Some(_) => search.run(of_sides, &frame)?,
-            None => search.run_by(measure, &AdaptiveRdc, &frame)?,
+            None => search.run_by(measure, ardc(), &frame)?,
         };
 
         let mut findings = self.findings();
@@ -86,7 +86,7 @@ impl Study<'_> {
         findings.add_numbers("score", sets().map(|set| set.score));
         findings.add_numbers("p_value", sets().map(|set| set.p_value));
         findings.add_numbers("q_value", sets().map(|set| set.q_value));
-        let tester = Tester::new(&AdaptiveRdc, &frame, Significance::Formula)?;
+        let tester = Tester::new(ardc(), &frame, Significance::Formula)?;
         let roles: Vec<Option<[usize; 3]>> =
             Vec::from_iter(sets()).into_par_iter().map(|set| self.roles(&tester, set)).collect();
         let note = |roles: &Option<[usize; 3]>| {
@@ -103,7 +103,7 @@ impl Study<'_> {
 
     /// For a triple that is a discovery: the two columns that are linked most, and the one that changes their
     /// link. A response is always the second of the two.
-    fn roles(&self, tester: &Tester<'_, AdaptiveRdc>, set: &Subspace) -> Option<[usize; 3]> {
+    fn roles(&self, tester: &Tester<'_, AnyPair>, set: &Subspace) -> Option<[usize; 3]> {
         let &[a, b, c] =
             Some(&set.columns[..]).filter(|_| set.q_value <= depmeter_measure::SIGNIFICANT)?
         else {

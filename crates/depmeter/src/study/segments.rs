@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use depmeter_analysis::{Difference, Segments};
-use depmeter_measure::{Error, PairMeasure, Series};
+use depmeter_measure::{Error, Series};
 use depmeter_stattests::FalseDiscovery;
 use rayon::prelude::*;
 
 use super::{Layout, NamedMeasure, PairsOptions, Study, effects};
+use crate::erased::DynPair;
 use crate::{AdaptiveRdc, Findings, Remark};
 
 /// More segments could not be read side by side.
@@ -95,7 +96,7 @@ impl Study<'_> {
 
     pub(super) fn pairs_by_segment(
         &self,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
         options: &PairsOptions,
     ) -> Result<Findings, Error> {
         if options.missed || options.layout != Layout::List {

@@ -2,11 +2,11 @@
 
 use depmeter_analysis::{Hidden, Pair, Pairs, Select, Step};
 use depmeter_measure::{Error, Frame, PairMeasure, Significance};
-use depmeter_rdc::AdaptiveRdc;
 
 use super::Study;
 use super::effects::{self, Described};
 use super::hidden::repeated_note;
+use crate::erased::{DynPair, ardc, erased};
 use crate::{Findings, Remark};
 
 /// With fewer effective rows, even a correlation of 0.4 is mostly missed among several candidates.
@@ -53,6 +53,14 @@ impl Study<'_> {
         measure: &impl PairMeasure,
         options: &SelectOptions,
     ) -> Result<Findings, Error> {
+        self.select_under(&erased(measure), options)
+    }
+
+    fn select_under(
+        &self,
+        measure: &DynPair<'_>,
+        options: &SelectOptions,
+    ) -> Result<Findings, Error> {
         let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
         let mut names = self.naming_columns();
         let mut findings = self.without(&names).select_among_all(measure, options)?;
@@ -70,7 +78,7 @@ impl Study<'_> {
 
     fn select_among_all(
         &self,
-        measure: &impl PairMeasure,
+        measure: &DynPair<'_>,
         options: &SelectOptions,
     ) -> Result<Findings, Error> {
         let target = self.target().ok_or_else(|| Error::table("there is no target"))?;
@@ -98,7 +106,7 @@ impl Study<'_> {
             .progress(self.callback());
         let steps = match measure.abilities().interactions {
             Some(_) => select.run(measure, measure, &frame)?,
-            None => select.by_score(true).run(measure, &AdaptiveRdc, &frame)?,
+            None => select.by_score(true).run(measure, ardc(), &frame)?,
         };
 
         let mut findings = self.findings();
@@ -149,7 +157,7 @@ impl Study<'_> {
         let pairs = Pairs::default()
             .target(Some(target))
             .significance(Significance::Formula)
-            .run(&AdaptiveRdc, frame)?
+            .run(ardc(), frame)?
             .pairs;
         let strongest =
             pairs.iter().filter_map(Pair::report).max_by(|a, b| a.score.total_cmp(&b.score));
@@ -177,7 +185,7 @@ impl Study<'_> {
     fn has_property(&self, name: usize, target: usize) -> bool {
         let pair = Frame::new([name, target].map(|column| self.series[column].clone()));
         let sides = pair.and_then(|pair| pair.sides(&[0], &[1]));
-        let score = sides.and_then(|[name, target]| AdaptiveRdc.score(&name, &target));
+        let score = sides.and_then(|[name, target]| ardc().score(&name, &target));
         score.is_ok_and(|score| score >= PROPERTY_SCORE)
     }
 }

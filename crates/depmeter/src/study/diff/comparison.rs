@@ -2,7 +2,6 @@
 
 use depmeter_analysis::{Difference, test_shift};
 use depmeter_measure::{Query, Report, Significance, Tester};
-use depmeter_rdc::AdaptiveRdc;
 use depmeter_sample::{Error, Frame, Series};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -10,6 +9,7 @@ use rayon::prelude::*;
 use super::Change;
 use super::distribution::Distributions;
 use super::stack::Role;
+use crate::erased::ardc;
 use crate::study::segments::check_pair_count;
 use crate::{Remark, Study};
 
@@ -84,7 +84,7 @@ impl<'c> Comparison<'c> {
         let pairs = Vec::from_iter(linked.tuple_combinations().map(|(&x, &y)| [x, y]));
 
         let of_column = |&column: &usize| {
-            let p_value = Error::split(test_shift(&AdaptiveRdc, &self.frame, column, parts))?.ok();
+            let p_value = Error::split(test_shift(ardc(), &self.frame, column, parts))?.ok();
             Ok(p_value.map(|p_value| Tested {
                 subject: Subject::Column(column),
                 p_value,
@@ -110,8 +110,7 @@ impl<'c> Comparison<'c> {
         for (_, part) in self.study.segments()? {
             frames.push(part.frame_of_any_width()?.unrelated());
         }
-        let testers =
-            frames.iter().map(|frame| Tester::new(&AdaptiveRdc, frame, Significance::Skip));
+        let testers = frames.iter().map(|frame| Tester::new(ardc(), frame, Significance::Skip));
         let testers = testers.collect::<Result<Vec<_>, _>>()?;
         let describe = |&Tested { subject, p_value, size }: &Tested| match subject {
             Subject::Column(column) => {
