@@ -5,6 +5,7 @@
 use depmeter_mcde::{Error, Mwp, Sample};
 
 fn main() -> Result<(), Error> {
+    // A full grid is more even than chance, so its pairs score below the 0.5 of noise.
     let a = Vec::from_iter((0..2500).map(|row| f64::from(row / 50)));
     let b = Vec::from_iter((0..2500).map(|row| f64::from(row % 50)));
     let c = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| (a + b) % 50.0));

@@ -18,7 +18,7 @@ def run(*arguments):
 def test_it_prints_what_the_function_returns():
     done = run("pairs", PENGUINS, "--top", "1", "--format", "csv")
     x, y, score = done.stdout.splitlines()[1].split(",")[:3]
-    first = depmeter.pairs(PENGUINS).iloc[0]
+    first = depmeter.pairs(PENGUINS)[0]
     assert (done.returncode, x, y, float(score)) == (0, first.x, first.y, first.score)
 
 
