@@ -3,6 +3,7 @@
 import _thread
 import dataclasses
 import doctest
+import signal
 import subprocess
 import sys
 import threading
@@ -107,9 +108,17 @@ def test_contiguous_floats_are_not_copied():
     assert peak < x.nbytes / 2
 
 
-def test_ctrl_c_ends_long_work():
+@pytest.fixture
+def ctrl_c_after():
+    """Presses Ctrl-C after some seconds, even in a background job, which starts out deaf to it."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda seconds: threading.Timer(seconds, _thread.interrupt_main).start()
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_ends_long_work(ctrl_c_after):
     # The timer can fire only while the GIL is released, and the work would otherwise take hours.
-    threading.Timer(0.2, _thread.interrupt_main).start()
+    ctrl_c_after(0.2)
     with pytest.raises(KeyboardInterrupt):
         depmeter.score(np.tile(X, 20), np.tile(Y, 20), "hsic", permutations=10_000_000)
 
@@ -152,10 +161,10 @@ def test_categories_keep_their_declared_order():
         assert depmeter.score(two, rising, "spearman").score == pytest.approx(expected)
 
 
-def test_ctrl_c_stops_one_slow_score_and_leaves_no_work_behind():
+def test_ctrl_c_stops_one_slow_score_and_leaves_no_work_behind(ctrl_c_after):
     # MIC of this many rows is a single score of about a minute.
     x, y = np.random.default_rng(0).normal(size=(2, 190_000))
-    threading.Timer(0.3, _thread.interrupt_main).start()
+    ctrl_c_after(0.3)
     with pytest.raises(KeyboardInterrupt):
         depmeter.score(x, y, "mic", permutations=0)
     before = time.process_time()
