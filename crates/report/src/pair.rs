@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use depmeter::Series;
 use depmeter::sample::sampler::Sampler;
-use depmeter::sample::{Weighting, Weights};
+use depmeter::sample::{Weighting, Weights, median};
 use kuva::plot::{BoxPlot, LinePlot, ScatterPlot};
 use kuva::render::plots::Plot;
 
@@ -136,11 +136,6 @@ fn thinned(points: &[[f64; 2]], count: usize) -> Vec<[f64; 2]> {
     rows.sort_unstable();
     rows.dedup();
     rows.into_iter().map(|row| points[row]).collect()
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
 /// How many of the rows the dots show.

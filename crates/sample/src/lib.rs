@@ -28,6 +28,7 @@ mod error;
 mod extremes;
 mod frame;
 mod input;
+mod median;
 mod recode;
 mod robust;
 mod rows;
@@ -54,7 +55,7 @@ pub use weights::{Weighting, Weights};
 
 // For the other crates of depmeter.
 #[doc(hidden)]
-pub use {frame::spread_over, stamps::Stamps};
+pub use {frame::spread_over, median::median, stamps::Stamps};
 
 /// From this many rows, a pass over a column is worth handing to another thread.
 #[doc(hidden)]

@@ -1,8 +1,9 @@
 //! Which segments make a difference.
 
 use depmeter_measure::SIGNIFICANT;
+use depmeter_sample::median;
 use depmeter_stattests::tails;
-use ndarray::{Array1, ArrayView1};
+use ndarray::Axis;
 
 use super::estimates::Estimates;
 
@@ -13,9 +14,9 @@ use super::estimates::Estimates;
 pub(super) fn find(estimates: &Estimates) -> Vec<usize> {
     let Estimates { values, variances, .. } = estimates;
     let (segments, correlations) = (values.nrows() as f64, values.ncols() as f64);
-    let usual = Array1::from_iter(values.columns().into_iter().map(median));
+    let usual = values.map_axis(Axis(0), |column| median(column.to_vec()));
     // The median of k normal values has π/2k times their variance.
-    let of_median = Array1::from_iter(variances.columns().into_iter().map(median))
+    let of_median = variances.map_axis(Axis(0), |column| median(column.to_vec()))
         * (std::f64::consts::FRAC_PI_2 / segments);
     let squares = (values - usual).pow2() / (variances + of_median);
 
@@ -30,12 +31,6 @@ pub(super) fn find(estimates: &Estimates) -> Vec<usize> {
     }
     apart.sort_by(|&a, &b| squares.row(b).sum().total_cmp(&squares.row(a).sum()));
     apart
-}
-
-fn median(values: ArrayView1<'_, f64>) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
 #[test]
